@@ -1,0 +1,18 @@
+"""Learn a site's template from a few of its pages, and extract the data from all the others."""
+
+from wrapper.api import Wrapper, learn, load
+from wrapper.errors import LearnError, PageError, WrapperError, WrapperFileError
+from wrapper.extraction.result import Result
+from wrapper.page.source import Page
+
+__all__ = [
+    "LearnError",
+    "Page",
+    "PageError",
+    "Result",
+    "Wrapper",
+    "WrapperError",
+    "WrapperFileError",
+    "learn",
+    "load",
+]

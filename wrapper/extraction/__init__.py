@@ -1,0 +1,1 @@
+"""Matching a page to a template, and reading values out of the match."""

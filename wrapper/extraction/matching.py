@@ -1,0 +1,111 @@
+"""One walk of template and page together, which gives both the values' places and the fit."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from wrapper.extraction.layout import Layout
+from wrapper.extraction.sequence import NOWHERE
+from wrapper.page.document import Document
+from wrapper.page.items import GROUP, Item, Run
+from wrapper.template.nodes import Node
+
+
+class Scope:
+    """What was found in one page, or in one record."""
+
+    __slots__ = ("items", "lists", "rows")
+
+    def __init__(self, lists: dict[int, int]) -> None:
+        self.items: dict[int, list[Item]] = {}
+        self.rows: dict[int, list[Scope]] = {}
+        self.lists = lists  # for a node inside a record, the record's node
+
+    def at(self, node: int) -> list[Item]:
+        """The items at a place, those inside this scope's records too."""
+        if node in self.items:
+            return self.items[node]
+        return [item for row in self.rows_around(node) for item in row.at(node)]
+
+    def rows_around(self, node: int) -> "Sequence[Scope]":
+        around: int | None = node
+        while around is not None and around not in self.rows:
+            around = self.lists.get(around)
+        return () if around is None else self.rows[around]
+
+
+class Matcher:
+    """A template, with a layout for each node that some page has reached."""
+
+    def __init__(self, template: Node, list_nodes: Collection[int] = ()) -> None:
+        self.template = template
+        self.list_nodes = frozenset(list_nodes)
+        self.layouts: dict[int, Layout] = {}
+        self.lists: dict[int, int] = {}
+        for node in template.walk():
+            around = node.id if node.id in self.list_nodes else self.lists.get(node.id)
+            if around is not None:
+                self.lists.update((child.id, around) for child in node.children)
+
+    def layout(self, node: Node) -> Layout:
+        if node.id not in self.layouts:
+            self.layouts[node.id] = Layout(node)
+        return self.layouts[node.id]
+
+    @cached_property
+    def expected(self) -> list[Node]:
+        return [node for node in self.template.walk() if node.weight]
+
+
+class Match:
+    """One page against a template."""
+
+    def __init__(self, matcher: Matcher, document: Document) -> None:
+        self.matcher = matcher
+        self.document = document
+        self.found = Scope(matcher.lists)
+        self.enter(matcher.template, document.root, self.found)
+
+    def enter(self, node: Node, item: Item, scope: Scope) -> None:
+        if node.id in self.matcher.list_nodes:
+            scope = self.open_row(node, scope)
+        scope.items.setdefault(node.id, []).append(item)
+        if node.children:
+            layout = self.matcher.layout(node)
+            items = layout.items_of(item)
+            self.spread(layout, items, layout.assign(items), scope)
+
+    def open_row(self, node: Node, scope: Scope) -> Scope:
+        row = Scope(scope.lists)
+        scope.rows.setdefault(node.id, []).append(row)
+        return row
+
+    def spread(self, layout: Layout, items: Sequence[Item], places: list[int], scope: Scope) -> None:
+        """Enter each item at its place. A group starts a new record whenever its places start over."""
+        last, end, unit, row = NOWHERE, 0, Run(GROUP, []), scope
+        for index, place in enumerate(places):
+            if place == NOWHERE:
+                continue
+            node, group = layout.places[place], layout.groups[place]
+            if group is None:
+                self.enter(node, items[index], scope)
+                continue
+            goes_on = last != NOWHERE and layout.groups[last] is group
+            if not goes_on or place < last or (place == last and not node.repeats):
+                unit, end = Run(GROUP, []), index
+                row = self.open_row(group, scope) if group.id in self.matcher.list_nodes else scope
+                row.items.setdefault(group.id, []).append(unit)
+            unit.items += items[end : index + 1]
+            last, end = place, index + 1
+            self.enter(node, items[index], row)
+
+    @cached_property
+    def fit(self) -> float:
+        """The share found of what every sample had: of the core, or of the whole if that is less."""
+        found = self.found.items
+        have, total = [0.0, 0.0], [0.0, 0.0]
+        for node in self.matcher.expected:
+            total[node.core] += node.weight
+            if node.id in found:
+                have[node.core] += node.weight
+        shares = [part / whole for part, whole in ((have[1], total[1]), (sum(have), sum(total))) if whole]
+        return min(shares, default=1.0)

@@ -1,0 +1,236 @@
+"""Reading labelled values. Keys and values alternate, so the keys cut the values apart."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from wrapper.extraction.evidence import COLON, MAX_LABEL_CHARS, has_letter
+from wrapper.extraction.splitting import CJK, split_items
+from wrapper.page.document import Element
+from wrapper.page.items import BLOCKS, HEADINGS, MARK, Item, Text, children, has_word, holder
+from wrapper.page.text import NOT_READ, clean, first_text, is_hidden, text_of
+from wrapper.template.nodes import MAX_TEMPLATE_DEPTH
+
+MAX_KEY_WORDS = 7
+MAX_KEY_ELEMENTS = 3  # children of a label: a link, a footnote sign, a colon
+PADDING = re.compile(rf"(?<=[{CJK}]) (?=[{CJK}])")
+NOT_IN_A_KEY = re.compile(r"[。，！!“”\"«»=@{}<>]|[a-z]{3}[.,;] |://")
+# In "Colour: red Size: L", where the second key starts: after a separator or a wide gap, else one word.
+KEY_START = re.compile(r"(?s).*(?:\s[/|·•]\s|[,;，；｜|。]|\s\s|[\u3000\n])")
+LAST_WORD = re.compile(rf"(?:(?<![{CJK}])(?:[{CJK}]\s+)+[{CJK}]|\S+)\s*$")
+
+
+class Pair(NamedTuple):
+    key: str
+    values: list[str]
+    label: Item
+    items: list[Item]
+    bare: bool = False  # its label has no colon
+
+
+class _Label(NamedTuple):
+    key: str
+    item: Item
+    bare: bool = False
+
+
+def as_key(text: str) -> str:
+    """The label without its colon and padding ("本 社："), or "" if it is no label."""
+    key = PADDING.sub("", clean(text)).strip(" :：·•|/-–*,;")
+    if len(key) > MAX_LABEL_CHARS or key.count(" ") >= MAX_KEY_WORDS or NOT_IN_A_KEY.search(key):
+        return ""
+    return key if has_letter(key) else ""
+
+
+def style_of(element: Element) -> str:
+    """How a label is marked up, such as "tr > td.name"."""
+    parent = element.getparent()
+    classes = "".join(f".{name}" for name in element.get("class", "").split())
+    return f"{'' if parent is None else parent.tag} > {element.tag}{classes}"  # type: ignore[str-bytes-safe]
+
+
+class PairReader:
+    """Labels with a colon, <dt> and <th> are always read; others if they are known, or styled like those."""
+
+    def __init__(
+        self, bare_keys: Collection[str] = (), key_styles: Collection[str] = (), depth: int = MAX_TEMPLATE_DEPTH
+    ) -> None:
+        self.depth = min(depth, MAX_TEMPLATE_DEPTH)
+        self.bare_keys = frozenset(bare_keys)
+        self.key_styles = frozenset(key_styles)
+
+    def read(self, block: Item) -> Iterator[Pair]:
+        return self._read(block, 0)
+
+    def _read(self, block: Item, depth: int) -> Iterator[Pair]:
+        if depth > self.depth:
+            return
+        tokens = self._tokens(block)
+        index = 0
+        while index < len(tokens):
+            token = tokens[index]
+            index += 1
+            if isinstance(token, _Label):
+                items, end = self._value(token, tokens, index)
+                inner = [pair for item in items if item.tag in BLOCKS for pair in self._inside(item, depth)]
+                if len(inner) > 1 or (inner and token.bare and token.item.tag not in ("dt", "th")):
+                    continue  # a heading over pairs, not a key
+                if values := split_items(items):
+                    yield Pair(token.key, values, token.item, items, token.bare)
+                index = end
+            else:
+                yield from self._inside(token, depth)
+
+    def _inside(self, item: Item, depth: int) -> Iterator[Pair]:
+        if isinstance(item, Element) and item.tag not in NOT_READ:
+            if len(item) or ((text := item.text) and (":" in text or "：" in text)):
+                yield from self._read(item, depth + 1)
+
+    def _tokens(self, block: Item) -> list[Item | _Label]:
+        """The block's items, with labels picked out and colons removed."""
+        items = [item for item in children(block) if not (isinstance(item, Element) and is_hidden(item))]
+        tokens: list[Item | _Label] = []
+        awaiting, first, index = False, True, 0  # awaiting: the last label has no value yet
+        while index < len(items):
+            item = items[index]
+            index += 1
+            if isinstance(item, Text):
+                cut = self._cut(item, awaiting)
+                tokens += cut
+                if item.tag != MARK and cut:
+                    awaiting, first = isinstance(cut[-1], _Label), False
+                continue
+            text = self._short_text(item)
+            follower = items[index] if index < len(items) else None
+            label = None
+            if text and isinstance(follower, Text) and follower.text.lstrip()[:1] in (":", "："):
+                if key := as_key(text):
+                    label = _Label(key, item)
+                    items[index] = Text(follower.text.lstrip()[1:], follower.owner, follower.is_tail)
+            elif text and follower is not None:
+                label = self._as_label(item, text, items, awaiting, first)
+            tokens.append(label or item)
+            if label or text or first_text(item):
+                awaiting, first = label is not None, False
+            first = first or item.tag == "br"
+        return tokens
+
+    def _short_text(self, item: Item) -> str:
+        if not isinstance(item, Element) or len(item) > MAX_KEY_ELEMENTS:
+            return ""
+        if len(item) and any(child.tag in ("table", "ul", "dl") or len(child) > 2 for child in item):
+            return ""
+        text = text_of(item)
+        return text if len(text) <= MAX_LABEL_CHARS + 2 else ""
+
+    def _as_label(
+        self, item: Item, text: str, siblings: Sequence[Item], awaiting: bool, first: bool
+    ) -> _Label | None:
+        key = as_key(text)
+        if not key or COLON.search(key):
+            return None
+        if text[-1] in ":：":
+            return _Label(key, item)
+        if item.tag == "dt" or (item.tag == "th" and _heads_one_cell(siblings)):
+            return _Label(key, item, bare=True)
+        if awaiting:
+            return None
+        assert isinstance(item, Element)
+        styled = first and self.key_styles and style_of(item) in self.key_styles
+        if styled and item.tag in BLOCKS:
+            styled = sum(bool(first_text(sibling)) for sibling in siblings) == 2
+        return _Label(key, item, bare=True) if key in self.bare_keys or styled else None
+
+    def _cut(self, item: Text, awaiting: bool) -> list[Item | _Label]:
+        """Loose text, which may hold several pairs: "天候 : 晴 / 芝 : 良"."""
+        if ":" not in item.text and "：" not in item.text:
+            bare = not awaiting and self.bare_keys and (key := as_key(item.text)) in self.bare_keys
+            return [_Label(key, item, bare=True)] if bare else [item]
+        tokens: list[Item | _Label] = []
+        stretches = COLON.split(item.text)
+        colons = COLON.findall(item.text)
+        pending = ""
+        for index, stretch in enumerate(stretches[:-1]):
+            value, key = _part_before_key(pending + stretch, awaiting, bool(index) or awaiting)
+            if awaiting and stretches[index + 1].strip() and not _goes_on_in_pairs(value, item, index):
+                key = ""
+            if not key:
+                pending += stretch + colons[index]
+                continue
+            if value.strip():
+                tokens.append(Text(value, item.owner, item.is_tail))
+            tokens.append(_Label(key, item))
+            pending, awaiting = "", True
+        if not tokens:
+            return [item]
+        if (rest := pending + stretches[-1]).strip():
+            tokens.append(Text(rest, item.owner, item.is_tail))
+        return tokens
+
+    def _value(self, label: _Label, tokens: Sequence[Item | _Label], start: int) -> tuple[list[Item], int]:
+        """What follows a label: the rest of its line, or else the next block (for <dt>, each <dd>)."""
+        items: list[Item] = []
+        filled, end = False, start
+        on_own_line = label.item.tag in BLOCKS
+        for token in tokens[start:]:
+            if isinstance(token, _Label):
+                break
+            if token.tag == "br" or token.tag == "hr":
+                if filled or not _continues_below(tokens, end):
+                    break
+            elif token.tag in BLOCKS:
+                if filled and not (token.tag == "dd" == items[-1].tag):
+                    break
+                if not filled and not on_own_line and token.tag in HEADINGS:
+                    break
+                if token.tag == "dd" or first_text(token) or text_of(token):
+                    items.append(token)
+                    filled = True
+            elif filled and items[-1].tag in BLOCKS:
+                break
+            else:
+                items.append(token)
+                filled = filled or bool(first_text(token))
+            end += 1
+        return items, end
+
+
+def _heads_one_cell(cells: Sequence[Item]) -> bool:
+    tags = [cell.tag for cell in cells if cell.tag == "th" or first_text(cell)]
+    return "td" in tags and all(one != other for one, other in zip(tags, tags[1:]))
+
+
+def _continues_below(tokens: Sequence[Item | _Label], line_break: int) -> bool:
+    following = tokens[line_break + 1 : line_break + 2]
+    return bool(following) and not isinstance(following[0], _Label) and following[0].tag not in ("br", "hr")
+
+
+def _part_before_key(text: str, awaiting: bool, has_value: bool) -> tuple[str, str]:
+    """Split what stands before a colon into the end of a value and the next key."""
+    body = text.rstrip()
+    start = KEY_START.match(body, len(body) - len(body.lstrip()))
+    word = LAST_WORD.search(body, max(0, len(body) - MAX_LABEL_CHARS))
+    cut = start.end() if start else 0
+    if word and (cut > word.start() or (not cut and (has_value or not as_key(body) or body.lstrip()[:1].isdigit()))):
+        spaced = word.start() and body[word.start() - 1].isspace()
+        if has_value or re.search(f"[{CJK}]", word[0]) or cut:
+            cut = word.start() if spaced or not body[: word.start()].strip() else cut
+    if awaiting and not has_word(body[:cut]):
+        return text, ""  # "Title: Dune: Part Two"
+    return body[:cut], as_key(body[cut:])
+
+
+def _goes_on_in_pairs(value: str, item: Text, index: int) -> bool:
+    """Is a colon inside a value a new key's? Not in "Star Wars: A New Hope", which has no gap to show it."""
+    set_off = KEY_START.fullmatch(value.lstrip()) is not None and not value.rstrip().endswith((",", "，"))
+    if not index:  # the value of a label element, where only a second label element would be in style
+        return set_off and not value.rstrip().endswith("/")
+    return set_off or "：" in item.text or len(COLON.findall(item.text)) > 2 or value.strip()[-1:].isdigit()
+
+
+def read_header_row(table: Item) -> Iterator[Pair]:
+    """A table with a header and one row."""
+    rows = [row for row in holder(table).iter("tr") if first_text(row)]
+    for heading, cell in zip(children(rows[-2]), children(rows[-1])) if len(rows) > 1 else ():
+        if (key := as_key(text_of(heading))) and (values := split_items([cell])):
+            yield Pair(key, values, heading, [cell], bare=True)

@@ -1,0 +1,34 @@
+"""What a wrapper gives for one page."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict
+
+Status = Literal["ok", "drifted", "mismatch", "error"]
+
+
+class Notice(TypedDict):
+    code: str
+    field: str | None
+    message: str
+
+
+@dataclass
+class Result:
+    source: str | None = None
+    url: str | None = None
+    wrapper: str | None = None
+    status: Status = "ok"
+    fit: float = 0.0
+    warnings: list[Notice] = field(default_factory=list)
+    fields: dict[str, Any] = field(default_factory=dict)
+    pairs: dict[str, list[str]] = field(default_factory=dict)
+    records: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    content: str | None = None
+    error: str | None = None
+
+    def warn(self, code: str, message: str, field: str | None = None) -> None:
+        self.warnings.append({"code": code, "field": field, "message": message})
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, ready for JSON. `error` is there only if there is one."""
+        return {key: value for key, value in vars(self).items() if value is not None or key != "error"}

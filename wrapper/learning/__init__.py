@@ -1,0 +1,1 @@
+"""From sample pages to a template and its rules."""

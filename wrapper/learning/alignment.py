@@ -1,0 +1,89 @@
+"""Lining up the children of many parents in columns, one column a place."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from wrapper.extraction.evidence import SURE, Sketch, likeness, overlap, stem
+from wrapper.extraction.sequence import NOWHERE, lay
+from wrapper.learning.repeats import ALIKE, Cell
+from wrapper.page.items import GROUP
+
+MAX_VARIANTS = 4  # sketches that stand for a column; later ones add time and little else
+
+
+@dataclass(eq=False)
+class Column:
+    variants: list[Sketch] = field(default_factory=list)
+    cells: dict[int, Cell] = field(default_factory=dict)  # by parent
+
+    def add_variant(self, sketch: Sketch) -> None:
+        if len(self.variants) < MAX_VARIANTS and sketch not in self.variants:
+            self.variants.append(sketch)
+
+
+def align(rows: Sequence[list[Cell]]) -> list[Column]:
+    """Merge the parents one by one, the fullest first. Parents that look the same are merged once."""
+    parents: dict[tuple[Sketch, ...], list[int]] = {}
+    for parent, row in enumerate(rows):
+        parents.setdefault(tuple(cell.sketch for cell in row), []).append(parent)
+    lengths = Counter(len(row) for row in rows)
+    columns: list[Column] = []
+    weigh = cache(_likeness)
+    for sketches in sorted(parents, key=lambda each: (-lengths[len(each)] * len(each), -len(parents[each]))):
+        candidates = [
+            [
+                (index, score)
+                for index, column in enumerate(columns)
+                if column.variants[0].after == sketch.after
+                and (score := max(weigh(sketch, variant) for variant in column.variants))
+            ]
+            for sketch in sketches
+        ]
+        places = lay(candidates, [[]] * len(columns))
+        chosen, columns = _merge(columns, places, candidates)
+        for position, (column, sketch) in enumerate(zip(chosen, sketches)):
+            column.add_variant(sketch)
+            for parent in parents[sketches]:
+                column.cells[parent] = rows[parent][position]
+    return columns
+
+
+def _likeness(one: Sketch, other: Sketch) -> float:
+    if GROUP in (one.tag, other.tag):
+        return SURE if one == other else 0
+    if one.label and other.label and one.label != other.label:
+        return 0
+    if score := likeness(one, other._replace(marks_optional=other.marks_optional or not one.marks)):
+        return score
+    # "status-open" on one page and "status-sold" on the next
+    kin = {stem(mark) for mark in one.marks} & {stem(mark) for mark in other.marks}
+    if one.tag == other.tag and kin and overlap(one.shape, other.shape) >= ALIKE:
+        return likeness(one, other, loose=True) / 4
+    return 0
+
+
+def _merge(
+    columns: list[Column], places: list[int], candidates: Sequence[Sequence[tuple[int, float]]]
+) -> tuple[list[Column], list[Column]]:
+    """Each cell's column, and all columns with the new ones put in."""
+    free = set(range(len(columns))) - set(places)
+    chosen: list[Column] = []
+    merged: list[Column] = []
+    waiting: list[Column] = []
+    done = 0
+    for place, row in zip(places, candidates):
+        if place != NOWHERE:
+            merged += columns[done:place] + waiting + [columns[place]]
+            done, waiting = place + 1, []
+            chosen.append(columns[place])
+            continue
+        score, moved = max(((score, index) for index, score in row if index in free), default=(0, NOWHERE))
+        if score > SURE:  # it is only out of order
+            free.remove(moved)
+            chosen.append(columns[moved])
+        else:
+            waiting.append(Column())
+            chosen.append(waiting[-1])
+    return chosen, merged + columns[done:] + waiting

@@ -1,0 +1,127 @@
+"""Learning with no labels: all the data that the samples show, the important first."""
+
+from collections.abc import Iterable, Sequence
+
+from wrapper.extraction.pairs import Pair, PairReader, read_header_row
+from wrapper.learning.induction import induce
+from wrapper.learning.names import Namer
+from wrapper.learning.pair_blocks import find_pair_blocks
+from wrapper.learning.pruning import prune
+from wrapper.learning.samples import Sample
+from wrapper.learning.slots import Candidate, SlotFinder, Table, squash, without_copies
+from wrapper.learning.survey import Survey
+from wrapper.template.file import FORMAT
+from wrapper.template.nodes import Node
+from wrapper.template.rules import Field, Key, Model, PairBlock, Records
+
+# More than this is not looked through by anyone; `diff` shows the rest, and examples can teach it.
+MAX_FIELDS = 40
+MAX_COLUMNS = 60  # over all lists, though the main list is always whole
+SHOWN_SAMPLES, SHOWN_CHARS = 3, 60
+
+
+def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
+    survey = Survey(induce(samples), samples)
+    blocks = find_pair_blocks(survey)
+    pairs = {block.node: _read_pairs(survey, block) for block in blocks}
+    paired = {
+        node: [squash("".join(pair.key + "".join(pair.values) for pair in page)) for page in pages]
+        for node, pages in pairs.items()
+    }
+    page = SlotFinder(survey, paired).page()
+    page.columns = _best_fields(survey, page.columns, pairs.values())
+    page.nested = _best_lists(survey, page.nested)
+    described = _describe(survey, page, name)
+    model = Model(
+        format=FORMAT,
+        name=name,
+        sample_count=len(samples),
+        fields=described.columns,
+        keys=_keys(pair for pages in pairs.values() for page in pages for pair in page),
+        pair_blocks=blocks,
+        records=described.nested,
+        template=survey.template,
+    )
+    model.template = prune(survey, model.wanted_nodes())
+    return model, survey
+
+
+def shown(values: Iterable[str]) -> list[str]:
+    short = dict.fromkeys(value if len(value) <= SHOWN_CHARS else value[: SHOWN_CHARS - 1] + "…" for value in values)
+    return list(short)[:SHOWN_SAMPLES]
+
+
+def _read_pairs(survey: Survey, block: PairBlock) -> list[list[Pair]]:
+    read = read_header_row if block.header_row else PairReader(block.bare_keys, block.key_styles, block.depth).read
+    return [[pair for item in items for pair in read(item)] for items in survey.items(survey.nodes[block.node])]
+
+
+def _keys(pairs: Iterable[Pair]) -> list[Key]:
+    values: dict[str, list[str]] = {}
+    for pair in pairs:
+        values.setdefault(pair.key, []).append(" | ".join(pair.values))
+    return [Key(label, samples=shown(texts)) for label, texts in values.items()]
+
+
+def _remoteness(survey: Survey, node: Node) -> int:
+    """0 for the heading; more, the farther a place is from what the page is about."""
+    lineage = survey.lineage(node)
+    if any(each is survey.heading for each in lineage):
+        return 0
+    if lineage[-2].tag == "head":
+        return 3
+    if any(map(survey.is_aside, lineage)):
+        return 4
+    return 1 if any(each is survey.core for each in lineage) else 2
+
+
+def _best_fields(
+    survey: Survey, candidates: list[Candidate], pairs: Iterable[list[list[Pair]]]
+) -> list[Candidate]:
+    def doubt(candidate: Candidate) -> float:
+        missing = sum(not values for values in candidate.values) / len(candidate.values)
+        remoteness = _remoteness(survey, candidate.node)
+        is_link = candidate.slot.attribute == "href"
+        return remoteness / 2 + 3 * missing + 1.5 * is_link + 0.5 * bool(candidate.slot.attribute)
+
+    labelled: list[set[str]] = [set() for _ in survey.samples]
+    for pages in pairs:
+        for known, page in zip(labelled, pages):
+            known.update(squash("".join(pair.values)) for pair in page)
+
+    def is_labelled_elsewhere(candidate: Candidate) -> bool:
+        texts = [(squash("".join(values)), known) for values, known in zip(candidate.values, labelled) if values]
+        return _remoteness(survey, candidate.node) > 0 and all(len(text) > 2 and text in known for text, known in texts)
+
+    ranked = without_copies(sorted((each for each in candidates if not is_labelled_elsewhere(each)), key=doubt))
+    kept = set(ranked[:MAX_FIELDS])
+    return sorted((each for each in candidates if each in kept), key=lambda each: _remoteness(survey, each.node))
+
+
+def _best_lists(survey: Survey, tables: list[Table]) -> list[Table]:
+    def worth(table: Table) -> float:
+        pages = sum(map(bool, survey.items(table.node))) / len(survey.samples)
+        return survey.mass[table.node.id] * pages / (1 + _remoteness(survey, table.node))
+
+    kept: list[Table] = []
+    room = MAX_COLUMNS
+    for table in sorted(tables, key=worth, reverse=True):
+        width = sum(len(each.columns) for each in table.walk())
+        if not kept or (width <= room and sum(map(bool, survey.items(table.node))) > 1):
+            kept.append(table)
+            room -= width
+    return kept
+
+
+def _describe(survey: Survey, table: Table, name: str) -> Records:
+    namer = Namer(survey, table)
+    columns = [
+        Field(name, [column.slot], column.many, shown(_sample_values(column, table)))
+        for name, column in zip(namer.columns(table.columns), table.columns)
+    ]
+    nested = [_describe(survey, inner, namer.list_name(inner.node)) for inner in table.nested]
+    return Records(name, table.node.id, columns, nested)
+
+
+def _sample_values(column: Candidate, table: Table) -> list[str]:
+    return column.flat if table.node.repeats else [" | ".join(values) for values in column.values if values]

@@ -1,0 +1,69 @@
+"""From what the caller gave to a model, with a word on each page that was left out."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from wrapper.errors import LearnError, PageError
+from wrapper.extraction.result import Notice
+from wrapper.learning.discovery import discover
+from wrapper.learning.samples import MAX_SAMPLES, Sample, distinct, in_fixed_order, strays
+from wrapper.learning.survey import Survey
+from wrapper.page.document import parse
+from wrapper.page.source import Page, PageLike, as_page
+from wrapper.template.rules import Model
+
+
+@dataclass
+class Lesson:
+    model: Model
+    survey: Survey
+    warnings: list[Notice]
+
+
+def learn_model(pages: Iterable[PageLike], name: str) -> Lesson:
+    warnings: list[Notice] = []
+    samples = read_samples(pages, warnings)
+    if len(samples) < 2:
+        reasons = "".join(f" {warning['message']}" for warning in warnings)
+        raise LearnError(
+            "One page can't show what varies. Give two or more pages of the same template, "
+            f"or examples of the values that you want.{reasons}"
+        )
+    model, survey = discover(belonging(samples, warnings), name)
+    if not (model.fields or model.pair_blocks or model.records):
+        raise LearnError(
+            "These pages differ in nothing that a reader sees. If a script fills them in, "
+            "save them from a browser after they have loaded."
+        )
+    return Lesson(model, survey, warnings)
+
+
+def read_samples(pages: Iterable[PageLike], warnings: list[Notice]) -> list[Sample]:
+    given = [pages] if isinstance(pages, str | bytes | os.PathLike | Page) else list(islice(pages, MAX_SAMPLES + 1))
+    if len(given) > MAX_SAMPLES:
+        raise LearnError(f"The limit is {MAX_SAMPLES} samples. Five to twenty varied pages are enough.")
+    samples = []
+    for position, each in enumerate(given):
+        page = as_page(each)
+        try:
+            samples.append(Sample(page.name or page.url or f"page {position}", position, parse(page)))
+        except PageError as error:
+            warnings.append({"code": "unreadable", "field": None, "message": f"{error} It was left out."})
+    if not samples:
+        reasons = " ".join(warning["message"].removesuffix(" It was left out.") for warning in warnings[:5])
+        raise LearnError(reasons or "There are no pages to learn from.")
+    return in_fixed_order(samples)
+
+
+def belonging(samples: list[Sample], warnings: list[Notice]) -> list[Sample]:
+    """The samples, less copies and those of another template."""
+    different = distinct(samples)
+    if len(different) < 2:
+        raise LearnError("These pages are identical, so nothing varies. Give pages with different data.")
+    odd = strays(different)
+    for sample in odd:
+        message = f"{sample.name} doesn't share the other pages' template. It was left out."
+        warnings.append({"code": "stray", "field": None, "message": message})
+    return [sample for sample in different if sample not in odd]

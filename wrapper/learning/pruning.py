@@ -1,0 +1,56 @@
+"""Cutting the template down to what applying it needs, and weighing what is left."""
+
+from collections.abc import Collection
+from math import log2
+
+from msgspec.structs import replace
+
+from wrapper.learning.survey import Survey
+from wrapper.page.items import GROUP
+from wrapper.template.nodes import Node
+
+CORE_WITNESSES = 6  # places in the core that every page is checked for, wanted or not
+PLAIN = 0.3  # a place with no label or class might be on any page
+
+
+def prune(survey: Survey, wanted: Collection[int]) -> Node:
+    """Keep the paths to wanted places. Their siblings stay as leaves, so that none is taken for another."""
+    entered = {each.id for node in wanted for each in survey.ancestors(survey.nodes[node])}
+    entered.update(each.id for each in survey.lineage(survey.core))
+    witnesses = _witnesses(survey, entered)
+
+    def cut(node: Node) -> Node:
+        kept = [cut(child) for child in node.children] if node.id in entered or node.tag == GROUP else []
+        weight = 0.0
+        if node.id in survey.required and node.tag not in ("html", "body", "head") and _is_witness(survey, node):
+            weight = 1.0 if node.marks or node.label or node.after else PLAIN
+            if node.id in witnesses and node.varies:
+                weight *= 1 + (0 if kept else log2(sum(each.id in survey.required for each in node.walk())) / 2)
+            elif node.id in witnesses and not node.keyed:
+                weight *= PLAIN
+        core = bool(weight) and node.id in witnesses
+        return replace(node, children=kept, inline=node.inline if kept else [], weight=round(weight, 2), core=core)
+
+    return cut(survey.template)
+
+
+def _is_witness(survey: Survey, node: Node) -> bool:
+    return node.tag not in ("br", "hr") and survey.parents[node.id].tag != "head"
+
+
+def _witnesses(survey: Survey, entered: set[int]) -> set[int]:
+    """The core's places outside any frame. Its heaviest blocks are entered until enough of them show."""
+    inside: list[Node] = []
+    pending = list(survey.core.children)
+    while pending:
+        node = pending.pop()
+        if node.id in survey.required and not survey.is_frame(node):
+            inside.append(node)
+            pending += node.children
+    while True:
+        shown = [node for node in inside if survey.parents[node.id].id in entered and node.varies]
+        leaves = [node for node in shown if node.id not in entered]
+        closed = [node for node in leaves if any(child.id in survey.required for child in node.children)]
+        if len(leaves) >= CORE_WITNESSES or not closed:
+            return {node.id for node in inside}
+        entered.add(max(closed, key=lambda node: survey.mass[node.id]).id)

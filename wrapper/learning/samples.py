@@ -1,0 +1,95 @@
+"""The sample pages: read, put in an order of their own, and checked for strays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from statistics import median
+
+from wrapper.errors import LearnError
+from wrapper.extraction.evidence import overlap
+from wrapper.page.document import Document, Element
+from wrapper.page.items import STYLING, TRANSPARENT, UNSEEN
+
+MAX_SAMPLES = 200  # more teach nothing new
+DATA_ATTRIBUTES = ("href", "src", "data-src", "data-original", "srcset", "content", "datetime", "title", "alt")
+STRAY_LIKENESS = 0.6  # of the likeness that the other samples have to each other
+MIN_LIKENESS = 0.15  # unrelated pages share about this much: html, body, div, a
+
+
+@dataclass(eq=False)
+class Sample:
+    name: str
+    position: int
+    document: Document
+
+    @cached_property
+    def digests(self) -> dict[Element, int]:
+        """Equal for elements with the same content, so that constant subtrees are skipped."""
+        digests: dict[Element, int] = {}
+        for element in reversed(list(self.document.root.iter())):
+            if element.tag in UNSEEN:
+                digests[element] = 0
+                continue
+            inner = [(digests[child], _squeezed(child.tail)) for child in element if digests[child] or _squeezed(child.tail)]
+            data = [value for name, value in element.items() if name in DATA_ATTRIBUTES]
+            digests[element] = hash((element.tag, _squeezed(element.text), *data, *inner)) or 1
+        return digests
+
+    @cached_property
+    def structure(self) -> set[str]:
+        return structure_of(self.document)
+
+
+def _squeezed(text: str | None) -> str:
+    return " ".join(text.split()) if text else ""
+
+
+def structure_of(document: Document) -> set[str]:
+    """Which kind of element lies in which: the same for pages of a template, whatever their data."""
+    kinds: dict[Element | None, str] = {document.root: ""}
+    structure = set()
+    for element in document.body.iter():
+        around = kinds.get(element.getparent(), "")
+        if element.tag in _PASSED_OVER:
+            kinds[element] = around
+            continue
+        name = (element.get("class") or element.get("id") or "").translate(_NO_DIGITS).split()[:1]
+        kinds[element] = kind = ".".join([str(element.tag), *name])
+        structure.add(f"{around} {kind}")
+    return structure
+
+
+_PASSED_OVER = STYLING | TRANSPARENT | UNSEEN
+_NO_DIGITS = str.maketrans("", "", "0123456789")
+
+
+def in_fixed_order(samples: Sequence[Sample]) -> list[Sample]:
+    """An order that depends only on the pages, so that the wrapper does too."""
+    return sorted(samples, key=lambda sample: (-len(sample.document.html), sample.document.html))
+
+
+def distinct(samples: Sequence[Sample]) -> list[Sample]:
+    by_content: dict[int, Sample] = {}
+    for sample in samples:
+        by_content.setdefault(sample.digests[sample.document.root], sample)
+    return list(by_content.values())
+
+
+def strays(samples: Sequence[Sample]) -> list[Sample]:
+    """The samples that are far less like the others than those are like each other."""
+    alike: dict[Sample, list[float]] = {sample: [] for sample in samples}
+    for one, other in combinations(samples, 2):
+        likeness = overlap(one.structure, other.structure)
+        alike[one].append(likeness)
+        alike[other].append(likeness)
+    if len(samples) < 2:
+        return []
+    # Each sample's likeness to the nearer half of the others: high for every member of the majority.
+    half = max(1, len(samples) // 2)
+    support = {sample: median(sorted(values)[-half:]) for sample, values in alike.items()}
+    best = max(support.values())
+    if best < MIN_LIKENESS:
+        names = ", ".join(sample.name for sample in samples[:5])
+        raise LearnError(f"These pages share no template: {names}. Give pages of one kind from one site.")
+    return [sample for sample in samples if support[sample] < STRAY_LIKENESS * best]

@@ -1,0 +1,231 @@
+"""Which places hold data worth returning, as fields and as records."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import mean
+
+from wrapper.extraction.splitting import MAX_VALUE_CHARS
+from wrapper.extraction.values import read_item
+from wrapper.learning.parts import find_parts
+from wrapper.learning.survey import Survey
+from wrapper.page.document import Element
+from wrapper.page.items import GROUP, HEADINGS, TEXT
+from wrapper.page.text import is_hidden
+from wrapper.template.nodes import Node
+from wrapper.template.rules import Slot
+
+DATA_ATTRIBUTES = {"a": "href", "img": "src", "time": "datetime", "meta": "content", "data": "value"}
+DESCRIPTIONS = ("title", "aria-label", "alt")  # all that a star rating or an icon says
+DESCRIPTIVE_META = re.compile(r"title|description|image$|author|keywords|time|date|price|section|url$", re.I)
+PARAGRAPH_TAGS = frozenset({"p", TEXT, "br", GROUP})
+NOT_AN_ADDRESS = re.compile(r"javascript:|#|about:")
+TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{24,}|[{\[]\s*[\"{].*")
+MIN_FILL = 0.04  # a column that fewer rows have is an intruder's, such as an advert's
+
+
+@dataclass(eq=False)
+class Candidate:
+    node: Node
+    slot: Slot
+    values: list[list[str]]  # by page
+    label: str = ""  # the words before it in its own text
+    many: bool = False
+
+    @property
+    def flat(self) -> list[str]:
+        return [value for values in self.values for value in values]
+
+
+@dataclass(eq=False)
+class Table:
+    """The page itself, or a list in it."""
+
+    node: Node
+    columns: list[Candidate] = field(default_factory=list)
+    nested: "list[Table]" = field(default_factory=list)
+
+    def walk(self) -> "Iterator[Table]":
+        yield self
+        for inner in self.nested:
+            yield from inner.walk()
+
+
+def squash(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()
+
+
+class SlotFinder:
+    def __init__(self, survey: Survey, paired: dict[int, list[str]]) -> None:
+        """`paired` has, for each block of pairs, all their text on each page."""
+        self.survey = survey
+        self.paired = paired
+
+    def page(self) -> Table:
+        table = Table(self.survey.template)
+        self._visit(self.survey.body, table)
+        for head in self.survey.template.children:
+            for node in head.children if head.tag == "head" else ():
+                if node.tag == "title" or (not node.repeats and DESCRIPTIVE_META.search(" ".join(node.marks))):
+                    self._visit(node, table)
+        return table
+
+    def _visit(self, node: Node, table: Table) -> None:
+        in_row = table.node.repeats
+        if self.survey.is_frame(node) and not (in_row and self._tells_of_the_row(node)):
+            return
+        if node.repeats and node is not table.node:
+            self._visit_list(node, table)
+            return
+        whole = not node.children or self._is_one_text(node)
+        if whole:
+            self._add_text(node, table)
+        self._add_attributes(node, table)
+        for child in () if whole else node.children:
+            self._visit(child, table)
+
+    def _tells_of_the_row(self, node: Node) -> bool:
+        """A card's footer or share count is the card's data."""
+        return bool(self.survey.mass[node.id]) and node.tag not in ("select", "nav")
+
+    def _visit_list(self, node: Node, outer: Table) -> None:
+        table = Table(node)
+        self._visit(node, table)
+        table.columns = without_copies(table.columns)
+        if not self._differs_by_page(table):
+            return
+        texts = [column for column in table.columns if not column.slot.attribute]
+        plain = len(table.columns) == 1 or (outer.node.repeats and len(texts) == 1 and len(table.columns) == 2)
+        if plain and not table.nested:
+            column = (texts or table.columns)[0]
+            if not column.many and not outer.node.repeats and not self._mostly_filled(column, node):
+                return
+            column.many = True
+            outer.columns.append(column)
+        elif not table.columns:  # rows of a grid only hold the list's items
+            outer.nested += table.nested
+        else:
+            outer.nested.append(table)
+
+    def _mostly_filled(self, column: Candidate, node: Node) -> bool:
+        return 4 * len(column.flat) >= sum(map(len, self.survey.items(node)))
+
+    def _differs_by_page(self, table: Table) -> bool:
+        """A menu has many items, but the same ones on every page."""
+        columns = [column for each in table.walk() for column in each.columns]
+        worded = [column for column in columns if not column.slot.attribute] or columns
+        for column in worded:
+            pages = [set(values) for values in column.values if values]
+            if len(pages) == 1 or len(set.union(*pages)) > 1.2 * len(set.intersection(*pages)):
+                return True
+        return False
+
+    def _is_one_text(self, node: Node) -> bool:
+        """A heading or a few paragraphs: a reader takes them whole."""
+        tags = {child.tag for child in node.children}
+        if node.tag in HEADINGS:
+            return any(child.tag == TEXT and child.varies for child in node.children) and not node.repeats
+        if node.tag == GROUP or not tags <= PARAGRAPH_TAGS:
+            return False
+        inside = [each for child in node.children for each in (child.children if child.tag == GROUP else [child])]
+        lines = [each for each in inside if each.tag != "br"]
+        if not any(each.repeats or each.optional for each in node.children) or any(each.keyed for each in lines):
+            return False
+        if any(each.marks and not each.marks_optional for each in lines) and len(lines) > 1:
+            return False
+        texts = [text for each in lines for texts in self.survey.texts(each) for text in texts]
+        structured = sum(len(each.children) > 1 and each.repeats and not each.inline for each in lines)
+        is_prose = bool(texts) and max(map(len, texts)) > MAX_VALUE_CHARS / 2
+        return is_prose and not structured and all(each.tag in PARAGRAPH_TAGS for each in lines)
+
+    def _add_text(self, node: Node, table: Table) -> None:
+        whole = self._candidate(node, Slot(node.id))
+        if not self._is_data(whole, table):
+            return
+        is_title = any(each.tag in HEADINGS or each.tag == "a" for each in self.survey.lineage(node)[:2])
+        parts = [] if is_title and node.tag != "title" else find_parts(whole.flat, title=node.tag == "title")
+        candidates = [self._candidate(node, Slot(node.id, pattern=part.pattern), part.label) for part in parts]
+        for candidate in candidates or [whole]:
+            if self._is_data(candidate, table) and not self._is_paired(candidate):
+                table.columns.append(candidate)
+
+    def _add_attributes(self, node: Node, table: Table) -> None:
+        item = self.survey.first_item(node)
+        if not isinstance(item, Element):
+            return
+        names = [DATA_ATTRIBUTES.get(node.tag, "content")]
+        worded = any(self.survey.texts(node))
+        if not worded and node.tag != "a":
+            names += [name for name in DESCRIPTIONS if item.get(name)][:1]
+        for name in names:
+            if name not in ("src", "href") and item.get(name) is None:
+                continue
+            candidate = self._candidate(node, Slot(node.id, name))
+            values = candidate.flat
+            if len(set(values)) < 2 or any(NOT_AN_ADDRESS.match(value) for value in values[:1]):
+                continue
+            if name == "href":  # "Reply" and "Print" lead on; they say nothing
+                text = self._candidate(node, Slot(node.id))
+                pictured = any(each.tag == "img" and each.varies for each in node.walk())
+                if not (pictured or (len(set(text.flat)) > 1 and not self._is_paired(text))):
+                    if not table.node.repeats or any(column.slot.attribute == "href" for column in table.columns):
+                        continue
+            if self._is_data(candidate, table):
+                table.columns.append(candidate)
+
+    def _candidate(self, node: Node, slot: Slot, label: str = "") -> Candidate:
+        if slot.attribute or slot.pattern or node.tag == TEXT:
+            values = [
+                [value for item in items if (value := read_item(item, slot, sample.document))]
+                for sample, items in zip(self.survey.samples, self.survey.items(node))
+            ]
+        else:
+            values = self.survey.texts(node)
+        return Candidate(node, slot, values, label)
+
+    def _is_data(self, candidate: Candidate, table: Table) -> bool:
+        values, node = candidate.flat, candidate.node
+        if not values or node.is_key or not any(map(squash, values[:20])):
+            return False
+        if all(TOKEN.fullmatch(value) for value in values) and candidate.slot.attribute not in ("href", "src"):
+            return False
+        if table.node.repeats:
+            rows = sum(map(len, self.survey.items(table.node)))
+            if len(values) < MIN_FILL * rows or (len(values) == 1 and rows > 4):
+                return False
+            is_flag = len(values) < 0.9 * rows and not node.label and node.tag not in ("a", TEXT)
+            return len(set(values)) > 1 or (is_flag and bool(node.marks))
+        if len(set(values)) > 1:
+            return True
+        named = any(mark.startswith(("itemprop=", "property=")) for mark in node.marks) and node.tag != "meta"
+        return named or (len(values) == 1 and bool(node.marks) and self._is_plain_optional(node))
+
+    def _is_plain_optional(self, node: Node) -> bool:
+        """One sample has it: it may be a value, if it isn't just one leaf of a whole foreign block."""
+        outer = self.survey.lineage(node)[:3]
+        item = self.survey.first_item(node)
+        shown = isinstance(item, Element) and not is_hidden(item)
+        return shown and node.tag != "a" and any(each.id in self.survey.required for each in outer)
+
+    def _is_paired(self, candidate: Candidate) -> bool:
+        blocks = [self.paired[each.id] for each in self.survey.lineage(candidate.node) if each.id in self.paired]
+        covered = [
+            any(squash(value) in block[page] for block in blocks)
+            for page, values in enumerate(candidate.values)
+            for value in values
+        ]
+        return bool(blocks) and bool(covered) and mean(covered) > 0.7
+
+
+def without_copies(columns: Sequence[Candidate]) -> list[Candidate]:
+    """Of columns with the same values, the one that a reader sees, and of those the first."""
+    kept: list[Candidate] = []
+    seen: list[list[list[str]]] = []
+    for column in sorted(columns, key=lambda column: bool(column.slot.attribute)):
+        values = [[squash(value) for value in page] for page in column.values]
+        # Two counts may agree on a few samples by chance; two names don't.
+        by_chance = all(len(value) < 3 for page in values for value in page)
+        if by_chance or not any(all(a == b or not a for a, b in zip(values, other)) for other in seen):
+            kept.append(column)
+            seen.append(values)
+    return [column for column in columns if column in kept]

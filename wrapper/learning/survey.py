@@ -1,0 +1,150 @@
+"""The samples matched against their own template: what stands at each place, and how much of it varies."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from math import sqrt
+
+from wrapper.extraction.matching import Match, Matcher
+from wrapper.learning.samples import Sample
+from wrapper.page.document import Element
+from wrapper.page.items import Item, holder
+from wrapper.page.text import text_of
+from wrapper.template.nodes import Node
+
+FRAME_TAGS = frozenset({"nav", "footer", "select", "button", "textarea", "input", "dialog"})
+FRAME_WORDS = frozenset(
+    """nav navbar navi navigation gnav subnav topnav menu menubar footer foot contentinfo breadcrumb
+    breadcrumbs crumb crumbs pagination paginator pager paging share sharing social cookie cookies consent
+    ad ads advert adverts advertisement banner login signin signup newsletter toolbar modal popup
+    dropdown""".split()
+)
+SIDE_WORDS = frozenset(
+    """aside side sidebar related recommend recommended recommendations popular trending promo
+    complementary widget facet facets filter filters""".split()
+)
+CORE_SHARE = 0.8  # of the varying text: the block that holds this much is the page without its frame
+MIN_CORE_PLACES = 4  # with fewer, one absent part would decide the fit
+MAIN_SHARE = 0.4  # a block with this much of the data is no frame, whatever its class says
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
+
+
+def words_in(name: str) -> list[str]:
+    """
+    >>> words_in("product-mainPrice_2")
+    ['product', 'main', 'price']
+    """
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+class Survey:
+    def __init__(self, template: Node, samples: Sequence[Sample]) -> None:
+        self.template = template
+        self.samples = samples
+        matcher = Matcher(template)
+        self.matches = [Match(matcher, sample.document) for sample in samples]
+        self.parents = template.parents()
+        self.nodes = {node.id: node for node in template.walk()}
+        self.body = next(child for child in template.children if child.tag == "body")
+        self._texts: dict[int, list[list[str]]] = {}
+
+    def items(self, node: Node) -> list[list[Item]]:
+        """On each page, the items at this place."""
+        return [match.found.items.get(node.id, []) for match in self.matches]
+
+    def first_item(self, node: Node) -> Item | None:
+        return next((item for items in self.items(node) for item in items), None)
+
+    def texts(self, node: Node) -> list[list[str]]:
+        if node.id not in self._texts:
+            self._texts[node.id] = [[text for item in items if (text := text_of(item))] for items in self.items(node)]
+        return self._texts[node.id]
+
+    def ancestors(self, node: Node) -> Iterator[Node]:
+        while node.id in self.parents:
+            node = self.parents[node.id]
+            yield node
+
+    def lineage(self, node: Node) -> list[Node]:
+        return [node, *self.ancestors(node)]
+
+    def in_list(self, node: Node) -> bool:
+        return any(each.repeats for each in self.lineage(node))
+
+    @cached_property
+    def node_of(self) -> dict[Element, Node]:
+        return {
+            item: self.nodes[number]
+            for match in self.matches
+            for number, items in match.found.items.items()
+            for item in items
+            if isinstance(item, Element)
+        }
+
+    def nearest_node(self, element: Element) -> tuple[Element, Node]:
+        """The innermost place that an element lies in, with that place's own element."""
+        outer = next(each for each in (element, *element.iterancestors()) if each in self.node_of)
+        return outer, self.node_of[outer]
+
+    @cached_property
+    def mass(self) -> dict[int, float]:
+        """How much varying text lies under each place. Long texts and links count for less."""
+        mass: dict[int, float] = {}
+        for node in reversed(list(self.template.walk())):
+            mass[node.id] = sum(mass[child.id] for child in node.children)
+            if not node.children:
+                pages = [set(texts) for texts in self.texts(node)]
+                present = [texts for texts in pages if texts]
+                everywhere = set.intersection(*present) if len(present) > 1 else set()
+                own = sum(sqrt(len(text)) for texts in pages for text in texts - everywhere)
+                mass[node.id] = own * len(present) / len(pages) / (2 if node.tag == "a" else 1)
+        return mass
+
+    @cached_property
+    def heading(self) -> Node | None:
+        """The page's own heading."""
+        headings = [n for n in self.body.walk() if n.tag == "h1" and self.mass[n.id] and not self.in_list(n)]
+        return min(headings, key=lambda node: sum(not items for items in self.items(node)), default=None)
+
+    @cached_property
+    def required(self) -> set[int]:
+        """The places, outside lists, that every sample has."""
+        return {
+            node.id
+            for node in self.template.walk()
+            if all(self.items(node)) and not self.in_list(node)
+        }
+
+    @cached_property
+    def core(self) -> Node:
+        node, enough = self.body, CORE_SHARE * self.mass[self.body.id]
+        title = {each.id for each in self.lineage(self.heading)} if self.heading else None
+        while node.children:
+            inner = max(node.children, key=lambda child: self.mass[child.id])
+            places = sum(each.id in self.required for each in inner.walk())
+            if self.mass[inner.id] < enough or places <= MIN_CORE_PLACES or (title and inner.id not in title):
+                break
+            node = inner
+        return node
+
+    def is_frame(self, node: Node) -> bool:
+        """Navigation, adverts and controls."""
+        return (node.tag in FRAME_TAGS or self._is_called(node, FRAME_WORDS)) and not self._is_main(node)
+
+    def is_aside(self, node: Node) -> bool:
+        return (node.tag == "aside" or self._is_called(node, SIDE_WORDS)) and not self._is_main(node)
+
+    def _is_called(self, node: Node, words: frozenset[str]) -> bool:
+        if node.repeats and node.marks_optional:
+            return False
+        return any(not words.isdisjoint(words_in(mark)[-2:]) for mark in node.marks)
+
+    def _is_main(self, node: Node) -> bool:
+        if self.heading and any(node is each for each in self.lineage(self.heading)):
+            return True
+        return self.mass[node.id] >= MAIN_SHARE * self.mass[self.body.id] > 0
+
+    def element(self, node: Node) -> Element | None:
+        item = self.first_item(node)
+        return None if item is None else holder(item)

@@ -1,0 +1,138 @@
+"""An element's content as a flat list of items, with presentation made transparent."""
+
+import re
+from collections.abc import Container, Iterator
+from typing import TypeAlias
+
+from wrapper.page.document import Element
+
+TEXT = "#text"
+MARK = "#mark"  # text with no letter or digit, such as a separator
+GROUP = "#group"  # siblings that make one record
+
+UNSEEN = frozenset({"script", "style", "template", "noscript", "link", "base", "iframe", "svg", "rt", "rp"})
+# Browsers add <tbody>; lxml takes the void <source>, <track> and <embed> for containers.
+TRANSPARENT = frozenset({"tbody", "source", "track", "embed", "picture", "center", "nobr"})
+STYLING = frozenset({"font", "b", "strong", "i", "em", "u", "small", "big", "mark", "tt"})
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+BLOCKS = HEADINGS | frozenset(
+    """address article aside blockquote body br caption center dd details dialog div dl dt fieldset
+    figcaption figure footer form head header hr legend li main menu nav ol option p pre section select
+    summary table tbody td tfoot th thead title tr ul""".split()
+)
+_NOT_PLAIN = UNSEEN | TRANSPARENT | STYLING
+MAX_FLATTENED = 200  # unclosed <font>s nest without end; Python's stack does not
+
+has_word = re.compile(r"[^\W_]").search
+
+
+class Text:
+    """Loose text: the `text` of `owner`, or its `tail`."""
+
+    __slots__ = ("is_tail", "owner", "tag", "text")
+
+    def __init__(self, text: str, owner: Element, is_tail: bool) -> None:
+        self.tag = TEXT if has_word(text) else MARK
+        self.text = text
+        self.owner = owner
+        self.is_tail = is_tail
+
+    def get(self, _attribute: str) -> None:
+        return None
+
+
+class Run:
+    """Neighbours taken as one item: running text with its inline markup, or the parts of a record."""
+
+    __slots__ = ("items", "tag")
+
+    def __init__(self, tag: str, items: "list[Item]") -> None:
+        self.tag = tag
+        self.items = items
+
+    def get(self, _attribute: str) -> None:
+        return None
+
+
+Item: TypeAlias = Element | Text | Run
+
+
+def tag_of(item: Item) -> str:
+    return item.tag  # type: ignore[return-value]  # only comments, which parsing removes, have other tags
+
+
+def children(item: Item) -> list[Item]:
+    if isinstance(item, Run):
+        return item.items
+    if isinstance(item, Text):
+        return [item]
+    items: list[Item] = []
+    _collect(item, items, 0)
+    while len(items) == 1 and (only := items[0]).tag in STYLING and not only.get("class"):
+        assert isinstance(only, Element)
+        items = []
+        _collect(only, items, 0)
+    return items
+
+
+def _collect(element: Element, items: list[Item], depth: int) -> None:
+    text = element.text
+    if text and not text.isspace():
+        items.append(Text(text, element, False))
+    for child in element:
+        tag = child.tag
+        if tag not in _NOT_PLAIN:
+            items.append(child)
+        elif tag not in UNSEEN:
+            if depth < MAX_FLATTENED and (tag in TRANSPARENT or _only_wraps(child)):
+                _collect(child, items, depth + 1)
+            else:
+                items.append(child)
+        text = child.tail
+        if text and not text.isspace():
+            items.append(Text(text, child, True))
+
+
+def _only_wraps(styling: Element) -> bool:
+    """Is it laid over other elements or over lines, rather than over a phrase of its own?"""
+    if not len(styling) or styling.get("class"):
+        return False
+    if any(child.tag in BLOCKS for child in styling):
+        return True
+    return not any(text and has_word(text) for text in (styling.text, *(child.tail for child in styling)))
+
+
+def join_running_text(items: list[Item], inline: Container[str]) -> list[Item]:
+    """Make one item of each stretch of text and `inline` elements."""
+    joined: list[Item] = []
+    run: Run | None = None
+    for item in items:
+        tag = item.tag
+        if tag == TEXT or tag in inline or (tag == MARK and run):
+            if run is None:
+                joined.append(run := Run(TEXT, []))
+            run.items.append(item)
+        else:
+            joined.append(item)
+            run = None
+    return joined
+
+
+def pieces(item: Item) -> Iterator[Element | Text]:
+    """The elements and loose texts that an item stands for."""
+    if isinstance(item, Run):
+        for part in item.items:
+            yield from pieces(part)
+    else:
+        yield item
+
+
+def holder(item: Item) -> Element:
+    """The item itself if it is an element; otherwise the element that it lies in."""
+    first = next(pieces(item))
+    if isinstance(first, Text):
+        element, outside = first.owner, first.is_tail
+    else:
+        element, outside = first, first is not item
+    parent = element.getparent()
+    return parent if outside and parent is not None else element

@@ -1,0 +1,1 @@
+"""Showing template against data."""

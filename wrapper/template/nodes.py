@@ -1,0 +1,40 @@
+"""The template: a tree of places. A place is constant or varies, and may be optional or repeat."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+# Browsers stop nesting at 512, but real templates end near 40. Anything deeper is read as one text.
+MAX_TEMPLATE_DEPTH = 100
+
+
+class Node(Struct, omit_defaults=True, forbid_unknown_fields=True, eq=False):
+    """One place, with the evidence by which it is told from its siblings. See docs/format.md."""
+
+    id: int
+    tag: str
+    marks: list[str] = []  # ".class", "#id" and "itemprop=name", as far as they are stable
+    marks_optional: bool = False
+    label: str = ""  # the constant text that it starts with
+    keyed: bool = False  # without that label, an item is some other place
+    is_key: bool = False  # it is only a label, which names what follows it
+    after: str = ""  # the label that it is the value of
+    shape: list[str] = []  # what is usually inside
+    words: list[str] = []  # constant texts inside, where the tree is cut off
+    inline: list[str] = []  # tags that are part of its running text, not places
+    varies: bool = False
+    optional: bool = False
+    repeats: bool = False
+    weight: float = 0  # what its presence counts for, when fit is judged
+    core: bool = False  # it lies where the data is, not in the frame that error pages keep
+    children: "list[Node]" = []
+
+    def walk(self) -> "Iterator[Node]":
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+    def parents(self) -> "dict[int, Node]":
+        return {child.id: node for node in self.walk() for child in node.children}
