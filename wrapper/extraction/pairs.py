@@ -12,6 +12,8 @@ from wrapper.page.text import NOT_READ, clean, first_text, is_hidden, text_of
 from wrapper.template.nodes import MAX_TEMPLATE_DEPTH
 
 MAX_KEY_WORDS = 7
+MAX_HEADING_KEY_WORDS = 3
+CELLS = frozenset({"td", "th", "dt"})
 MAX_KEY_ELEMENTS = 3  # children of a label: a link, a footnote sign, a colon
 PADDING = re.compile(rf"(?<=[{CJK}]) (?=[{CJK}])")
 NOT_IN_A_KEY = re.compile(r"[。，！!“”\"«»=@{}<>]|[a-z]{3}[.,;] |://")
@@ -73,7 +75,9 @@ class PairReader:
             if isinstance(token, _Label):
                 items, end = self._value(token, tokens, index)
                 inner = [pair for item in items if item.tag in BLOCKS for pair in self._inside(item, depth)]
-                if len(inner) > 1 or (inner and token.bare and token.item.tag not in ("dt", "th")):
+                marked_up = [pair for pair in inner if isinstance(pair.label, Element)]
+                titled = any(isinstance(item, Element) and item.find("h1") is not None for item in items)
+                if titled or marked_up and (len(inner) > 1 or token.item.tag not in ("dt", "th")):
                     continue  # a heading over pairs, not a key
                 if values := split_items(items):
                     yield Pair(token.key, values, token.item, items, token.bare)
@@ -171,7 +175,6 @@ class PairReader:
         """What follows a label: the rest of its line, or else the next block (for <dt>, each <dd>)."""
         items: list[Item] = []
         filled, end = False, start
-        on_own_line = label.item.tag in BLOCKS
         for token in tokens[start:]:
             if isinstance(token, _Label):
                 break
@@ -181,7 +184,7 @@ class PairReader:
             elif token.tag in BLOCKS:
                 if filled and not (token.tag == "dd" == items[-1].tag):
                     break
-                if not filled and not on_own_line and token.tag in HEADINGS:
+                if not filled and label.item.tag not in CELLS and _is_heading(label, token):
                     break
                 if token.tag == "dd" or first_text(token) or text_of(token):
                     items.append(token)
@@ -193,6 +196,13 @@ class PairReader:
                 filled = filled or bool(first_text(token))
             end += 1
         return items, end
+
+
+def _is_heading(label: _Label, block: Item) -> bool:
+    """"These results were found:" introduces a list; it doesn't name a value."""
+    if block.tag in HEADINGS:
+        return label.item.tag not in BLOCKS
+    return label.key.count(" ") >= MAX_HEADING_KEY_WORDS and block.tag in ("ul", "ol", "dl", "table", "pre")
 
 
 def _heads_one_cell(cells: Sequence[Item]) -> bool:

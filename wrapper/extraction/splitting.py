@@ -12,7 +12,7 @@ CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 SEPARATOR = re.compile(rf"\s[/|·•]\s|[｜、；]|\s?／\s?|(?<=[{CJK}])/(?=[{CJK}])")
 BRACKETED = re.compile(r"[(（\[【「『《][^()（）\[\]【】「」『』《》]*[)）\]】」』》]")
 STRAY = " /|·•,;、，；｜／"
-SENTENCE_END = re.compile(r"[。！？]|[a-z][.!?] [A-Z]")
+SENTENCE_END = re.compile(r"[。！？]|[a-z]{3}[.!?] [A-Z]|[\u3041-\u3096]、.*[\u3041-\u3096]")
 MAX_VALUE_CHARS = 120  # a longer piece is prose, in which these signs are punctuation
 MAX_LIST_DEPTH = 12
 

@@ -39,7 +39,8 @@ def read_records(records: Records, scope: Scope, document: Document) -> list[dic
         cells = {column.name: read_field(column, row, document) for column in records.columns}
         for inner in records.nested:
             cells[inner.name] = read_records(inner, row, document)
-        if any(cells.values()):
+        usual = [bool(cells[column.name]) for column in records.columns if column.usual]
+        if any(cells.values()) and 3 * sum(usual) >= len(usual):  # an advert among the rows has few of their cells
             rows.append(cells)
     return rows
 

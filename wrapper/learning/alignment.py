@@ -7,7 +7,8 @@ from functools import cache
 
 from wrapper.extraction.evidence import SURE, Sketch, likeness, overlap, stem
 from wrapper.extraction.sequence import NOWHERE, lay
-from wrapper.learning.repeats import ALIKE, Cell
+from wrapper.learning.kinds import ALIKE
+from wrapper.learning.repeats import Cell
 from wrapper.page.items import GROUP
 
 MAX_VARIANTS = 4  # sketches that stand for a column; later ones add time and little else

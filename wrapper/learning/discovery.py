@@ -6,9 +6,10 @@ from wrapper.extraction.pairs import Pair, PairReader, read_header_row
 from wrapper.learning.induction import induce
 from wrapper.learning.names import Namer
 from wrapper.learning.pair_blocks import find_pair_blocks
+from wrapper.learning.parts import NEARLY_ALL
 from wrapper.learning.pruning import prune
 from wrapper.learning.samples import Sample
-from wrapper.learning.slots import Candidate, SlotFinder, Table, squash, without_copies
+from wrapper.learning.slots import Candidate, SlotFinder, Table, squash, with_alternatives_joined, without_copies
 from wrapper.learning.survey import Survey
 from wrapper.template.file import FORMAT
 from wrapper.template.nodes import Node
@@ -29,7 +30,7 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
         for node, pages in pairs.items()
     }
     page = SlotFinder(survey, paired).page()
-    page.columns = _best_fields(survey, page.columns, pairs.values())
+    page.columns = _best_fields(survey, with_alternatives_joined(page.columns), pairs.values())
     page.nested = _best_lists(survey, page.nested)
     described = _describe(survey, page, name)
     model = Model(
@@ -116,11 +117,17 @@ def _best_lists(survey: Survey, tables: list[Table]) -> list[Table]:
 def _describe(survey: Survey, table: Table, name: str) -> Records:
     namer = Namer(survey, table)
     columns = [
-        Field(name, [column.slot], column.many, shown(_sample_values(column, table)))
+        Field(name, [column.slot, *column.others], column.many, _is_usual(survey, column, table), shown(_sample_values(column, table)))
         for name, column in zip(namer.columns(table.columns), table.columns)
     ]
     nested = [_describe(survey, inner, namer.list_name(inner.node)) for inner in table.nested]
     return Records(name, table.node.id, columns, nested)
+
+
+def _is_usual(survey: Survey, column: Candidate, table: Table) -> bool:
+    if not table.node.repeats:
+        return all(column.values)
+    return not column.many and len(column.flat) >= NEARLY_ALL * sum(map(len, survey.items(table.node)))
 
 
 def _sample_values(column: Candidate, table: Table) -> list[str]:

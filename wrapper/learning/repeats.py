@@ -1,25 +1,20 @@
-"""Which siblings are rows of one list, and which only look alike."""
+"""Folding the rows of each list into one cell, so that lists of any length align."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from statistics import mean
 
 from rapidfuzz.distance import Indel
 
-from wrapper.extraction.evidence import RICH_SHAPE, Sketch, overlap
-from wrapper.learning.siblings import MOST, Sibling, share_labels
-from wrapper.page.items import GROUP, MARK
+from wrapper.extraction.evidence import Sketch
+from wrapper.learning.kinds import is_list, sort_into_kinds, typical
+from wrapper.learning.labels import MOST
+from wrapper.learning.siblings import Sibling
+from wrapper.page.items import GROUP
 
-LIST_ITEMS = frozenset({"li", "option", "article"})
-MAX_FIXED = 12  # more look-alikes than this are a list, whatever else speaks against it
-MAX_KINDS = 40  # of one tag under one parent; bounds the comparisons
-ALIKE, VERY_ALIKE = 0.55, 0.75  # shapes of rows differ by their optional cells
 IN_MOST_GAPS = 0.4  # what stands between this share of a list's rows belongs to them
-# Classes that tell an item's position or state, not what it is.
-POSITIONAL = re.compile(r"first|last|odd|even|alt|active|current|selected|open|\bon\b|\d|\*", re.I)
+MIN_REGULARITY = 0.55  # below it, kinds that take turns are only layout
 
 
 @dataclass(eq=False)
@@ -33,129 +28,11 @@ class Cell:
 
 def fold(rows: Sequence[list[Sibling]], may_group: bool, list_tag: bool) -> list[list[Cell]]:
     """Each parent's children, with every list folded into one cell."""
-    kinds = _sort_into_kinds(rows)
-    repeated = {kind for kind, members in enumerate(kinds) if _is_list(members, rows, list_tag)}
+    kinds = sort_into_kinds(rows)
+    repeated = {kind for kind, members in enumerate(kinds) if is_list(members, rows, list_tag)}
     groups = _find_groups(rows, kinds, repeated) if may_group else []
-    sketches = {kind: _typical(kinds[kind]) for kind in repeated}
+    sketches = {kind: typical(kinds[kind]) for kind in repeated}
     return [_fold_row(row, sketches, groups) for row in rows]
-
-
-def _structure(sketch: Sketch) -> frozenset[str]:
-    return frozenset(feature for feature in sketch.shape if feature[0] != "~")
-
-
-def _same_kind(one: Sketch, other: Sketch) -> float:
-    shapes = _structure(one), _structure(other)
-    alike = overlap(*shapes)
-    own = [frozenset(mark for mark in each.marks if not POSITIONAL.search(mark)) for each in (one, other)]
-    if own[0] and own[0] == own[1]:
-        return 1 + alike
-    if one.marks & other.marks or own[0] == own[1]:
-        plain = one.tag in ("li", "p", "a", "dd") and min(map(len, shapes)) <= 2 and max(map(len, shapes)) < RICH_SHAPE
-        bar = ALIKE / 2 if own[0] & own[1] else ALIKE
-        return 0.5 + alike if alike >= bar or plain else 0
-    rich = len(shapes[0] & shapes[1]) >= RICH_SHAPE
-    return alike if alike >= VERY_ALIKE and (rich or one.tag in ("li", "tr")) else 0
-
-
-def _sort_into_kinds(rows: Sequence[list[Sibling]]) -> list[list[Sibling]]:
-    counts = Counter(sibling.sketch for row in rows for sibling in row if sibling.sketch.tag != MARK)
-    leaders: dict[tuple[str, str, str], list[tuple[Sketch, int]]] = defaultdict(list)
-    kind_of: dict[Sketch, int] = {}
-    total = 0
-    for sketch, _ in counts.most_common():
-        family = leaders[sketch.tag, sketch.after, sketch.label if sketch.keyed else ""]
-        score, kind = max(((_same_kind(sketch, leader), -kind) for leader, kind in family), default=(0, 0))
-        if score or len(family) >= MAX_KINDS:
-            kind_of[sketch] = -kind
-            if score and len(family) < MAX_KINDS / 2:  # a variant leads on to its own variants
-                family.append((sketch, -kind))
-        else:
-            family.append((sketch, total))
-            kind_of[sketch] = total
-            total += 1
-    kinds: list[list[Sibling]] = [[] for _ in range(total)]
-    for row in rows:
-        for sibling in row:
-            if sibling.sketch.tag != MARK:
-                sibling.kind = kind_of[sibling.sketch]
-                kinds[sibling.kind].append(sibling)
-    return kinds
-
-
-def _typical(members: Sequence[Sibling]) -> Sketch:
-    marks = Counter(mark for member in members for mark in member.sketch.marks)
-    shape = Counter(feature for member in members for feature in member.sketch.shape)
-    first = members[0].sketch
-    return first._replace(
-        marks=frozenset(mark for mark, count in marks.items() if 3 * count >= len(members)),
-        shape=frozenset(feature for feature, count in shape.items() if 2 * count >= len(members)),
-        label=first.label if first.keyed else "",
-        marks_optional=any(not member.sketch.marks for member in members),
-    )
-
-
-def _is_list(members: Sequence[Sibling], rows: Sequence[list[Sibling]], list_tag: bool) -> bool:
-    first = members[0]
-    tag = first.sketch.tag
-    if len(members) == 1 and not list_tag:
-        return False
-    runs = [run for row in rows if (run := [s.sketch for s in row if s.kind == first.kind])]
-    longest, counts = max(map(len, runs)), {len(run) for run in runs}
-    if longest == 1:  # a list that happens to have one item on every sample
-        sole = all(sum(sibling.sketch.tag == "li" for sibling in row) <= 1 for row in rows)
-        return list_tag and tag == "li" and sole and not first.sketch.label
-    typical = _typical(members)
-    rich = len(_structure(typical)) >= 3
-    if tag in ("td", "th"):
-        alike = mean(overlap(member.sketch.shape, typical.shape) for member in members)
-        cells = sum(sibling.sketch.tag == tag and bool(sibling.sketch.shape) for row in rows for sibling in row)
-        is_grid = rich and alike >= VERY_ALIKE and len(members) >= 0.9 * cells and "img" in typical.shape
-        return is_grid or len(counts) > MAX_FIXED / 2
-    if longest > MAX_FIXED or share_labels([member.sketch.shape for member in members]):
-        return True
-    if _told_apart(runs):
-        return False
-    if tag in LIST_ITEMS or first.sketch.after:
-        return True
-    if not any(member.sketch.shape for member in members):
-        return tag == "img" and (longest > 2 or len(counts) > 1)
-    named = any(not POSITIONAL.search(mark) for mark in typical.marks)
-    if len(counts) > 1:
-        return longest > 2 or named or tag in ("a", "p", "tr", "dd")
-    return longest > (1 if rich and named else 2 if rich or named or tag in ("a", "p", "tr") else 4)
-
-
-def _told_apart(runs: Sequence[list[Sketch]]) -> bool:
-    """Do most of the look-alikes have something that no sibling of theirs has, in parent after parent?"""
-    if len(runs) < 2:
-        return False
-    same_length = len({len(run) for run in runs}) == 1
-
-    def features(sketch: Sketch) -> set[str]:
-        own = {mark for mark in sketch.marks if not POSITIONAL.search(mark)}
-        # The inside counts only where the samples agree on the number: rows differ inside by chance.
-        return own | {f">{f}" for f in sketch.shape if f[0] == '"' or (same_length and not POSITIONAL.search(f))}
-
-    described = [[features(sketch) for sketch in run] for run in runs]
-    alone: dict[str, list[int]] = defaultdict(list)
-    shared = set()
-    for run in described:
-        counts = Counter(feature for each in run for feature in each)
-        shared |= {feature for feature, count in counts.items() if count > 1}
-        for position, each in enumerate(run):
-            for feature in each:
-                alone[feature].append(position)
-    telling = {
-        feature
-        for feature, positions in alone.items()
-        if feature not in shared
-        and len(positions) >= max(2, MOST * len(runs))
-        and (not same_length or len(set(positions)) == 1)
-        and (feature[:2] != ">~" or len(positions) == len(runs) > 2)
-        and (feature[:2] != '>"' or len(_structure(runs[0][0])) > 1 or same_length)
-    }
-    return 2 * sum(not telling.isdisjoint(each) for run in described for each in run) >= sum(map(len, runs))
 
 
 @dataclass
@@ -190,12 +67,21 @@ def _find_groups(rows: Sequence[list[Sibling]], kinds: list[list[Sibling]], repe
         good = {m for m in members if regularity[m] >= max(regularity.values()) - 0.1}
         worded = {member for member in good if has_content[member]} or good
         start = Counter(next(each for each in s if each in worded) for s in own if worded & set(s)).most_common(1)[0][0]
-        covered = sum(len(kinds[member]) for member in members)
-        if regularity[start] > 0 and covered >= 2 * len(members):
-            leader = _typical(kinds[start])
-            groups.append(_Group(start, members, Sketch(GROUP, after="", shape=frozenset({leader.tag, str(start)}))))
+        if regularity[start] >= MIN_REGULARITY and _are_of_a_size(rows, start, members):
+            groups.append(_Group(start, members, Sketch(GROUP, label=str(start))))
             taken |= members
     return groups
+
+
+def _are_of_a_size(rows: Sequence[list[Sibling]], start: int, members: set[int]) -> bool:
+    """Between the rows of a list there is little else; between a page's layout tables lies the page."""
+    inside = between = 0
+    for row in rows:
+        starts = [index for index, sibling in enumerate(row) if sibling.kind == start]
+        for sibling in row[starts[0] : starts[-1]] if starts else ():
+            inside += (sibling.size + 1) * (sibling.kind in members)
+            between += (sibling.size + 1) * (sibling.kind not in members)
+    return between <= inside / 2
 
 
 def _cut(sequence: list[int], start: int) -> list[list[int]]:

@@ -37,6 +37,14 @@ class Sample:
         return digests
 
     @cached_property
+    def sizes(self) -> dict[Element, int]:
+        """How many elements each one holds, styling aside."""
+        sizes: dict[Element, int] = {}
+        for element in reversed(list(self.document.root.iter())):
+            sizes[element] = sum(sizes[child] + (child.tag not in _PASSED_OVER) for child in element)
+        return sizes
+
+    @cached_property
     def structure(self) -> set[str]:
         return structure_of(self.document)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wrapper.extraction.evidence import (
@@ -14,16 +14,14 @@ from wrapper.extraction.evidence import (
     marks_of,
     shape_of,
 )
+from wrapper.learning.labels import Labels
 from wrapper.learning.samples import Sample
 from wrapper.page.document import Element
 from wrapper.page.items import BLOCKS, HEADINGS, MARK, STYLING, TEXT, Item, Text, children, tag_of
 from wrapper.page.text import first_text, text_of
 
-LABEL_TAGS = HEADINGS | {"dt", "th", "label", "legend"}
 PHRASE_TAGS = STYLING | {"a", "span", "code", "sup", "sub", "abbr", "q", "cite", "ruby", "kbd", "var", "s"}
-MOST = 0.6  # a label stands in at least this share of a place's instances; a frequent value seldom does
 REGULAR = 0.8  # markup that is this regular is structure; below it, emphasis
-MIN_TABLE_COLUMNS = 3  # two cells are a label and its value
 
 
 class Instance(NamedTuple):
@@ -40,6 +38,12 @@ class Sibling:
     sketch: Sketch
     is_key: bool = False
     kind: int = -1
+    size: int = field(init=False)  # elements inside
+    width: int = field(init=False)  # cells, if it is a table's row
+
+    def __post_init__(self) -> None:
+        self.size = self.sample.sizes[self.item] if isinstance(self.item, Element) else 0
+        self.width = len(self.item) if isinstance(self.item, Element) and self.item.tag == "tr" else 0
 
 
 def running_text_tags(lines: Sequence[list[Item]]) -> list[str]:
@@ -60,7 +64,8 @@ def running_text_tags(lines: Sequence[list[Item]]) -> list[str]:
                 if any(text[:1] in ":：" or text[-1:] in ":：" for text in [text_of(line[index]), *free]):
                     continue
                 sentence = len(free) == 2 or any(len(text) > MAX_LABEL_CHARS for text in free)
-                flanked[tag] += sentence or (bool(free) and tag in STYLING and not line[index].get("class"))
+                plain = not line[index].get("class") or flanked[tag]
+                flanked[tag] += bool(sentence or (free and tag in STYLING and plain))
             if TEXT in tags:
                 for tag in PHRASE_TAGS:
                     if tag in tags or tag in STYLING:
@@ -93,8 +98,8 @@ def sketch_siblings(parents: Sequence[Instance], contents: Sequence[list[Item]])
     samples = [parent.sample for parent in parents]
     marks = _recurring(samples, [[marks_of(item) for item in items] for items in contents], across=False)
     shapes = _recurring(samples, [[shape_of(item) for item in items] for items in contents], across=True)
-    labels = [[label_of(item) for item in items] for items in contents]
-    constant, keyed, keys = _judge_labels(samples, contents, labels, marks, shapes)
+    judged = Labels(samples, contents, marks, shapes)
+    labels, constant, keyed, keys = judged.labels, judged.constant, judged.keyed, judged.keys
     interned: dict[Sketch, Sketch] = {}
     rows = []
     for row, (sample, items) in enumerate(zip(samples, contents)):
@@ -125,128 +130,3 @@ def _recurring(
     return [[frozenset(each & kept) for each in row] for row in features]
 
 
-def _judge_labels(
-    samples: Sequence[Sample],
-    contents: Sequence[list[Item]],
-    labels: Sequence[list[str]],
-    marks: Sequence[list[frozenset[str]]],
-    shapes: Sequence[list[frozenset[str]]],
-) -> tuple[set[str], set[str], set[str]]:
-    """Leading texts that are constant; those that identify their item; those that are a key by themselves."""
-    uses: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    styles: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for row, items in enumerate(contents):
-        for index, (item, label) in enumerate(zip(items, labels[row])):
-            if label:
-                uses[label].append((row, index))
-            if label or first_text(item):
-                styles[_style(item, marks[row][index])].append(label)
-    recurring, constant = set(), set()
-    page_count = len(set(samples))
-    for label, places in uses.items():
-        rows = {row for row, _ in places}
-        if len(places) <= 1.5 * len(rows) and len({samples[row] for row in rows}) >= min(2, page_count):
-            if len(rows) > 1:
-                recurring.add(label)
-            if len(rows) >= max(2, MOST * len(contents)):
-                constant.add(label)
-
-    def at(label: str) -> tuple[list[Item], int]:
-        row, index = uses[label][0]
-        return contents[row], index
-
-    def labels_a_value(label: str) -> bool:
-        values = {_following_text(contents[row], index) for row, index in uses[label]}
-        return len(values) > 1 and not values & constant
-
-    keyed, keys = set(), set()
-    for label, places in uses.items():
-        items, index = at(label)
-        alone = _is_only(items[index], label)
-        if label in recurring and _is_declared(items, index) and (label in constant or not _is_heading(items[index])):
-            keyed.add(label)
-            if alone:
-                keys.add(label)
-    for members in styles.values():
-        known = {label for label in members if label in constant or label in keyed}
-        if len(known) < 2 or 2 * sum(label in recurring for label in members) < len(members):
-            # Neighbouring cells of one style may still alternate as label and value.
-            if len(known) < 2 or 3 * sum(label in constant for label in members) < len(members):
-                continue
-            members = [label for label in members if label in known]
-        if share_labels([shapes[row][index] for label in known for row, index in uses[label][:1]]):
-            continue
-        present = [label for label in dict.fromkeys(members) if label and not _is_table_row(*at(label))]
-        alone = {label for label in present if _is_only(at(label)[0][at(label)[1]], label)}
-        keyed.update(label for label in present if label not in alone and len(uses[label]) <= len(contents))
-        naming = {label for label in alone & known if label in keys or labels_a_value(label)}
-        if len(naming) > 1:
-            naming |= {label for label in alone if not _follows(*at(label), labels[uses[label][0][0]], known)
-                       and (label in recurring or _is_declared(*at(label)))
-                       and _following_tag(*at(label)) != at(label)[0][at(label)[1]].tag}
-            keys |= naming
-    return constant, keyed | keys, keys
-
-
-def share_labels(shapes: Sequence[frozenset[str]]) -> bool:
-    """Blocks that hold the same labels are records, whatever heading each has."""
-    common = frozenset.intersection(*shapes)
-    texts = sum(feature[0] == '"' for feature in common)
-    return texts > 1 and all(len(common) >= MOST * len(shape) for shape in shapes)
-
-
-def _style(item: Item, marks: frozenset[str]) -> tuple[str, str]:
-    """Rows are of one style whatever their classes; words and cells only if their classes agree."""
-    return tag_of(item), "" if item.tag in ("tr", "li") else min(marks, default="")
-
-
-def _is_only(item: Item, label: str) -> bool:
-    if isinstance(item, Element) and len(item) > 2:
-        return False
-    return text_of(item).rstrip(" :：") == label
-
-
-def _is_heading(item: Item) -> bool:
-    return item.tag in HEADINGS or not COLON.search(first_text(item))
-
-
-def _is_declared(items: list[Item], index: int) -> bool:
-    """Does the markup say that the item starts with a label?"""
-    item = items[index]
-    if item.tag in LABEL_TAGS or COLON.search(first_text(item)):
-        return True
-    after = items[index + 1 : index + 2] + (children(item)[1:2] if isinstance(item, Element) else [])
-    return any(isinstance(other, Text) and other.text.lstrip()[:1] in ":：" for other in after)
-
-
-def _following(items: list[Item], index: int) -> Item | None:
-    return next((items[later] for later in range(index + 1, len(items)) if first_text(items[later])), None)
-
-
-def _following_text(items: list[Item], index: int) -> str:
-    following = _following(items, index)
-    return "" if following is None else text_of(following)
-
-
-def _following_tag(items: list[Item], index: int) -> str:
-    following = _following(items, index)
-    return tag_of(items[index] if following is None else following)
-
-
-def _follows(items: list[Item], index: int, labels: list[str], known: set[str]) -> bool:
-    before = next((earlier for earlier in reversed(range(index)) if first_text(items[earlier])), None)
-    return before is not None and labels[before] in known and _is_only(items[before], labels[before])
-
-
-def _is_table_row(items: list[Item], index: int) -> bool:
-    """A row of a table with columns is a record, though its first cell is the same on every page."""
-    row = items[index]
-    if not isinstance(row, Element) or row.tag != "tr" or len(row) < MIN_TABLE_COLUMNS:
-        return False
-    cells = [text for cell in row if (text := first_text(cell))]
-    numbers = sum(any(c.isdigit() for c in text) for text in cells[1:])
-    if len(cells) >= MIN_TABLE_COLUMNS and numbers == len(cells) - 1:
-        return True
-    table = next(row.iterancestors("table"), None)
-    header = None if table is None else next(table.iter("tr"))
-    return header is not None and header is not row and len(header.findall("th")) >= MIN_TABLE_COLUMNS

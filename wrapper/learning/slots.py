@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import mean
 
-from wrapper.extraction.splitting import MAX_VALUE_CHARS
+from wrapper.extraction.evidence import MAX_LABEL_CHARS
 from wrapper.extraction.values import read_item
 from wrapper.learning.parts import find_parts
-from wrapper.learning.survey import Survey
+from wrapper.learning.siblings import PHRASE_TAGS
+from wrapper.learning.survey import Survey, words_in
 from wrapper.page.document import Element
 from wrapper.page.items import GROUP, HEADINGS, TEXT
 from wrapper.page.text import is_hidden
@@ -18,9 +19,11 @@ from wrapper.template.rules import Slot
 DATA_ATTRIBUTES = {"a": "href", "img": "src", "time": "datetime", "meta": "content", "data": "value"}
 DESCRIPTIONS = ("title", "aria-label", "alt")  # all that a star rating or an icon says
 DESCRIPTIVE_META = re.compile(r"title|description|image$|author|keywords|time|date|price|section|url$", re.I)
-PARAGRAPH_TAGS = frozenset({"p", TEXT, "br", GROUP})
+PARAGRAPH_TAGS = frozenset({"p", TEXT})
 NOT_AN_ADDRESS = re.compile(r"javascript:|#|about:")
 TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{24,}|[{\[]\s*[\"{].*")
+# A value that all samples share is still data where its class says so.
+DATA_WORDS = frozenset({"author", "byline", "brand", "category", "genre", "price", "date", "publisher"})
 MIN_FILL = 0.04  # a column that fewer rows have is an intruder's, such as an advert's
 
 
@@ -31,6 +34,7 @@ class Candidate:
     values: list[list[str]]  # by page
     label: str = ""  # the words before it in its own text
     many: bool = False
+    others: list[Slot] = field(default_factory=list)  # where other samples have the same value
 
     @property
     def flat(self) -> list[str]:
@@ -122,21 +126,22 @@ class SlotFinder:
 
     def _is_one_text(self, node: Node) -> bool:
         """A heading or a few paragraphs: a reader takes them whole."""
-        tags = {child.tag for child in node.children}
         if node.tag in HEADINGS:
-            return any(child.tag == TEXT and child.varies for child in node.children) and not node.repeats
-        if node.tag == GROUP or not tags <= PARAGRAPH_TAGS:
-            return False
+            texts = [child for child in node.children if child.tag == TEXT and child.varies]
+            return bool(texts) and not any(child.marks and child.varies for child in node.children if child.tag == "span")
         inside = [each for child in node.children for each in (child.children if child.tag == GROUP else [child])]
-        lines = [each for each in inside if each.tag != "br"]
-        if not any(each.repeats or each.optional for each in node.children) or any(each.keyed for each in lines):
+        lines = [each for each in inside if each.tag != "br" and (each.tag == "p" or any(self.survey.texts(each)))]
+        if node.tag == GROUP or not lines or any(each.keyed for each in lines):
             return False
-        if any(each.marks and not each.marks_optional for each in lines) and len(lines) > 1:
+        if any(each.tag not in PARAGRAPH_TAGS and not (each.optional and each.tag in PHRASE_TAGS) for each in lines):
             return False
-        texts = [text for each in lines for texts in self.survey.texts(each) for text in texts]
-        structured = sum(len(each.children) > 1 and each.repeats and not each.inline for each in lines)
-        is_prose = bool(texts) and max(map(len, texts)) > MAX_VALUE_CHARS / 2
-        return is_prose and not structured and all(each.tag in PARAGRAPH_TAGS for each in lines)
+        if len(lines) > 1 and any(each.marks and not each.marks_optional and each.tag == "p" for each in lines):
+            return False
+        if any(len(each.children) > 1 and not self._is_one_text(each) for each in lines):
+            return False
+        flows = node.inline or any(each.repeats or each.optional for each in node.children if each.tag != "br")
+        texts = [text for each in lines if each.tag in PARAGRAPH_TAGS for texts in self.survey.texts(each) for text in texts]
+        return bool(flows and texts) and max(map(len, texts)) > MAX_LABEL_CHARS / 2 * (1 + all(map(str.isascii, texts)))
 
     def _add_text(self, node: Node, table: Table) -> None:
         whole = self._candidate(node, Slot(node.id))
@@ -198,6 +203,9 @@ class SlotFinder:
         if len(set(values)) > 1:
             return True
         named = any(mark.startswith(("itemprop=", "property=")) for mark in node.marks) and node.tag != "meta"
+        if len(values) > 1 and not named and node.tag not in HEADINGS and len(values[0]) <= MAX_LABEL_CHARS:
+            called = [each.marks for each in self.survey.lineage(node)[:2] if each is node or len(each.children) == 1]
+            named = any(DATA_WORDS.intersection(words_in(mark)[-1:]) for marks in called for mark in marks)
         return named or (len(values) == 1 and bool(node.marks) and self._is_plain_optional(node))
 
     def _is_plain_optional(self, node: Node) -> bool:
@@ -229,3 +237,25 @@ def without_copies(columns: Sequence[Candidate]) -> list[Candidate]:
             kept.append(column)
             seen.append(values)
     return [column for column in columns if column in kept]
+
+
+def with_alternatives_joined(columns: Sequence[Candidate]) -> list[Candidate]:
+    """One value may lie at two places, as when some pages wrap it in a further block."""
+    kept: list[Candidate] = []
+    for column in columns:
+        twin = next((other for other in kept if _are_alternatives(column, other)), None)
+        if twin is None:
+            kept.append(column)
+        else:
+            twin.others.append(column.slot)
+            twin.values = [mine or theirs for mine, theirs in zip(twin.values, column.values)]
+    return kept
+
+
+def _are_alternatives(one: Candidate, other: Candidate) -> bool:
+    def identity(each: Candidate) -> tuple[object, ...]:
+        return each.node.tag, each.slot.attribute, each.slot.pattern, each.many, each.node.after
+
+    if identity(one) != identity(other) or any(a and b for a, b in zip(one.values, other.values)):
+        return False
+    return one.node.tag == "h1" or (bool(one.node.marks) and one.node.marks == other.node.marks)

@@ -14,10 +14,13 @@ from wrapper.template.nodes import Node
 
 FRAME_TAGS = frozenset({"nav", "footer", "select", "button", "textarea", "input", "dialog"})
 FRAME_WORDS = frozenset(
-    """nav navbar navi navigation gnav subnav topnav menu menubar footer foot contentinfo breadcrumb
-    breadcrumbs crumb crumbs pagination paginator pager paging share sharing social cookie cookies consent
-    ad ads advert adverts advertisement banner login signin signup newsletter toolbar modal popup
-    dropdown""".split()
+    """footer contentinfo breadcrumb breadcrumbs crumb crumbs pagination paginator pager paging cookie
+    cookies consent ad ads advert adverts advertisement login signin signup newsletter""".split()
+)
+# Sites also give these names to blocks of data, so they count only if little but links varies there.
+MENU_WORDS = frozenset(
+    """nav navbar navi navigation gnav subnav topnav menu menubar foot share sharing social banner toolbar
+    modal popup dropdown""".split()
 )
 SIDE_WORDS = frozenset(
     """aside side sidebar related recommend recommended recommendations popular trending promo
@@ -47,6 +50,7 @@ class Survey:
         self.parents = template.parents()
         self.nodes = {node.id: node for node in template.walk()}
         self.body = next(child for child in template.children if child.tag == "body")
+        self._frames: dict[int, bool] = {}
         self._texts: dict[int, list[list[str]]] = {}
 
     def items(self, node: Node) -> list[list[Item]]:
@@ -130,7 +134,17 @@ class Survey:
 
     def is_frame(self, node: Node) -> bool:
         """Navigation, adverts and controls."""
-        return (node.tag in FRAME_TAGS or self._is_called(node, FRAME_WORDS)) and not self._is_main(node)
+        if node.id not in self._frames:
+            named = node.tag in FRAME_TAGS or self._is_called(node, FRAME_WORDS)
+            if not named and self._is_called(node, MENU_WORDS):
+                named = self._unlinked_mass(node) <= self.mass[node.id] / 2 and not node.is_key
+            self._frames[node.id] = named and not self._is_main(node)
+        return self._frames[node.id]
+
+    def _unlinked_mass(self, node: Node) -> float:
+        if node.tag == "a" or not node.children:
+            return self.mass[node.id] * (node.tag != "a")
+        return sum(map(self._unlinked_mass, node.children))
 
     def is_aside(self, node: Node) -> bool:
         return (node.tag == "aside" or self._is_called(node, SIDE_WORDS)) and not self._is_main(node)

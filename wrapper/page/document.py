@@ -17,6 +17,7 @@ Element: TypeAlias = etree._Element
 
 MAX_DEPTH = 2048  # libxml2's own limit with huge_tree
 HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
+LIST_ITEMS = ("li", "dt", "dd")
 OTHER_FORMATS = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a zip archive or an Office file",
@@ -77,6 +78,8 @@ def parse(page: Page) -> Document:
     if error is not None and "depth" in error.message:
         raise PageError(f"{name} nests elements deeper than the limit of {MAX_DEPTH}.")
     etree.strip_tags(root, "wbr")
+    if next(root.iter("font"), None) is not None:
+        _close_list_items(root)
     return Document(page, html, root, _gather_body(root))
 
 
@@ -110,6 +113,17 @@ def _gather_body(root: Element) -> Element:
         body.extend(late)
         etree.strip_tags(body, "html", "body")
     return body
+
+
+def _close_list_items(root: Element) -> None:
+    """After an unclosed <font>, lxml puts the next list item inside the last; a browser doesn't."""
+    for item in reversed(list(root.iter(*LIST_ITEMS))):
+        outer = font = item.getparent()
+        while outer is not None and outer.tag == "font":
+            outer = outer.getparent()
+        if outer is not font and outer is not None and outer.tag in LIST_ITEMS:
+            for moved in reversed([item, *item.itersiblings()]):
+                outer.addnext(moved)
 
 
 def writable(text: str) -> str:

@@ -23,6 +23,7 @@ class Field(Part):
     name: str
     slots: list[Slot] = []  # the first that has a value gives it
     many: bool = False
+    usual: bool = False  # nearly every sample, or row, had it
     samples: list[str] = []  # a few shortened values, for people to recognise it by
 
 
