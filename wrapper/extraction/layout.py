@@ -23,7 +23,8 @@ from wrapper.template.nodes import Node
 
 MAX_REMEMBERED = 256  # per node; ids that vary with the data would otherwise fill memory
 MAX_REMEMBERED_ITEMS = 64  # longer sequences hardly ever come twice
-NEW_ROW_COST = 0.4  # for each place that a record must have, so that a lone item starts none
+EXPECTED = 0.3  # in favour of a place that every sample filled
+NEW_ROW_COST = 0.5  # for each place that a record must have, so that a lone item starts none
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
@@ -53,6 +54,7 @@ class Layout:
         for child in node.children:
             self._add(child)
         self.sketches = [sketch_of_place(place) for place in self.places]
+        self.priors = [0 if place.optional or place.repeats else EXPECTED for place in self.places]
         self.bare = [sketch._replace(shape=EMPTY) for sketch in self.sketches]
         self.marks = frozenset(mark for place in self.places for mark in place.marks)
         self.shape = frozenset(feature for place in self.places for feature in place.shape)
@@ -130,7 +132,8 @@ class Layout:
         if sketch.tag == MARK:
             return []
         places = self.sketches if shaped else self.bare
-        return [(index, score) for index, place in enumerate(places) if (score := likeness(sketch, place))]
+        scores = ((index, likeness(sketch, place)) for index, place in enumerate(places))
+        return [(index, score + self.priors[index]) for index, score in scores if score]
 
     def _plan(self, question: tuple[tuple[Sketch, ...], bool]) -> tuple[list[int], list[int]]:
         """The places, and the items whose place their shape could change."""

@@ -76,7 +76,7 @@ class PairReader:
                 items, end = self._value(token, tokens, index)
                 inner = [pair for item in items if item.tag in BLOCKS for pair in self._inside(item, depth)]
                 marked_up = [pair for pair in inner if isinstance(pair.label, Element)]
-                titled = any(isinstance(item, Element) and item.find("h1") is not None for item in items)
+                titled = any(isinstance(each, Element) and _has_heading(each) for each in items)
                 if titled or marked_up and (len(inner) > 1 or token.item.tag not in ("dt", "th")):
                     continue  # a heading over pairs, not a key
                 if values := split_items(items):
@@ -203,6 +203,10 @@ def _is_heading(label: _Label, block: Item) -> bool:
     if block.tag in HEADINGS:
         return label.item.tag not in BLOCKS
     return label.key.count(" ") >= MAX_HEADING_KEY_WORDS and block.tag in ("ul", "ol", "dl", "table", "pre")
+
+
+def _has_heading(element: Element) -> bool:
+    return len(element) > 0 and next(element.iterdescendants("h1", "h2", "h3", "h4"), None) is not None
 
 
 def _heads_one_cell(cells: Sequence[Item]) -> bool:

@@ -18,7 +18,7 @@ def read_item(item: Item, slot: Slot, document: Document) -> str:
         text = text_of(item) if hasattr(item, "attrib") else trim(text_of(item))
     if slot.pattern and text:
         found = re.search(slot.pattern, text)
-        return (found[1] or "").strip() if found else ""
+        return (found[1] or "").strip().removesuffix(":") if found else ""
     return text
 
 

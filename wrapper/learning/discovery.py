@@ -24,13 +24,10 @@ SHOWN_SAMPLES, SHOWN_CHARS = 3, 60
 def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
     survey = Survey(induce(samples), samples)
     blocks = find_pair_blocks(survey)
-    pairs = {block.node: _read_pairs(survey, block) for block in blocks}
-    paired = {
-        node: [squash("".join(pair.key + "".join(pair.values) for pair in page)) for page in pages]
-        for node, pages in pairs.items()
-    }
-    page = SlotFinder(survey, paired).page()
-    page.columns = _best_fields(survey, with_alternatives_joined(page.columns), pairs.values())
+    pairs = [_read_pairs(survey, block) for block in blocks]
+    all_pairs = [pair for pages in pairs for page in pages for pair in page]
+    page = SlotFinder(survey, all_pairs).page()
+    page.columns = _best_fields(survey, with_alternatives_joined(page.columns), pairs)
     page.nested = _best_lists(survey, page.nested)
     described = _describe(survey, page, name)
     model = Model(
@@ -38,7 +35,7 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
         name=name,
         sample_count=len(samples),
         fields=described.columns,
-        keys=_keys(pair for pages in pairs.values() for page in pages for pair in page),
+        keys=_keys(all_pairs),
         pair_blocks=blocks,
         records=described.nested,
         template=survey.template,
@@ -73,7 +70,7 @@ def _remoteness(survey: Survey, node: Node) -> int:
         return 3
     if any(map(survey.is_aside, lineage)):
         return 4
-    return 1 if any(each is survey.core for each in lineage) else 2
+    return 1 if node.id < survey.core.id or survey.lies_in_core(node) else 2
 
 
 def _best_fields(

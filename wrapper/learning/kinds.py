@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
 from statistics import mean, median
 
 from wrapper.extraction.evidence import RICH_SHAPE, Sketch, overlap
 from wrapper.learning.labels import MOST, ONCE_EACH, share_labels
 from wrapper.learning.siblings import Sibling
-from wrapper.page.items import MARK
+from wrapper.page.document import Element
+from wrapper.page.items import MARK, holder
 from wrapper.page.text import text_of
 
 LIST_ITEMS = frozenset({"li", "option", "article"})
@@ -16,6 +17,8 @@ MAX_FIXED = 12  # more look-alikes than this are a list, whatever else speaks ag
 MAX_KINDS = 40  # of one tag under one parent; bounds the comparisons
 MIN_UNIFORM = 4  # this many rows of one build are a list, though every sample has the same rows
 ALIKE, VERY_ALIKE = 0.55, 0.75  # shapes of rows differ by their optional cells
+NEARLY_ALL = 0.85
+LARGE = 100  # elements; a few unlike blocks of this size are a page's columns
 SIZE_RATIO = 3  # nameless blocks that differ this much in size are layout, not rows
 # Classes that tell an item's position or state, not what it is.
 POSITIONAL = re.compile(r"first|last|odd|even|alt|active|current|selected|open|\bon\b|\d|\*", re.I)
@@ -42,7 +45,7 @@ def _same_kind(one: Sibling, other: Sibling) -> float:
     if names[0] & names[1]:
         return 0.5 + alike if alike >= ALIKE / 2 or max(map(len, shapes)) <= 2 else 0
     tag = one.sketch.tag
-    if tag not in LIST_ITEMS and max(one.size, other.size) > SIZE_RATIO * (min(one.size, other.size) + 2):
+    if tag not in LIST_ITEMS | {"p", "ul", "dd"} and max(one.size, other.size) > SIZE_RATIO * (min(one.size, other.size) + 2):
         return 0
     if tag == "tr" and abs(one.width - other.width) > max(one.width, other.width) / 4:
         return 0
@@ -83,22 +86,35 @@ def sort_into_kinds(rows: Sequence[list[Sibling]]) -> list[Kind]:
 
 
 def _without_individuals(runs: list[Kind]) -> list[Kind]:
-    """A block with words of its own, the same on page after page, is a place and not a row."""
+    """A block with a name or words of its own, the same on page after page, is a place and not a row."""
     members = [member for run in runs for member in run]
     if len(runs) < 2 or len(members) == len(runs) or not any(member.size for member in members):
         return [members]
-    if _is_uniform(runs):
-        return [members]
-    seen: Counter[str] = Counter()
+    own = _told_by(runs, lambda member: _names(member.sketch), MOST)
+    if 2 * len(own) < len(members):
+        own = set() if _is_uniform(runs) else own | _told_by(runs, _wording, 1 - MOST)
+    rest = [member for member in members if member not in own]
+    return [[member] for member in members if member in own] + [rest] * bool(rest)
+
+
+def _wording(member: Sibling) -> set[object]:
+    words: set[object] = {feature for feature in member.sketch.shape if feature[0] == '"'}
+    if member.size and isinstance(member.item, Element):
+        words.add(member.sample.digests[member.item])
+    return words
+
+
+def _told_by(runs: Sequence[Kind], features: Callable[[Sibling], Set[object]], share: float) -> set[Sibling]:
+    """The members with a feature that this share of the parents have, and none has twice."""
+    described = {member: features(member) for run in runs for member in run}
+    seen: Counter[object] = Counter()
     shared = set()
     for run in runs:
-        counts = Counter(feature for member in run for feature in member.sketch.shape if feature[0] == '"')
+        counts = Counter(feature for member in run for feature in described[member])
         shared |= {feature for feature, count in counts.items() if count > 1}
         seen.update(counts.keys())
-    telling = {feature for feature, count in seen.items() if count >= max(2, 0.4 * len(runs))} - shared
-    own = [member for member in members if not telling.isdisjoint(member.sketch.shape)]
-    rest = [member for member in members if telling.isdisjoint(member.sketch.shape)]
-    return [[member] for member in own] + [rest] * bool(rest)
+    telling = {feature for feature, count in seen.items() if count >= max(2, share * len(runs))} - shared
+    return {member for member, each in described.items() if not telling.isdisjoint(each)}
 
 
 def _is_uniform(runs: list[Kind]) -> bool:
@@ -107,14 +123,33 @@ def _is_uniform(runs: list[Kind]) -> bool:
         return True
     if max(map(len, runs)) < MIN_UNIFORM and members[0].sketch.tag not in LIST_ITEMS:
         return False
+    named = members[0].sketch.tag in LIST_ITEMS | {"p", "a"} or bool(_names(typical(members)))
+    if named:
+        return _share_alike(members) >= MOST
+    contents = {member.sample.digests.get(holder(member.item)) for member in members}
+    return _share_alike(members) >= NEARLY_ALL and len(contents) >= len(members) / 2
+
+
+def _share_alike(members: Kind) -> float:
+    """The share that have the usual build and size."""
     usual = _structure(typical(members))
     size = median(member.size for member in members) + 2
-    alike = [
+    return mean(
         overlap(_structure(member.sketch), usual) >= VERY_ALIKE and size / 2 <= member.size + 2 <= size * 2
         for member in members
-    ]
-    named = members[0].sketch.tag in LIST_ITEMS | {"p", "a"} or bool(_names(typical(members)))
-    return mean(alike) >= (MOST if named else 0.85)
+    )
+
+
+def _is_grid(cells: Kind) -> bool:
+    """Cells that are all pictures of one build, or all links of one form, are items and not columns."""
+    usual = _structure(typical(cells))
+    if "table" in usual or _share_alike(cells) < NEARLY_ALL:
+        return False
+    if "img" in usual and len(usual) >= 3:
+        return True
+    links = [next(holder(cell.item).iter("a"), None) for cell in cells]
+    forms = Counter(re.sub(r"\d+|[^/=]*$", "", link.get("href", "")) for link in links if link is not None)
+    return len(cells) > MAX_FIXED and any(form and count >= NEARLY_ALL * len(cells) for form, count in forms.items())
 
 
 def typical(members: Sequence[Sibling]) -> Sketch:
@@ -143,16 +178,19 @@ def is_list(members: Kind, rows: Sequence[list[Sibling]], list_tag: bool) -> boo
     rich = len(_structure(usual)) >= 3
     if tag in ("td", "th"):
         cells = sum(sibling.sketch.tag == tag and bool(sibling.sketch.shape) for row in rows for sibling in row)
-        is_grid = rich and "img" in usual.shape and len(members) >= 0.9 * cells and _is_uniform(runs * 2 + [members])
-        return (is_grid and "table" not in usual.shape) or len(counts) > MAX_FIXED / 2
+        return (len(members) >= NEARLY_ALL * cells and _is_grid(members)) or len(counts) > MAX_FIXED / 2
     if longest > MAX_FIXED or share_labels([member.sketch.shape for member in members]):
         return True
     if not (rich and _is_uniform(runs)) and _told_apart(runs):
+        return False
+    if max(member.size for member in members) > LARGE and longest <= MIN_UNIFORM and _share_alike(members) < MOST:
         return False
     if tag in LIST_ITEMS or first.sketch.after:
         return True
     if not any(member.sketch.shape for member in members):
         return tag == "img" and (longest > 2 or len(counts) > 1)
+    if tag == "table" and not _names(usual):
+        return _is_uniform(runs) and median(map(len, runs)) >= MIN_UNIFORM
     named, usually_listed = bool(_names(usual)), tag in ("a", "p", "tr", "dd")
     if len(counts) > 1:
         return longest > 2 or named or (usually_listed and "table" not in usual.shape)
@@ -161,33 +199,24 @@ def is_list(members: Kind, rows: Sequence[list[Sibling]], list_tag: bool) -> boo
 
 def _told_apart(runs: Sequence[Kind]) -> bool:
     """Do most of the look-alikes have something that no sibling of theirs has, in parent after parent?"""
-    if len(runs) < 2:
-        return False
-    same_length = len({len(run) for run in runs}) == 1
+    length, count = Counter(map(len, runs)).most_common(1)[0]
+    own = _told_by(runs, lambda member: _names(member.sketch), MOST)
+    if count >= NEARLY_ALL * len(runs):  # only then does the inside count: rows differ inside by chance
+        runs = [run for run in runs if len(run) == length]
+        positions = {member: position for run in runs for position, member in enumerate(run)}
+        at: dict[str, set[int]] = defaultdict(set)
+        inside = {member: _inside(member, detailed=len(runs) > 2) for member in positions}
+        for member, features in inside.items():
+            for feature in features:
+                at[feature].add(positions[member])
+        own |= _told_by(runs, lambda member: {f for f in inside[member] if len(at[f]) == 1}, NEARLY_ALL)
+    return 2 * len(own) >= sum(map(len, runs))
 
-    def features(sibling: Sibling) -> set[str]:
-        sketch = sibling.sketch
-        # The inside counts only where the samples agree on the number: rows differ inside by chance.
-        inside = {f">{feature}" for feature in sketch.shape if same_length and not POSITIONAL.search(feature)}
-        if same_length and len(runs) > 2 and sibling.size < 3:
-            inside.update(f">~{word}" for word in re.findall(r"[^\W\d]{2,}", text_of(sibling.item))[:MAX_FIXED])
-        return inside | _names(sketch)
 
-    described = [[features(sibling) for sibling in run] for run in runs]
-    alone: dict[str, list[int]] = defaultdict(list)
-    shared = set()
-    for run in described:
-        counts = Counter(feature for each in run for feature in each)
-        shared |= {feature for feature, count in counts.items() if count > 1}
-        for position, each in enumerate(run):
-            for feature in each:
-                alone[feature].append(position)
-    telling = {
-        feature
-        for feature, positions in alone.items()
-        if feature not in shared
-        and len(positions) >= max(2, MOST * len(runs))
-        and (not same_length or len(set(positions)) == 1)
-        and (feature[:2] != ">~" or len(positions) == len(runs) > 2)
-    }
-    return 2 * sum(not telling.isdisjoint(each) for run in described for each in run) >= sum(map(len, runs))
+def _inside(member: Sibling, detailed: bool) -> set[str]:
+    features = {feature for feature in member.sketch.shape if not POSITIONAL.search(feature)}
+    if not detailed:
+        return {feature for feature in features if feature[0] != "~"}
+    if member.size < 3:
+        features.update(re.findall(r"[^\W\d]{2,}", text_of(member.item))[:MAX_FIXED])
+    return features

@@ -168,7 +168,7 @@ def _is_row(item: Item) -> bool:
     if not isinstance(item, Element):
         return True
     path = _path_to_lead(item)
-    if item.tag in ("table", "ul", "dl") or any(each.tag in ("tr", "li", "dl") for each in path[:-1]):
+    if item.tag in ("head", "body", "table", "ul", "dl") or any(each.tag in ("tr", "li", "dl") for each in path[:-1]):
         return False
     if any(each.tag in LABEL_TAGS for each in path[-3:]) or item.tag in ("tr", "li"):
         return True
@@ -183,7 +183,8 @@ def _is_record(use: Use) -> bool:
         return False
     start, path = first_text(row), _path_to_lead(row)
     if any(each.tag == "a" for each in path) and not any(each.tag in ("th", "dt") for each in path):
-        return "label" not in path[0].get("class", "") and not start.rstrip().endswith((":", "："))
+        is_label = "label" in path[0].get("class", "") or start.rstrip().endswith((":", "："))
+        return not is_label or any(character.isdigit() for character in start)
     if row.tag != "tr" or len(row) < MIN_TABLE_COLUMNS:
         return False
     cells = [text for cell in row if (text := first_text(cell))]

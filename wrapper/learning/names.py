@@ -18,7 +18,7 @@ MUTE_WORDS = frozenset(
     """js css sc is has ui row rows col cols column container wrapper wrap inner outer box block inline flex
     grid clearfix clear cf fc left right center centre top bottom middle first last odd even active selected
     current small medium large big sm md lg xl xs bold light dark grey gray red blue green black white txt
-    text font span div td tr li ul cell pull float fl fr ll rr no nowrap hidden show visible pad padding
+    text font span div td tr li ul cell pull float fl fr ll rr no nowrap hidden show visible base pad padding
     margin mt mb ml mr pt pb pl pr px py mx my bg border align item items list link links btn default
     primary secondary muted hd bd ft mod module component el elem the and value val data field main
     content body info section truncate ellipsis responsive fluid lazy lazyload""".split()
@@ -147,11 +147,15 @@ class Namer:
         """Names from itemprop, classes and ids, less those that a build tool or a style sheet made up."""
         yield from self._declared(node)
         names = []
+        styled = any(mark.startswith(".sc-") for mark in node.marks)  # its other bare class is a hash too
         for mark in node.marks if node.tag not in ("body", "html") else ():
             name = mark.partition("=")[2] if "=" in mark else mark[1:]
             if mark.startswith(("role=", "name=")) or re.search(r"\d[a-zA-Z]|^(?:css|sc|jsx)-|[:\[]", name):
                 continue
-            words = [word for word in words_in(name.rpartition("__")[2] or name) if word not in MUTE_WORDS]
+            words = words_in(name.rpartition("__")[2] or name)
+            if name.isalpha() and (styled or (len(words) > 1 and len(name) < 3.5 * len(words))):
+                continue
+            words = [word for word in words if word not in MUTE_WORDS and word not in self.survey.class_prefixes]
             if words and all(len(word) > 2 and re.search("[aeiouy]|[^a-z]", word) for word in words[-1:]):
                 names.append("_".join([word for word in words if len(word) > 2][-2:]))
         yield from sorted(dict.fromkeys(names), key=lambda name: name.count("_"))

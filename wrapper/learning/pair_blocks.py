@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from wrapper.extraction.evidence import MAX_LABEL_CHARS
-from wrapper.extraction.pairs import Pair, PairReader, as_key, read_header_row, style_of
+from wrapper.extraction.pairs import CELLS, Pair, PairReader, as_key, read_header_row, style_of
 from wrapper.extraction.splitting import MAX_VALUE_CHARS
 from wrapper.learning.survey import Survey, words_in
 from wrapper.page.document import Element
@@ -29,20 +29,31 @@ class _Found:
 
 
 def find_pair_blocks(survey: Survey) -> list[PairBlock]:
-    reader = PairReader(_bare_keys(survey))
+    tables = list(_one_row_tables(survey))
+    headers = {node.id for table in tables for node in survey.nodes[table.node].walk()}
+    key_nodes = _bare_keys(survey, headers)
+    styled = {(key, _style(item)) for node, key in key_nodes for items in survey.items(node) for item in items}
+    reader = PairReader({key for _, key in key_nodes})
     found: dict[int, _Found] = {}
     for page, sample in enumerate(survey.samples):
-        pairs = list(reader.read(sample.document.body))
+        pairs = [
+            pair
+            for pair in reader.read(sample.document.body)
+            if not pair.bare or pair.label.tag in ("dt", "th") or (pair.key, _style(pair.label)) in styled
+        ]
         for pair, container in zip(pairs, _containers(pairs)):
             element, node = survey.nearest_node(container)
             while survey.in_list(node):
                 element, node = survey.nearest_node(element.getparent())  # type: ignore[arg-type]
+            if survey.in_list(survey.nearest_node(container)[1]) and _distance(container, element) > 1:
+                continue  # a cell of a record
             block = found.setdefault(node.id, _Found(node, [[] for _ in survey.samples]))
             block.pairs[page].append(pair)
             block.depth = max(block.depth, _distance(_around(pair.label), element))
             if pair.bare and isinstance(pair.label, Element) and pair.label.tag not in ("dt", "th"):
                 block.styles.add(style_of(pair.label))
     chosen = _without_twins([block for block in found.values() if _is_block(survey, block)])
+    chosen.sort(key=lambda block: (-_recurring_keys(block), block.node.id))  # of two, the first gives a key
     blocks = [
         PairBlock(
             block.node.id,
@@ -52,32 +63,46 @@ def find_pair_blocks(survey: Survey) -> list[PairBlock]:
         )
         for block in chosen
     ]
-    return sorted([*blocks, *_one_row_tables(survey)], key=lambda block: block.node)
+    return [*blocks, *tables]
 
 
-def _bare_keys(survey: Survey) -> set[str]:
+def _recurring_keys(block: _Found) -> int:
+    keys = Counter(key for pairs in block.pairs for key in {pair.key for pair in pairs})
+    return sum(count > 1 for count in keys.values())
+
+
+def _bare_keys(survey: Survey, passed_over: set[int]) -> list[tuple[Node, str]]:
     """Constant words that stand before a value as a label does, though they have no colon."""
-    keys = set()
-    for parent in survey.body.walk():
+    keys = []
+    for parent in (node for node in survey.body.walk() if node.id not in passed_over):
         worded = [child for child in parent.children if child.children or any(survey.texts(child))]
         for node, value in zip(worded, worded[1:]):
             if not node.label or node.varies and not node.is_key or node.tag in ("a", "button", "li", "tr"):
                 continue
             texts = [text for texts in survey.texts(node) for text in texts]
-            if not texts or texts[0] != node.label or not (value.varies or node.is_key) or value.keyed:
+            if not texts or texts[0] != node.label or not (value.varies or node.is_key or parent.keyed) or value.keyed:
                 continue
             alone = len(worded) == 2
             called = any(not LABEL_WORDS.isdisjoint(words_in(mark)) for mark in node.marks)
-            if node.tag in HEADINGS or (called and node.tag in BLOCKS and node.tag != "td"):
-                is_key = alone and not any(each.repeats for each in value.walk()) and _is_short(survey, value)
+            if node.tag in BLOCKS and node.tag not in CELLS:
+                is_key = (alone or node.is_key) and _is_short(survey, value)
+                if node.tag in HEADINGS | {"header"}:
+                    is_key = is_key and not any(each.repeats for each in value.walk())
+                else:
+                    is_key = is_key and (called or node.is_key or parent.keyed)
             elif node.tag == TEXT:
                 is_key = alone and parent.keyed
             else:
                 styled = called or node.tag in STYLING or node.tag in ("td", "label")
+                styled = styled and (value.varies or node is worded[0])
                 is_key = node.is_key or (alone and parent.keyed) or (styled and _is_short(survey, value))
-            if is_key:
-                keys.add(as_key(node.label))
-    return keys - {""}
+            if is_key and as_key(node.label):
+                keys.append((node, as_key(node.label)))
+    return keys
+
+
+def _style(label: Item) -> str:
+    return style_of(label) if isinstance(label, Element) else ""
 
 
 def _is_short(survey: Survey, node: Node) -> bool:
@@ -132,20 +157,16 @@ def _is_block(survey: Survey, block: _Found) -> bool:
     marked_up = sum(isinstance(pair.label, Element) for pairs in pages for pair in pairs)
     if len(pages) == 1:
         own_place = sum(map(bool, survey.items(block.node))) == 1
-        return own_place and marked_up == total > 1 and _lies_in_core(survey, block.node)
+        return own_place and marked_up == total > 1 and survey.lies_in_core(block.node)
     if sum(count for count in keys.values() if count > 1) < MIN_RECURRING * total:
         tabular = all(pair.label.tag in ("th", "dt") and len(pair.key) <= MAX_LABEL_CHARS / 2 for pair in pages[0])
-        return tabular and len(pages) == len(block.pairs) and _lies_in_core(survey, block.node)
+        return tabular and len(pages) == len(block.pairs) and survey.lies_in_core(block.node)
     values = {(pair.key, *pair.values) for pairs in pages for pair in pairs}
     if len(values) > len(keys):
         return True
     # No value varies: data if it stands among data, as "Language: English" does; else a notice.
     in_frame = any(survey.is_aside(node) for node in survey.lineage(block.node))
-    return _lies_in_core(survey, block.node) and not in_frame and _has_varying_neighbour(survey, block.node)
-
-
-def _lies_in_core(survey: Survey, node: Node) -> bool:
-    return any(each is survey.core for each in survey.lineage(node))
+    return survey.lies_in_core(block.node) and not in_frame and _has_varying_neighbour(survey, block.node)
 
 
 def _has_varying_neighbour(survey: Survey, node: Node) -> bool:

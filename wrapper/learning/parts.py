@@ -27,8 +27,10 @@ class TextPart(NamedTuple):
     label: str
 
 
-def find_parts(values: Sequence[str], title: bool = False) -> list[TextPart]:
-    """The parts that all these texts have; none if they are best left whole.
+def find_parts(values: Sequence[str], whole: bool = False, title: bool = False) -> list[TextPart]:
+    """The parts that all these texts have; none if they are best left as they are.
+
+    A name (`whole`) loses at most the words before its number; a page's `title` keeps its start.
 
     >>> [re.search(part.pattern, "Posted 9 July by Cy")[1]
     ...  for part in find_parts(["Posted 4 May by Ann", "Posted 21 June by Bo Li"])]
@@ -42,7 +44,7 @@ def find_parts(values: Sequence[str], title: bool = False) -> list[TextPart]:
     spans = [span for tokens in texts if (span := _locate(frame, tokens))]
     if not frame or len(spans) < NEARLY_ALL * len(texts):
         return []
-    prose = sum(map(len, distinct)) > MAX_VALUE_CHARS * len(distinct)
+    prose = whole or sum(map(len, distinct)) > MAX_VALUE_CHARS * len(distinct)
     runs = _runs(frame, spans)
     opens, closes = not any(span[0] for span in spans), not any(span[-1] for span in spans)
     cuts: list[list[str]] = []
@@ -56,7 +58,10 @@ def find_parts(values: Sequence[str], title: bool = False) -> list[TextPart]:
         elif not prose and any(token in SEPARATORS or token in LEAD_INS for token in run):
             break  # a later cut could be mistaken for this one
     declared = bool(prefix) and (_ends_label(prefix[-1]) or prefix[-1].lower() in LEAD_INS)
-    if not declared and (title or prose or not cuts or (len(distinct) < MIN_FOR_PLAIN_WORDS and len(prefix) > 1)):
+    enough = len(distinct) >= MIN_FOR_PLAIN_WORDS
+    numbered = enough and all(re.search(r"\d", "".join(span[len(prefix)][:2])) for span in spans)
+    framing = bool(cuts) and (enough or len(prefix) == 1)
+    if not (declared and not whole) and (title or not (numbered or framing)):
         prefix = []
     return _patterns(prefix, cuts, closed=bool(cuts) and closes and cuts[-1] == runs[-1][1][-len(cuts[-1]) :])
 

@@ -12,8 +12,10 @@ from wrapper.learning.kinds import is_list, sort_into_kinds, typical
 from wrapper.learning.labels import MOST
 from wrapper.learning.siblings import Sibling
 from wrapper.page.items import GROUP
+from wrapper.page.text import first_text
 
 IN_MOST_GAPS = 0.4  # what stands between this share of a list's rows belongs to them
+CLOSE = 0.1
 MIN_REGULARITY = 0.55  # below it, kinds that take turns are only layout
 
 
@@ -45,10 +47,13 @@ class _Group:
 def _find_groups(rows: Sequence[list[Sibling]], kinds: list[list[Sibling]], repeated: set[int]) -> list[_Group]:
     """Records that span siblings: kinds that take turns, as in <dt><dd><dt><dd>."""
     sequences = [[kind for kind, _ in groupby(s.kind for s in row if s.kind >= 0)] for row in rows]
-    has_content = [any(m.sketch.shape or m.sketch.tag == "img" for m in members) for members in kinds]
+    has_content = [any(map(_has_content, members)) for members in kinds]
     groups: list[_Group] = []
     taken: set[int] = set()
-    for kind in sorted(repeated, key=lambda kind: (-len(kinds[kind]), kind)):
+    # Three of a kind may not make a list alone, but they do if other kinds take turns with them.
+    thrice = {kind for sequence in sequences for kind, count in Counter(sequence).items() if count > 2}
+    seeds = repeated | {kind for kind in thrice if kinds[kind][0].sketch.tag not in ("td", "th", "table")}
+    for kind in sorted(seeds, key=lambda kind: (-len(kinds[kind]), kind)):
         if kind in taken or not has_content[kind]:
             continue
         gaps = [unit[1:] for sequence in sequences for unit in _cut(sequence, kind)[:-1]]
@@ -63,14 +68,26 @@ def _find_groups(rows: Sequence[list[Sibling]], kinds: list[list[Sibling]], repe
         if sum(has_content[member] for member in members) < 2:
             continue
         own = [[each for each in sequence if each in members] for sequence in sequences]
-        regularity = {member: _regularity(own, member) for member in sorted(members)}
-        good = {m for m in members if regularity[m] >= max(regularity.values()) - 0.1}
-        worded = {member for member in good if has_content[member]} or good
-        start = Counter(next(each for each in s if each in worded) for s in own if worded & set(s)).most_common(1)[0][0]
+        regularity = {member: _regularity(own, member) for member in sorted(members) if has_content[member]}
+        good = {member for member, value in regularity.items() if value >= max(regularity.values()) - CLOSE}
+        worded = [[each for each in sequence if has_content[each]] for sequence in sequences]
+        order = list(dict.fromkeys(each for sequence in worded for each in sequence if each in good))
+        start = max(order, key=lambda member: _whole_units(worded, member))
         if regularity[start] >= MIN_REGULARITY and _are_of_a_size(rows, start, members):
             groups.append(_Group(start, members, Sketch(GROUP, label=str(start))))
             taken |= members
     return groups
+
+
+def _has_content(sibling: Sibling) -> bool:
+    return sibling.sketch.tag == "img" or "img" in sibling.sketch.shape or bool(first_text(sibling.item))
+
+
+def _whole_units(sequences: Sequence[list[int]], start: int) -> int:
+    """A unit that begins in the wrong place is broken at the ends of the list."""
+    units = [tuple(unit) for sequence in sequences for unit in _cut(sequence, start)]
+    usual = Counter(units).most_common(1)[0][0]
+    return sum(unit[: len(usual)] == usual for unit in units)
 
 
 def _are_of_a_size(rows: Sequence[list[Sibling]], start: int, members: set[int]) -> bool:

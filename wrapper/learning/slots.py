@@ -1,17 +1,19 @@
 """Which places hold data worth returning, as fields and as records."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import mean
 
 from wrapper.extraction.evidence import MAX_LABEL_CHARS
+from wrapper.extraction.pairs import Pair
 from wrapper.extraction.values import read_item
 from wrapper.learning.parts import find_parts
 from wrapper.learning.siblings import PHRASE_TAGS
 from wrapper.learning.survey import Survey, words_in
 from wrapper.page.document import Element
-from wrapper.page.items import GROUP, HEADINGS, TEXT
+from wrapper.page.items import GROUP, HEADINGS, TEXT, Item, Text, holder, pieces
 from wrapper.page.text import is_hidden
 from wrapper.template.nodes import Node
 from wrapper.template.rules import Slot
@@ -60,10 +62,9 @@ def squash(text: str) -> str:
 
 
 class SlotFinder:
-    def __init__(self, survey: Survey, paired: dict[int, list[str]]) -> None:
-        """`paired` has, for each block of pairs, all their text on each page."""
+    def __init__(self, survey: Survey, pairs: Iterable[Pair]) -> None:
         self.survey = survey
-        self.paired = paired
+        self.paired = _spots_of(pairs)
 
     def page(self) -> Table:
         table = Table(self.survey.template)
@@ -98,18 +99,17 @@ class SlotFinder:
         table.columns = without_copies(table.columns)
         if not self._differs_by_page(table):
             return
-        texts = [column for column in table.columns if not column.slot.attribute]
-        plain = len(table.columns) == 1 or (outer.node.repeats and len(texts) == 1 and len(table.columns) == 2)
-        if plain and not table.nested:
-            column = (texts or table.columns)[0]
-            if not column.many and not outer.node.repeats and not self._mostly_filled(column, node):
-                return
-            column.many = True
-            outer.columns.append(column)
-        elif not table.columns:  # rows of a grid only hold the list's items
+        if not table.columns:  # rows of a grid only hold the list's items
             outer.nested += table.nested
-        else:
+            return
+        for inner in [inner for inner in table.nested if _is_linked_words(inner)]:
+            table.nested.remove(inner)
+            table.columns += [replace(column, many=True) for column in inner.columns if not column.slot.attribute]
+        column = table.columns[0]
+        if len(table.columns) > 1 or table.nested:
             outer.nested.append(table)
+        elif column.many or outer.node.repeats or self._mostly_filled(column, node):
+            outer.columns.append(replace(column, many=True))
 
     def _mostly_filled(self, column: Candidate, node: Node) -> bool:
         return 4 * len(column.flat) >= sum(map(len, self.survey.items(node)))
@@ -118,6 +118,9 @@ class SlotFinder:
         """A menu has many items, but the same ones on every page."""
         columns = [column for each in table.walk() for column in each.columns]
         worded = [column for column in columns if not column.slot.attribute] or columns
+        longest = max((len(value) for column in worded for value in column.flat[:10]), default=0)
+        if len(worded) > 1 and longest > 2 * MAX_LABEL_CHARS and self.survey.lies_in_core(table.node):
+            return True  # no menu has such texts
         for column in worded:
             pages = [set(values) for values in column.values if values]
             if len(pages) == 1 or len(set.union(*pages)) > 1.2 * len(set.intersection(*pages)):
@@ -148,7 +151,9 @@ class SlotFinder:
         if not self._is_data(whole, table):
             return
         is_title = any(each.tag in HEADINGS or each.tag == "a" for each in self.survey.lineage(node)[:2])
-        parts = [] if is_title and node.tag != "title" else find_parts(whole.flat, title=node.tag == "title")
+        parts = find_parts(whole.flat, whole=is_title, title=node.tag == "title")
+        if any(each is self.survey.heading for each in self.survey.lineage(node)):
+            parts = []
         candidates = [self._candidate(node, Slot(node.id, pattern=part.pattern), part.label) for part in parts]
         for candidate in candidates or [whole]:
             if self._is_data(candidate, table) and not self._is_paired(candidate):
@@ -167,7 +172,7 @@ class SlotFinder:
                 continue
             candidate = self._candidate(node, Slot(node.id, name))
             values = candidate.flat
-            if len(set(values)) < 2 or any(NOT_AN_ADDRESS.match(value) for value in values[:1]):
+            if len(set(values)) < 2 or 2 * sum(map(bool, map(NOT_AN_ADDRESS.match, values))) > len(values):
                 continue
             if name == "href":  # "Reply" and "Print" lead on; they say nothing
                 text = self._candidate(node, Slot(node.id))
@@ -216,13 +221,38 @@ class SlotFinder:
         return shown and node.tag != "a" and any(each.id in self.survey.required for each in outer)
 
     def _is_paired(self, candidate: Candidate) -> bool:
-        blocks = [self.paired[each.id] for each in self.survey.lineage(candidate.node) if each.id in self.paired]
+        """Is it returned as a pair already?"""
         covered = [
-            any(squash(value) in block[page] for block in blocks)
-            for page, values in enumerate(candidate.values)
-            for value in values
+            squash(value) in self.paired.get(_spot(item), "")
+            for sample, items in zip(self.survey.samples, self.survey.items(candidate.node))
+            for item in items[:10]
+            if (value := read_item(item, candidate.slot, sample.document))
         ]
-        return bool(blocks) and bool(covered) and mean(covered) > 0.7
+        return bool(covered) and mean(covered) > 0.5
+
+
+def _spot(item: Item) -> object:
+    first = next(pieces(item))
+    return (first.owner, first.is_tail) if isinstance(first, Text) else first
+
+
+def _spots_of(pairs: Iterable[Pair]) -> dict[object, str]:
+    """For every element and text that is part of a pair, or holds one directly, the text of its pairs."""
+    spots: dict[object, str] = defaultdict(str)
+    for pair in pairs:
+        covered = {holder(pair.label), holder(pair.label).getparent(), *map(_spot, (pair.label, *pair.items))}
+        for item in (pair.label, *pair.items):
+            for inner in item.iter() if isinstance(item, Element) else ():
+                covered |= {inner, (inner, False)} | {(child, True) for child in inner}
+        text = squash(pair.key + "".join(pair.values))
+        for spot in covered:
+            spots[spot] += text
+    return spots
+
+
+def _is_linked_words(table: Table) -> bool:
+    """Such as a row's tags, which read better as one cell than as records."""
+    return not table.nested and sorted(column.slot.attribute for column in table.columns) == ["", "href"]
 
 
 def without_copies(columns: Sequence[Candidate]) -> list[Candidate]:

@@ -1,6 +1,7 @@
 """The samples matched against their own template: what stands at each place, and how much of it varies."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import sqrt
@@ -28,6 +29,7 @@ SIDE_WORDS = frozenset(
 )
 CORE_SHARE = 0.8  # of the varying text: the block that holds this much is the page without its frame
 MIN_CORE_PLACES = 4  # with fewer, one absent part would decide the fit
+MANY_CLASSES = 8
 MAIN_SHARE = 0.4  # a block with this much of the data is no frame, whatever its class says
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
@@ -131,6 +133,16 @@ class Survey:
                 break
             node = inner
         return node
+
+    @cached_property
+    def class_prefixes(self) -> set[str]:
+        """Short words that the site puts before many of its class names."""
+        classes = {mark for node in self.template.walk() for mark in node.marks if mark[0] == "."}
+        firsts = Counter(words[0] for words in map(words_in, classes) if len(words) > 1 and len(words[0]) < 5)
+        return {word for word, count in firsts.items() if count >= max(MANY_CLASSES, len(classes) / MANY_CLASSES)}
+
+    def lies_in_core(self, node: Node) -> bool:
+        return any(each is self.core for each in self.lineage(node))
 
     def is_frame(self, node: Node) -> bool:
         """Navigation, adverts and controls."""
