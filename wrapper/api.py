@@ -59,7 +59,8 @@ class Wrapper:
 
     def __repr__(self) -> str:
         model = self._model
-        return f"<Wrapper {self.name!r}: {len(model.fields)} fields, {len(model.keys)} keys, {len(model.records)} lists>"
+        counts = f"{len(model.fields)} fields, {len(model.keys)} keys, {len(model.records)} lists"
+        return f"<Wrapper {self.name!r}: {counts}>"
 
 
 def _is_page(given: object) -> bool:

@@ -153,10 +153,10 @@ class Layout:
             if best == places[index] or self.groups[best]:
                 continue
             present = next((score for place, score in row if place == places[index]), 0.0)
-            if self.places[best].repeats if best in filled else score - present >= SURE:
-                if score - present >= SURE / 2 or not present:
-                    places[index] = best
-                    filled.add(best)
+            is_open = self.places[best].repeats if best in filled else score - present >= SURE
+            if is_open and (score - present >= SURE / 2 or not present):
+                places[index] = best
+                filled.add(best)
         return places
 
     def _doubtful(self, rows: Sequence[Candidates], places: list[int]) -> list[int]:

@@ -55,7 +55,10 @@ class PairReader:
     """Labels with a colon, <dt> and <th> are always read; others if they are known, or styled like those."""
 
     def __init__(
-        self, bare_keys: Collection[str] = (), key_styles: Collection[str] = (), depth: int = MAX_TEMPLATE_DEPTH
+        self,
+        bare_keys: Collection[str] = (),
+        key_styles: Collection[str] = (),
+        depth: int = MAX_TEMPLATE_DEPTH,
     ) -> None:
         self.depth = min(depth, MAX_TEMPLATE_DEPTH)
         self.bare_keys = frozenset(bare_keys)
@@ -86,9 +89,10 @@ class PairReader:
                 yield from self._inside(token, depth)
 
     def _inside(self, item: Item, depth: int) -> Iterator[Pair]:
-        if isinstance(item, Element) and item.tag not in NOT_READ:
-            if len(item) or ((text := item.text) and (":" in text or "：" in text)):
-                yield from self._read(item, depth + 1)
+        if not isinstance(item, Element) or item.tag in NOT_READ:
+            return
+        if len(item) or ((text := item.text) and (":" in text or "：" in text)):
+            yield from self._read(item, depth + 1)
 
     def _tokens(self, block: Item) -> list[Item | _Label]:
         """The block's items, with labels picked out and colons removed."""
@@ -199,7 +203,7 @@ class PairReader:
 
 
 def _is_heading(label: _Label, block: Item) -> bool:
-    """"These results were found:" introduces a list; it doesn't name a value."""
+    """ "These results were found:" introduces a list; it doesn't name a value."""
     if block.tag in HEADINGS:
         return label.item.tag not in BLOCKS
     return label.key.count(" ") >= MAX_HEADING_KEY_WORDS and block.tag in ("ul", "ol", "dl", "table", "pre")
@@ -225,7 +229,9 @@ def _part_before_key(text: str, awaiting: bool, has_value: bool) -> tuple[str, s
     start = KEY_START.match(body, len(body) - len(body.lstrip()))
     word = LAST_WORD.search(body, max(0, len(body) - MAX_LABEL_CHARS))
     cut = start.end() if start else 0
-    if word and (cut > word.start() or (not cut and (has_value or not as_key(body) or body.lstrip()[:1].isdigit()))):
+    if word and (
+        cut > word.start() or (not cut and (has_value or not as_key(body) or body.lstrip()[:1].isdigit()))
+    ):
         spaced = word.start() and body[word.start() - 1].isspace()
         if has_value or re.search(f"[{CJK}]", word[0]) or cut:
             cut = word.start() if spaced or not body[: word.start()].strip() else cut

@@ -53,7 +53,11 @@ def split_items(items: Sequence[Item], depth: int = 0) -> list[str]:
 
 
 def _is_control(element: Element) -> bool:
-    return is_hidden(element) or element.tag in ("button", "select") or element.get("href", "")[:11] == "javascript:"
+    return (
+        is_hidden(element)
+        or element.tag in ("button", "select")
+        or element.get("href", "")[:11] == "javascript:"
+    )
 
 
 def _parts(items: Sequence[Item]) -> list[list[Item]]:

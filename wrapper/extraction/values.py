@@ -40,7 +40,9 @@ def read_records(records: Records, scope: Scope, document: Document) -> list[dic
         for inner in records.nested:
             cells[inner.name] = read_records(inner, row, document)
         usual = [bool(cells[column.name]) for column in records.columns if column.usual]
-        if any(cells.values()) and 3 * sum(usual) >= len(usual):  # an advert among the rows has few of their cells
+        if any(cells.values()) and 3 * sum(usual) >= len(
+            usual
+        ):  # an advert among the rows has few of their cells
             rows.append(cells)
     return rows
 

@@ -9,7 +9,14 @@ from wrapper.learning.pair_blocks import find_pair_blocks
 from wrapper.learning.parts import NEARLY_ALL
 from wrapper.learning.pruning import prune
 from wrapper.learning.samples import Sample
-from wrapper.learning.slots import Candidate, SlotFinder, Table, squash, with_alternatives_joined, without_copies
+from wrapper.learning.slots import (
+    Candidate,
+    SlotFinder,
+    Table,
+    squash,
+    with_alternatives_joined,
+    without_copies,
+)
 from wrapper.learning.survey import Survey
 from wrapper.template.file import FORMAT
 from wrapper.template.nodes import Node
@@ -45,13 +52,21 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
 
 
 def shown(values: Iterable[str]) -> list[str]:
-    short = dict.fromkeys(value if len(value) <= SHOWN_CHARS else value[: SHOWN_CHARS - 1] + "…" for value in values)
+    short = dict.fromkeys(
+        value if len(value) <= SHOWN_CHARS else value[: SHOWN_CHARS - 1] + "…" for value in values
+    )
     return list(short)[:SHOWN_SAMPLES]
 
 
 def _read_pairs(survey: Survey, block: PairBlock) -> list[list[Pair]]:
-    read = read_header_row if block.header_row else PairReader(block.bare_keys, block.key_styles, block.depth).read
-    return [[pair for item in items for pair in read(item)] for items in survey.items(survey.nodes[block.node])]
+    read = (
+        read_header_row
+        if block.header_row
+        else PairReader(block.bare_keys, block.key_styles, block.depth).read
+    )
+    return [
+        [pair for item in items for pair in read(item)] for items in survey.items(survey.nodes[block.node])
+    ]
 
 
 def _keys(pairs: Iterable[Pair]) -> list[Key]:
@@ -88,12 +103,20 @@ def _best_fields(
             known.update(squash("".join(pair.values)) for pair in page)
 
     def is_labelled_elsewhere(candidate: Candidate) -> bool:
-        texts = [(squash("".join(values)), known) for values, known in zip(candidate.values, labelled) if values]
-        return _remoteness(survey, candidate.node) > 0 and all(len(text) > 2 and text in known for text, known in texts)
+        texts = [
+            (squash("".join(values)), known) for values, known in zip(candidate.values, labelled) if values
+        ]
+        return _remoteness(survey, candidate.node) > 0 and all(
+            len(text) > 2 and text in known for text, known in texts
+        )
 
-    ranked = without_copies(sorted((each for each in candidates if not is_labelled_elsewhere(each)), key=doubt))
+    ranked = without_copies(
+        sorted((each for each in candidates if not is_labelled_elsewhere(each)), key=doubt)
+    )
     kept = set(ranked[:MAX_FIELDS])
-    return sorted((each for each in candidates if each in kept), key=lambda each: _remoteness(survey, each.node))
+    return sorted(
+        (each for each in candidates if each in kept), key=lambda each: _remoteness(survey, each.node)
+    )
 
 
 def _best_lists(survey: Survey, tables: list[Table]) -> list[Table]:
@@ -114,7 +137,13 @@ def _best_lists(survey: Survey, tables: list[Table]) -> list[Table]:
 def _describe(survey: Survey, table: Table, name: str) -> Records:
     namer = Namer(survey, table)
     columns = [
-        Field(name, [column.slot, *column.others], column.many, _is_usual(survey, column, table), shown(_sample_values(column, table)))
+        Field(
+            name,
+            [column.slot, *column.others],
+            column.many,
+            _is_usual(survey, column, table),
+            shown(_sample_values(column, table)),
+        )
         for name, column in zip(namer.columns(table.columns), table.columns)
     ]
     nested = [_describe(survey, inner, namer.list_name(inner.node)) for inner in table.nested]

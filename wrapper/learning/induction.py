@@ -94,7 +94,9 @@ def _describe(node: Node, members: Sequence[Sibling]) -> None:
     node.tag = Counter(sketch.tag for sketch in sketches).most_common(1)[0][0]
     marks = Counter(mark for sketch in sketches for mark in sketch.marks)
     stable = {mark for mark, seen in marks.items() if seen >= min(len(members), max(2, len(members) / 4))}
-    if any(mark[0] == "." for mark in stable):  # a numbered id adds nothing to a class, and is slow to look up
+    if any(
+        mark[0] == "." for mark in stable
+    ):  # a numbered id adds nothing to a class, and is slow to look up
         stable = {mark for mark in stable if mark[0] != "#" or "*" not in mark}
     node.marks = sorted(stable)
     node.marks_optional = any(stable.isdisjoint(sketch.marks) for sketch in sketches)
@@ -102,5 +104,7 @@ def _describe(node: Node, members: Sequence[Sibling]) -> None:
     if all(sketch.label == first.label for sketch in sketches):
         node.label, node.keyed, node.is_key = first.label, first.keyed, members[0].is_key
     shape = Counter(feature for sketch in sketches for feature in sketch.shape)
-    usual = [feature for feature, seen in shape.items() if 2 * seen > len(members) or 2 * seen == len(members) > 2]
+    usual = [
+        feature for feature, seen in shape.items() if 2 * seen > len(members) or 2 * seen == len(members) > 2
+    ]
     node.shape = sorted(sorted(usual, key=lambda feature: (-shape[feature], feature[::-1]))[:MAX_SHAPE])

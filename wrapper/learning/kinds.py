@@ -45,12 +45,18 @@ def _same_kind(one: Sibling, other: Sibling) -> float:
     if names[0] & names[1]:
         return 0.5 + alike if alike >= ALIKE / 2 or max(map(len, shapes)) <= 2 else 0
     tag = one.sketch.tag
-    if tag not in LIST_ITEMS | {"p", "ul", "dd"} and max(one.size, other.size) > SIZE_RATIO * (min(one.size, other.size) + 2):
+    if tag not in LIST_ITEMS | {"p", "ul", "dd"} and max(one.size, other.size) > SIZE_RATIO * (
+        min(one.size, other.size) + 2
+    ):
         return 0
     if tag == "tr" and abs(one.width - other.width) > max(one.width, other.width) / 4:
         return 0
     if names[0] == names[1] or one.sketch.marks & other.sketch.marks:
-        plain = tag in ("li", "p", "a", "dd") and min(map(len, shapes)) <= 2 and max(map(len, shapes)) < RICH_SHAPE
+        plain = (
+            tag in ("li", "p", "a", "dd")
+            and min(map(len, shapes)) <= 2
+            and max(map(len, shapes)) < RICH_SHAPE
+        )
         pictures = {each.sketch.shape == {"img"} for each in (one, other)}
         return 0.5 + alike if alike >= ALIKE or (plain and len(pictures) == 1) else 0
     rich = len(shapes[0] & shapes[1]) >= RICH_SHAPE
@@ -149,7 +155,9 @@ def _is_grid(cells: Kind) -> bool:
         return True
     links = [next(holder(cell.item).iter("a"), None) for cell in cells]
     forms = Counter(re.sub(r"\d+|[^/=]*$", "", link.get("href", "")) for link in links if link is not None)
-    return len(cells) > MAX_FIXED and any(form and count >= NEARLY_ALL * len(cells) for form, count in forms.items())
+    return len(cells) > MAX_FIXED and any(
+        form and count >= NEARLY_ALL * len(cells) for form, count in forms.items()
+    )
 
 
 def typical(members: Sequence[Sibling]) -> Sketch:
@@ -177,13 +185,19 @@ def is_list(members: Kind, rows: Sequence[list[Sibling]], list_tag: bool) -> boo
     usual = typical(members)
     rich = len(_structure(usual)) >= 3
     if tag in ("td", "th"):
-        cells = sum(sibling.sketch.tag == tag and bool(sibling.sketch.shape) for row in rows for sibling in row)
+        cells = sum(
+            sibling.sketch.tag == tag and bool(sibling.sketch.shape) for row in rows for sibling in row
+        )
         return (len(members) >= NEARLY_ALL * cells and _is_grid(members)) or len(counts) > MAX_FIXED / 2
     if longest > MAX_FIXED or share_labels([member.sketch.shape for member in members]):
         return True
     if not (rich and _is_uniform(runs)) and _told_apart(runs):
         return False
-    if max(member.size for member in members) > LARGE and longest <= MIN_UNIFORM and _share_alike(members) < MOST:
+    if (
+        max(member.size for member in members) > LARGE
+        and longest <= MIN_UNIFORM
+        and _share_alike(members) < MOST
+    ):
         return False
     if tag in LIST_ITEMS or first.sketch.after:
         return True

@@ -77,7 +77,9 @@ class Labels:
         else:
             tag = uses[0].item.tag
             peers = ((count, sum(item.tag == tag for item in contents[row])) for row, count in rows.items())
-            in_most = len(rows) == len(contents) and all(REFRAIN * all_ <= count < all_ for count, all_ in peers)
+            in_most = len(rows) == len(contents) and all(
+                REFRAIN * all_ <= count < all_ for count, all_ in peers
+            )
         if in_most:
             self.constant.add(label)
 
@@ -94,8 +96,14 @@ class Labels:
         if any(character.isdigit() for character in label) or use.item.tag in HEADINGS:
             return False
         inside = children(use.item)[1:2] if isinstance(use.item, Element) else []
-        next_texts = [each.text for each in use.items[use.position + 1 :][:1] + inside if isinstance(each, Text)]
-        return use.item.tag in LABEL_TAGS or text[-1] in ":：" or any(t.lstrip()[:1] in ":：" for t in next_texts)
+        next_texts = [
+            each.text for each in use.items[use.position + 1 :][:1] + inside if isinstance(each, Text)
+        ]
+        return (
+            use.item.tag in LABEL_TAGS
+            or text[-1] in ":："
+            or any(t.lstrip()[:1] in ":：" for t in next_texts)
+        )
 
     def _judge_style(self, members: list[str], shapes: Features) -> None:
         """Where siblings of one style mostly start with known labels, they all start with labels."""
@@ -110,7 +118,9 @@ class Labels:
             return
         present = [label for label in dict.fromkeys(members) if label and not _is_record(self.uses[label][0])]
         alone = {label for label in present if self._stands_alone(label)}
-        self.keyed.update(label for label in present if label not in alone and len(self.uses[label]) <= len(self.labels))
+        self.keyed.update(
+            label for label in present if label not in alone and len(self.uses[label]) <= len(self.labels)
+        )
         naming = {label for label in alone & known if label in self.keys or self._names_a_value(label)}
         if len(naming) > 1:
             naming |= {label for label in alone if self._stands_like_a_key(label, naming)}
@@ -168,7 +178,9 @@ def _is_row(item: Item) -> bool:
     if not isinstance(item, Element):
         return True
     path = _path_to_lead(item)
-    if item.tag in ("head", "body", "table", "ul", "dl") or any(each.tag in ("tr", "li", "dl") for each in path[:-1]):
+    if item.tag in ("head", "body", "table", "ul", "dl") or any(
+        each.tag in ("tr", "li", "dl") for each in path[:-1]
+    ):
         return False
     if any(each.tag in LABEL_TAGS for each in path[-3:]) or item.tag in ("tr", "li"):
         return True

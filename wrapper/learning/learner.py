@@ -41,7 +41,11 @@ def learn_model(pages: Iterable[PageLike], name: str) -> Lesson:
 
 
 def read_samples(pages: Iterable[PageLike], warnings: list[Notice]) -> list[Sample]:
-    given = [pages] if isinstance(pages, str | bytes | os.PathLike | Page) else list(islice(pages, MAX_SAMPLES + 1))
+    given = (
+        [pages]
+        if isinstance(pages, str | bytes | os.PathLike | Page)
+        else list(islice(pages, MAX_SAMPLES + 1))
+    )
     if len(given) > MAX_SAMPLES:
         raise LearnError(f"The limit is {MAX_SAMPLES} samples. Five to twenty varied pages are enough.")
     samples = []

@@ -75,7 +75,11 @@ class Namer:
     def _claim(self, names: Sequence[str], node: Node) -> str:
         names = [name for name in names if name]
         contexts = [name for outer in self.survey.lineage(node)[1:] for name in self._marked(outer)][:2]
-        qualified = [f"{context}_{names[0]}" for context in contexts if names[0] not in context and context not in names[0]]
+        qualified = [
+            f"{context}_{names[0]}"
+            for context in contexts
+            if names[0] not in context and context not in names[0]
+        ]
         numbered = (f"{names[0]}_{number}" for number in count(2))
         options = [names[0], *(name for name in names[1:2] if name not in ("text", "number")), *qualified]
         name = next((name for name in options if name not in self.taken), None)
@@ -115,7 +119,9 @@ class Namer:
         if column.many:
             yield from self._headings(node)
         for each in sole:
-            yield from map(_plural, self._marked(each)) if column.many and each is node else self._marked(each)
+            yield from (
+                map(_plural, self._marked(each)) if column.many and each is node else self._marked(each)
+            )
         if not attribute and any(each.tag in HEADINGS for each in near):
             yield "title" if self.table.node.repeats or "title" not in self.taken else "heading"
         yield TAG_NAMES.get(node.tag, "")
@@ -155,7 +161,9 @@ class Namer:
             words = words_in(name.rpartition("__")[2] or name)
             if name.isalpha() and (styled or (len(words) > 1 and len(name) < 3.5 * len(words))):
                 continue
-            words = [word for word in words if word not in MUTE_WORDS and word not in self.survey.class_prefixes]
+            words = [
+                word for word in words if word not in MUTE_WORDS and word not in self.survey.class_prefixes
+            ]
             if words and all(len(word) > 2 and re.search("[aeiouy]|[^a-z]", word) for word in words[-1:]):
                 names.append("_".join([word for word in words if len(word) > 2][-2:]))
         yield from sorted(dict.fromkeys(names), key=lambda name: name.count("_"))
@@ -168,7 +176,11 @@ class Namer:
         before = siblings[index - 1] if index else None
         if before and before.label and not before.varies and before.tag not in ("a", "li", "button"):
             inline = TEXT in (before.tag, node.tag) or len(siblings) == 2
-            if inline and before.label.lower() not in MUTE_LABELS and before.label.count(" ") < MAX_NAME_WORDS:
+            if (
+                inline
+                and before.label.lower() not in MUTE_LABELS
+                and before.label.count(" ") < MAX_NAME_WORDS
+            ):
                 yield "author" if before.label.lower() == "by" else slug(before.label)
 
     def _headings(self, node: Node) -> Iterator[str]:
@@ -181,7 +193,11 @@ class Namer:
             siblings = self.survey.parents[each.id].children
             index = next(index for index, other in enumerate(siblings) if other is each)
             for before in reversed(siblings[max(0, index - 2) : index]):
-                if before.tag in HEADINGS | {"caption", "header", "legend"} and before.label and not before.varies:
+                if (
+                    before.tag in HEADINGS | {"caption", "header", "legend"}
+                    and before.label
+                    and not before.varies
+                ):
                     yield slug(before.label)
                     return
                 if self.survey.mass[before.id]:
@@ -189,7 +205,7 @@ class Namer:
 
     def _column_header(self, node: Node) -> str:
         cell = next((each for each in self._near(node) if each.tag in ("td", "th")), None)
-        item = cell and self.survey.first_item(cell)
+        item = self.survey.first_item(cell) if cell else None
         if item is None or not self.table.node.repeats:
             return ""
         return slug(_header_over(holder(item)).replace("\n", ""))
@@ -218,8 +234,14 @@ def _by_look(values: Sequence[str]) -> str:
     for name, pattern in LOOKS.items():
         if all(re.fullmatch(pattern, value) for value in values[:20]):
             return name
-    units = {found[1] if (found := re.fullmatch(r"[\d.,]+ ?([^\W\d]{3,}).{0,12}", v)) else "" for v in values[:20]}
-    return slug(max(units, key=lambda unit: (len(unit), unit))) if len({unit.rstrip("s") for unit in units}) == 1 else ""
+    units = {
+        found[1] if (found := re.fullmatch(r"[\d.,]+ ?([^\W\d]{3,}).{0,12}", v)) else "" for v in values[:20]
+    }
+    return (
+        slug(max(units, key=lambda unit: (len(unit), unit)))
+        if len({unit.rstrip("s") for unit in units}) == 1
+        else ""
+    )
 
 
 def _plural(name: str) -> str:

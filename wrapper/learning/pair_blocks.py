@@ -32,7 +32,9 @@ def find_pair_blocks(survey: Survey) -> list[PairBlock]:
     tables = list(_one_row_tables(survey))
     headers = {node.id for table in tables for node in survey.nodes[table.node].walk()}
     key_nodes = _bare_keys(survey, headers)
-    styled = {(key, _style(item)) for node, key in key_nodes for items in survey.items(node) for item in items}
+    styled = {
+        (key, _style(item)) for node, key in key_nodes for items in survey.items(node) for item in items
+    }
     reader = PairReader({key for _, key in key_nodes})
     found: dict[int, _Found] = {}
     for page, sample in enumerate(survey.samples):
@@ -80,7 +82,12 @@ def _bare_keys(survey: Survey, passed_over: set[int]) -> list[tuple[Node, str]]:
             if not node.label or node.varies and not node.is_key or node.tag in ("a", "button", "li", "tr"):
                 continue
             texts = [text for texts in survey.texts(node) for text in texts]
-            if not texts or texts[0] != node.label or not (value.varies or node.is_key or parent.keyed) or value.keyed:
+            if (
+                not texts
+                or texts[0] != node.label
+                or not (value.varies or node.is_key or parent.keyed)
+                or value.keyed
+            ):
                 continue
             alone = len(worded) == 2
             called = any(not LABEL_WORDS.isdisjoint(words_in(mark)) for mark in node.marks)
@@ -159,7 +166,9 @@ def _is_block(survey: Survey, block: _Found) -> bool:
         own_place = sum(map(bool, survey.items(block.node))) == 1
         return own_place and marked_up == total > 1 and survey.lies_in_core(block.node)
     if sum(count for count in keys.values() if count > 1) < MIN_RECURRING * total:
-        tabular = all(pair.label.tag in ("th", "dt") and len(pair.key) <= MAX_LABEL_CHARS / 2 for pair in pages[0])
+        tabular = all(
+            pair.label.tag in ("th", "dt") and len(pair.key) <= MAX_LABEL_CHARS / 2 for pair in pages[0]
+        )
         return tabular and len(pages) == len(block.pairs) and survey.lies_in_core(block.node)
     values = {(pair.key, *pair.values) for pairs in pages for pair in pairs}
     if len(values) > len(keys):
@@ -201,7 +210,11 @@ def _is_header_and_row(table: Element) -> bool:
     rows = [children(row) for row in table.iter("tr") if first_text(row)]
     if len(rows) == 3 and len(rows[0]) == 1:  # a title over the header
         del rows[0]
-    if len(rows) != 2 or not 1 < len(rows[0]) == len(rows[1]) or any(cell.tag == "th" for cell in rows[1][1:]):
+    if (
+        len(rows) != 2
+        or not 1 < len(rows[0]) == len(rows[1])
+        or any(cell.tag == "th" for cell in rows[1][1:])
+    ):
         return False
     labels = all(as_key(text_of(cell)) and ":" not in text_of(cell) for cell in rows[0])
     numbers = not any(as_key(text_of(cell)) for cell in rows[1])

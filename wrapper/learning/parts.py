@@ -119,8 +119,11 @@ def _cut(run: list[str], is_last: bool, spans: list[list[list[str]]], start: int
     separator = next((index for index, token in enumerate(run) if token in SEPARATORS), None)
     if separator is not None:
         is_range = run == ["-"] and all(
-            span[start] and span[start + 1] and len(span[start]) == len(span[start + 1])
-            and span[start][-1][-1].isdigit() and span[start + 1][-1][-1].isdigit()
+            span[start]
+            and span[start + 1]
+            and len(span[start]) == len(span[start + 1])
+            and span[start][-1][-1].isdigit()
+            and span[start + 1][-1][-1].isdigit()
             for span in spans
         )
         is_label = is_last or _ends_label(run[-1]) or run[-1].lower() in LEAD_INS

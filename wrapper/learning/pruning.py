@@ -22,14 +22,22 @@ def prune(survey: Survey, wanted: Collection[int]) -> Node:
     def cut(node: Node) -> Node:
         kept = [cut(child) for child in node.children] if node.id in entered or node.tag == GROUP else []
         weight = 0.0
-        if node.id in survey.required and node.tag not in ("html", "body", "head") and _is_witness(survey, node):
+        if (
+            node.id in survey.required
+            and node.tag not in ("html", "body", "head")
+            and _is_witness(survey, node)
+        ):
             weight = 1.0 if node.marks or node.label or node.after else PLAIN
             if node.id in witnesses and node.varies:
-                weight *= 1 + (0 if kept else log2(sum(each.id in survey.required for each in node.walk())) / 2)
+                weight *= 1 + (
+                    0 if kept else log2(sum(each.id in survey.required for each in node.walk())) / 2
+                )
             elif node.id in witnesses and not node.keyed:
                 weight *= PLAIN
         core = bool(weight) and node.id in witnesses
-        return replace(node, children=kept, inline=node.inline if kept else [], weight=round(weight, 2), core=core)
+        return replace(
+            node, children=kept, inline=node.inline if kept else [], weight=round(weight, 2), core=core
+        )
 
     return cut(survey.template)
 

@@ -44,7 +44,9 @@ class _Group:
     sketch: Sketch
 
 
-def _find_groups(rows: Sequence[list[Sibling]], kinds: list[list[Sibling]], repeated: set[int]) -> list[_Group]:
+def _find_groups(
+    rows: Sequence[list[Sibling]], kinds: list[list[Sibling]], repeated: set[int]
+) -> list[_Group]:
     """Records that span siblings: kinds that take turns, as in <dt><dd><dt><dd>."""
     sequences = [[kind for kind, _ in groupby(s.kind for s in row if s.kind >= 0)] for row in rows]
     has_content = [any(map(_has_content, members)) for members in kinds]

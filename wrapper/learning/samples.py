@@ -12,7 +12,17 @@ from wrapper.page.document import Document, Element
 from wrapper.page.items import STYLING, TRANSPARENT, UNSEEN
 
 MAX_SAMPLES = 200  # more teach nothing new
-DATA_ATTRIBUTES = ("href", "src", "data-src", "data-original", "srcset", "content", "datetime", "title", "alt")
+DATA_ATTRIBUTES = (
+    "href",
+    "src",
+    "data-src",
+    "data-original",
+    "srcset",
+    "content",
+    "datetime",
+    "title",
+    "alt",
+)
 STRAY_LIKENESS = 0.6  # of the likeness that the other samples have to each other
 MIN_LIKENESS = 0.15  # unrelated pages share about this much: html, body, div, a
 
@@ -31,7 +41,11 @@ class Sample:
             if element.tag in UNSEEN:
                 digests[element] = 0
                 continue
-            inner = [(digests[child], _squeezed(child.tail)) for child in element if digests[child] or _squeezed(child.tail)]
+            inner = [
+                (digests[child], _squeezed(child.tail))
+                for child in element
+                if digests[child] or _squeezed(child.tail)
+            ]
             data = [value for name, value in element.items() if name in DATA_ATTRIBUTES]
             digests[element] = hash((element.tag, _squeezed(element.text), *data, *inner)) or 1
         return digests

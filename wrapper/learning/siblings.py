@@ -60,7 +60,9 @@ def running_text_tags(lines: Sequence[list[Item]]) -> list[str]:
                     continue
                 seen[tag] += 1
                 beside = [item for item in line[max(0, index - 1) : index + 2] if item.tag == TEXT]
-                free = [text for text in map(text_of, beside) if texts[text] == 1 or len(text) > MAX_LABEL_CHARS]
+                free = [
+                    text for text in map(text_of, beside) if texts[text] == 1 or len(text) > MAX_LABEL_CHARS
+                ]
                 if any(text[:1] in ":：" or text[-1:] in ":：" for text in [text_of(line[index]), *free]):
                     continue
                 sentence = len(free) == 2 or any(len(text) > MAX_LABEL_CHARS for text in free)
@@ -128,5 +130,3 @@ def _recurring(
     if not across:  # a class without digits is a name, though only one page has it
         kept |= {f for f in counts if f[0] != "#" and not any(c.isdigit() or c == "*" for c in f)}
     return [[frozenset(each & kept) for each in row] for row in features]
-
-

@@ -71,7 +71,9 @@ class SlotFinder:
         self._visit(self.survey.body, table)
         for head in self.survey.template.children:
             for node in head.children if head.tag == "head" else ():
-                if node.tag == "title" or (not node.repeats and DESCRIPTIVE_META.search(" ".join(node.marks))):
+                if node.tag == "title" or (
+                    not node.repeats and DESCRIPTIVE_META.search(" ".join(node.marks))
+                ):
                     self._visit(node, table)
         return table
 
@@ -104,7 +106,9 @@ class SlotFinder:
             return
         for inner in [inner for inner in table.nested if _is_linked_words(inner)]:
             table.nested.remove(inner)
-            table.columns += [replace(column, many=True) for column in inner.columns if not column.slot.attribute]
+            table.columns += [
+                replace(column, many=True) for column in inner.columns if not column.slot.attribute
+            ]
         column = table.columns[0]
         if len(table.columns) > 1 or table.nested:
             outer.nested.append(table)
@@ -130,21 +134,41 @@ class SlotFinder:
     def _is_one_text(self, node: Node) -> bool:
         """A heading or a few paragraphs: a reader takes them whole."""
         if node.tag in HEADINGS:
-            texts = [child for child in node.children if child.tag == TEXT and child.varies]
-            return bool(texts) and not any(child.marks and child.varies for child in node.children if child.tag == "span")
-        inside = [each for child in node.children for each in (child.children if child.tag == GROUP else [child])]
-        lines = [each for each in inside if each.tag != "br" and (each.tag == "p" or any(self.survey.texts(each)))]
+            varying = [child for child in node.children if child.varies]
+            named = any(child.marks and child.tag == "span" for child in varying)
+            return any(child.tag == TEXT for child in varying) and not named
+        inside = [
+            each for child in node.children for each in (child.children if child.tag == GROUP else [child])
+        ]
+        lines = [
+            each for each in inside if each.tag != "br" and (each.tag == "p" or any(self.survey.texts(each)))
+        ]
         if node.tag == GROUP or not lines or any(each.keyed for each in lines):
             return False
-        if any(each.tag not in PARAGRAPH_TAGS and not (each.optional and each.tag in PHRASE_TAGS) for each in lines):
+        if any(
+            each.tag not in PARAGRAPH_TAGS and not (each.optional and each.tag in PHRASE_TAGS)
+            for each in lines
+        ):
             return False
-        if len(lines) > 1 and any(each.marks and not each.marks_optional and each.tag == "p" for each in lines):
+        if len(lines) > 1 and any(
+            each.marks and not each.marks_optional and each.tag == "p" for each in lines
+        ):
             return False
         if any(len(each.children) > 1 and not self._is_one_text(each) for each in lines):
             return False
-        flows = node.inline or any(each.repeats or each.optional for each in node.children if each.tag != "br")
-        texts = [text for each in lines if each.tag in PARAGRAPH_TAGS for texts in self.survey.texts(each) for text in texts]
-        return bool(flows and texts) and max(map(len, texts)) > MAX_LABEL_CHARS / 2 * (1 + all(map(str.isascii, texts)))
+        flows = node.inline or any(
+            each.repeats or each.optional for each in node.children if each.tag != "br"
+        )
+        texts = [
+            text
+            for each in lines
+            if each.tag in PARAGRAPH_TAGS
+            for texts in self.survey.texts(each)
+            for text in texts
+        ]
+        return bool(flows and texts) and max(map(len, texts)) > MAX_LABEL_CHARS / 2 * (
+            1 + all(map(str.isascii, texts))
+        )
 
     def _add_text(self, node: Node, table: Table) -> None:
         whole = self._candidate(node, Slot(node.id))
@@ -154,7 +178,9 @@ class SlotFinder:
         parts = find_parts(whole.flat, whole=is_title, title=node.tag == "title")
         if any(each is self.survey.heading for each in self.survey.lineage(node)):
             parts = []
-        candidates = [self._candidate(node, Slot(node.id, pattern=part.pattern), part.label) for part in parts]
+        candidates = [
+            self._candidate(node, Slot(node.id, pattern=part.pattern), part.label) for part in parts
+        ]
         for candidate in candidates or [whole]:
             if self._is_data(candidate, table) and not self._is_paired(candidate):
                 table.columns.append(candidate)
@@ -177,9 +203,10 @@ class SlotFinder:
             if name == "href":  # "Reply" and "Print" lead on; they say nothing
                 text = self._candidate(node, Slot(node.id))
                 pictured = any(each.tag == "img" and each.varies for each in node.walk())
-                if not (pictured or (len(set(text.flat)) > 1 and not self._is_paired(text))):
-                    if not table.node.repeats or any(column.slot.attribute == "href" for column in table.columns):
-                        continue
+                telling = pictured or (len(set(text.flat)) > 1 and not self._is_paired(text))
+                linked = any(column.slot.attribute == "href" for column in table.columns)
+                if not telling and (linked or not table.node.repeats):
+                    continue
             if self._is_data(candidate, table):
                 table.columns.append(candidate)
 
@@ -197,7 +224,10 @@ class SlotFinder:
         values, node = candidate.flat, candidate.node
         if not values or node.is_key or not any(map(squash, values[:20])):
             return False
-        if all(TOKEN.fullmatch(value) for value in values) and candidate.slot.attribute not in ("href", "src"):
+        if all(TOKEN.fullmatch(value) for value in values) and candidate.slot.attribute not in (
+            "href",
+            "src",
+        ):
             return False
         if table.node.repeats:
             rows = sum(map(len, self.survey.items(table.node)))
@@ -209,7 +239,11 @@ class SlotFinder:
             return True
         named = any(mark.startswith(("itemprop=", "property=")) for mark in node.marks) and node.tag != "meta"
         if len(values) > 1 and not named and node.tag not in HEADINGS and len(values[0]) <= MAX_LABEL_CHARS:
-            called = [each.marks for each in self.survey.lineage(node)[:2] if each is node or len(each.children) == 1]
+            called = [
+                each.marks
+                for each in self.survey.lineage(node)[:2]
+                if each is node or len(each.children) == 1
+            ]
             named = any(DATA_WORDS.intersection(words_in(mark)[-1:]) for marks in called for mark in marks)
         return named or (len(values) == 1 and bool(node.marks) and self._is_plain_optional(node))
 

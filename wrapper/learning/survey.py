@@ -64,7 +64,9 @@ class Survey:
 
     def texts(self, node: Node) -> list[list[str]]:
         if node.id not in self._texts:
-            self._texts[node.id] = [[text for item in items if (text := text_of(item))] for items in self.items(node)]
+            self._texts[node.id] = [
+                [text for item in items if (text := text_of(item))] for items in self.items(node)
+            ]
         return self._texts[node.id]
 
     def ancestors(self, node: Node) -> Iterator[Node]:
@@ -116,11 +118,7 @@ class Survey:
     @cached_property
     def required(self) -> set[int]:
         """The places, outside lists, that every sample has."""
-        return {
-            node.id
-            for node in self.template.walk()
-            if all(self.items(node)) and not self.in_list(node)
-        }
+        return {node.id for node in self.template.walk() if all(self.items(node)) and not self.in_list(node)}
 
     @cached_property
     def core(self) -> Node:
@@ -139,7 +137,9 @@ class Survey:
         """Short words that the site puts before many of its class names."""
         classes = {mark for node in self.template.walk() for mark in node.marks if mark[0] == "."}
         firsts = Counter(words[0] for words in map(words_in, classes) if len(words) > 1 and len(words[0]) < 5)
-        return {word for word, count in firsts.items() if count >= max(MANY_CLASSES, len(classes) / MANY_CLASSES)}
+        return {
+            word for word, count in firsts.items() if count >= max(MANY_CLASSES, len(classes) / MANY_CLASSES)
+        }
 
     def lies_in_core(self, node: Node) -> bool:
         return any(each is self.core for each in self.lineage(node))

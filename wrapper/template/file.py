@@ -26,12 +26,17 @@ def _layout(value: object, indent: str) -> str:
     deep = isinstance(value, dict) and "children" in value
     if not deep:
         line = json.dumps(value, ensure_ascii=False)
-        flat = not isinstance(value, dict | list) or (isinstance(value, list) and all(isinstance(v, str) for v in value))
+        flat = not isinstance(value, dict | list) or (
+            isinstance(value, list) and all(isinstance(v, str) for v in value)
+        )
         if flat or len(line) <= LINE_WIDTH:
             return line
     inner = indent + " "
     if isinstance(value, dict):
-        lines = [f"{inner}{json.dumps(key, ensure_ascii=False)}: {_layout(each, inner)}" for key, each in value.items()]
+        lines = [
+            f"{inner}{json.dumps(key, ensure_ascii=False)}: {_layout(each, inner)}"
+            for key, each in value.items()
+        ]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     assert isinstance(value, list)
     return "[\n" + ",\n".join(inner + _layout(each, inner) for each in value) + f"\n{indent}]"
@@ -44,7 +49,9 @@ def save(model: Model, path: Path) -> None:
 def load(path: Path) -> Model:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise WrapperFileError(f"{path} is too large to be a wrapper: the limit is {MAX_FILE_BYTES >> 20} MB.")
+            raise WrapperFileError(
+                f"{path} is too large to be a wrapper: the limit is {MAX_FILE_BYTES >> 20} MB."
+            )
         return loads(path.read_bytes(), str(path))
     except OSError as error:
         raise WrapperFileError(f"Can't read the wrapper {path}: {error.strerror}.") from error
@@ -79,9 +86,11 @@ def _check(model: Model) -> None:
     _check_unique(numbers, "the place")
     if missing := model.wanted_nodes() - set(numbers):
         raise ValueError(f"a rule reads place {min(missing)}, which the template lacks")
-    _check_unique([each.name for each in (*model.fields, *model.records)], "the name")
+    _check_unique([each.name for each in model.fields] + [each.name for each in model.records], "the name")
     for records in model.lists():
-        _check_unique([each.name for each in (*records.columns, *records.nested)], "the name")
+        _check_unique(
+            [each.name for each in records.columns] + [each.name for each in records.nested], "the name"
+        )
     for field in model.all_fields():
         for slot in field.slots:
             if slot.attribute and not re.fullmatch(r"[^\s{}\x00-\x1f]+", slot.attribute):
