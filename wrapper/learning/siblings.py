@@ -6,19 +6,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wrapper.extraction.evidence import (
-    COLON,
     MAX_LABEL_CHARS,
     Sketch,
     keys_before,
-    label_of,
     marks_of,
     shape_of,
 )
 from wrapper.learning.labels import Labels
 from wrapper.learning.samples import Sample
 from wrapper.page.document import Element
-from wrapper.page.items import BLOCKS, HEADINGS, MARK, STYLING, TEXT, Item, Text, children, tag_of
-from wrapper.page.text import first_text, text_of
+from wrapper.page.items import BLOCKS, MARK, STYLING, TEXT, Item, tag_of
+from wrapper.page.text import text_of
 
 PHRASE_TAGS = STYLING | {"a", "span", "code", "sup", "sub", "abbr", "q", "cite", "ruby", "kbd", "var", "s"}
 REGULAR = 0.8  # markup that is this regular is structure; below it, emphasis

@@ -23,6 +23,17 @@ class Page:
     encoding: str | None = None
 
 
+@dataclass(frozen=True)
+class PageFile(os.PathLike[str]):
+    """A path with the encoding to read it in."""
+
+    path: str
+    encoding: str | None = None
+
+    def __fspath__(self) -> str:
+        return self.path
+
+
 class Response(Protocol):
     """A response of requests, httpx or Scrapy."""
 
@@ -52,7 +63,7 @@ def as_page(given: PageLike) -> Page:
     if isinstance(given, Page):
         return given
     if isinstance(given, os.PathLike):
-        return _read(os.fspath(given))
+        return _read(os.fspath(given), given.encoding if isinstance(given, PageFile) else None)
     if isinstance(given, bytes | bytearray):
         return Page(bytes(given))
     if isinstance(given, str):
@@ -73,11 +84,11 @@ def as_page(given: PageLike) -> Page:
     return Page(body, url=str(given.url), encoding=http_content_type_encoding(content_type))
 
 
-def _read(path: str) -> Page:
+def _read(path: str, encoding: str | None) -> Page:
     try:
         with open(path, "rb") as file:
             if os.fstat(file.fileno()).st_size > MAX_PAGE_BYTES:
                 raise too_large(path)
-            return Page(file.read(), name=path)
+            return Page(file.read(), name=path, encoding=encoding)
     except OSError as error:
         raise PageError(f"Can't read {path}: {error.strerror}.") from error

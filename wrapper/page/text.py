@@ -6,7 +6,7 @@ from wrapper.page.document import Document, Element
 from wrapper.page.items import BLOCKS, UNSEEN, Item, Run, Text, has_word
 
 # Joiners (U+200C, U+200D) stay: they change how Persian, Indic scripts and emoji read.
-INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad\x00-\x08\x0e-\x1b\x7f]")
+INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad\x00-\x08\x0e-\x1b\x7f-\x9f]")
 HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 # Class names that CSS frameworks and site generators agree on. With a breakpoint beside it
 # ("hidden md:block", "d-none d-md-block") the element is shown on a desktop.

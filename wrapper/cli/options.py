@@ -1,0 +1,81 @@
+"""What several commands share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from wrapper.report.safe import printable
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from wrapper.extraction.result import Notice
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _known_encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    from w3lib.encoding import resolve_encoding
+
+    if name and not resolve_encoding(name):
+        raise click.BadParameter(f"{name!r} is not an encoding. Try a name such as utf-8, gbk or shift_jis.")
+    return name
+
+
+pages_argument = click.argument("pages", nargs=-1, required=True)
+wrapper_argument = click.argument("wrapper_file", metavar="WRAPPER", type=click.Path(path_type=Path))
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    callback=_known_encoding,
+    help="Read the pages in this encoding, whatever they declare.",
+)
+
+
+def say(message: str) -> None:
+    click.echo(printable(message, keep="\n"), err=True)
+
+
+def warn(warnings: "Iterable[Notice]") -> None:
+    for warning in warnings:
+        say(f"Warning: {warning['message']}")
+
+
+def display(parts: "Iterable[RenderableType]") -> None:
+    from wrapper.report.tables import console
+
+    screen = console()
+    for part in parts:
+        screen.print(part)
+
+
+def refuse_overwriting(output: Path | None, *inputs: str | Path | None) -> None:
+    """`-o` with its file name forgotten takes the first page for it."""
+    if output and output.is_file():
+        for each in (Path(each) for each in inputs if each):
+            if each.is_file() and each.samefile(output):
+                raise click.UsageError(f"{output} is an input. Give -o another name.")
+
+
+def refuse_page_as_wrapper(output: Path) -> None:
+    from wrapper.page.inputs import is_page_name
+
+    if is_page_name(output.name):
+        raise click.UsageError(f"{output} is named like a page. Give -o a name such as site.json.")
+
+
+class _Assignment(click.ParamType):  # type: ignore[type-arg,unused-ignore]
+    name = "assignment"
+
+    def convert(
+        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[str, str]:
+        name, equals, rest = value.partition("=")
+        if not equals or not name.strip():
+            self.fail(f"Write it as {param.metavar if param else 'NAME=VALUE'}, not {value!r}.", param, ctx)
+        return name.strip(), rest
+
+
+ASSIGNMENT = _Assignment()

@@ -1,0 +1,104 @@
+"""A wrapper, or a result, as tables in a terminal."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from wrapper.extraction.result import Result
+from wrapper.report.safe import printable
+from wrapper.template.rules import Field, Model, Records
+
+PIPED_WIDTH = 110
+MAX_NAME_CELLS = 34
+SHOWN_ROWS = 3
+STATUS_STYLES = {"ok": "green", "drifted": "yellow", "mismatch": "red", "error": "red"}
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError
+
+
+def console() -> Console:
+    return _Console(highlight=False, markup=False, width=shutil.get_terminal_size((PIPED_WIDTH, 0)).columns)
+
+
+def cell(text: str, width: int, style: str = "") -> Text:
+    """Exactly `width` cells wide, a CJK character counting as two."""
+    fitted = Text(printable(text[: 2 * width + 2]), style)
+    fitted.truncate(max(width, 1), overflow="ellipsis", pad=True)
+    return fitted
+
+
+def line(*cells: Text | str) -> Text:
+    joined = Text.assemble(*cells, no_wrap=True, overflow="ellipsis")
+    joined.rstrip()
+    return joined
+
+
+def table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[Text]:
+    """Each row is a name, a note on it, and values that share the rest of the width."""
+    if not rows:
+        return
+    names, notes = (min(MAX_NAME_CELLS, max(cell_len(row[i]) for row in rows)) for i in (0, 1))
+    room = console().width - names - notes - (6 if notes else 4)
+    columns = max(1, min(max(len(row) - 2 for row in rows), room // 24))
+    yield Text()
+    yield line(Text(printable(title), "bold"))
+    for name, note, *values in rows:
+        width = room if len(values) == 1 else room // columns - 2
+        shown = [part for value in values[:columns] for part in (cell(value, width), "  ")]
+        remark = [cell(note, notes, "dim"), "  "] if notes else []
+        yield line("  ", cell(name, names, "cyan"), "  ", *remark, *shown)
+
+
+def describe(model: Model) -> Iterator[Text]:
+    pages = "page" if model.sample_count == 1 else "pages"
+    yield line(Text(printable(model.name), "bold"), f", learned from {model.sample_count} {pages}")
+    yield from table("fields", [_field_row(field) for field in model.fields])
+    keys = [key for key in model.keys if not key.dropped]
+    yield from table(
+        "pairs", [(key.name or key.label, key.label * bool(key.name), *key.samples) for key in keys]
+    )
+    yield from _describe_lists(model.records, "")
+
+
+def _describe_lists(lists: Iterable[Records], parent: str) -> Iterator[Text]:
+    for records in lists:
+        yield from table(f"records: {parent}{records.name}", [_field_row(each) for each in records.columns])
+        yield from _describe_lists(records.nested, f"{parent}{records.name}.")
+
+
+def _field_row(field: Field) -> tuple[str, ...]:
+    return field.name, "list" * field.many, *field.samples
+
+
+def describe_result(result: Result) -> Iterator[Text]:
+    status = Text(result.status, f"bold {STATUS_STYLES[result.status]}")
+    yield line(Text(printable(result.source or "page"), "bold"), ": ", status, f", fit {result.fit:.2f}")
+    for message in [*filter(None, [result.error]), *(warning["message"] for warning in result.warnings)]:
+        yield Text(f"  ! {printable(message)}", "yellow")
+    if result.status in ("ok", "drifted"):
+        flagged = {warning["field"]: warning["code"] for warning in result.warnings}
+        for title, values in (("fields", result.fields), ("pairs", result.pairs)):
+            yield from table(
+                title, [(name, flagged.get(name, ""), in_words(v)) for name, v in values.items()]
+            )
+        for name, rows in result.records.items():
+            columns = [
+                (key, "", *(in_words(row[key]) for row in rows[:SHOWN_ROWS])) for key in (rows or [{}])[0]
+            ]
+            yield from table(f"records: {name} ({len(rows)})", columns or [("(no rows)", "")])
+    yield Text()
+
+
+def in_words(value: Any) -> str:
+    if value is None or value == []:
+        return "(absent)"
+    if isinstance(value, dict):
+        return " ".join(in_words(each) for each in value.values() if each is not None)
+    return " | ".join(map(in_words, value)) if isinstance(value, list) else str(value)

@@ -1,0 +1,131 @@
+"""The merged tree in a terminal: template dim, data highlighted."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich.text import Text
+
+from wrapper.extraction.extractor import Extractor
+from wrapper.extraction.values import read_item
+from wrapper.learning.survey import Survey
+from wrapper.page.items import GROUP, TEXT, holder
+from wrapper.report.safe import printable
+from wrapper.report.tables import cell, line
+from wrapper.template.editing import entries
+from wrapper.template.nodes import Node
+from wrapper.template.rules import Field, Model, Records, Slot
+
+SHOWN_PAGES = 5
+TREE_SHARE = 0.42  # of the width; values get the rest
+MAX_UNFOLDED = 2  # constant neighbours that still get a line each
+LEGEND = "= template   > data, page by page   ? optional   * repeats   [name] in the output"
+
+
+class MergedTree:
+    def __init__(self, model: Model, survey: Survey, width: int, unfolded: bool = False) -> None:
+        self.survey = survey
+        self.unfolded = unfolded
+        self.left = int(width * TREE_SHARE)
+        self.right = width - self.left - 3
+        order = sorted(range(len(survey.samples)), key=lambda page: survey.samples[page].position)
+        self.pages = order if unfolded else order[:SHOWN_PAGES]
+        self.slots: dict[int, list[tuple[str, Slot]]] = defaultdict(list)
+        self.lists: dict[int, str] = {}
+        for entry in entries(model):
+            if isinstance(entry.part, Records):
+                self.lists[entry.part.node] = entry.path
+            for slot in entry.part.slots if isinstance(entry.part, Field) else ():
+                self.slots[slot.node].append((entry.part.name, slot))
+        self.keys = self._keys_by_place(Extractor(model))
+        self.varying: set[int] = set()
+        for node in reversed(list(survey.template.walk())):
+            if self._shows_data(node):
+                self.varying.add(node.id)
+
+    def _keys_by_place(self, extractor: Extractor) -> dict[int, str]:
+        keys: dict[int, set[str]] = defaultdict(set)
+        for match in self.survey.matches:
+            for pair in extractor.pairs(match):
+                for item in pair.items:
+                    keys[self.survey.nearest_node(holder(item))[1].id].add(pair.key)
+        return {node: min(names) if len(names) == 1 else "pairs" for node, names in keys.items()}
+
+    def _shows_data(self, node: Node) -> bool:
+        if node.id in self.slots or node.id in self.keys:
+            return True
+        if node.children:
+            return any(child.id in self.varying for child in node.children)
+        return len({tuple(texts) for texts in self.survey.texts(node) if texts}) > 1
+
+    def lines(self) -> Iterator[Text]:
+        for number, page in enumerate(self.pages, 1):
+            yield line(Text(f"{number} ", "bold"), printable(self.survey.samples[page].name))
+        if hidden := len(self.survey.samples) - len(self.pages):
+            yield line(f"and {hidden} more, which --all shows")
+        yield line(Text(LEGEND, "dim"))
+        yield Text()
+        yield from self._siblings(self.survey.template.children, 0)
+
+    def _siblings(self, nodes: Sequence[Node], depth: int) -> Iterator[Text]:
+        shown = [node for node in nodes if node.id in self.varying or self._constant_text(node)]
+        for varies, members in groupby(shown, lambda node: node.id in self.varying):
+            run = list(members)
+            if varies:
+                for node in run:
+                    yield from self._branch(node, depth)
+            elif len(run) > MAX_UNFOLDED and not self.unfolded:
+                yield self._constant(f"({len(run)} parts)", run, depth)
+            else:
+                yield from (self._constant(_describe(node), [node], depth) for node in run)
+
+    def _constant_text(self, node: Node) -> str:
+        return " ".join(next(filter(None, self.survey.texts(node)), []))
+
+    def _constant(self, name: str, nodes: Sequence[Node], depth: int) -> Text:
+        text = " ".join(map(self._constant_text, nodes))
+        return line(self._place(name, depth, "dim"), cell(f" = {text}", self.right + 3, "dim"))
+
+    def _place(self, name: str, depth: int, style: str) -> Text:
+        indent = " " * min(depth, self.left // 2)
+        return cell(indent + name, self.left, style)
+
+    def _branch(self, node: Node, depth: int) -> Iterator[Text]:
+        name = _describe(node)
+        while len(node.children) == 1 and not (node.repeats or node.id in self.slots or node.id in self.keys):
+            node = node.children[0]  # a chain of wrappers takes one line
+            name = f"{name.split(' > ')[0]} > {_describe(node)}" if node.children else _describe(node)
+        slots = self.slots.get(node.id, [])
+        is_read_whole = not node.children or any(not slot.attribute for _, slot in slots)
+        if is_read_whole and all(slot.attribute for _, slot in slots) and any(self.survey.texts(node)):
+            slots = [(self.keys.get(node.id, ""), Slot(node.id)), *slots]
+        if title := self.lists.get(node.id) or (not is_read_whole and self.keys.get(node.id)):
+            yield line(self._place(f"{name} [{title}]", depth, "cyan"))
+        elif not slots:
+            yield line(self._place(name, depth, "dim"))
+        for title, slot in slots:
+            place = name + f" @{slot.attribute}" * bool(slot.attribute)
+            yield from self._values(node, slot, [place, f" [{title}]" * bool(title)], depth)
+        if not is_read_whole:
+            yield from self._siblings(node.children, depth + 1)
+
+    def _values(self, node: Node, slot: Slot, captions: list[str], depth: int) -> Iterator[Text]:
+        for row, page in enumerate(self.pages):
+            document = self.survey.samples[page].document
+            values = [
+                text for item in self.survey.items(node)[page] if (text := read_item(item, slot, document))
+            ]
+            count = f"({len(values)}) " if len(values) > 1 else ""
+            text = count + " | ".join(values) if values else "(absent)"
+            yield line(
+                self._place(captions[row] if row < 2 else "", depth, "cyan" if row else ""),
+                f" {' ' if row else '>'} ",
+                Text(f"{row + 1} ", "dim"),
+                cell(text, self.right - len(f"{row + 1} "), "bold yellow" if values else "dim"),
+            )
+
+
+def _describe(node: Node) -> str:
+    name = {TEXT: "text", GROUP: "record"}.get(node.tag, node.tag)
+    mark = next((mark for mark in node.marks if mark[0] in "#." and "*" not in mark), "")
+    return name + mark + ("*" if node.repeats else "?" if node.optional else "")
