@@ -1,9 +1,10 @@
 """The front door: `learn`, `load` and `Wrapper`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from wrapper.errors import PageError
 from wrapper.extraction.extractor import Extractor
@@ -67,11 +68,17 @@ def _is_page(given: object) -> bool:
     return isinstance(given, os.PathLike | bytes) or hasattr(given, "url")
 
 
-def learn(pages: Iterable[PageLike], examples: None = None, *, name: str = "wrapper") -> Wrapper:
-    """Learn from two or more pages of one template."""
+def learn(
+    pages: Iterable[PageLike],
+    examples: Mapping[Any, Mapping[str, Any]] | None = None,
+    *,
+    name: str = "wrapper",
+) -> Wrapper:
+    """Learn from pages of one template: all their data or, with `examples`, the fields named there."""
     from wrapper.learning.learner import learn_model  # applying a wrapper needs none of it
+    from wrapper.teaching.teacher import teach_model
 
-    lesson = learn_model(pages, name)
+    lesson = learn_model(pages, name) if examples is None else teach_model(pages, examples, name)
     return Wrapper(lesson.model, lesson.warnings)
 
 

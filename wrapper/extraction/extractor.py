@@ -1,25 +1,44 @@
 """Applying a model to a page."""
 
 from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
 
 from wrapper.extraction.matching import Match, Matcher
 from wrapper.extraction.pairs import Pair, PairReader, read_header_row
+from wrapper.extraction.recovery import moved, recover
+from wrapper.extraction.repair import Repair, Repairer
 from wrapper.extraction.result import Result, Status
+from wrapper.extraction.typed import convert
 from wrapper.extraction.values import read_field, read_records
 from wrapper.page.document import Document
-from wrapper.template.rules import Model
+from wrapper.template.rules import Field, Model, Records
 
 # Pages of one template differ in their optional parts, which few samples can't all show;
 # pages of another have next to none of its data places.
 MIN_FIT = 0.4
+MIN_REPAIRED_FIT = 0.55  # with classes set aside, any page fits a little
+DOUBTFUL_FIT = 0.6  # below it, the quick walk may have gone wrong without leaving a trace
+MAX_UNDECODED = 0.002  # of a page's characters; a few come from texts that a site cut short
 
 
 class Extractor:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.matcher = Matcher(model.template, [records.node for records in model.lists()])
+        self.matcher = Matcher(model.template, [each.node for each in model.lists() if not each.path])
+        self.repairer = Repairer(self.matcher, model.wanted_nodes(), thorough=model.taught)
         self.readers = [PairReader(b.bare_keys, b.key_styles, b.depth) for b in model.pair_blocks]
         self.keys = {key.label: key for key in model.keys}
+        self.is_typed = any(field.type != "text" for field in model.all_fields())
+        self.required = [
+            *(("fields", field.name) for field in model.fields if field.required),
+            *(("pairs", key.name or key.label) for key in model.keys if key.required and not key.dropped),
+            *(("records", records.name) for records in model.records if records.required),
+        ]
+
+    @cached_property
+    def earlier(self) -> "list[Extractor]":
+        return [Extractor(model) for model in self.model.earlier]
 
     def blank(self, source: str | None, url: str | None, status: Status) -> Result:
         """Every name is there, so that a program can read any result in the same way."""
@@ -34,24 +53,131 @@ class Extractor:
         return result
 
     def extract(self, document: Document) -> Result:
+        result = self.texts(document)
+        if result.status != "mismatch":
+            if self.is_typed:
+                _convert(self.model.fields, self.model.records, result.fields, result.records, result, "")
+            for part, name in self.required:
+                if getattr(result, part).get(name) in (None, []):
+                    result.status = "drifted"
+                    result.warn("required", f"{name} is required, but the page doesn't have it.", name)
+        if "\ufffd" in document.html and document.html.count("\ufffd") > MAX_UNDECODED * len(document.html):
+            result.warn("encoding", "Much of the page could not be decoded. Give its real encoding.")
+        return result
+
+    def texts(self, document: Document) -> Result:
+        """The values as text. What the wrapper was before an update serves where it does better."""
+        result, _ = self.read(document)
+        for extractor in self.earlier:
+            unplaced = [
+                field.name for field in self.model.fields if not (field.slots or result.fields[field.name])
+            ]
+            unplaced += [
+                each.name
+                for each in self.model.records
+                if not (each.node or each.path or result.records[each.name])
+            ]
+            if result.status == "ok" and not unplaced:
+                break
+            older, _ = extractor.read(document)
+            if _standing(older) > _standing(result):
+                result = self._in_own_shape(older)
+            elif older.status != "mismatch":
+                older = self._in_own_shape(older)
+                for own, others in ((result.fields, older.fields), (result.records, older.records)):
+                    own.update({name: others[name] for name in unplaced if name in others})
+        return result
+
+    def _in_own_shape(self, older: Result) -> Result:
+        def shaped(values: dict[str, Any], fields: list[Field], lists: list[Records]) -> dict[str, Any]:
+            cells = {field.name: values.get(field.name, [] if field.many else None) for field in fields}
+            return cells | {
+                each.name: [shaped(row, each.columns, each.nested) for row in values.get(each.name, [])]
+                for each in lists
+            }
+
+        older.wrapper = self.model.name
+        older.fields = shaped(older.fields, self.model.fields, [])
+        older.records = shaped(older.records, [], self.model.records)
+        return older
+
+    def read(self, document: Document) -> tuple[Result, Match]:
         model, match = self.model, Match(self.matcher, document)
         result = self.blank(document.page.name or document.url, document.url, "ok")
+        fits = match.fit >= MIN_FIT
+        if fits:
+            result.fields = {field.name: read_field(field, match.found, document) for field in model.fields}
+            result.records = {each.name: read_records(each, match.found, document) for each in model.records}
+            result.pairs = self._pair_values(match)
+        if match.fit < DOUBTFUL_FIT or self.repairer.is_worth_trying(match):
+            repair = self.repairer.repair(match, fits)
+            if repair and (repair.fit >= MIN_REPAIRED_FIT or (fits and not repair.judge.restyled)):
+                self._take_from(repair, result, overrule=not fits or repair.judge.restyled)
+                if result.status == "drifted" or not fits:
+                    result.status, match, fits = "drifted", repair, True
         result.fit = round(match.fit, 3)
-        if match.fit < MIN_FIT:
+        if not fits:
             result.status = "mismatch"
             result.warn("mismatch", f"The page has {match.fit:.0%} of the template, so nothing was read.")
-            return result
-        result.fields = {field.name: read_field(field, match.found, document) for field in model.fields}
-        result.records = {each.name: read_records(each, match.found, document) for each in model.records}
-        for pair in self.pairs(match):
-            result.pairs.setdefault(pair.key, pair.values)
-        return result
+        return result, match
+
+    def _take_from(self, repair: Repair, result: Result, overrule: bool) -> None:
+        recover(self.model, repair, result, overrule)
+        found = self._pair_values(repair)
+        for key in [key for key in found if key not in result.pairs]:
+            moved(result, key, repair)
+        result.pairs = found if overrule else found | result.pairs
+
+    def _pair_values(self, match: Match) -> dict[str, list[str]]:
+        """A label that one block has twice gives both its values; in a later block it is another thing's."""
+        values: dict[str, list[str]] = {}
+        for block in self._blocks(match):
+            own: dict[str, list[str]] = {}
+            for pair in block:
+                known = own.setdefault(pair.key, [])
+                known += [value for value in pair.values if value not in known] if known else pair.values
+            values.update({key: texts for key, texts in own.items() if key not in values})
+        return values
 
     def pairs(self, match: Match) -> Iterator[Pair]:
         """Under the names that the user gave them."""
+        return (pair for block in self._blocks(match) for pair in block)
+
+    def _blocks(self, match: Match) -> Iterator[list[Pair]]:
         for block, reader in zip(self.model.pair_blocks, self.readers):
             for item in match.found.at(block.node):
-                for pair in read_header_row(item) if block.header_row else reader.read(item):
-                    key = self.keys.get(pair.key)
-                    if key is None or not key.dropped:
-                        yield pair._replace(key=key.name) if key and key.name else pair
+                pairs = read_header_row(item) if block.header_row else reader.read(item)
+                yield [
+                    pair._replace(key=key.name) if key and key.name else pair
+                    for pair in pairs
+                    if (key := self.keys.get(pair.key)) is None or not key.dropped
+                ]
+
+
+def _standing(result: Result) -> int:
+    return ("mismatch", "drifted", "ok").index(result.status)
+
+
+def _convert(
+    fields: list[Field],
+    lists: list[Records],
+    values: dict[str, Any],
+    rows: dict[str, Any],
+    result: Result,
+    parent: str,
+) -> None:
+    def typed(text: str, field: Field) -> Any:
+        try:
+            return convert(text, field.type)
+        except ValueError as reason:
+            result.warn(
+                "unparsed", f"{text!r} was not read as a {field.type}: {reason}.", parent + field.name
+            )
+            return None
+
+    for field in fields:
+        if field.type != "text" and (value := values[field.name]):
+            values[field.name] = [typed(text, field) for text in value] if field.many else typed(value, field)
+    for records in lists:
+        for row in rows[records.name]:
+            _convert(records.columns, records.nested, row, row, result, f"{parent}{records.name}.")

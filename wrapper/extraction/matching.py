@@ -13,12 +13,13 @@ from wrapper.template.nodes import Node
 class Scope:
     """What was found in one page, or in one record."""
 
-    __slots__ = ("items", "lists", "rows")
+    __slots__ = ("data", "items", "lists", "rows")
 
-    def __init__(self, lists: dict[int, int]) -> None:
+    def __init__(self, lists: dict[int, int], data: object = None) -> None:
         self.items: dict[int, list[Item]] = {}
         self.rows: dict[int, list[Scope]] = {}
         self.lists = lists  # for a node inside a record, the record's node
+        self.data = data  # the record's JSON, if it comes from a script
 
     def at(self, node: int) -> list[Item]:
         """The items at a place, those inside this scope's records too."""
@@ -63,16 +64,31 @@ class Match:
         self.matcher = matcher
         self.document = document
         self.found = Scope(matcher.lists)
+        self.seen: set[int] = set()
+        self.strangers: dict[int, list[Item]] = {}  # under each place, the items that have none
         self.enter(matcher.template, document.root, self.found)
 
     def enter(self, node: Node, item: Item, scope: Scope) -> None:
         if node.id in self.matcher.list_nodes:
             scope = self.open_row(node, scope)
         scope.items.setdefault(node.id, []).append(item)
+        self.seen.add(node.id)
         if node.children:
             layout = self.matcher.layout(node)
-            items = layout.items_of(item)
-            self.spread(layout, items, layout.assign(items), scope)
+            items, places = self.place(node, layout, item)
+            if NOWHERE in places:
+                self.strangers[node.id] = [each for each, place in zip(items, places) if place == NOWHERE]
+            self.spread(layout, items, places, scope)
+
+    def place(self, node: Node, layout: Layout, item: Item) -> tuple[Sequence[Item], list[int]]:
+        items = layout.items_of(item)
+        return items, layout.assign(items)
+
+    def inside(self, node: Node, item: Item) -> Scope:
+        """What lies in this one item."""
+        scope = Scope(self.matcher.lists)
+        self.enter(node, item, scope)
+        return scope
 
     def open_row(self, node: Node, scope: Scope) -> Scope:
         row = Scope(scope.lists)
@@ -94,18 +110,21 @@ class Match:
                 unit, end = Run(GROUP, []), index
                 row = self.open_row(group, scope) if group.id in self.matcher.list_nodes else scope
                 row.items.setdefault(group.id, []).append(unit)
+                self.seen.add(group.id)
             unit.items += items[end : index + 1]
             last, end = place, index + 1
             self.enter(node, items[index], row)
 
+    def quality(self, node: Node) -> float:
+        return 1.0
+
     @cached_property
     def fit(self) -> float:
         """The share found of what every sample had: of the core, or of the whole if that is less."""
-        found = self.found.items
         have, total = [0.0, 0.0], [0.0, 0.0]
         for node in self.matcher.expected:
             total[node.core] += node.weight
-            if node.id in found:
-                have[node.core] += node.weight
+            if node.id in self.seen:
+                have[node.core] += node.weight * self.quality(node)
         shares = [part / whole for part, whole in ((have[1], total[1]), (sum(have), sum(total))) if whole]
         return min(shares, default=1.0)

@@ -1,51 +1,138 @@
 """From the items at a place to the value of a field or a list of records."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
+from html import unescape
 from typing import Any
 
+from lxml import etree
+
 from wrapper.extraction.matching import Scope
-from wrapper.extraction.splitting import trim
-from wrapper.page.document import Document
-from wrapper.page.items import Item
-from wrapper.page.text import attribute_of, text_of
-from wrapper.template.rules import Field, Records, Slot
+from wrapper.extraction.pairs import PairReader
+from wrapper.extraction.splitting import split_items, split_text, trim
+from wrapper.page.document import Document, Element
+from wrapper.page.items import GROUP, Item, Run, Text, pieces
+from wrapper.page.scripts import Path, as_text, follow
+from wrapper.page.text import attribute_of, clean, text_of
+from wrapper.template.rules import USUAL_SEPARATORS, Field, Records, Slot
+
+MIN_USUAL_CELLS = 1 / 3  # an advert among the rows has fewer of their cells
 
 
 def read_item(item: Item, slot: Slot, document: Document) -> str:
     if slot.attribute:
         text = attribute_of(item, slot.attribute, document)
     else:
-        text = text_of(item) if hasattr(item, "attrib") else trim(text_of(item))
-    if slot.pattern and text:
-        found = re.search(slot.pattern, text)
-        return (found[1] or "").strip().removesuffix(":") if found else ""
-    return text
+        text = text_of(item) if isinstance(item, Element) else trim(text_of(item))
+    return cut(text, slot.pattern) if slot.pattern and text else text
+
+
+def cut(text: str, pattern: str) -> str:
+    found = re.search(pattern, text)
+    return (found[1 if found.re.groups else 0] or "").strip().removesuffix(":") if found else ""
 
 
 def read_slot(slot: Slot, scope: Scope, document: Document) -> list[str]:
-    return [text for item in scope.at(slot.node) if (text := read_item(item, slot, document))]
+    if slot.path:
+        texts = [clean(unescape(as_text(value))) for value in in_scripts(slot.path, scope, document)]
+        return refine(texts, slot)
+    items = items_of(slot, scope, document)
+    if not (slot.without or slot.split):
+        return [text for item in items if (text := read_item(item, slot, document))]
+    if slot.split == USUAL_SEPARATORS and not (slot.without or slot.attribute or slot.pattern):
+        return [
+            value for item in items for value in split_items(item.items if isinstance(item, Run) else [item])
+        ]
+    texts = [read_item(item, Slot(slot.node, attribute=slot.attribute), document) for item in items]
+    for node in slot.without:
+        for unwanted in map(text_of, scope.at(node)):
+            texts = [_less(text, unwanted) for text in texts]
+    return refine(texts, slot)
+
+
+def refine(texts: list[str], slot: Slot) -> list[str]:
+    """The steps that work on text alone."""
+    if slot.pattern:
+        texts = [cut(text, slot.pattern) for text in texts]
+    if slot.split == USUAL_SEPARATORS:
+        texts = [part for text in texts for part in split_text(text)]
+    elif slot.split:
+        texts = [part.strip() for text in texts for part in re.split(slot.split, text)]
+    return [text for text in texts if text]
+
+
+def _less(text: str, unwanted: str) -> str:
+    if text.startswith(unwanted):
+        return trim(text.removeprefix(unwanted).lstrip(" :："))
+    before, _, after = text.rpartition(unwanted) if unwanted else ("", "", text)
+    return trim(clean(before + after))
+
+
+def items_of(slot: Slot, scope: Scope, document: Document) -> Sequence[Item]:
+    items: Sequence[Item] = scope.at(slot.node)
+    if slot.select:
+        items = [found for item in items for found in _select(item, slot.select, document)]
+    if slot.key:
+        pairs = (pair for item in items for pair in _reader(slot.key).read(item) if pair.key == slot.key)
+        items = [Run(GROUP, pair.items) for pair in pairs][:1]
+    return items if slot.pick is None else items[slot.pick :][:1] if slot.pick >= -len(items) else []
+
+
+@lru_cache(maxsize=256)
+def _reader(key: str) -> PairReader:
+    return PairReader([key])
+
+
+@lru_cache(maxsize=1024)
+def compiled(xpath: str) -> etree.XPath:
+    return etree.XPath(xpath, namespaces={"re": "http://exslt.org/regular-expressions"})
+
+
+def _select(item: Item, xpath: str, document: Document) -> list[Item]:
+    selected: list[Item] = []
+    for element in (piece for piece in pieces(item) if isinstance(piece, Element)):
+        found = compiled(xpath)(element)
+        for each in found if isinstance(found, list) else [found]:
+            if isinstance(each, Element):
+                selected.append(each)
+                continue
+            text = f"{each:.15g}" if isinstance(each, float) else as_text(each)
+            if getattr(each, "attrname", "") in ("href", "src"):
+                text = document.absolute(text.strip())
+            selected.append(Text(text, element, False))
+    return selected
+
+
+def in_scripts(path: Path, scope: Scope, document: Document) -> list[Any]:
+    """A record's own paths start at the record; others with the name of a source."""
+    if scope.data is not None:
+        return follow(scope.data, path)
+    return follow(document.scripts.source(str(path[0])), path[1:])
 
 
 def read_field(field: Field, scope: Scope, document: Document) -> Any:
+    values: list[str] = []
     for slot in field.slots:
-        if values := read_slot(slot, scope, document):
-            return values if field.many else values[0]
-    return [] if field.many else None
+        values += read_slot(slot, scope, document)
+        if values and not field.joined:
+            break
+    return values if field.many else values[0] if values else None
 
 
 def read_records(records: Records, scope: Scope, document: Document) -> list[dict[str, Any]]:
     rows = []
-    for row in rows_of(records, scope):
+    usual = [column.name for column in records.columns if column.usual]
+    for row in rows_of(records, scope, document):
         cells = {column.name: read_field(column, row, document) for column in records.columns}
         for inner in records.nested:
             cells[inner.name] = read_records(inner, row, document)
-        usual = [bool(cells[column.name]) for column in records.columns if column.usual]
-        if any(cells.values()) and 3 * sum(usual) >= len(
-            usual
-        ):  # an advert among the rows has few of their cells
+        if any(cells.values()) and sum(1 for name in usual if cells[name]) >= MIN_USUAL_CELLS * len(usual):
             rows.append(cells)
     return rows
 
 
-def rows_of(records: Records, scope: Scope) -> list[Scope]:
+def rows_of(records: Records, scope: Scope, document: Document) -> list[Scope]:
+    if records.path:
+        return [Scope({}, data) for data in in_scripts(records.path, scope, document)]
     return scope.rows.get(records.node, [])

@@ -140,9 +140,9 @@ def _describe(survey: Survey, table: Table, name: str) -> Records:
         Field(
             name,
             [column.slot, *column.others],
-            column.many,
-            _is_usual(survey, column, table),
-            shown(_sample_values(column, table)),
+            many=column.many,
+            usual=_is_usual(survey, column, table),
+            samples=shown(_sample_values(column, table)),
         )
         for name, column in zip(namer.columns(table.columns), table.columns)
     ]

@@ -12,7 +12,7 @@ from itertools import count
 from wrapper.learning.alignment import Column, align
 from wrapper.learning.repeats import fold
 from wrapper.learning.samples import Sample
-from wrapper.learning.siblings import Instance, Sibling, running_text_tags, sketch_siblings
+from wrapper.learning.siblings import Instance, Sibling, mark_listed, running_text_tags, sketch_siblings
 from wrapper.page.document import Element
 from wrapper.page.items import GROUP, MARK, TEXT, Item, Run, children, join_running_text
 from wrapper.page.text import NOT_READ, text_of
@@ -22,18 +22,24 @@ MAX_SHAPE = 24  # features kept of a place
 MAX_INSTANCES = 400  # rows that a list is learned from; more only repeat what these show
 
 
-def induce(samples: Sequence[Sample], opened: Collection[Element] = ()) -> Node:
-    """The template of the samples. A constant block stays one place unless it is among `opened`."""
+def induce(
+    samples: Sequence[Sample], opened: Collection[Element] = (), listed: Collection[Item] = ()
+) -> Node:
+    """The template of the samples.
+
+    A constant block stays one place unless it is among `opened`. What is `listed` is known to repeat.
+    """
     root = Node(0, "html")
-    _Induction(opened).grow(root, [Instance(sample, sample.document.root) for sample in samples], 0)
+    _Induction(opened, listed).grow(root, [Instance(sample, sample.document.root) for sample in samples], 0)
     for number, node in zip(count(), root.walk()):
         node.id = number
     return root
 
 
 class _Induction:
-    def __init__(self, opened: Collection[Element]) -> None:
+    def __init__(self, opened: Collection[Element], listed: Collection[Item]) -> None:
         self.opened = opened
+        self.listed = listed
 
     def grow(self, node: Node, instances: Sequence[Instance], depth: int) -> None:
         node.varies = len({_digest(instance) for instance in instances}) > 1
@@ -56,6 +62,7 @@ class _Induction:
                 return
         node.inline = inline
         rows = sketch_siblings(instances, contents)
+        mark_listed(rows, self.listed)
         cells = fold(rows, may_group=node.tag != GROUP, list_tag=node.tag in ("ul", "ol"))
         for column in align(cells):
             child, members = _place(column, len(instances))

@@ -35,6 +35,8 @@ def _names(sketch: Sketch) -> frozenset[str]:
 
 
 def _same_kind(one: Sibling, other: Sibling) -> float:
+    if one.listed or other.listed:
+        return float(one.listed and other.listed)
     shapes = _structure(one.sketch), _structure(other.sketch)
     names = _names(one.sketch), _names(other.sketch)
     alike = overlap(*shapes)
@@ -95,6 +97,8 @@ def _without_individuals(runs: list[Kind]) -> list[Kind]:
     """A block with a name or words of its own, the same on page after page, is a place and not a row."""
     members = [member for run in runs for member in run]
     if len(runs) < 2 or len(members) == len(runs) or not any(member.size for member in members):
+        return [members]
+    if members[0].listed:
         return [members]
     own = _told_by(runs, lambda member: _names(member.sketch), MOST)
     if 2 * len(own) < len(members):
@@ -175,6 +179,8 @@ def typical(members: Sequence[Sibling]) -> Sketch:
 def is_list(members: Kind, rows: Sequence[list[Sibling]], list_tag: bool) -> bool:
     first = members[0]
     tag = first.sketch.tag
+    if first.listed:
+        return True
     if len(members) == 1 and not list_tag:
         return False
     runs = [run for row in rows if (run := [sibling for sibling in row if sibling.kind == first.kind])]

@@ -10,6 +10,7 @@ from wrapper.extraction.result import Notice
 from wrapper.learning.discovery import discover
 from wrapper.learning.samples import MAX_SAMPLES, Sample, distinct, in_fixed_order, strays
 from wrapper.learning.survey import Survey
+from wrapper.learning.xpaths import add_xpaths
 from wrapper.page.document import parse
 from wrapper.page.source import Page, PageLike, as_page
 from wrapper.template.rules import Model
@@ -24,7 +25,10 @@ class Lesson:
 
 def learn_model(pages: Iterable[PageLike], name: str) -> Lesson:
     warnings: list[Notice] = []
-    samples = read_samples(pages, warnings)
+    return learn_from(read_samples(pages, warnings), name, warnings)
+
+
+def learn_from(samples: list[Sample], name: str, warnings: list[Notice]) -> Lesson:
     if len(samples) < 2:
         reasons = "".join(f" {warning['message']}" for warning in warnings)
         raise LearnError(
@@ -37,6 +41,7 @@ def learn_model(pages: Iterable[PageLike], name: str) -> Lesson:
             "These pages differ in nothing that a reader sees. If a script fills them in, "
             "save them from a browser after they have loaded."
         )
+    add_xpaths(model, survey.samples)
     return Lesson(model, survey, warnings)
 
 
@@ -66,8 +71,11 @@ def belonging(samples: list[Sample], warnings: list[Notice]) -> list[Sample]:
     different = distinct(samples)
     if len(different) < 2:
         raise LearnError("These pages are identical, so nothing varies. Give pages with different data.")
-    odd = strays(different)
+    return without_strays(different, strays(different), warnings)
+
+
+def without_strays(samples: list[Sample], odd: list[Sample], warnings: list[Notice]) -> list[Sample]:
     for sample in odd:
         message = f"{sample.name} doesn't share the other pages' template. It was left out."
         warnings.append({"code": "stray", "field": None, "message": message})
-    return [sample for sample in different if sample not in odd]
+    return [sample for sample in samples if sample not in odd]

@@ -5,6 +5,7 @@ from math import log2
 
 from msgspec.structs import replace
 
+from wrapper.learning.landmarks import Landmarks
 from wrapper.learning.survey import Survey
 from wrapper.page.items import GROUP
 from wrapper.template.nodes import Node
@@ -13,8 +14,12 @@ CORE_WITNESSES = 6  # places in the core that every page is checked for, wanted 
 PLAIN = 0.3  # a place with no label or class might be on any page
 
 
-def prune(survey: Survey, wanted: Collection[int]) -> Node:
-    """Keep the paths to wanted places. Their siblings stay as leaves, so that none is taken for another."""
+def prune(survey: Survey, wanted: Collection[int], values: Collection[str] = ()) -> Node:
+    """Keep the paths to wanted places. Their siblings stay as leaves, so that none is taken for another.
+
+    `values` are known to be data, though every sample may have them.
+    """
+    landmarks = Landmarks(survey, values)
     entered = {each.id for node in wanted for each in survey.ancestors(survey.nodes[node])}
     entered.update(each.id for each in survey.lineage(survey.core))
     witnesses = _witnesses(survey, entered)
@@ -36,7 +41,14 @@ def prune(survey: Survey, wanted: Collection[int]) -> Node:
                 weight *= PLAIN
         core = bool(weight) and node.id in witnesses
         return replace(
-            node, children=kept, inline=node.inline if kept else [], weight=round(weight, 2), core=core
+            node,
+            children=kept,
+            inline=node.inline if kept else [],
+            words=[] if kept else landmarks.words(node),
+            extent=landmarks.extent(node),
+            unique=(node.id in entered or node.id in wanted) and landmarks.is_unique(node),
+            weight=round(weight, 2),
+            core=core,
         )
 
     return cut(survey.template)

@@ -1,7 +1,7 @@
 """The children of one place on every sample, sketched with the evidence that proves stable."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ class Sibling:
     item: Item
     sketch: Sketch
     is_key: bool = False
+    listed: bool = False  # the examples say that it is a row
     kind: int = -1
     size: int = field(init=False)  # elements inside
     width: int = field(init=False)  # cells, if it is a table's row
@@ -111,6 +112,16 @@ def sketch_siblings(parents: Sequence[Instance], contents: Sequence[list[Item]])
             siblings.append(Sibling(sample, item, interned.setdefault(sketch, sketch), label in keys))
         rows.append(siblings)
     return rows
+
+
+def mark_listed(rows: Sequence[list[Sibling]], listed: Collection[Item]) -> None:
+    """Known rows, and the siblings that are marked up as they are, lose what would tell them apart."""
+    siblings = [sibling for row in rows for sibling in row] if listed else []
+    styles = {(sibling.sketch.tag, sibling.sketch.marks) for sibling in siblings if sibling.item in listed}
+    for sibling in siblings:
+        if (sibling.sketch.tag, sibling.sketch.marks) in styles:
+            sibling.listed, sibling.is_key = True, False
+            sibling.sketch = sibling.sketch._replace(label="", keyed=False)
 
 
 def _recurring(

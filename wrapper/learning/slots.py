@@ -196,7 +196,7 @@ class SlotFinder:
         for name in names:
             if name not in ("src", "href") and item.get(name) is None:
                 continue
-            candidate = self._candidate(node, Slot(node.id, name))
+            candidate = self._candidate(node, Slot(node.id, attribute=name))
             values = candidate.flat
             if len(set(values)) < 2 or 2 * sum(map(bool, map(NOT_AN_ADDRESS.match, values))) > len(values):
                 continue

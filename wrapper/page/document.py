@@ -11,6 +11,7 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from wrapper.errors import PageError
+from wrapper.page.scripts import ScriptData
 from wrapper.page.source import MAX_PAGE_BYTES, Page, too_large
 
 Element: TypeAlias = etree._Element
@@ -49,6 +50,10 @@ class Document:
     def base(self) -> str:
         declared = self.root.find("head/base[@href]")
         return _join(self.url or "", "" if declared is None else declared.get("href", "").strip())
+
+    @cached_property
+    def scripts(self) -> ScriptData:
+        return ScriptData(self.root)
 
     def absolute(self, address: str) -> str:
         if not self.base or address.startswith(("https://", "http://")):

@@ -36,7 +36,8 @@ def _why_none(argument: str) -> str:
     if re.match(r"(?i)https?://", argument):
         return f"{argument} is an address. Save the page, and give the file."
     if os.path.isdir(argument):
-        return f"{argument} holds no .html files. For pages named otherwise, give a pattern: '{os.path.join(argument, '*')}'."
+        pattern = os.path.join(argument, "*")
+        return f"{argument} holds no .html files. For pages named otherwise, give a pattern: '{pattern}'."
     return f"There is no file or folder {argument}."
 
 

@@ -51,8 +51,8 @@ def table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[Text]:
     yield line(Text(printable(title), "bold"))
     for name, note, *values in rows:
         width = room if len(values) == 1 else room // columns - 2
-        shown = [part for value in values[:columns] for part in (cell(value, width), "  ")]
-        remark = [cell(note, notes, "dim"), "  "] if notes else []
+        shown: list[Text | str] = [part for value in values[:columns] for part in (cell(value, width), "  ")]
+        remark: list[Text | str] = [cell(note, notes, "dim"), "  "] if notes else []
         yield line("  ", cell(name, names, "cyan"), "  ", *remark, *shown)
 
 

@@ -21,6 +21,8 @@ class Node(Struct, omit_defaults=True, forbid_unknown_fields=True, eq=False):
     after: str = ""  # the label that it is the value of
     shape: list[str] = []  # what is usually inside
     words: list[str] = []  # constant texts inside, where the tree is cut off
+    extent: list[int] = []  # how many texts and characters it usually has
+    unique: bool = False  # nothing else on a sample had its marks or its label
     inline: list[str] = []  # tags that are part of its running text, not places
     varies: bool = False
     optional: bool = False

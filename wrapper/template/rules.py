@@ -1,10 +1,14 @@
 """What a wrapper reads from the places of its template. See docs/format.md."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from msgspec import Struct
 
 from wrapper.template.nodes import Node
+
+ValueType = Literal["text", "number", "price", "date", "date-dmy", "date-mdy"]
+USUAL_SEPARATORS = "usual"
 
 
 class Part(Struct, omit_defaults=True, forbid_unknown_fields=True, eq=False):
@@ -12,18 +16,39 @@ class Part(Struct, omit_defaults=True, forbid_unknown_fields=True, eq=False):
 
 
 class Slot(Part):
-    """Where a value is: the text or an attribute of a place, or a part of either."""
+    """Where a value is. The steps that are set apply in this order, each to what the last one gave."""
 
     node: int
+    path: list[str | int] = []  # into a script's JSON
+    select: str = ""  # an XPath from the place
+    key: str = ""  # what stands under this label
+    pick: int | None = None  # one of several, by position
+    without: list[int] = []  # places inside whose text is left out
     attribute: str = ""
     pattern: str = ""  # a regular expression whose first group is the value
+    split: str = ""  # a regular expression between values, or USUAL_SEPARATORS
+
+
+class Profile(Part):
+    """What a field's values look like: logistic regression on how far their features lie from `centre`."""
+
+    centre: list[float]
+    weights: list[float]
+    bias: float
 
 
 class Field(Part):
     name: str
     slots: list[Slot] = []  # the first that has a value gives it
     many: bool = False
+    joined: bool = False  # all slots give values, not only the first
     usual: bool = False  # nearly every sample, or row, had it
+    required: bool = False
+    type: ValueType = "text"
+    own_rule: bool = False  # the user wrote its selector
+    label: str = ""  # the constant text that stood before it
+    profile: Profile | None = None
+    xpath: str = ""  # gave the same values on every sample
     samples: list[str] = []  # a few shortened values, for people to recognise it by
 
 
@@ -32,6 +57,9 @@ class Records(Part):
     node: int
     columns: list[Field] = []
     nested: "list[Records]" = []
+    path: list[str | int] = []  # the rows are in a script's JSON
+    required: bool = False
+    xpath: str = ""
 
     def walk(self) -> "Iterator[Records]":
         yield self
@@ -55,6 +83,8 @@ class Key(Part):
     label: str
     name: str = ""  # what the user renamed it to
     dropped: bool = False
+    required: bool = False
+    xpath: str = ""
     samples: list[str] = []
 
 
@@ -64,11 +94,14 @@ class Model(Part, kw_only=True):
     format: int
     name: str
     sample_count: int
+    taught: bool = False
     fields: list[Field] = []
     keys: list[Key] = []
     pair_blocks: list[PairBlock] = []
     records: list[Records] = []
+    dropped: list[str] = []  # so that an update doesn't bring them back
     template: Node
+    earlier: "list[Model]" = []  # what it was before each update, the latest first
 
     def lists(self) -> Iterator[Records]:
         for records in self.records:
@@ -81,4 +114,5 @@ class Model(Part, kw_only=True):
 
     def wanted_nodes(self) -> set[int]:
         slots = [slot for field in self.all_fields() for slot in field.slots]
-        return {part.node for parts in (slots, self.pair_blocks, self.lists()) for part in parts}
+        read = {part.node for parts in (slots, self.pair_blocks, self.lists()) for part in parts}
+        return read.union(*(slot.without for slot in slots))

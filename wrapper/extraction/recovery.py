@@ -1,0 +1,110 @@
+"""Taking values from a repaired match, with a word on each that was found another way or not at all."""
+
+from itertools import islice
+from typing import Any
+
+from wrapper.extraction.evidence import COLON, as_label
+from wrapper.extraction.profiles import plausibility
+from wrapper.extraction.repair import Repair
+from wrapper.extraction.result import Result
+from wrapper.extraction.values import read_field, read_records, refine
+from wrapper.page.document import Document
+from wrapper.page.items import has_word
+from wrapper.page.text import clean
+from wrapper.template.rules import Field, Model
+
+# A value is believed if its place is plainly the right one, or is likely and the value looks right.
+CERTAIN_PLACE, LIKELY_PLACE = 0.72, 0.45
+PLAUSIBLE, ABSURD = 0.3, 0.01
+
+
+def recover(model: Model, repair: Repair, result: Result, overrule: bool) -> None:
+    """Fill what `result` lacks. With `overrule`, what it has is not trusted either."""
+    for field in model.fields:
+        known = result.fields[field.name]
+        if known and not overrule:
+            continue
+        value = read_field(field, repair.found, repair.document)
+        if value and not _is_believable(field, value, repair):
+            if overrule or model.taught:
+                result.warn(
+                    "uncertain",
+                    f"{field.name} may be {_quoted(value)}, but too little speaks for it.",
+                    field.name,
+                )
+            value = None
+        elif not value:
+            value = _by_label(field, repair)
+            if not value and field.usual and overrule:
+                result.warn("missing", f"{field.name} was not found on the changed page.", field.name)
+        result.fields[field.name] = value or ([] if field.many else None)
+        if value and value != known:
+            moved(result, field.name, repair)
+    for records in model.records:
+        rows = result.records[records.name]
+        if overrule or not rows or any(not any(row[each.name] for row in rows) for each in records.columns):
+            found = read_records(records, repair.found, repair.document)
+            likely = repair.quality_of(records.node) >= (LIKELY_PLACE if overrule else CERTAIN_PLACE)
+            if found != rows and (overrule or (likely and _cells(found) > _cells(rows))):
+                result.records[records.name] = found if likely else []
+                moved(result, records.name, repair)
+
+
+def moved(result: Result, name: str, repair: Repair) -> None:
+    result.status = "drifted"
+    change = "The page's classes have changed" if repair.judge.restyled else "Its place has changed"
+    result.warn("moved", f"{name} was found by its surroundings. {change}.", name)
+
+
+def _cells(rows: list[dict[str, Any]]) -> int:
+    return sum(bool(cell) for row in rows for cell in row.values())
+
+
+def _quoted(value: str | list[str]) -> str:
+    return repr((value if isinstance(value, str) else value[0])[:60])
+
+
+def _looks(field: Field, value: str | list[str]) -> float | None:
+    if field.profile is None:
+        return None
+    return max(
+        plausibility(text, field.profile) for text in ([value] if isinstance(value, str) else value[:5])
+    )
+
+
+def _is_believable(field: Field, value: str | list[str], repair: Repair) -> bool:
+    place = max((repair.quality_of(slot.node) for slot in field.slots), default=0)
+    looks = _looks(field, value)
+    if looks is None:
+        return place >= (LIKELY_PLACE if repair.judge.restyled else CERTAIN_PLACE)
+    if place >= CERTAIN_PLACE and repair.judge.restyled:
+        return looks >= ABSURD
+    return place >= 1 or (place >= LIKELY_PLACE and looks >= PLAUSIBLE)
+
+
+def _by_label(field: Field, repair: Repair) -> str | None:
+    """The text after the field's label. If the label still stands in its own place, the value is absent."""
+    if not field.label or field.many or not field.slots or field.slots[0].attribute:
+        return None
+    parent = repair.repairer.parents.get(field.slots[0].node)
+    if parent is None or (parent.id in repair.seen and repair.holds_word(parent, field.label)):
+        return None
+    texts = _after_label(field.label, repair.document)
+    if len(texts) != 1 or as_label(texts[0]) in repair.repairer.anatomy.vocabulary:
+        return None
+    value = next(iter(refine(texts, field.slots[0])), texts[0])
+    return value if (_looks(field, value) or 0) >= 0.5 else None
+
+
+def _after_label(label: str, document: Document) -> list[str]:
+    texts = [
+        text
+        for text in document.body.xpath(".//text()[not(parent::script or parent::style)]")
+        if has_word(text)
+    ]
+    found = []
+    for index, text in enumerate(texts):
+        if label in text and as_label(text) == label:
+            rest = [*COLON.split(text, 1)[1:], *islice(texts, index + 1, index + 2)]
+            found += [clean(each).lstrip(":： ") for each in rest if has_word(each)][:1]
+    return found

@@ -1,0 +1,165 @@
+"""The second, slower walk, for a page on which the quick one lost places that it needs."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+from wrapper.extraction.evidence import SEMANTIC_ATTRIBUTES, class_marks, label_of, marks_of
+from wrapper.extraction.layout import Layout
+from wrapper.extraction.matching import Match, Matcher
+from wrapper.extraction.resemblance import PLAINLY, Anatomy, Judge, spot
+from wrapper.page.document import Document
+from wrapper.page.items import GROUP, MARK, Item
+from wrapper.page.text import first_text
+from wrapper.template.nodes import Node
+
+MIN_KNOWN_WORDS = 0.3  # of the template's constant texts; another site has a few, such as "Home"
+MIN_KEPT_MARKS = 0.6  # with fewer of its classes left, the site has been restyled
+MIN_MOVED = 0.7  # the resemblance that it takes to be found away from its parent
+MAX_MOVED_CANDIDATES = 50
+
+
+class Repairer:
+    """Knows which places matter, and so when a repair could pay."""
+
+    def __init__(self, matcher: Matcher, wanted: Collection[int], thorough: bool) -> None:
+        self.matcher = matcher
+        self.parents = matcher.template.parents()
+        self.needed: set[int] = set()
+        for node in reversed(list(matcher.template.walk())):
+            if node.id in wanted or any(child.id in self.needed for child in node.children):
+                self.needed.add(node.id)
+        needed = [
+            node for node in matcher.template.walk() if node.id in self.needed and node.id in self.parents
+        ]
+        self.watched = [node for node in needed if thorough or not node.optional]
+
+    @cached_property
+    def anatomy(self) -> Anatomy:
+        return Anatomy(self.matcher)
+
+    def lost(self, match: Match) -> list[Node]:
+        """The outermost places that are missing."""
+        seen = match.seen
+        return [node for node in self.watched if node.id not in seen and self.parents[node.id].id in seen]
+
+    def is_worth_trying(self, match: Match) -> bool:
+        """An absent part leaves a gap. A changed one leaves something unknown, or turns up elsewhere."""
+        for node in self.lost(match):
+            parent = self.parents[node.id]
+            strangers = match.strangers.get(
+                (self.parents[parent.id] if parent.tag == GROUP else parent).id, ()
+            )
+            if any(item.tag != MARK and (item.tag == node.tag or first_text(item)) for item in strangers):
+                return True
+            if not node.optional and any(_is_in_source(inner, match.document) for inner in node.walk()):
+                return True
+        return False
+
+    def repair(self, quick: Match, trusted: bool) -> "Repair | None":
+        page_marks = _marks_in(quick.document)
+        marked = [node for node in self.matcher.expected if node.marks and not node.marks_optional]
+        kept = sum(not page_marks.isdisjoint(node.marks) for node in marked)
+        judge = Judge(self.anatomy, page_marks, restyled=kept < MIN_KEPT_MARKS * len(marked))
+        if not trusted or judge.restyled:
+            words = self.anatomy.words[self.matcher.template.id]
+            if len(words & judge.census.of(quick.document.root).words) < MIN_KNOWN_WORDS * len(words):
+                return None
+        if not judge.restyled:
+            self._settle(quick, judge)
+        return Repair(self, judge, quick.document)
+
+    def _settle(self, quick: Match, judge: Judge) -> None:
+        """What the quick walk found whole stays as it is."""
+        broken = set()
+        for node in self.lost(quick):
+            while node.id in self.parents:
+                node = self.parents[node.id]
+                broken.add(node.id)
+        for node in self.matcher.template.walk():
+            known = (node.marks and not node.marks_optional) or node.keyed or node.id in self.needed
+            if known and node.id not in broken and node.tag != GROUP:
+                for item in quick.found.at(node.id):
+                    judge.settle(node, item)
+
+
+def _is_in_source(node: Node, document: Document) -> bool:
+    names = [mark[1:] for mark in node.marks if mark[0] in ".#"] or [node.label]
+    return node.unique and all(name in document.html for name in names if "*" not in name)
+
+
+def _marks_in(document: Document) -> frozenset[str]:
+    root = document.root
+    marks = {
+        mark for names in set(root.xpath("//@class", smart_strings=False)) for mark in class_marks(names)
+    }
+    named = " or ".join(f"@{name}" for name in ("id", *SEMANTIC_ATTRIBUTES))
+    return frozenset(marks.union(*map(marks_of, root.xpath(f"//*[{named}]"))))
+
+
+class Repair(Match):
+    def __init__(self, repairer: Repairer, judge: Judge, document: Document) -> None:
+        self.repairer = repairer
+        self.judge = judge
+        self.scores: dict[int, float] = {}
+        self.taken: set[object] = set()
+        super().__init__(repairer.matcher, document)
+        for node in repairer.lost(self):
+            self._find_moved(node)
+
+    def place(self, node: Node, layout: Layout, item: Item) -> tuple[Sequence[Item], list[int]]:
+        if self.judge.settled.get(spot(item)) is node:
+            return super().place(node, layout, item)
+        plan = self.judge.plan(node, item)
+        for each, place, score in zip(plan.items, plan.places, plan.scores):
+            if score:
+                number = layout.places[place].id
+                self.scores[number] = max(score, self.scores.get(number, 0))
+                if number in self.repairer.needed:
+                    self.taken.add(spot(each))
+        return plan.items, plan.places
+
+    def quality(self, node: Node) -> float:
+        return self.scores.get(node.id, 1.0)
+
+    def quality_of(self, number: int) -> float:
+        """How sure a place is: no more than halfway from its own resemblance to its parent's."""
+        if number not in self.seen:
+            return 0
+        parent = self.repairer.parents.get(number)
+        own = self.scores.get(number, 1.0)
+        return min(own, (own + self.scores.get(parent.id, own)) / 2) if parent else own
+
+    def holds_word(self, node: Node, word: str) -> bool:
+        return any(word in self.judge.census.of(item).words for item in self.found.at(node.id))
+
+    def _find_moved(self, node: Node) -> None:
+        """A block is looked for all over the page, but only by what no other block had."""
+        if node.repeats or node.id in self.matcher.lists or node.id not in self.repairer.needed:
+            return
+        scored = [(self.judge.resemblance(node, item), item) for item in self._look_alikes(node)]
+        scored.sort(key=lambda each: -each[0])
+        if scored and scored[0][0] >= max([MIN_MOVED, *(score + PLAINLY / 4 for score, _ in scored[1:2])]):
+            self.scores[node.id], item = scored[0]
+            self.enter(node, item, self.found)
+            return
+        for child in node.children:
+            self._find_moved(child)
+
+    def _look_alikes(self, node: Node) -> Iterator[Item]:
+        words = self.repairer.anatomy.words[node.id]
+        if node.tag[0] == "#" or node.after or not (node.unique or (len(words) > 1 and node.children)):
+            return
+        count = 0
+        for element in self.document.root.iter(node.tag):
+            if element in self.taken or count >= MAX_MOVED_CANDIDATES:
+                continue
+            if node.keyed:
+                alike = label_of(element) == node.label
+            else:
+                alike = node.unique and (
+                    marks_of(element).issuperset(node.marks) and bool(node.marks) or node.tag == "h1"
+                )
+                alike = alike or (len(words) > 1 and words <= self.judge.census.of(element).words)
+            if alike:
+                count += 1
+                yield element
