@@ -29,6 +29,9 @@ has_letter = re.compile(r"[^\W\d_]").search
 COLON = re.compile(r"：|:(?!//)(?:(?<!\d:)|(?!\d))")  # not the one in 09:50 or https://
 _DIGITS = re.compile(r"\d+")
 _LAST_PART = re.compile(r"(?<=.)(?:[-_]+[^-_]*|\d+)$")
+_HASH = re.compile(
+    r"^\.(?:css|sc|jsx)-|(?<![A-Za-z])[a-z]{0,3}[\d*]+[a-zA-Z]{1,3}[\d*]|^\.(?=.*[a-z])(?!.*[a-z]{4})[A-Za-z]{5,7}$"
+)
 EMPTY: frozenset[str] = frozenset()
 
 
@@ -61,6 +64,12 @@ def marks_of(item: Item, attributes: Iterable[str] = SEMANTIC_ATTRIBUTES) -> fro
     if identifier := item.get("id"):
         marks += (f"#{identifier}", f"#{_DIGITS.sub('*', identifier)}")
     return class_marks(item.get("class") or "").union(marks)
+
+
+@lru_cache(maxsize=8192)
+def is_generated(mark: str) -> bool:
+    """A class that a build tool made up, and that the next build may change: "sc-1f50b7c-0", "PUxFE"."""
+    return mark[0] == "." and bool(_HASH.search(mark))
 
 
 def stem(mark: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from wrapper.extraction.matching import Match, Matcher
 from wrapper.extraction.pairs import Pair, PairReader, read_header_row
-from wrapper.extraction.recovery import moved, recover
+from wrapper.extraction.recovery import doubt, moved, recover, twins_of
 from wrapper.extraction.repair import Repair, Repairer
 from wrapper.extraction.result import Result, Status
 from wrapper.extraction.typed import convert
@@ -29,6 +29,9 @@ class Extractor:
         self.repairer = Repairer(self.matcher, model.wanted_nodes(), thorough=model.taught)
         self.readers = [PairReader(b.bare_keys, b.key_styles, b.depth) for b in model.pair_blocks]
         self.keys = {key.label: key for key in model.keys}
+        self.twins = [
+            (field, twins) for field in model.fields if (twins := twins_of(field, self.repairer.parents))
+        ]
         self.is_typed = any(field.type != "text" for field in model.all_fields())
         self.required = [
             *(("fields", field.name) for field in model.fields if field.required),
@@ -109,9 +112,12 @@ class Extractor:
             result.fields = {field.name: read_field(field, match.found, document) for field in model.fields}
             result.records = {each.name: read_records(each, match.found, document) for each in model.records}
             result.pairs = self._pair_values(match)
+            for field, twins in self.twins:
+                if not twins <= match.seen:
+                    doubt(field, result)
         if match.fit < DOUBTFUL_FIT or self.repairer.is_worth_trying(match):
             repair = self.repairer.repair(match, fits)
-            if repair and (repair.fit >= MIN_REPAIRED_FIT or (fits and not repair.judge.restyled)):
+            if repair and _holds(repair, fits):
                 self._take_from(repair, result, overrule=not fits or repair.judge.restyled)
                 if result.status == "drifted" or not fits:
                     result.status, match, fits = "drifted", repair, True
@@ -124,9 +130,11 @@ class Extractor:
     def _take_from(self, repair: Repair, result: Result, overrule: bool) -> None:
         recover(self.model, repair, result, overrule)
         found = self._pair_values(repair)
-        for key in [key for key in found if key not in result.pairs]:
-            moved(result, key, repair)
-        result.pairs = found if overrule else found | result.pairs
+        new = [key for key in found if key not in result.pairs]
+        if overrule or any(key in self.keys for key in new):
+            result.pairs = found if overrule else found | result.pairs
+            for key in new:
+                moved(result, key, repair)
 
     def _pair_values(self, match: Match) -> dict[str, list[str]]:
         """A label that one block has twice gives both its values; in a later block it is another thing's."""
@@ -152,6 +160,12 @@ class Extractor:
                     for pair in pairs
                     if (key := self.keys.get(pair.key)) is None or not key.dropped
                 ]
+
+
+def _holds(repair: Repair, quick_fits: bool) -> bool:
+    if not repair.judge.restyled:
+        return quick_fits or repair.fit >= MIN_REPAIRED_FIT
+    return repair.fit >= (MIN_FIT if repair.is_same_site else MIN_REPAIRED_FIT)
 
 
 def _standing(result: Result) -> int:

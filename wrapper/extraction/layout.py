@@ -1,5 +1,6 @@
 """The places under one node, made ready to be told apart quickly."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ from wrapper.extraction.evidence import (
     stem,
 )
 from wrapper.extraction.sequence import NOWHERE, Candidates, Loop, lay
-from wrapper.page.items import GROUP, MARK, Item, children, join_running_text, tag_of
+from wrapper.page.items import GROUP, MARK, STYLING, Item, children, join_running_text, tag_of
 from wrapper.template.nodes import Node
 
 MAX_REMEMBERED = 256  # per node; ids that vary with the data would otherwise fill memory
@@ -62,6 +63,11 @@ class Layout:
         self.keys = {place.label for place in self.places if place.is_key}
         self.keyed = self.keys | {place.label for place in self.places if place.keyed}
         self.label_tags = {place.tag for place in self.places if place.label}
+        if not self.label_tags.isdisjoint(STYLING):
+            self.label_tags |= STYLING
+        self.label_marks: dict[str, set[str]] = defaultdict(set)
+        for place in self.places:
+            self.label_marks[place.label].update(place.marks)
         self.semantic = [n for n in SEMANTIC_ATTRIBUTES if any(m.startswith(f"{n}=") for m in self.marks)]
         self.attributes = ["class", *self.semantic] + ["id"] * any(m[0] == "#" for m in self.marks)
         self._outlines: dict[tuple[object, ...], Sketch] = {}
@@ -125,7 +131,11 @@ class Layout:
         for index, (label, after) in enumerate(zip(labels, afters)):
             if after or label in self.labels:
                 sketch, label = sketches[index], "" if after else label
-                sketches[index] = Sketch(sketch.tag, sketch.marks, label, label in self.keyed, after)
+                # A block with another place's id only happens to start with the label.
+                named = any(mark[0] == "#" for mark in sketch.marks - self.label_marks[label])
+                sketches[index] = Sketch(
+                    sketch.tag, sketch.marks, label, label in self.keyed and not named, after
+                )
 
     def _weigh(self, question: tuple[Sketch, bool]) -> Candidates:
         sketch, shaped = question

@@ -141,7 +141,7 @@ class PairReader:
             return _Label(key, item)
         if item.tag == "dt" or (item.tag == "th" and _heads_one_cell(siblings)):
             return _Label(key, item, bare=True)
-        if awaiting:
+        if awaiting or item.tag in ("tr", "li"):  # a row with only its label left has no value
             return None
         assert isinstance(item, Element)
         styled = first and self.key_styles and style_of(item) in self.key_styles

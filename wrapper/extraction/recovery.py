@@ -11,27 +11,25 @@ from wrapper.extraction.values import read_field, read_records, refine
 from wrapper.page.document import Document
 from wrapper.page.items import has_word
 from wrapper.page.text import clean
+from wrapper.template.nodes import Node
 from wrapper.template.rules import Field, Model
 
 # A value is believed if its place is plainly the right one, or is likely and the value looks right.
 CERTAIN_PLACE, LIKELY_PLACE = 0.72, 0.45
-PLAUSIBLE, ABSURD = 0.3, 0.01
+LOOKS_RIGHT, PLAUSIBLE, ABSURD = 0.5, 0.3, 0.01
+SHIFTING_LEVELS = 2  # a cell and its row
 
 
 def recover(model: Model, repair: Repair, result: Result, overrule: bool) -> None:
     """Fill what `result` lacks. With `overrule`, what it has is not trusted either."""
     for field in model.fields:
         known = result.fields[field.name]
-        if known and not overrule:
+        if not overrule and (known or not (field.usual or model.taught)):
             continue
         value = read_field(field, repair.found, repair.document)
         if value and not _is_believable(field, value, repair):
             if overrule or model.taught:
-                result.warn(
-                    "uncertain",
-                    f"{field.name} may be {_quoted(value)}, but too little speaks for it.",
-                    field.name,
-                )
+                _uncertain(field, value, result)
             value = None
         elif not value:
             value = _by_label(field, repair)
@@ -42,12 +40,52 @@ def recover(model: Model, repair: Repair, result: Result, overrule: bool) -> Non
             moved(result, field.name, repair)
     for records in model.records:
         rows = result.records[records.name]
-        if overrule or not rows or any(not any(row[each.name] for row in rows) for each in records.columns):
+        if (
+            overrule
+            or not rows
+            or any(not any(row[each.name] for row in rows) for each in records.columns if each.usual)
+        ):
             found = read_records(records, repair.found, repair.document)
             likely = repair.quality_of(records.node) >= (LIKELY_PLACE if overrule else CERTAIN_PLACE)
             if found != rows and (overrule or (likely and _cells(found) > _cells(rows))):
                 result.records[records.name] = found if likely else []
                 moved(result, records.name, repair)
+
+
+def twins_of(field: Field, parents: dict[int, Node]) -> set[int]:
+    """The places that only their position tells from the field's own. If one is empty, the rest may shift."""
+    twins: set[int] = set()
+    number = field.slots[0].node if field.profile and field.slots and not field.many else 0
+    for _ in range(SHIFTING_LEVELS):
+        if number not in parents:
+            break
+        siblings = parents[number].children
+        node = next(each for each in siblings if each.id == number)
+        if (
+            node.keyed
+            or node.after
+            or (node.marks and sum(each.marks == node.marks for each in siblings) == 1)
+        ):
+            break
+        alike = (
+            each for each in siblings if (each.tag, each.marks, each.keyed) == (node.tag, node.marks, False)
+        )
+        twins.update(each.id for each in alike if not each.optional and each is not node)
+        number = parents[number].id
+    return twins
+
+
+def doubt(field: Field, result: Result) -> None:
+    """Withdraw a value that may be its neighbour's, unless it looks right."""
+    value = result.fields[field.name]
+    if value and (_looks(field, value) or 0) < LOOKS_RIGHT:
+        result.fields[field.name] = None
+        _uncertain(field, value, result)
+
+
+def _uncertain(field: Field, value: str | list[str], result: Result) -> None:
+    text = (value if isinstance(value, str) else value[0])[:60]
+    result.warn("uncertain", f"{field.name} may be {text!r}, but too little speaks for it.", field.name)
 
 
 def moved(result: Result, name: str, repair: Repair) -> None:
@@ -58,10 +96,6 @@ def moved(result: Result, name: str, repair: Repair) -> None:
 
 def _cells(rows: list[dict[str, Any]]) -> int:
     return sum(bool(cell) for row in rows for cell in row.values())
-
-
-def _quoted(value: str | list[str]) -> str:
-    return repr((value if isinstance(value, str) else value[0])[:60])
 
 
 def _looks(field: Field, value: str | list[str]) -> float | None:
@@ -79,7 +113,9 @@ def _is_believable(field: Field, value: str | list[str], repair: Repair) -> bool
         return place >= (LIKELY_PLACE if repair.judge.restyled else CERTAIN_PLACE)
     if place >= CERTAIN_PLACE and repair.judge.restyled:
         return looks >= ABSURD
-    return place >= 1 or (place >= LIKELY_PLACE and looks >= PLAUSIBLE)
+    if repair.judge.restyled:
+        return place >= LIKELY_PLACE and looks >= PLAUSIBLE
+    return place >= 1 or (place >= (LIKELY_PLACE + CERTAIN_PLACE) / 2 and looks >= LOOKS_RIGHT)
 
 
 def _by_label(field: Field, repair: Repair) -> str | None:
@@ -93,7 +129,7 @@ def _by_label(field: Field, repair: Repair) -> str | None:
     if len(texts) != 1 or as_label(texts[0]) in repair.repairer.anatomy.vocabulary:
         return None
     value = next(iter(refine(texts, field.slots[0])), texts[0])
-    return value if (_looks(field, value) or 0) >= 0.5 else None
+    return value if (_looks(field, value) or 0) >= LOOKS_RIGHT else None
 
 
 def _after_label(label: str, document: Document) -> list[str]:

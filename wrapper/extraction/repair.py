@@ -6,13 +6,14 @@ from functools import cached_property
 from wrapper.extraction.evidence import SEMANTIC_ATTRIBUTES, class_marks, label_of, marks_of
 from wrapper.extraction.layout import Layout
 from wrapper.extraction.matching import Match, Matcher
-from wrapper.extraction.resemblance import PLAINLY, Anatomy, Judge, spot
+from wrapper.extraction.resemblance import PLAINLY, Anatomy, Judge
 from wrapper.page.document import Document
-from wrapper.page.items import GROUP, MARK, Item
+from wrapper.page.items import GROUP, MARK, Item, spot
 from wrapper.page.text import first_text
 from wrapper.template.nodes import Node
 
 MIN_KNOWN_WORDS = 0.3  # of the template's constant texts; another site has a few, such as "Home"
+MANY_WORDS = 6
 MIN_KEPT_MARKS = 0.6  # with fewer of its classes left, the site has been restyled
 MIN_MOVED = 0.7  # the resemblance that it takes to be found away from its parent
 MAX_MOVED_CANDIDATES = 50
@@ -129,6 +130,11 @@ class Repair(Match):
         own = self.scores.get(number, 1.0)
         return min(own, (own + self.scores.get(parent.id, own)) / 2) if parent else own
 
+    @property
+    def is_same_site(self) -> bool:
+        words = self.repairer.anatomy.words[self.matcher.template.id]
+        return len(words & self.judge.census.of(self.document.root).words) >= max(MANY_WORDS, len(words) / 2)
+
     def holds_word(self, node: Node, word: str) -> bool:
         return any(word in self.judge.census.of(item).words for item in self.found.at(node.id))
 
@@ -149,6 +155,8 @@ class Repair(Match):
         words = self.repairer.anatomy.words[node.id]
         if node.tag[0] == "#" or node.after or not (node.unique or (len(words) > 1 and node.children)):
             return
+        # Any page may have a second <h1>, so it counts only when the block around the first is gone.
+        is_title = node.tag == "h1" and self.repairer.parents[node.id].id not in self.seen
         count = 0
         for element in self.document.root.iter(node.tag):
             if element in self.taken or count >= MAX_MOVED_CANDIDATES:
@@ -157,7 +165,7 @@ class Repair(Match):
                 alike = label_of(element) == node.label
             else:
                 alike = node.unique and (
-                    marks_of(element).issuperset(node.marks) and bool(node.marks) or node.tag == "h1"
+                    marks_of(element).issuperset(node.marks) and bool(node.marks) or is_title
                 )
                 alike = alike or (len(words) > 1 and words <= self.judge.census.of(element).words)
             if alike:

@@ -5,8 +5,9 @@ lies under it: the constant words, the amount of text, and how well its own plac
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache
+from heapq import nlargest, nsmallest
 from math import log2
 from typing import NamedTuple
 
@@ -14,21 +15,23 @@ from wrapper.extraction.census import Census
 from wrapper.extraction.evidence import Sketch, likeness, marks_of, overlap, shape_of
 from wrapper.extraction.layout import Layout
 from wrapper.extraction.matching import Matcher
-from wrapper.extraction.sequence import lay
-from wrapper.page.document import Element
-from wrapper.page.items import GROUP, MARK, Item, Run, Text, children
+from wrapper.extraction.sequence import NOWHERE, lay
+from wrapper.page.items import GROUP, MARK, Item, Run, children, spot
 from wrapper.template.nodes import Node
 
-MIN_RESEMBLANCE = 0.3  # less is chance: the same tag and little else
+MIN_RESEMBLANCE = 0.33  # less is chance: the same tag and little else
 PLAINLY = 0.12  # a lead by which an item takes a place out of order
+OUT_OF_ORDER = 0.5
 GOOD = 0.9  # no layer is looked for around this
 LAYER_COST = 0.97  # so that of two equal readings the plainer wins
 MAX_NEW_LAYERS = 3
 LAYER_TAGS = frozenset({"div", "section", "main", "article", "span", "header", "aside", "form"})
-WORDS_WEIGHT = 3.0  # against 1 each for the amount of text and for the tags inside
+WORDS_WEIGHT = 4.0  # more than the amount of text, the tags inside and the tag itself together
 # What is left of a resemblance when the item's marks are not the place's:
 RENAMED, NEW_MARKS, OTHERS_MARKS, MARKS_DIFFER_IN_KIND = 0.95, 0.8, 0.3, 0.8
-MAX_PLANS = 20_000  # bounds the time spent on one page; real redesigns need a few thousand
+LOOKED_INTO = 3  # rivals for a place, and places for an item
+UNSEEN_INSIDE = 0.7  # what is left of a glance that ranked too low to be followed up
+MAX_GLANCES = 300_000  # bounds the time spent on one page; real redesigns need a few thousand
 
 
 class Plan(NamedTuple):
@@ -44,19 +47,24 @@ class Anatomy:
     def __init__(self, matcher: Matcher) -> None:
         self.matcher = matcher
         self.words: dict[int, frozenset[str]] = {}
+        self.all_words: dict[int, frozenset[str]] = {}  # those of optional parts too
+        self.tags = {node.id: _unstyled(node.shape) for node in matcher.template.walk()}
         self.worth: dict[int, float] = {}
         for node in reversed(list(matcher.template.walk())):
             steady = [child for child in node.children if not child.optional]
             self.words[node.id] = frozenset(node.words).union(*(self.words[child.id] for child in steady))
+            self.all_words[node.id] = frozenset(node.words).union(
+                *(self.all_words[c.id] for c in node.children)
+            )
             own = 1 + len(node.words) / 2 if node.extent or node.tag == "img" else 0.2
             self.worth[node.id] = own + sum(map(self.due, node.children))
 
     def due(self, node: Node) -> float:
         return self.worth[node.id] / (4 if node.optional else 1)
 
-    @cached_property
+    @property
     def vocabulary(self) -> frozenset[str]:
-        return frozenset(word for node in self.matcher.template.walk() for word in node.words)
+        return self.all_words[self.matcher.template.id]
 
 
 class Judge:
@@ -68,6 +76,8 @@ class Judge:
         self.settled: dict[object, Node] = {}  # items whose place the quick walk left in no doubt
         self.settled_places: set[int] = set()
         self._plans: dict[tuple[int, object], Plan] = {}
+        self._glances: dict[tuple[int, object], float] = {}
+        self._marks = cache(marks_of)
         self._shapes: dict[object, set[str]] = {}
 
     def settle(self, node: Node, item: Item) -> None:
@@ -76,40 +86,50 @@ class Judge:
 
     def resemblance(self, node: Node, item: Item) -> float:
         """From 0 to 1."""
-        if spot(item) in self.settled or node.id in self.settled_places:
-            return float(self.settled.get(spot(item)) is node)
-        outside = self._outside(node, item)
-        if node.children and outside >= MIN_RESEMBLANCE / 2:
-            outside = (outside + 2 * self.plan(node, item).score) / 3
-        return outside * self._marks_factor(node, item)
+        glance = self.glance(node, item)
+        if not node.children or glance < MIN_RESEMBLANCE / 2 or glance == 1:
+            return glance
+        return (glance + 2 * self.plan(node, item).score * self._marks_factor(node, item)) / 3
+
+    def glance(self, node: Node, item: Item) -> float:
+        """The resemblance, without trying to fill the places inside."""
+        key = node.id, spot(item)
+        if key not in self._glances:
+            if key[1] in self.settled or node.id in self.settled_places:
+                self._glances[key] = float(self.settled.get(key[1]) is node)
+            elif node.tag in ("head", "body"):
+                self._glances[key] = 1.0
+            else:
+                self._glances[key] = self._outside(node, item) * self._marks_factor(node, item)
+        return self._glances[key]
 
     def _outside(self, node: Node, item: Item) -> float:
         contents, words = self.census.of(item), self.anatomy.words[node.id]
         texts, chars = node.extent or (0, 0)
-        amount: float = (_ratio(texts, contents.texts, 1) * _ratio(chars, contents.chars, 12)) ** 0.4
+        amount: float = (_ratio(texts, contents.texts, 1) * _ratio(chars, contents.chars, 12)) ** 0.3
         if bool(texts) != bool(contents.texts):
-            amount /= 2
-        shape = {feature for feature in node.shape if feature[0] not in '."' and feature != "div"}
-        total, weight = amount + (overlap(shape, self._shape(item)) if shape else amount), 2.0
+            return amount / 2 if node.tag == item.tag else 0
+        shape = self.anatomy.tags[node.id]
+        inside = overlap(shape, self._shape(item)) if shape else amount
+        # A tag says the more, the fewer purposes it serves.
+        tag = 0 if node.tag != item.tag else 0.5 if node.tag == "div" else 2 if node.tag == "h1" else 1
+        total, weight = 1.5 * amount + inside + tag, 2.5 + tag
         if words:
             share = min(1, len(words) / 2) * WORDS_WEIGHT
             total, weight = total + share * len(words & contents.words) / len(words), weight + share
-        foreign = len(contents.words - words - self._optional_words(node))
+        foreign = len(contents.words - self.anatomy.all_words[node.id])
         return total / weight * (1 - 0.5 * foreign / (contents.texts or 1))
-
-    def _optional_words(self, node: Node) -> set[str]:
-        return {word for inner in node.walk() for word in inner.words} if node.children else set()
 
     def _shape(self, item: Item) -> set[str]:
         if spot(item) not in self._shapes:
-            self._shapes[spot(item)] = {each for each in shape_of(item) if each[0] not in '."'} - {"div"}
+            self._shapes[spot(item)] = _unstyled(shape_of(item))
         return self._shapes[spot(item)]
 
     def _marks_factor(self, node: Node, item: Item) -> float:
         if isinstance(item, Run) and node.tag != item.tag:
             return NEW_MARKS  # it stands for a layer that is gone
-        marks = marks_of(item)
-        factor = 1.0 if item.tag == node.tag else NEW_MARKS
+        marks = self._marks(item)
+        factor = 1.0 if item.tag == node.tag else NEW_MARKS**2
         if not marks.isdisjoint(node.marks):
             return factor
         if not node.marks or node.marks_optional:
@@ -124,7 +144,7 @@ class Judge:
         """The best way to fill the places under `node` from what lies in `item`."""
         key = node.id, spot(item)
         if key not in self._plans:
-            if len(self._plans) >= MAX_PLANS:
+            if len(self._glances) >= MAX_GLANCES:
                 return Plan(0, [], [], [])
             layout = self.anatomy.matcher.layout(node)
             best = self._lay(layout, layout.items_of(item))
@@ -187,7 +207,7 @@ class Judge:
         return plan
 
     def _lay(self, layout: Layout, items: Sequence[Item]) -> Plan:
-        rows = [self._options(layout, item, sketch) for item, sketch in zip(items, layout.outlines(items))]
+        rows = self._options(layout, items)
         plain = _plain_choices(layout, rows)
         taken = {place for place in plain.values() if not layout.loops[place]}
         gains = [
@@ -201,23 +221,42 @@ class Judge:
         places = lay(gains, layout.loops)
         for index, place in plain.items():
             places[index] = place
+        _take_leftovers(layout, rows, places)
         scores = [row.get(place, 0.0) for row, place in zip(rows, places)]
         return Plan(self._score(layout, places, scores), items, places, scores)
 
-    def _options(self, layout: Layout, item: Item, sketch: Sketch) -> dict[int, float]:
-        options = {}
-        for number, (node, place) in enumerate(zip(layout.places, layout.bare) if sketch.tag != MARK else ()):
-            retagged = {sketch.tag, place.tag} <= LAYER_TAGS
-            if not likeness(sketch._replace(tag=place.tag) if retagged else sketch, place, loose=True):
-                continue
-            score = self.resemblance(node, item)
-            if sketch.marks and sketch.marks.isdisjoint(place.marks):
-                score *= OTHERS_MARKS
-            if score and (place.after or place.keyed):
-                score = (1 + score) / 2  # its label vouches for it
-            if score >= MIN_RESEMBLANCE:
-                options[number] = score
-        return options
+    def _options(self, layout: Layout, items: Sequence[Item]) -> list[dict[int, float]]:
+        """Each item's possible places. Only the leading pairs are looked into."""
+        sketches = layout.outlines(items)
+        allowed = {sketch: _allowed(layout, sketch) for sketch in set(sketches)}
+        glances = [
+            {number: self.glance(layout.places[number], item) for number in allowed[sketch]}
+            for item, sketch in zip(items, sketches)
+        ]
+        rivals: dict[int, list[tuple[float, int]]] = defaultdict(list)
+        for index, row in enumerate(glances):
+            for number, score in row.items():
+                rivals[number].append((-score, index))
+        leading = {
+            (index, number) for number, each in rivals.items() for _, index in nsmallest(LOOKED_INTO, each)
+        }
+        rows = []
+        for index, (item, sketch, row) in enumerate(zip(items, sketches, glances)):
+            options, best = {}, nlargest(LOOKED_INTO, row, key=row.__getitem__)
+            for number, score in row.items():
+                node = layout.places[number]
+                if (index, number) in leading and number in best:
+                    score = self.resemblance(node, item)
+                elif node.children and not node.repeats:
+                    score *= UNSEEN_INSIDE
+                if sketch.marks and sketch.marks.isdisjoint(node.marks):
+                    score *= OTHERS_MARKS
+                if score and (node.after or node.keyed):
+                    score = (1 + score) / 2  # its label vouches for it
+                if score >= MIN_RESEMBLANCE:
+                    options[number] = score
+            rows.append(options)
+        return rows
 
     def _score(self, layout: Layout, places: Sequence[int], scores: Sequence[float]) -> float:
         held: dict[int, list[float]] = defaultdict(list)
@@ -230,6 +269,23 @@ class Judge:
             if number in held or not node.optional:
                 due += self.anatomy.due(node)
         return have / due if due else MIN_RESEMBLANCE
+
+
+def _unstyled(shape: Iterable[str]) -> set[str]:
+    return {feature for feature in shape if feature[0] not in '."' and feature != "div"}
+
+
+def _allowed(layout: Layout, sketch: Sketch) -> list[int]:
+    """The places that an item's tag and label don't rule out. One kind of container may become another."""
+    return [
+        number
+        for number, place in enumerate(layout.bare if sketch.tag != MARK else ())
+        if likeness(
+            sketch._replace(tag=place.tag) if {sketch.tag, place.tag} <= LAYER_TAGS else sketch,
+            place,
+            loose=True,
+        )
+    ]
 
 
 def _plain_choices(layout: Layout, rows: Sequence[dict[int, float]]) -> dict[int, int]:
@@ -251,12 +307,15 @@ def _plain_choices(layout: Layout, rows: Sequence[dict[int, float]]) -> dict[int
     return plain
 
 
+def _take_leftovers(layout: Layout, rows: Sequence[dict[int, float]], places: list[int]) -> None:
+    """An item that order left out takes a place that stayed empty, if it fits that well."""
+    filled = set(places)
+    offers = [(score, -index, place) for index, row in enumerate(rows) for place, score in row.items()]
+    for score, index, place in sorted((offer for offer in offers if offer[0] >= OUT_OF_ORDER), reverse=True):
+        if places[-index] == NOWHERE and place not in filled and not layout.groups[place]:
+            places[-index] = place
+            filled.add(place)
+
+
 def _ratio(one: int, other: int, slack: int) -> float:
     return (min(one, other) + slack) / (max(one, other) + slack)
-
-
-def spot(item: Item) -> object:
-    """The same for two items that stand for the same part of the page."""
-    if isinstance(item, Element):
-        return item
-    return (item.owner, item.is_tail) if isinstance(item, Text) else tuple(map(spot, item.items))

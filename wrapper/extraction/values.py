@@ -19,6 +19,8 @@ from wrapper.template.rules import USUAL_SEPARATORS, Field, Records, Slot
 
 MIN_USUAL_CELLS = 1 / 3  # an advert among the rows has fewer of their cells
 
+_regex = lru_cache(maxsize=4096)(re.compile)
+
 
 def read_item(item: Item, slot: Slot, document: Document) -> str:
     if slot.attribute:
@@ -29,7 +31,7 @@ def read_item(item: Item, slot: Slot, document: Document) -> str:
 
 
 def cut(text: str, pattern: str) -> str:
-    found = re.search(pattern, text)
+    found = _regex(pattern).search(text)
     return (found[1 if found.re.groups else 0] or "").strip().removesuffix(":") if found else ""
 
 

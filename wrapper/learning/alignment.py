@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import filterfalse
 
-from wrapper.extraction.evidence import SURE, Sketch, likeness, overlap, stem
+from wrapper.extraction.evidence import SURE, Sketch, is_generated, likeness, overlap, stem
 from wrapper.extraction.sequence import NOWHERE, lay
 from wrapper.learning.kinds import ALIKE
 from wrapper.learning.repeats import Cell
@@ -62,7 +63,20 @@ def _likeness(one: Sketch, other: Sketch) -> float:
     kin = {stem(mark) for mark in one.marks} & {stem(mark) for mark in other.marks}
     if one.tag == other.tag and kin and overlap(one.shape, other.shape) >= ALIKE:
         return likeness(one, other, loose=True) / 4
-    return 0
+    return _across_builds(one, other)
+
+
+def _across_builds(one: Sketch, other: Sketch) -> float:
+    """Samples saved at different times may have other generated classes at one place."""
+    if one.tag != other.tag or not all(any(map(is_generated, each.marks)) for each in (one, other)):
+        return 0
+    one, other = _without_generated(one), _without_generated(other)
+    return likeness(one, other) / 2 if overlap(one.shape, other.shape) >= ALIKE else 0
+
+
+def _without_generated(sketch: Sketch) -> Sketch:
+    marks, shape = (frozenset(filterfalse(is_generated, each)) for each in (sketch.marks, sketch.shape))
+    return sketch._replace(marks=marks, shape=shape, marks_optional=not marks)
 
 
 def _merge(

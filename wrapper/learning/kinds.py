@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence, Set
-from statistics import mean, median
+from statistics import fmean, median
 
 from wrapper.extraction.evidence import RICH_SHAPE, Sketch, overlap
 from wrapper.learning.labels import MOST, ONCE_EACH, share_labels
@@ -144,7 +144,7 @@ def _share_alike(members: Kind) -> float:
     """The share that have the usual build and size."""
     usual = _structure(typical(members))
     size = median(member.size for member in members) + 2
-    return mean(
+    return fmean(
         overlap(_structure(member.sketch), usual) >= VERY_ALIKE and size / 2 <= member.size + 2 <= size * 2
         for member in members
     )

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from statistics import mean
+from statistics import fmean
 
 from wrapper.extraction.evidence import MAX_LABEL_CHARS
 from wrapper.extraction.pairs import Pair
@@ -13,7 +13,7 @@ from wrapper.learning.parts import find_parts
 from wrapper.learning.siblings import PHRASE_TAGS
 from wrapper.learning.survey import Survey, words_in
 from wrapper.page.document import Element
-from wrapper.page.items import GROUP, HEADINGS, TEXT, Item, Text, holder, pieces
+from wrapper.page.items import GROUP, HEADINGS, TEXT, Item, holder, pieces, spot
 from wrapper.page.text import is_hidden
 from wrapper.template.nodes import Node
 from wrapper.template.rules import Slot
@@ -262,12 +262,11 @@ class SlotFinder:
             for item in items[:10]
             if (value := read_item(item, candidate.slot, sample.document))
         ]
-        return bool(covered) and mean(covered) > 0.5
+        return bool(covered) and fmean(covered) > 0.5
 
 
 def _spot(item: Item) -> object:
-    first = next(pieces(item))
-    return (first.owner, first.is_tail) if isinstance(first, Text) else first
+    return spot(next(pieces(item)))
 
 
 def _spots_of(pairs: Iterable[Pair]) -> dict[object, str]:

@@ -201,5 +201,5 @@ def _steps(node: Node, element: Element) -> list[str]:
         exact = f"{tag}[@{name}={_quoted(value)}]"
         within = f"{tag}[contains(concat(' ', normalize-space(@class), ' '), {_quoted(f' {value} ')})]"
         return [exact] if name != "class" else [exact, within] if element.get("class") == value else [within]
-    position = sum(1 for _ in element.itersiblings(element.tag, preceding=True)) + 1
+    position = len(list(element.itersiblings(node.tag, preceding=True))) + 1
     return [tag, f"{tag}[{position}]", f"{tag}[td]"][: 3 if node.repeats and tag == "tr" else 2]

@@ -127,6 +127,13 @@ def pieces(item: Item) -> Iterator[Element | Text]:
         yield item
 
 
+def spot(item: Item) -> object:
+    """The same for two items that stand for the same part of the page."""
+    if isinstance(item, Element):
+        return item
+    return (item.owner, item.is_tail) if isinstance(item, Text) else tuple(map(spot, item.items))
+
+
 def holder(item: Item) -> Element:
     """The item itself if it is an element; otherwise the element that it lies in."""
     first = next(pieces(item))

@@ -10,7 +10,7 @@ from wrapper.extraction.pairs import PairReader, as_key
 from wrapper.extraction.values import items_of
 from wrapper.learning.survey import Survey
 from wrapper.page.document import Element
-from wrapper.page.items import GROUP, STYLING, TEXT, has_word
+from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, has_word
 from wrapper.page.scripts import EVERY, leaves, unnumbered
 from wrapper.page.text import text_of
 from wrapper.teaching.cases import Case
@@ -24,6 +24,7 @@ from wrapper.template.rules import USUAL_SEPARATORS, Slot
 MAX_OCCURRENCES = 30  # of one value; a "1" stands all over a page
 LEVELS = 3  # above a value, where its label or the rest of its list may be
 MAX_KEY_TEXTS = 3
+MAX_PAIR_BLOCK = 150  # elements; reading a larger block for one label would slow every page
 MAX_SEPARATOR_CHARS = 5
 PLAIN_NAME = re.compile(r"[a-z][a-z0-9-]*")
 
@@ -47,7 +48,7 @@ def places(survey: Survey, case: Case, values: Sequence[Value], many: bool) -> I
 
 
 def _loose_texts(nodes: Sequence[Node], case: Case, value: Value) -> Iterator[Slot]:
-    for node in (each for node in nodes for each in (node.children if node.tag == GROUP else [node])):
+    for node in (inner for each in nodes for inner in (each.children if each.tag == GROUP else [each])):
         if node.tag == TEXT and any(spans(text, value.text) for text in case.read(Slot(node.id))):
             yield Slot(node.id)
 
@@ -97,30 +98,48 @@ def _paths(top: Element, element: Element) -> Iterator[str]:
     tag = str(element.tag)
     yield f".//{tag}"
     yield f"./{tag}" if len(steps) == 1 else f".//{steps[1].tag!s}//{tag}"
+    # The paragraphs, or the list, between one heading and the next.
+    below = "" if len(steps) == 1 else f"//{tag}"
+    for heading in islice(filter(_is_heading, steps[-1].itersiblings(preceding=True)), 1):
+        start = " ".join(text_of(heading).split()[:1]).rstrip(":：")
+        if start and "'" not in start and start.isprintable():
+            kind = f"{heading.tag!s}" + "[b or strong]" * (heading.tag not in HEADINGS)
+            under = f"preceding-sibling::{kind}[1][starts-with(normalize-space(), '{start}')]"
+            yield f"./{steps[-1].tag!s}[{under}]{below}"
     for step in steps[:2]:
         for name in ("itemprop", "property", "class"):
             if (mark := step.get(name)) and "'" not in mark and mark.isprintable():
                 yield f".//{step.tag!s}[@{name}='{mark}']" + f"//{tag}" * (step is not element)
 
 
+def _is_heading(element: Element) -> bool:
+    bold = element.tag == "p" and len(element) == 1 and element[0].tag in ("b", "strong")
+    return element.tag in HEADINGS or (bold and text_of(element) == text_of(element[0]))
+
+
 def _key_of(case: Case, block: Node, element: Element, value: Value) -> str:
     """The label that the value stands under."""
     around = {element, *element.iterancestors()}
     item = next((each for each in case.scope.items[block.id] if each in around), None)
-    if not isinstance(item, Element):
+    if (
+        not isinstance(item, Element)
+        or len(case.scope.items[block.id]) > 1
+        or case.sample.sizes[item] > MAX_PAIR_BLOCK
+    ):
         return ""
     earlier = element.xpath(f"preceding::text()[normalize-space()][position() <= {MAX_KEY_TEXTS}]")
     own = [text for text in islice(element.itertext(), 1) if not spans(text, value.text)]
     keys = [key for text in [*earlier, *own] if has_word(text) and (key := as_key(text))]
-    for pair in PairReader(keys[-1:], depth=LEVELS).read(item):
-        if letters(value.text) in letters("".join(pair.values)):
-            return pair.key
+    pairs = list(PairReader(keys[-1:], depth=LEVELS).read(item))
+    for pair in (pair for pair in pairs if letters(value.text) in letters("".join(pair.values))):
+        in_a_row = pair.bare and pair.label.tag == pair.items[0].tag == "a"  # the link before it is no label
+        return "" if in_a_row or sum(other.key == pair.key for other in pairs) > 1 else pair.key
     return ""
 
 
 def _with_picks(case: Case, slot: Slot, value: Value, occurrence: Occurrence, many: bool) -> Iterator[Slot]:
     yield slot
-    items = [] if many else items_of(slot, case.scope, case.sample.document)
+    items = [] if many or slot.key else items_of(slot, case.scope, case.sample.document)
     if len(items) > 1:
         around = {occurrence.element, *occurrence.element.iterancestors()}
         for index, item in enumerate(items):
@@ -167,7 +186,7 @@ def parts(case: Case, slot: Slot, values: Sequence[Value]) -> Iterator[tuple[Slo
     """Slots that cut the values out of the text."""
     for text in case.read(replace(slot, split=""))[:3]:
         found = spans(text, values[0].text) if len(text) < MAX_SEARCHED_CHARS + len(values[0].text) else []
-        for start, end in found[:3]:
+        for start, end in found[:2]:
             if slot.split:
                 end = max((last for _, last in spans(text, values[-1].text)), default=end)
             if end - start < len(text):

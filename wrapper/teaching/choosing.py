@@ -1,27 +1,29 @@
 """Choosing a field's slots: those that give the examples, and of those the likeliest to go on doing so."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from statistics import mean
+from statistics import fmean
 
 from msgspec.json import encode
 
 from wrapper.extraction.evidence import look
+from wrapper.extraction.values import items_of
 from wrapper.learning.survey import Survey, words_in
 from wrapper.page.document import Element
-from wrapper.page.items import HEADINGS, TEXT
+from wrapper.page.items import HEADINGS, TEXT, pieces, spot
 from wrapper.page.text import is_hidden
 from wrapper.teaching import candidates
 from wrapper.teaching.cases import Case, agreement
 from wrapper.teaching.spelling import NEARLY_EQUAL, letters
 from wrapper.template.rules import USUAL_SEPARATORS, Slot
 
-MAX_CUT_SLOTS = 16  # places in whose text a pattern is looked for
+MAX_PATTERNS, ENOUGH_PATTERNS = 60, 6  # for one place, the likeliest first
+MAX_CUT_SLOTS = 10  # places in whose text a pattern is looked for
 MAX_SLOTS = 4
 CLOSE = 0.25  # in merit; a rival this near is reported if it reads something else
-# What a slot gains or loses. Filling the unlabelled pages counts most, then a label; a position counts against.
-FILLED, CONSENSUS, LOOKS_ALIKE, VARIES = 3.0, 1.0, 1.5, 0.7
+# What a slot gains or loses. Filling the unlabelled pages counts most, then a label.
+FILLED, CONSENSUS, LOOKS_ALIKE, VARIES = 3.0, 1.0, 1.5, 1.3
 LABELLED, NAMED, MARKED, HEADING = 1.1, 0.6, 0.4, 0.5
 BY_POSITION, IN_FRAME, UNSHOWN, CUT, SEARCHED = -1.0, -0.7, -0.6, -0.6, -0.35
 
@@ -76,12 +78,23 @@ class Chooser:
             if not self._is_right(option) and self._may_hold(option)
         ]
         loose.sort(
-            key=lambda each: (-self._may_hold(each[1]), -each[1].merit - 3 * mean(map(bool, each[1].values)))
+            key=lambda each: (-self._may_hold(each[1]), -each[1].merit - 3 * fmean(map(bool, each[1].values)))
         )
         for index, option in loose[:MAX_CUT_SLOTS]:
-            for source in dict.fromkeys([index, *shown[:2]]):
-                for slot, cost in candidates.parts(self.cases[source], option.slot, self.wanted[source]):
-                    self._try(slot, cost)
+            sources = dict.fromkeys([index, *shown[:2]])
+            cuts = [
+                cut
+                for at in sources
+                for cut in candidates.parts(self.cases[at], option.slot, self.wanted[at])
+            ]
+            right = 0
+            for slot, cost in sorted(cuts, key=lambda cut: cut[1])[:MAX_PATTERNS]:
+                tried = self._try(slot, cost)
+                right += self._is_right(tried) and list(map(bool, tried.values)) == list(
+                    map(bool, option.values)
+                )
+                if right >= ENOUGH_PATTERNS:
+                    break
 
     def _may_hold(self, option: Option) -> int:
         """On how many labelled pages its text has the value in it."""
@@ -105,7 +118,7 @@ class Chooser:
         return self._options[key]
 
     def _score(self, values: Sequence[list[str]]) -> float:
-        return mean(agreement(values[index], wanted) for index, wanted in self.wanted.items())
+        return fmean(agreement(values[index], wanted) for index, wanted in self.wanted.items())
 
     def _prior(self, slot: Slot) -> float:
         if slot.path:
@@ -134,7 +147,7 @@ class Chooser:
             each.tag == "h1" for each in near
         )
         merit += HEADING / 3 * any(each.tag in HEADINGS for each in near)
-        merit += BY_POSITION * (slot.pick is not None or (bool(rows) and not self.many and not slot.key))
+        merit += BY_POSITION * (slot.pick is not None or (bool(rows) and not self.many))
         merit += IN_FRAME * (
             scope is None and any(survey.is_frame(each) or survey.is_aside(each) for each in lineage)
         )
@@ -153,7 +166,7 @@ class Chooser:
         merit += (
             SEARCHED / 3 * (bool(slot.split) + (node.tag == TEXT) + (slot.pick is not None and slot.pick < 0))
         )
-        # An outer element still has the value when a page leaves the link off it; a block is slower to search.
+        # An outer element still has the value when a page leaves its link off; a block is slow to search.
         return merit + len(lineage) / 200 * (1 if slot.key or slot.select or self.many else -1)
 
     def _is_named(self, texts: Iterable[str]) -> bool:
@@ -174,10 +187,10 @@ class Chooser:
             filled = [index for index in self.unlabelled if option.values[index]]
             if filled:
                 option.merit += FILLED * len(filled) / len(self.unlabelled)
-                option.merit += LOOKS_ALIKE * mean(
+                option.merit += LOOKS_ALIKE * fmean(
                     look(option.values[index][0]) in self.looks for index in filled
                 )
-                option.merit += CONSENSUS * mean(
+                option.merit += CONSENSUS * fmean(
                     votes[index][_digest(option.values[index])] / max(votes[index].values(), default=1)
                     for index in filled
                 )
@@ -237,26 +250,30 @@ class Chooser:
             ways.append(([option.slot, *choice.slots], [theirs + mine for mine, theirs in pairs], True))
         return [Choice(slots, values, self._score(values), joined) for slots, values, joined in ways]
 
-    def equals(self) -> list[Option]:
-        """The best option and, one a place, those that the examples speak for as well."""
-        kept: list[Option] = []
+    def equals(self, taken: Container[object] = ()) -> list[Option]:
+        """The best option and those that the examples speak for as well, one for each part of the page."""
+        kept: dict[object, Option] = {}
         for option in self.options:
-            best = self.options[0]
-            if option.score < best.score or option.merit < best.merit - CLOSE:
+            best = next(iter(kept.values()), option)
+            if option.score < self.options[0].score - (1 - NEARLY_EQUAL) or option.merit < best.merit - CLOSE:
                 break
-            if not any(self.overlap(option.slot, other.slot) for other in kept):
-                kept.append(option)
-        return kept
+            if (location := self.location(option.slot)) not in taken:
+                kept.setdefault(location, option)
+        return list(kept.values())
 
-    def overlap(self, one: Slot, other: Slot) -> bool:
-        if one.node == other.node:
-            return one.pick is None or other.pick is None or (one.pick < 0) != (other.pick < 0)
-        nodes = self.survey.nodes
-        return any(
-            each.id == b.node
-            for a, b in ((one, other), (other, one))
-            for each in self.survey.ancestors(nodes[a.node])
+    def location(self, slot: Slot) -> object:
+        """The same for all slots that read the same words of the first example."""
+        index = next(index for index, values in self.wanted.items() if values)
+        case, value = self.cases[index], self.wanted[index][0]
+        items = [] if slot.path else items_of(slot, case.scope, case.sample.document)[:1]
+        parts = [part for item in items for part in pieces(item)]
+        inside = {inner for part in parts if isinstance(part, Element) for inner in part.iter()}
+        found = (
+            each
+            for each in case.occurrences(value)
+            if each.element in inside and each.attribute == slot.attribute
         )
+        return next(found, None) or (spot(parts[0]) if parts else tuple(slot.path))
 
 
 def _digest(values: Sequence[str]) -> str:

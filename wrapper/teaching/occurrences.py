@@ -19,7 +19,7 @@ from wrapper.teaching.examples import Value
 from wrapper.teaching.spelling import letters, plain, spans
 
 NOT_DATA = frozenset({"style", "width", "height", "target", "rel", "type", "srcset"})
-MAX_SEARCHED_CHARS = 20_000  # around a value; no pattern would find it again in a longer text
+MAX_SEARCHED_CHARS = 3000  # around a value; no pattern would find it again in a longer text
 NEAREST_CHARS = 100
 
 
@@ -136,7 +136,7 @@ class Finder:
             element = hit if isinstance(hit, Element) else hit.getparent()
             element = element.getparent() if getattr(hit, "is_tail", False) else element
             attribute = getattr(hit, "attrname", None)
-            inside = set(element.iter())
+            inside = set() if element is None else set(element.iter())
             kept += [each for each in found if each.element in inside and attribute in (None, each.attribute)]
         return kept
 

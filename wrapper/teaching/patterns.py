@@ -14,8 +14,9 @@ ANYTHING = ".+?"
 
 def patterns_for(text: str, start: int, end: int) -> Iterator[tuple[str, float]]:
     """
-    >>> min(patterns_for("Posted 4 May by Ann", 7, 12), key=lambda each: each[1])[0]
-    'Posted\\\\s*(.+?)\\\\s*\\\\bby'
+    >>> pattern, _ = min(patterns_for("Posted 4 May by Ann", 7, 12), key=lambda each: each[1])
+    >>> re.search(pattern, "Posted 21 June 2020 by Bo")[1]
+    '21 June 2020'
     """
     before, value, after = TOKEN.findall(text[:start][-80:]), text[start:end], TOKEN.findall(text[end:][:80])
     lefts, rights = _contexts(before[::-1], left=True), _contexts(after, left=False)
@@ -23,10 +24,16 @@ def patterns_for(text: str, start: int, end: int) -> Iterator[tuple[str, float]]
         is_free = body == ANYTHING
         for left, left_cost in lefts + [("", 0.25)] * (not is_free):
             for right, right_cost in rights + [("", 0.05)] * (not is_free):
-                if not is_free:  # a number ends by itself; words beside it only have to pick it out
-                    right_cost += 0.1 * bool(right and left)
-                    left = left if left or not right else r"(?<![\w.,])"
-                yield f"{left}({body}){right}", cost + left_cost + right_cost
+                # A number ends by itself; words beside it only have to pick it out.
+                surplus = 0.1 * bool(right and left and not is_free)
+                yield f"{_opening(left, is_free)}({body}){right}", cost + left_cost + right_cost + surplus
+
+
+def _opening(left: str, is_free: bool) -> str:
+    """A free value is tried from one start only, so that a long text costs no more than its length."""
+    if not is_free:
+        return left or r"(?<![\w.,])"
+    return left if left == "^" else f"^(?>{left[1:]})" if left[0] == "^" else f"^(?>.*?{left})"
 
 
 def _bodies(value: str) -> Iterator[tuple[str, float]]:

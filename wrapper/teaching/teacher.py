@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import mean
+from statistics import fmean
 from typing import Any
 
 from wrapper.errors import LearnError
@@ -44,7 +44,7 @@ class Taught:
 
     @property
     def score(self) -> float:
-        return mean(self.scores or [0])
+        return fmean(self.scores or [0])
 
     def warn(self, code: str, name: str, message: str) -> None:
         self.warnings.append({"code": code, "field": name, "message": f"{name}: {message}"})
@@ -168,17 +168,11 @@ def _told_apart(choosers: Sequence[Chooser]) -> dict[Chooser, Option]:
         alike[tuple((index, *values) for index, values in chooser.wanted.items())].append(chooser)
     firsts: dict[Chooser, Option] = {}
     for group in (group for group in alike.values() if len(group) > 1):
+        taken: set[object] = set()
         for chooser in sorted(group, key=lambda each: len(each.equals())):
-            taken = [firsts[other].slot for other in group if other in firsts]
-            options = sorted(chooser.equals(), key=lambda each: (each.slot.node, each.slot.pick or 0))
-            options += [
-                each
-                for each in chooser.options
-                if each.score >= NEARLY_EQUAL and each.merit > options[0].merit - 1
-            ]
-            free = [each for each in options if not any(chooser.overlap(each.slot, slot) for slot in taken)]
-            if free:
-                firsts[chooser] = free[0]
+            if free := chooser.equals(taken):
+                firsts[chooser] = min(free, key=lambda each: (each.slot.pick or 0, each.slot.node))
+                taken.add(chooser.location(firsts[chooser].slot))
     return firsts
 
 
