@@ -52,6 +52,57 @@ class Wrapper:
         """A wrapper without these fields, keys, lists or columns."""
         return Wrapper(editing.dropped(self._model, names))
 
+    def define(
+        self,
+        name: str,
+        *,
+        xpath: str | None = None,
+        css: str | None = None,
+        regex: str | None = None,
+        many: bool = False,
+    ) -> "Wrapper":
+        """A wrapper with a field, or a column ("list.column"), set by a selector of your own.
+
+        `regex` keeps its first group, or else all that it matches. With `many`, the field is a list.
+        """
+        return Wrapper(editing.defined(self._model, name, xpath, css, regex, many))
+
+    def set_type(self, name: str, kind: str) -> "Wrapper":
+        """A wrapper that gives this value as a "number", "price", "date", "date-dmy", "date-mdy" or "text"."""
+        return Wrapper(editing.typed(self._model, name, kind))
+
+    def require(self, *names: str, required: bool = True) -> "Wrapper":
+        """A wrapper for which a page without these values is not "ok"."""
+        return Wrapper(editing.required(self._model, names, required))
+
+    def update(
+        self, pages: Iterable[PageLike], examples: Mapping[Any, Mapping[str, Any]] | None = None
+    ) -> "Wrapper":
+        """A wrapper that has learned from these pages too, with all its names, types and rules kept."""
+        from wrapper.teaching.updating import update_model
+
+        lesson = update_model(self._model, pages, examples)
+        return Wrapper(lesson.model, lesson.warnings)
+
+    def check(self, pages: Iterable[PageLike], examples: Mapping[Any, Mapping[str, Any]]) -> list[str]:
+        """A line for each value that differs from the examples."""
+        from wrapper.teaching.checking import check_pages
+
+        return list(check_pages(self._extractor, pages, examples))
+
+    def xpaths(self) -> dict[str, dict[str, str | None]]:
+        """For each name, an `xpath` that gave the same values on every sample, or None, and its `regex`."""
+        return {
+            entry.path: {
+                "xpath": entry.part.xpath or None,
+                "regex": next(
+                    (slot.pattern or None for slot in getattr(entry.part, "slots", ()) if entry.part.xpath),
+                    None,
+                ),
+            }
+            for entry in editing.entries(self._model)
+        }
+
     def save(self, path: str | os.PathLike[str]) -> None:
         file.save(self._model, Path(path))
 

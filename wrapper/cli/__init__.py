@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from wrapper.cli.apply import apply
+from wrapper.cli.check import check
 from wrapper.cli.diff import diff
 from wrapper.cli.edit import edit, show
 from wrapper.cli.learn import learn
@@ -37,7 +38,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[learn, apply, diff, show, edit],
+    commands=[learn, apply, diff, show, edit, check],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="wrapper-induction")

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -7,18 +8,44 @@ from wrapper.cli import options
 
 @click.command()
 @options.pages_argument
+@click.option("-o", "--output", type=options.FILE, help="Save the wrapper here.")
 @click.option(
-    "-o", "--output", type=options.FILE, help="Save the wrapper here. Without it, nothing is saved."
+    "--examples", "examples_file", type=options.FILE, help="A JSON file with the values that you want."
+)
+@click.option(
+    "-e",
+    "--example",
+    "values",
+    multiple=True,
+    metavar="NAME=VALUE",
+    type=options.ASSIGNMENT,
+    help="A value on the first page. Repeat a name to make a list; leave the value out to say that it is absent.",
+)
+@click.option(
+    "--update",
+    type=options.FILE,
+    metavar="WRAPPER",
+    help="Take the pages into this wrapper and keep its names. It is saved in place, unless -o is given.",
 )
 @click.option("--name", help="The wrapper's name in results.  [default: the output's file name]")
 @options.encoding_option
-def learn(pages: tuple[str, ...], output: Path | None, name: str | None, encoding: str | None) -> None:
+def learn(
+    pages: tuple[str, ...],
+    output: Path | None,
+    examples_file: Path | None,
+    values: tuple[tuple[str, str], ...],
+    update: Path | None,
+    name: str | None,
+    encoding: str | None,
+) -> None:
     """Learn a wrapper from pages of one template.
 
-    Two pages are enough; five to twenty varied ones show more of what is optional.
+    Two pages are enough; five to twenty varied ones show more of what is optional. Without
+    examples, all the data is found; with them, only the fields that they name.
 
     \b
       wrapper learn samples/ -o films.json
+      wrapper learn samples/ -e title=Dune -e tags=sf -e tags=epic -o books.json
     """
     from wrapper import api
     from wrapper.page.inputs import find_pages
@@ -26,10 +53,25 @@ def learn(pages: tuple[str, ...], output: Path | None, name: str | None, encodin
 
     if output:
         options.refuse_page_as_wrapper(output)
-        options.refuse_overwriting(output, *pages)
-    learned = api.learn(find_pages(pages, encoding), name=name or (output.stem if output else "wrapper"))
+        options.refuse_overwriting(output, examples_file, *pages)
+    found, examples = find_pages(pages, encoding), _examples(examples_file, values)
+    if update:
+        learned, output = api.load(update).update(found, examples), output or update
+        learned._model.name = name or learned.name
+    else:
+        learned = api.learn(found, examples, name=name or (output.stem if output else "wrapper"))
     if output:
         learned.save(output)
     options.display(describe(learned._model))
     options.warn(learned.warnings)
     options.say(f"Saved {output}." if output else "Nothing was saved. Add -o FILE.json to keep this wrapper.")
+
+
+def _examples(file: Path | None, values: tuple[tuple[str, str], ...]) -> dict[Any, Any] | None:
+    from wrapper.teaching.examples import read_examples
+
+    examples: dict[Any, Any] = dict(read_examples(file)) if file else {}
+    for name in dict(values):
+        texts = [text for other, text in values if other == name]
+        examples.setdefault(0, {})[name] = texts if len(texts) > 1 else texts[0] or None
+    return examples if file or values else None

@@ -38,6 +38,10 @@ def say(message: str) -> None:
     click.echo(printable(message, keep="\n"), err=True)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
 def warn(warnings: "Iterable[Notice]") -> None:
     for warning in warnings:
         say(f"Warning: {warning['message']}")

@@ -83,10 +83,17 @@ def label_of(item: Item) -> str:
 
 
 def as_label(text: str) -> str:
+    return _remembered_label(text) if len(text) <= 4 * MAX_LABEL_CHARS else _as_label(text)
+
+
+def _as_label(text: str) -> str:
     if ":" in text or "：" in text:
         text = COLON.split(text, 1)[0]
     text = clean(text)
     return text if len(text) <= MAX_LABEL_CHARS and has_letter(text) else ""
+
+
+_remembered_label = lru_cache(maxsize=8192)(_as_label)  # a template's texts come on every page
 
 
 def look(text: str) -> str:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from wrapper.extraction.guarding import Rules
 from wrapper.extraction.matching import Match, Matcher
 from wrapper.extraction.pairs import Pair, PairReader, read_header_row
 from wrapper.extraction.recovery import doubt, moved, recover, twins_of
 from wrapper.extraction.repair import Repair, Repairer
 from wrapper.extraction.result import Result, Status
-from wrapper.extraction.typed import convert
 from wrapper.extraction.values import read_field, read_records
 from wrapper.page.document import Document
 from wrapper.template.rules import Field, Model, Records
@@ -25,19 +25,17 @@ MAX_UNDECODED = 0.002  # of a page's characters; a few come from texts that a si
 class Extractor:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.matcher = Matcher(model.template, [each.node for each in model.lists() if not each.path])
-        self.repairer = Repairer(self.matcher, model.wanted_nodes(), thorough=model.taught)
+        self.matcher = Matcher(
+            model.template, [each.node for each in model.lists() if not each.path], model.wanted_nodes()
+        )
+        usual = {slot.node for field in model.fields if field.usual for slot in field.slots}
+        self.repairer = Repairer(self.matcher, model.wanted_nodes() if model.taught else usual)
         self.readers = [PairReader(b.bare_keys, b.key_styles, b.depth) for b in model.pair_blocks]
         self.keys = {key.label: key for key in model.keys}
         self.twins = [
             (field, twins) for field in model.fields if (twins := twins_of(field, self.repairer.parents))
         ]
-        self.is_typed = any(field.type != "text" for field in model.all_fields())
-        self.required = [
-            *(("fields", field.name) for field in model.fields if field.required),
-            *(("pairs", key.name or key.label) for key in model.keys if key.required and not key.dropped),
-            *(("records", records.name) for records in model.records if records.required),
-        ]
+        self.rules = Rules(model)
 
     @cached_property
     def earlier(self) -> "list[Extractor]":
@@ -58,12 +56,7 @@ class Extractor:
     def extract(self, document: Document) -> Result:
         result = self.texts(document)
         if result.status != "mismatch":
-            if self.is_typed:
-                _convert(self.model.fields, self.model.records, result.fields, result.records, result, "")
-            for part, name in self.required:
-                if getattr(result, part).get(name) in (None, []):
-                    result.status = "drifted"
-                    result.warn("required", f"{name} is required, but the page doesn't have it.", name)
+            self.rules.enforce(result)
         if "\ufffd" in document.html and document.html.count("\ufffd") > MAX_UNDECODED * len(document.html):
             result.warn("encoding", "Much of the page could not be decoded. Give its real encoding.")
         return result
@@ -170,28 +163,3 @@ def _holds(repair: Repair, quick_fits: bool) -> bool:
 
 def _standing(result: Result) -> int:
     return ("mismatch", "drifted", "ok").index(result.status)
-
-
-def _convert(
-    fields: list[Field],
-    lists: list[Records],
-    values: dict[str, Any],
-    rows: dict[str, Any],
-    result: Result,
-    parent: str,
-) -> None:
-    def typed(text: str, field: Field) -> Any:
-        try:
-            return convert(text, field.type)
-        except ValueError as reason:
-            result.warn(
-                "unparsed", f"{text!r} was not read as a {field.type}: {reason}.", parent + field.name
-            )
-            return None
-
-    for field in fields:
-        if field.type != "text" and (value := values[field.name]):
-            values[field.name] = [typed(text, field) for text in value] if field.many else typed(value, field)
-    for records in lists:
-        for row in rows[records.name]:
-            _convert(records.columns, records.nested, row, row, result, f"{parent}{records.name}.")

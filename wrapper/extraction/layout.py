@@ -1,7 +1,7 @@
 """The places under one node, made ready to be told apart quickly."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from typing import TypeVar
 
 from wrapper.extraction.evidence import (
@@ -45,9 +45,12 @@ class Memo(dict[Key, Value]):
 
 
 class Layout:
-    """Assigns items to places. A group's members count as places here, tied by a loop."""
+    """Assigns items to places. A group's members count as places here, tied by a loop.
 
-    def __init__(self, node: Node) -> None:
+    With `needed`, no time is spent on telling apart places that lead to no value.
+    """
+
+    def __init__(self, node: Node, needed: Container[int] | None = None) -> None:
         self.inline = frozenset(node.inline)
         self.places: list[Node] = []
         self.groups: list[Node | None] = []
@@ -55,11 +58,18 @@ class Layout:
         for child in node.children:
             self._add(child)
         self.sketches = [sketch_of_place(place) for place in self.places]
+        self.needed = {
+            index
+            for index, (place, group) in enumerate(zip(self.places, self.groups))
+            if needed is None or place.id in needed or (group and group.id in needed)
+        }
+        if needed is not None and self.needed and all(map(self._is_known_by_marks, self.needed)):
+            self.sketches = [each._replace(label="", keyed=False, after="") for each in self.sketches]
         self.priors = [0 if place.optional or place.repeats else EXPECTED for place in self.places]
         self.bare = [sketch._replace(shape=EMPTY) for sketch in self.sketches]
         self.marks = frozenset(mark for place in self.places for mark in place.marks)
         self.shape = frozenset(feature for place in self.places for feature in place.shape)
-        self.labels = {place.label for place in self.places if place.label}
+        self.labels = {sketch.label for sketch in self.sketches if sketch.label}
         self.keys = {place.label for place in self.places if place.is_key}
         self.keyed = self.keys | {place.label for place in self.places if place.keyed}
         self.label_tags = {place.tag for place in self.places if place.label}
@@ -83,6 +93,15 @@ class Layout:
             self.places.append(member)
             self.groups.append(child if around else None)
             self.loops.append([Loop(index, index)] * member.repeats + around)
+
+    def _is_known_by_marks(self, index: int) -> bool:
+        own = self.places[index]
+        others = [place for place in self.places if place is not own]
+        if own.keyed or own.after or self.groups[index]:
+            return False
+        if own.tag in ("head", "body", "h1", "main") and all(place.tag != own.tag for place in others):
+            return True
+        return not own.marks_optional and all(set(own.marks).isdisjoint(place.marks) for place in others)
 
     def items_of(self, parent: Item) -> list[Item]:
         items = children(parent)
@@ -179,4 +198,5 @@ class Layout:
             open_ended = any(other not in filled or self.loops[other] for other in close)
             if place == NOWHERE or (len(close) > 1 and open_ended):
                 contested.update(close)
+        contested &= self.needed
         return [index for index, close in enumerate(rivals) if not contested.isdisjoint(close)]

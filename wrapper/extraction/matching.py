@@ -37,8 +37,15 @@ class Scope:
 class Matcher:
     """A template, with a layout for each node that some page has reached."""
 
-    def __init__(self, template: Node, list_nodes: Collection[int] = ()) -> None:
+    def __init__(
+        self, template: Node, list_nodes: Collection[int] = (), wanted: Collection[int] | None = None
+    ) -> None:
         self.template = template
+        self.needed: set[int] = set()  # the places on the way to a wanted one
+        for node in reversed(list(template.walk())):
+            if wanted is None or node.id in wanted or any(child.id in self.needed for child in node.children):
+                self.needed.add(node.id)
+        self.is_focused = wanted is not None
         self.list_nodes = frozenset(list_nodes)
         self.layouts: dict[int, Layout] = {}
         self.lists: dict[int, int] = {}
@@ -49,7 +56,7 @@ class Matcher:
 
     def layout(self, node: Node) -> Layout:
         if node.id not in self.layouts:
-            self.layouts[node.id] = Layout(node)
+            self.layouts[node.id] = Layout(node, self.needed if self.is_focused else None)
         return self.layouts[node.id]
 
     @cached_property

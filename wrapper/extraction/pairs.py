@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from lxml import etree
+
 from wrapper.extraction.evidence import COLON, MAX_LABEL_CHARS, has_letter
 from wrapper.extraction.splitting import CJK, split_items
 from wrapper.page.document import Element
@@ -14,6 +16,7 @@ from wrapper.template.nodes import MAX_TEMPLATE_DEPTH
 MAX_KEY_WORDS = 7
 MAX_HEADING_KEY_WORDS = 3
 CELLS = frozenset({"td", "th", "dt"})
+TITLES = frozenset({"a", "h1", "h2", "h3"})
 MAX_KEY_ELEMENTS = 3  # children of a label: a link, a footnote sign, a colon
 PADDING = re.compile(rf"(?<=[{CJK}]) (?=[{CJK}])")
 NOT_IN_A_KEY = re.compile(r"[。，！!“”\"«»=@{}<>]|[a-z]{3}[.,;] |://")
@@ -91,8 +94,18 @@ class PairReader:
     def _inside(self, item: Item, depth: int) -> Iterator[Pair]:
         if not isinstance(item, Element) or item.tag in NOT_READ:
             return
-        if len(item) or ((text := item.text) and (":" in text or "：" in text)):
+        if self._may_hold_pair(item, depth + 1):
             yield from self._read(item, depth + 1)
+
+    def _may_hold_pair(self, element: Element, depth: int) -> bool:
+        if (
+            element.tag in TITLES
+            and next(element.iterdescendants("span", "b", "strong", "div"), None) is None
+        ):
+            return False  # "Pain: A Guide"
+        if not len(element):
+            return bool((text := element.text) and (":" in text or "：" in text))
+        return depth <= self.depth
 
     def _tokens(self, block: Item) -> list[Item | _Label]:
         """The block's items, with labels picked out and colons removed."""
@@ -246,6 +259,21 @@ def _goes_on_in_pairs(value: str, item: Text, index: int) -> bool:
     if not index:  # the value of a label element, where only a second label element would be in style
         return set_off and not value.rstrip().endswith("/")
     return set_off or "：" in item.text or len(COLON.findall(item.text)) > 2 or value.strip()[-1:].isdigit()
+
+
+class KeyReader(PairReader):
+    """Looks for one label, and enters nothing that lacks it."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__([key])
+        self.key = key
+        self.start = re.split(rf"\s|(?<=[{CJK}])", key)[0]
+
+    def _may_hold_pair(self, element: Element, depth: int) -> bool:
+        return self.start in etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+    def find(self, block: Item) -> Pair | None:
+        return next((pair for pair in self.read(block) if pair.key == self.key), None)
 
 
 def read_header_row(table: Item) -> Iterator[Pair]:

@@ -10,7 +10,7 @@ from wrapper.extraction.result import Result
 from wrapper.extraction.values import read_field, read_records, refine
 from wrapper.page.document import Document
 from wrapper.page.items import has_word
-from wrapper.page.text import clean
+from wrapper.page.text import clean, shown_texts
 from wrapper.template.nodes import Node
 from wrapper.template.rules import Field, Model
 
@@ -133,11 +133,7 @@ def _by_label(field: Field, repair: Repair) -> str | None:
 
 
 def _after_label(label: str, document: Document) -> list[str]:
-    texts = [
-        text
-        for text in document.body.xpath(".//text()[not(parent::script or parent::style)]")
-        if has_word(text)
-    ]
+    texts = list(shown_texts(document.body))
     found = []
     for index, text in enumerate(texts):
         if label in text and as_label(text) == label:

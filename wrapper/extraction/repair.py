@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from wrapper.extraction.evidence import SEMANTIC_ATTRIBUTES, class_marks, label_of, marks_of
 from wrapper.extraction.layout import Layout
 from wrapper.extraction.matching import Match, Matcher
-from wrapper.extraction.resemblance import PLAINLY, Anatomy, Judge
-from wrapper.page.document import Document
-from wrapper.page.items import GROUP, MARK, Item, spot
-from wrapper.page.text import first_text
+from wrapper.extraction.resemblance import LAYER_TAGS, PLAINLY, Anatomy, Judge
+from wrapper.page.document import Document, Element
+from wrapper.page.items import GROUP, TEXT, Item, spot
+from wrapper.page.text import first_text, text_of
 from wrapper.template.nodes import Node
 
 MIN_KNOWN_WORDS = 0.3  # of the template's constant texts; another site has a few, such as "Home"
@@ -17,26 +18,29 @@ MANY_WORDS = 6
 MIN_KEPT_MARKS = 0.6  # with fewer of its classes left, the site has been restyled
 MIN_MOVED = 0.7  # the resemblance that it takes to be found away from its parent
 MAX_MOVED_CANDIDATES = 50
+MAX_LANDMARKS = 3  # of a lost block, that are looked for before the whole page is
 
 
 class Repairer:
     """Knows which places matter, and so when a repair could pay."""
 
-    def __init__(self, matcher: Matcher, wanted: Collection[int], thorough: bool) -> None:
+    def __init__(self, matcher: Matcher, expected: Collection[int]) -> None:
         self.matcher = matcher
         self.parents = matcher.template.parents()
-        self.needed: set[int] = set()
-        for node in reversed(list(matcher.template.walk())):
-            if node.id in wanted or any(child.id in self.needed for child in node.children):
-                self.needed.add(node.id)
+        self.needed = matcher.needed
         needed = [
             node for node in matcher.template.walk() if node.id in self.needed and node.id in self.parents
         ]
-        self.watched = [node for node in needed if thorough or not node.optional]
+        self.marks = frozenset(mark for node in matcher.template.walk() for mark in node.marks)
+        awaited = set(expected)
+        for node in reversed(needed):
+            if node.id in awaited:
+                awaited.add(self.parents[node.id].id)
+        self.watched = [node for node in needed if node.id in awaited or not node.optional]
 
     @cached_property
     def anatomy(self) -> Anatomy:
-        return Anatomy(self.matcher)
+        return Anatomy(Matcher(self.matcher.template))  # its layouts pass over no label
 
     def lost(self, match: Match) -> list[Node]:
         """The outermost places that are missing."""
@@ -50,11 +54,32 @@ class Repairer:
             strangers = match.strangers.get(
                 (self.parents[parent.id] if parent.tag == GROUP else parent).id, ()
             )
-            if any(item.tag != MARK and (item.tag == node.tag or first_text(item)) for item in strangers):
+            if any(self._may_be(node, item) for item in strangers):
                 return True
-            if not node.optional and any(_is_in_source(inner, match.document) for inner in node.walk()):
+            if any(_is_elsewhere(inner, match.document) for inner in self._landmarks(node)):
                 return True
         return False
+
+    def _may_be(self, node: Node, item: Item) -> bool:
+        """Is it the place under another name, in a new layer, or without its own layer?"""
+        if not isinstance(item, Element) or node.keyed and node.label not in text_of(item):
+            return False
+        marks = marks_of(item)
+        if not marks.isdisjoint(mark for inner in node.walk() for mark in inner.marks):
+            return True
+        if not self.marks.isdisjoint(marks) or bool(first_text(item)) != bool(node.extent):
+            return False
+        if item.tag == node.tag or (
+            item.tag in LAYER_TAGS and node.tag in LAYER_TAGS and bool(node.children)
+        ):
+            return True
+        tag = node.children[0].tag if node.tag == GROUP else node.tag
+        return item.tag in LAYER_TAGS and (tag == TEXT or next(item.iterdescendants(tag), None) is not None)
+
+    def _landmarks(self, node: Node) -> Iterator[Node]:
+        return islice(
+            (inner for inner in node.walk() if inner.unique and inner.id in self.needed), MAX_LANDMARKS
+        )
 
     def repair(self, quick: Match, trusted: bool) -> "Repair | None":
         page_marks = _marks_in(quick.document)
@@ -83,9 +108,15 @@ class Repairer:
                     judge.settle(node, item)
 
 
-def _is_in_source(node: Node, document: Document) -> bool:
-    names = [mark[1:] for mark in node.marks if mark[0] in ".#"] or [node.label]
-    return node.unique and all(name in document.html for name in names if "*" not in name)
+def _is_elsewhere(node: Node, document: Document) -> bool:
+    names = [node.label] if node.keyed else [mark[1:] for mark in node.marks if mark[0] in ".#"]
+    if not all(name in document.html for name in names if "*" not in name):
+        return False
+    return any(_has_identity(element, node) for element in document.root.iter(node.tag))
+
+
+def _has_identity(element: Element, node: Node) -> bool:
+    return label_of(element) == node.label if node.keyed else marks_of(element).issuperset(node.marks)
 
 
 def _marks_in(document: Document) -> frozenset[str]:
@@ -161,13 +192,11 @@ class Repair(Match):
         for element in self.document.root.iter(node.tag):
             if element in self.taken or count >= MAX_MOVED_CANDIDATES:
                 continue
-            if node.keyed:
-                alike = label_of(element) == node.label
-            else:
-                alike = node.unique and (
-                    marks_of(element).issuperset(node.marks) and bool(node.marks) or is_title
-                )
-                alike = alike or (len(words) > 1 and words <= self.judge.census.of(element).words)
+            alike = (
+                node.unique and bool(node.keyed or node.marks or is_title) and _has_identity(element, node)
+            )
+            if not (alike or node.keyed) and len(words) > 1:
+                alike = words <= self.judge.census.of(element).words
             if alike:
                 count += 1
                 yield element

@@ -30,7 +30,7 @@ WORDS_WEIGHT = 4.0  # more than the amount of text, the tags inside and the tag 
 # What is left of a resemblance when the item's marks are not the place's:
 RENAMED, NEW_MARKS, OTHERS_MARKS, MARKS_DIFFER_IN_KIND = 0.95, 0.8, 0.3, 0.8
 LOOKED_INTO = 3  # rivals for a place, and places for an item
-UNSEEN_INSIDE = 0.7  # what is left of a glance that ranked too low to be followed up
+UNSEEN_INSIDE = 0.7  # what is left of a glance when the places inside don't bear it out
 MAX_GLANCES = 300_000  # bounds the time spent on one page; real redesigns need a few thousand
 
 
@@ -89,7 +89,8 @@ class Judge:
         glance = self.glance(node, item)
         if not node.children or glance < MIN_RESEMBLANCE / 2 or glance == 1:
             return glance
-        return (glance + 2 * self.plan(node, item).score * self._marks_factor(node, item)) / 3
+        inside = self.plan(node, item).score * self._marks_factor(node, item)
+        return max((glance + 2 * inside) / 3, UNSEEN_INSIDE * glance)
 
     def glance(self, node: Node, item: Item) -> float:
         """The resemblance, without trying to fill the places inside."""
@@ -311,7 +312,7 @@ def _take_leftovers(layout: Layout, rows: Sequence[dict[int, float]], places: li
     """An item that order left out takes a place that stayed empty, if it fits that well."""
     filled = set(places)
     offers = [(score, -index, place) for index, row in enumerate(rows) for place, score in row.items()]
-    for score, index, place in sorted((offer for offer in offers if offer[0] >= OUT_OF_ORDER), reverse=True):
+    for _, index, place in sorted((offer for offer in offers if offer[0] >= OUT_OF_ORDER), reverse=True):
         if places[-index] == NOWHERE and place not in filled and not layout.groups[place]:
             places[-index] = place
             filled.add(place)

@@ -1,6 +1,7 @@
 """The best way to lay a sequence of items on a sequence of places."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 Candidates = Sequence[tuple[int, float]]  # (place, likeness), by place
@@ -31,6 +32,11 @@ def lay(rows: Sequence[Candidates], loops: Sequence[Sequence[Loop]]) -> list[int
     >>> lay([[(0, 1), (1, 1)], [], [(1, 1)], [(1, 1)]], [[], [Loop(1, 1)]])
     [0, -1, 1, 1]
     """
+    if all(len(row) < 2 for row in rows):  # the usual case: nothing to choose, and all in order
+        places = [row[0][0] if row else NOWHERE for row in rows]
+        taken = [place for place in places if place != NOWHERE]
+        if all(a < b or (a == b and any(not loop.cost for loop in loops[a])) for a, b in pairwise(taken)):
+            return places
     start = _Step(0, NOWHERE, NOWHERE, None)
     best = {NOWHERE: start}  # the best way to have got as far as each place
     for item, candidates in enumerate(rows):

@@ -4,29 +4,36 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from html import unescape
+from itertools import islice
 from typing import Any
 
 from lxml import etree
 
+from wrapper.errors import PageError
 from wrapper.extraction.matching import Scope
-from wrapper.extraction.pairs import PairReader
+from wrapper.extraction.pairs import KeyReader
 from wrapper.extraction.splitting import split_items, split_text, trim
 from wrapper.page.document import Document, Element
 from wrapper.page.items import GROUP, Item, Run, Text, pieces
 from wrapper.page.scripts import Path, as_text, follow
 from wrapper.page.text import attribute_of, clean, text_of
-from wrapper.template.rules import USUAL_SEPARATORS, Field, Records, Slot
+from wrapper.template.rules import USUAL_SEPARATORS, Field, Records, Slot, compiled
 
 MIN_USUAL_CELLS = 1 / 3  # an advert among the rows has fewer of their cells
 
 _regex = lru_cache(maxsize=4096)(re.compile)
+_reader = lru_cache(maxsize=256)(KeyReader)
+
+
+class _Selected(Text):
+    """A string that an XPath gave. Unlike loose text, it has no stray separators to lose."""
 
 
 def read_item(item: Item, slot: Slot, document: Document) -> str:
     if slot.attribute:
         text = attribute_of(item, slot.attribute, document)
     else:
-        text = text_of(item) if isinstance(item, Element) else trim(text_of(item))
+        text = text_of(item) if isinstance(item, Element | _Selected) else trim(text_of(item))
     return cut(text, slot.pattern) if slot.pattern and text else text
 
 
@@ -76,25 +83,18 @@ def items_of(slot: Slot, scope: Scope, document: Document) -> Sequence[Item]:
     if slot.select:
         items = [found for item in items for found in _select(item, slot.select, document)]
     if slot.key:
-        pairs = (pair for item in items for pair in _reader(slot.key).read(item) if pair.key == slot.key)
-        items = [Run(GROUP, pair.items) for pair in pairs][:1]
+        pairs = filter(None, map(_reader(slot.key).find, items))
+        items = [Run(GROUP, pair.items) for pair in islice(pairs, 1)]
     return items if slot.pick is None else items[slot.pick :][:1] if slot.pick >= -len(items) else []
-
-
-@lru_cache(maxsize=256)
-def _reader(key: str) -> PairReader:
-    return PairReader([key])
-
-
-@lru_cache(maxsize=1024)
-def compiled(xpath: str) -> etree.XPath:
-    return etree.XPath(xpath, namespaces={"re": "http://exslt.org/regular-expressions"})
 
 
 def _select(item: Item, xpath: str, document: Document) -> list[Item]:
     selected: list[Item] = []
     for element in (piece for piece in pieces(item) if isinstance(piece, Element)):
-        found = compiled(xpath)(element)
+        try:
+            found = compiled(xpath)(element)
+        except etree.XPathError as error:  # a predicate is checked only when something reaches it
+            raise PageError(f"The XPath {xpath!r} fails on this page: {error}.") from error
         for each in found if isinstance(found, list) else [found]:
             if isinstance(each, Element):
                 selected.append(each)
@@ -102,7 +102,7 @@ def _select(item: Item, xpath: str, document: Document) -> list[Item]:
             text = f"{each:.15g}" if isinstance(each, float) else as_text(each)
             if getattr(each, "attrname", "") in ("href", "src"):
                 text = document.absolute(text.strip())
-            selected.append(Text(text, element, False))
+            selected.append(_Selected(text, element, False))
     return selected
 
 

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import filterfalse
 
-from wrapper.extraction.evidence import SURE, Sketch, is_generated, likeness, overlap, stem
+from wrapper.extraction.evidence import RICH_SHAPE, SURE, Sketch, is_generated, likeness, overlap, stem
 from wrapper.extraction.sequence import NOWHERE, lay
 from wrapper.learning.kinds import ALIKE
 from wrapper.learning.repeats import Cell
 from wrapper.page.items import GROUP
 
 MAX_VARIANTS = 4  # sketches that stand for a column; later ones add time and little else
+MAX_VARIANT_DISTANCE = 6  # columns
+VARIANT_LIKENESS = 0.6  # of the smaller one's features
 
 
 @dataclass(eq=False)
@@ -49,7 +51,34 @@ def align(rows: Sequence[list[Cell]]) -> list[Column]:
             column.add_variant(sketch)
             for parent in parents[sketches]:
                 column.cells[parent] = rows[parent][position]
-    return columns
+    return _join_variants(columns, len(rows))
+
+
+def _join_variants(columns: list[Column], parents: int) -> list[Column]:
+    """Two blocks that no parent has both of, and that hold the same things, are one under two names."""
+    kept: list[Column] = []
+    for column in columns:
+        rivals = [other for other in kept[-MAX_VARIANT_DISTANCE:] if len(other.cells) < parents]
+        twin = max(rivals, key=lambda other: _as_variants(column, other), default=None)
+        if twin and _as_variants(column, twin) >= VARIANT_LIKENESS:
+            twin.cells.update(column.cells)
+        else:
+            kept.append(column)
+    return kept
+
+
+def _as_variants(one: Column, other: Column) -> float:
+    a, b = one.variants[0], other.variants[0]
+    if (
+        (a.tag, a.after) != (b.tag, b.after)
+        or a.keyed
+        or b.keyed
+        or not one.cells.keys().isdisjoint(other.cells)
+    ):
+        return 0
+    shapes = [_without_generated(sketch).shape for sketch in (a, b)]
+    shared = len(shapes[0] & shapes[1])
+    return shared / min(map(len, shapes)) if shared >= RICH_SHAPE else 0
 
 
 def _likeness(one: Sketch, other: Sketch) -> float:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from wrapper.extraction.pairs import Pair, PairReader, read_header_row
+from wrapper.extraction.pairs import Pair
 from wrapper.learning.induction import induce
 from wrapper.learning.names import Namer
-from wrapper.learning.pair_blocks import find_pair_blocks
+from wrapper.learning.pair_blocks import find_pair_blocks, read_block
 from wrapper.learning.parts import NEARLY_ALL
 from wrapper.learning.pruning import prune
 from wrapper.learning.samples import Sample
@@ -20,7 +20,7 @@ from wrapper.learning.slots import (
 from wrapper.learning.survey import Survey
 from wrapper.template.file import FORMAT
 from wrapper.template.nodes import Node
-from wrapper.template.rules import Field, Key, Model, PairBlock, Records
+from wrapper.template.rules import Field, Key, Model, Records
 
 # More than this is not looked through by anyone; `diff` shows the rest, and examples can teach it.
 MAX_FIELDS = 40
@@ -31,7 +31,7 @@ SHOWN_SAMPLES, SHOWN_CHARS = 3, 60
 def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
     survey = Survey(induce(samples), samples)
     blocks = find_pair_blocks(survey)
-    pairs = [_read_pairs(survey, block) for block in blocks]
+    pairs = [read_block(survey, block) for block in blocks]
     all_pairs = [pair for pages in pairs for page in pages for pair in page]
     page = SlotFinder(survey, all_pairs).page()
     page.columns = _best_fields(survey, with_alternatives_joined(page.columns), pairs)
@@ -56,17 +56,6 @@ def shown(values: Iterable[str]) -> list[str]:
         value if len(value) <= SHOWN_CHARS else value[: SHOWN_CHARS - 1] + "…" for value in values
     )
     return list(short)[:SHOWN_SAMPLES]
-
-
-def _read_pairs(survey: Survey, block: PairBlock) -> list[list[Pair]]:
-    read = (
-        read_header_row
-        if block.header_row
-        else PairReader(block.bare_keys, block.key_styles, block.depth).read
-    )
-    return [
-        [pair for item in items for pair in read(item)] for items in survey.items(survey.nodes[block.node])
-    ]
 
 
 def _keys(pairs: Iterable[Pair]) -> list[Key]:

@@ -68,6 +68,8 @@ class _Induction:
             child, members = _place(column, len(instances))
             node.children.append(child)
             self.grow(child, members, depth + 1)
+            if not child.is_key and sum(inner.keyed for inner in child.children) > 1:
+                child.keyed = False  # it holds several labelled parts, and the first may be absent
 
 
 def _is_text(contents: Sequence[list[Item]]) -> bool:

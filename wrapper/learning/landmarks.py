@@ -52,10 +52,11 @@ class Landmarks:
     def is_unique(self, node: Node) -> bool:
         if self.survey.in_list(node) or not (node.keyed or node.tag == "h1" or node.marks):
             return False
-        for elements, items in zip(self._by_tag, self.survey.items(node)):
-            for element, marks in elements.get(node.tag, ()):
-                if element not in items and (
-                    label_of(element) == node.label if node.keyed else marks.issuperset(node.marks)
-                ):
-                    return False
+        for elements in self._by_tag:
+            alike = [
+                label_of(element) == node.label if node.keyed else marks.issuperset(node.marks)
+                for element, marks in elements.get(node.tag, ())
+            ]
+            if sum(alike) > 1:
+                return False
         return True

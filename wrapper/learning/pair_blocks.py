@@ -9,7 +9,7 @@ from wrapper.extraction.pairs import CELLS, Pair, PairReader, as_key, read_heade
 from wrapper.extraction.splitting import MAX_VALUE_CHARS
 from wrapper.learning.survey import Survey, words_in
 from wrapper.page.document import Element
-from wrapper.page.items import BLOCKS, HEADINGS, STYLING, TEXT, Item, children, holder
+from wrapper.page.items import BLOCKS, HEADINGS, STYLING, TEXT, Item, Text, children, holder
 from wrapper.page.text import first_text, text_of
 from wrapper.template.nodes import Node
 from wrapper.template.rules import PairBlock
@@ -65,7 +65,33 @@ def find_pair_blocks(survey: Survey) -> list[PairBlock]:
         )
         for block in chosen
     ]
-    return [*blocks, *tables]
+    return [*(block for block in blocks if not _reads_records(survey, block)), *tables]
+
+
+def read_block(survey: Survey, block: PairBlock) -> list[list[Pair]]:
+    """Its pairs on each sample."""
+    read = (
+        read_header_row
+        if block.header_row
+        else PairReader(block.bare_keys, block.key_styles, block.depth).read
+    )
+    return [
+        [pair for item in items for pair in read(item)] for items in survey.items(survey.nodes[block.node])
+    ]
+
+
+def _reads_records(survey: Survey, block: PairBlock) -> bool:
+    """Colons in the titles and snippets of a list's rows make keys that no other page has."""
+    pages = read_block(survey, block)
+    keys = Counter(key for pairs in pages for key in {pair.key for pair in pairs})
+    stray = [
+        keys[pair.key] == 1
+        and isinstance(pair.label, Text)
+        and survey.in_list(survey.nearest_node(holder(pair.label))[1])
+        for pairs in pages
+        for pair in pairs
+    ]
+    return 3 * sum(stray) > len(stray)
 
 
 def _recurring_keys(block: _Found) -> int:
@@ -79,7 +105,14 @@ def _bare_keys(survey: Survey, passed_over: set[int]) -> list[tuple[Node, str]]:
     for parent in (node for node in survey.body.walk() if node.id not in passed_over):
         worded = [child for child in parent.children if child.children or any(survey.texts(child))]
         for node, value in zip(worded, worded[1:]):
-            if not node.label or node.varies and not node.is_key or node.tag in ("a", "button", "li", "tr"):
+            # A link is a label only if its class says so; then it is its address that varies.
+            linked = (
+                node.tag == "a"
+                and parent.keyed
+                and any(words_in(mark)[-1:] == ["label"] for mark in node.marks)
+            )
+            varies = node.varies and not node.is_key
+            if not node.label or (not linked and (varies or node.tag in ("a", "button", "li", "tr"))):
                 continue
             texts = [text for texts in survey.texts(node) for text in texts]
             if (

@@ -88,8 +88,11 @@ class SlotFinder:
         if whole:
             self._add_text(node, table)
         self._add_attributes(node, table)
-        for child in () if whole else node.children:
-            self._visit(child, table)
+        for child in node.children:
+            if not whole:
+                self._visit(child, table)
+            elif child.tag == "a" and table.node.repeats and not (child.repeats or child.optional):
+                self._add_attributes(child, table)
 
     def _tells_of_the_row(self, node: Node) -> bool:
         """A card's footer or share count is the card's data."""
@@ -110,6 +113,8 @@ class SlotFinder:
                 replace(column, many=True) for column in inner.columns if not column.slot.attribute
             ]
         column = table.columns[0]
+        if len(table.columns) == 1 and column.slot.attribute == "href" and not outer.node.repeats:
+            return  # the links of a pair's values, or of a menu
         if len(table.columns) > 1 or table.nested:
             outer.nested.append(table)
         elif column.many or outer.node.repeats or self._mostly_filled(column, node):
@@ -133,6 +138,15 @@ class SlotFinder:
 
     def _is_one_text(self, node: Node) -> bool:
         """A heading or a few paragraphs: a reader takes them whole."""
+        if node.tag == "td" and sorted(child.tag for child in node.children) == [TEXT, "a"]:
+            cell = self.survey.element(node)  # "[West] Ann", under one column header
+            plain = not any(child.repeats or child.children for child in node.children)
+            if (
+                plain
+                and cell is not None
+                and cell.xpath("boolean(ancestor::table[1]//tr[1][th and not(td)])")
+            ):
+                return True
         if node.tag in HEADINGS:
             varying = [child for child in node.children if child.varies]
             named = any(child.marks and child.tag == "span" for child in varying)
@@ -186,8 +200,10 @@ class SlotFinder:
                 table.columns.append(candidate)
 
     def _add_attributes(self, node: Node, table: Table) -> None:
-        item = self.survey.first_item(node)
-        if not isinstance(item, Element):
+        item = next(
+            (each for items in self.survey.items(node) for each in items if each.tag == node.tag), None
+        )
+        if not isinstance(item, Element) or item.get("width") in ("0", "1"):  # a counting pixel
             return
         names = [DATA_ATTRIBUTES.get(node.tag, "content")]
         worded = any(self.survey.texts(node))
@@ -278,8 +294,8 @@ def _spots_of(pairs: Iterable[Pair]) -> dict[object, str]:
             for inner in item.iter() if isinstance(item, Element) else ():
                 covered |= {inner, (inner, False)} | {(child, True) for child in inner}
         text = squash(pair.key + "".join(pair.values))
-        for spot in covered:
-            spots[spot] += text
+        for each in covered:
+            spots[each] += text
     return spots
 
 

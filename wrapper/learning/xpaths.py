@@ -9,13 +9,13 @@ from lxml import etree
 from wrapper.extraction.extractor import Extractor
 from wrapper.extraction.matching import Match, Scope
 from wrapper.extraction.pairs import Pair
-from wrapper.extraction.values import compiled, cut, read_field
+from wrapper.extraction.values import cut, read_field
 from wrapper.learning.samples import Sample
 from wrapper.page.document import Document, Element
 from wrapper.page.items import STYLING, Item, Text, pieces
 from wrapper.page.text import LAZY_SOURCES, clean, first_text
 from wrapper.template.nodes import Node
-from wrapper.template.rules import Field, Model, Records, Slot
+from wrapper.template.rules import Field, Model, Records, Slot, compiled
 
 MAX_TRIED = 40  # XPaths for one rule
 MAX_CHECKED_ROWS = 25  # of a page

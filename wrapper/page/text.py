@@ -1,6 +1,10 @@
 """The text that a reader sees, and the data that attributes carry."""
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from lxml import etree
 
 from wrapper.page.document import Document, Element
 from wrapper.page.items import BLOCKS, UNSEEN, Item, Run, Text, has_word
@@ -25,10 +29,15 @@ def clean(text: str) -> str:
     return text if text.isprintable() else " ".join(INVISIBLE.sub("", text).split())
 
 
+@lru_cache(maxsize=4096)
+def _hides(classes: str) -> bool:
+    return bool(HIDING_CLASS.search(classes)) and not SHOWN_WHEN_WIDE.search(classes)
+
+
 def is_hidden(element: Element) -> bool:
     for name, value in element.items():
         if name == "class":
-            if HIDING_CLASS.search(value) and not SHOWN_WHEN_WIDE.search(value):
+            if _hides(value):
                 return True
         elif name == "hidden" or (name == "style" and HIDING_STYLE.search(value)):
             return True
@@ -83,6 +92,16 @@ def _write(element: Element, parts: list[str]) -> None:
             pending.extend(reversed(child))
         else:
             parts.append(tail)
+
+
+def shown_texts(root: Element) -> Iterator[str]:
+    """Each stretch of text that has a letter or digit, in the page's order."""
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        text = (
+            element.tail if event == "end" else None if element.tag in ("script", "style") else element.text
+        )
+        if text and has_word(text):
+            yield text
 
 
 def first_text(item: Item) -> str:

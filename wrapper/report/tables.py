@@ -10,7 +10,7 @@ from rich.text import Text
 
 from wrapper.extraction.result import Result
 from wrapper.report.safe import printable
-from wrapper.template.rules import Field, Model, Records
+from wrapper.template.rules import Field, Key, Model, Records
 
 PIPED_WIDTH = 110
 MAX_NAME_CELLS = 34
@@ -62,7 +62,8 @@ def describe(model: Model) -> Iterator[Text]:
     yield from table("fields", [_field_row(field) for field in model.fields])
     keys = [key for key in model.keys if not key.dropped]
     yield from table(
-        "pairs", [(key.name or key.label, key.label * bool(key.name), *key.samples) for key in keys]
+        "pairs",
+        [(key.name or key.label, _notes(key, key.label * bool(key.name)), *key.samples) for key in keys],
     )
     yield from _describe_lists(model.records, "")
 
@@ -74,7 +75,12 @@ def _describe_lists(lists: Iterable[Records], parent: str) -> Iterator[Text]:
 
 
 def _field_row(field: Field) -> tuple[str, ...]:
-    return field.name, "list" * field.many, *field.samples
+    samples = [field.xpath] if field.own_rule else field.samples
+    return field.name, _notes(field, "list" * field.many, "own rule" * field.own_rule), *samples
+
+
+def _notes(part: Field | Key, *more: str) -> str:
+    return ", ".join(filter(None, [*more, part.type * (part.type != "text"), "required" * part.required]))
 
 
 def describe_result(result: Result) -> Iterator[Text]:

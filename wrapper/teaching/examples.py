@@ -139,14 +139,14 @@ def as_example(given: Mapping[str, Any], where: str, depth: int = 0) -> Example:
         ):
             example.rows[name] = [as_example(row, where, depth + 1) for row in items]
         else:
-            values = [_as_value(item, f"{name!r} of {where}") for item in items if item is not None]
+            values = [as_value(item, f"{name!r} of {where}") for item in items if item is not None]
             example.values[name] = [each for each in values if each.text]
     return example
 
 
-def _as_value(given: object, where: str) -> Value:
+def as_value(given: object, where: str) -> Value:
     if isinstance(given, Mapping) and "$text" in given and set(given) <= {"$text", "$at"}:
-        return _as_value(given["$text"], where)._replace(at=str(given.get("$at") or ""))
+        return as_value(given["$text"], where)._replace(at=str(given.get("$at") or ""))
     if isinstance(given, bool):
         return Value(str(given).lower())
     if isinstance(given, int | float):

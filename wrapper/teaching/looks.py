@@ -8,7 +8,7 @@ from wrapper.extraction.values import items_of
 from wrapper.learning.samples import Sample
 from wrapper.page.document import Element
 from wrapper.page.items import Text, has_word, pieces
-from wrapper.page.text import clean
+from wrapper.page.text import clean, shown_texts
 from wrapper.teaching.cases import Case
 from wrapper.template.rules import Profile, Slot
 
@@ -18,15 +18,7 @@ DECIMALS = 2  # more would only record rounding noise, which differs between mac
 
 
 def other_texts(samples: Sequence[Sample]) -> list[str]:
-    shown = "//text()[not(parent::script or parent::style)]"
-    texts = sorted(
-        {
-            clean(text)
-            for sample in samples[:3]
-            for text in sample.document.root.xpath(shown)
-            if has_word(text)
-        }
-    )
+    texts = sorted({clean(text) for sample in samples[:3] for text in shown_texts(sample.document.body)})
     return texts[:: len(texts) // MAX_OTHER_TEXTS + 1]
 
 

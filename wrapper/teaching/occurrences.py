@@ -9,14 +9,13 @@ from lxml import etree
 from rapidfuzz import fuzz, process
 
 from wrapper.errors import LearnError
-from wrapper.extraction.values import compiled
 from wrapper.learning.samples import Sample
 from wrapper.page.document import Element
-from wrapper.page.items import has_word
 from wrapper.page.scripts import leaves
-from wrapper.page.text import LAZY_SOURCES, NOT_READ, attribute_of, clean, is_hidden, text_of
+from wrapper.page.text import LAZY_SOURCES, NOT_READ, attribute_of, clean, is_hidden, shown_texts, text_of
 from wrapper.teaching.examples import Value
 from wrapper.teaching.spelling import letters, plain, spans
+from wrapper.template.rules import compiled
 
 NOT_DATA = frozenset({"style", "width", "height", "target", "rel", "type", "srcset"})
 MAX_SEARCHED_CHARS = 3000  # around a value; no pattern would find it again in a longer text
@@ -158,8 +157,7 @@ class Finder:
         )
 
     def _nearest(self, value: str) -> str:
-        shown = self.document.root.xpath("//text()[not(parent::script or parent::style)]")
-        texts = [clean(text) for text in shown if has_word(text)]
+        texts = list(map(clean, shown_texts(self.document.root)))
         texts += [
             self.text(each)
             for each in self.document.body.iter()

@@ -53,12 +53,17 @@ class Taught:
 def teach_model(pages: Iterable[PageLike], examples: Examples, name: str) -> Lesson:
     warnings: list[Notice] = []
     samples = read_samples(pages, warnings)
+    return teach_from(samples, examples_for(samples, examples, warnings), name, warnings)
+
+
+def examples_for(
+    samples: Sequence[Sample], examples: Examples, warnings: Sequence[Notice]
+) -> dict[int, Mapping[str, Any]]:
     names = sorted(PageName(each.position, each.document.page.name, each.document.url) for each in samples)
     try:
-        given = by_position(examples, names)
-    except LearnError as error:
+        return by_position(examples, names)
+    except LearnError as error:  # the page may be one that couldn't be read
         raise LearnError(" ".join([str(error), *(warning["message"] for warning in warnings)])) from None
-    return teach_from(samples, given, name, warnings)
 
 
 def teach_from(

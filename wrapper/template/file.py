@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
+from lxml import etree
 
 from wrapper.errors import WrapperFileError
 from wrapper.files import write_atomically
 from wrapper.template.nodes import MAX_TEMPLATE_DEPTH, Node
-from wrapper.template.rules import Model
+from wrapper.template.rules import Model, compiled
 
 FORMAT = 1
 MAX_FILE_BYTES = 64 * 2**20  # wrappers of the largest real pages are under 1 MB
@@ -75,7 +76,7 @@ def loads(data: bytes, name: str) -> Model:
     try:
         model = msgspec.convert(plain, Model)
         _check(model)
-    except (ValueError, re.error, RecursionError) as error:
+    except (ValueError, re.error, etree.XPathError, RecursionError) as error:
         raise WrapperFileError(f"{name} is damaged: {error}. {remedy}") from error
     return model
 
@@ -95,8 +96,13 @@ def _check(model: Model) -> None:
         for slot in field.slots:
             if slot.attribute and not re.fullmatch(r"[^\s{}\x00-\x1f]+", slot.attribute):
                 raise ValueError(f"{slot.attribute!r} is no attribute's name")
-            if slot.pattern and not re.compile(slot.pattern).groups:
-                raise ValueError(f"the pattern of {field.name!r} has no group")
+            re.compile(slot.pattern)
+            re.compile(slot.split)
+            compiled(slot.select or ".")
+        if field.profile and len(field.profile.centre) != len(field.profile.weights):
+            raise ValueError(f"the profile of {field.name!r} is incomplete")
+    for earlier in model.earlier:
+        _check(earlier)
 
 
 def _check_tree(node: Node, depth: int) -> None:
@@ -104,6 +110,12 @@ def _check_tree(node: Node, depth: int) -> None:
         raise ValueError(f"the template is deeper than {MAX_TEMPLATE_DEPTH}")
     if not all(node.marks) or not all(node.shape):
         raise ValueError(f"place {node.id} has an empty mark")
+    if (
+        len(node.extent) not in (0, 2)
+        or min(node.extent, default=0) < 0
+        or (node.tag == "#group" and not node.children)
+    ):
+        raise ValueError(f"place {node.id} is incomplete")
     for child in node.children:
         _check_tree(child, depth + 1)
 

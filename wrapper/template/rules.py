@@ -1,14 +1,21 @@
 """What a wrapper reads from the places of its template. See docs/format.md."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 
+from lxml import etree
 from msgspec import Struct
 
 from wrapper.template.nodes import Node
 
 ValueType = Literal["text", "number", "price", "date", "date-dmy", "date-mdy"]
 USUAL_SEPARATORS = "usual"
+
+
+@lru_cache(maxsize=1024)
+def compiled(xpath: str) -> etree.XPath:
+    return etree.XPath(xpath, namespaces={"re": "http://exslt.org/regular-expressions"})
 
 
 class Part(Struct, omit_defaults=True, forbid_unknown_fields=True, eq=False):
@@ -84,6 +91,7 @@ class Key(Part):
     name: str = ""  # what the user renamed it to
     dropped: bool = False
     required: bool = False
+    type: ValueType = "text"
     xpath: str = ""
     samples: list[str] = []
 
@@ -99,7 +107,6 @@ class Model(Part, kw_only=True):
     keys: list[Key] = []
     pair_blocks: list[PairBlock] = []
     records: list[Records] = []
-    dropped: list[str] = []  # so that an update doesn't bring them back
     template: Node
     earlier: "list[Model]" = []  # what it was before each update, the latest first
 
