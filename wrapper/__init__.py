@@ -1,6 +1,6 @@
 """Learn a site's template from a few of its pages, and extract the data from all the others."""
 
-from wrapper.api import Wrapper, learn, load
+from wrapper.api import Router, Wrapper, cluster, learn, load
 from wrapper.errors import LearnError, PageError, WrapperError, WrapperFileError
 from wrapper.extraction.result import Result
 from wrapper.page.source import Page
@@ -10,9 +10,11 @@ __all__ = [
     "Page",
     "PageError",
     "Result",
+    "Router",
     "Wrapper",
     "WrapperError",
     "WrapperFileError",
+    "cluster",
     "learn",
     "load",
 ]

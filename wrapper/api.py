@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from wrapper.errors import PageError
+from wrapper.batch.workers import apply_all
+from wrapper.extraction.dispatching import Dispatcher
 from wrapper.extraction.extractor import Extractor
 from wrapper.extraction.result import Notice, Result
-from wrapper.page.document import parse
-from wrapper.page.source import PageLike, as_page, name_of
+from wrapper.page.source import PageLike, checked
 from wrapper.template import editing, file
 from wrapper.template.rules import Model
 
@@ -33,16 +33,13 @@ class Wrapper:
 
     def apply(self, page: PageLike) -> Result:
         """Extract one page. One that can't be read gives a result with the status "error"."""
-        if isinstance(page, str) or not _is_page(page):
-            page = as_page(page)  # a wrong argument is the caller's fault, and raises
-        try:
-            return self._extractor.extract(parse(as_page(page)))
-        except PageError as error:
-            return self._extractor.failure(name_of(page), str(error))
+        return self._extractor.apply(checked(page))
 
-    def apply_many(self, pages: Iterable[PageLike]) -> Iterator[Result]:
-        """A result for each page, in order."""
-        return map(self.apply, pages)
+    def apply_many(
+        self, pages: Iterable[PageLike], jobs: int = 1, *, scheduler: str | None = None
+    ) -> Iterator[Result]:
+        """A result for each page, in order: in `jobs` processes (-1: one a core), or on a Dask `scheduler`."""
+        return apply_all(self._extractor, pages, jobs, scheduler)
 
     def rename(self, old: str, new: str) -> "Wrapper":
         """A wrapper with a field, key, list or column ("list.column") renamed."""
@@ -68,7 +65,7 @@ class Wrapper:
         return Wrapper(editing.defined(self._model, name, xpath, css, regex, many))
 
     def set_type(self, name: str, kind: str) -> "Wrapper":
-        """A wrapper that gives this value as a "number", "price", "date", "date-dmy", "date-mdy" or "text"."""
+        """A wrapper that gives this value as a number, price, date, date-dmy, date-mdy or text."""
         return Wrapper(editing.typed(self._model, name, kind))
 
     def require(self, *names: str, required: bool = True) -> "Wrapper":
@@ -115,8 +112,32 @@ class Wrapper:
         return f"<Wrapper {self.name!r}: {counts}>"
 
 
-def _is_page(given: object) -> bool:
-    return isinstance(given, os.PathLike | bytes) or hasattr(given, "url")
+class Router:
+    """Several wrappers. Each page goes to the one that fits it best, which `Result.wrapper` names."""
+
+    def __init__(self, wrappers: Iterable[Wrapper]) -> None:
+        self.wrappers = list(wrappers)
+        self._dispatcher = Dispatcher([wrapper._model for wrapper in self.wrappers])
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> "Router":
+        """Open every wrapper in a folder."""
+        return cls(map(Wrapper, file.load_folder(Path(folder))))
+
+    def apply(self, page: PageLike) -> Result:
+        return self._dispatcher.apply(checked(page))
+
+    def apply_many(
+        self, pages: Iterable[PageLike], jobs: int = 1, *, scheduler: str | None = None
+    ) -> Iterator[Result]:
+        return apply_all(self._dispatcher, pages, jobs, scheduler)
+
+
+def cluster(pages: Iterable[PageLike], jobs: int = 1) -> list[int | None]:
+    """For each page the number of its template, 0 being the commonest; None for a stray or unreadable page."""
+    from wrapper.batch.sorting import sort_pages
+
+    return [each.group for each in sort_pages(pages, jobs)]
 
 
 def learn(

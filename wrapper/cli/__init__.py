@@ -8,6 +8,7 @@ import click
 
 from wrapper.cli.apply import apply
 from wrapper.cli.check import check
+from wrapper.cli.cluster import cluster
 from wrapper.cli.diff import diff
 from wrapper.cli.edit import edit, show
 from wrapper.cli.learn import learn
@@ -38,7 +39,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[learn, apply, diff, show, edit, check],
+    commands=[learn, apply, diff, show, edit, check, cluster],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="wrapper-induction")

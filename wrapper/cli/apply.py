@@ -1,42 +1,103 @@
 import sys
-from collections import Counter
+from functools import partial
 from pathlib import Path
+from textwrap import fill
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from wrapper.cli import options
+from wrapper.errors import WrapperError
+
+if TYPE_CHECKING:
+    from wrapper.batch.tally import Tally
 
 
 @click.command()
 @options.wrapper_argument
 @options.pages_argument
-@click.option("-o", "--output", type=options.FILE, help="Write here, not to standard output.")
+@click.option("-o", "--output", type=options.FILE, help="A .jsonl, .json, .csv, .sqlite or .parquet file.")
+@click.option(
+    "--records", metavar="LIST", help="Write a row for each record of this list, not for each page."
+)
+@options.jobs_option
+@click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address.")
+@click.option("--resume", is_flag=True, help="Go on with a run that was stopped.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if a page has drifted, too.")
+@click.option(
+    "--min-fill",
+    type=click.FloatRange(0, 1),
+    metavar="SHARE",
+    help="Exit with 1 if a taught value, or one that the samples always had, is filled less often.",
+)
 @options.encoding_option
-def apply(
-    wrapper_file: Path, pages: tuple[str, ...], output: Path | None, strict: bool, encoding: str | None
-) -> None:
-    """Extract the data from pages, as JSON Lines.
+def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how: Any) -> None:
+    """Extract the data from pages.
+
+    PAGES are files, folders, patterns, zip, tar and WARC files, or - for standard input. If WRAPPER
+    is a folder, each page goes to the wrapper in it that fits. Without -o, JSON Lines go to
+    standard output.
 
     \b
       wrapper apply films.json pages/ -o films.jsonl
+      wrapper apply shop.json pages.zip --records products -o products.csv -j 4
     """
-    from contextlib import ExitStack
-
-    import msgspec
-
     from wrapper import api
-    from wrapper.files import replacing
-    from wrapper.page.inputs import find_pages
+    from wrapper.batch.columns import check_list
+    from wrapper.batch.job import Job
+    from wrapper.batch.outputs import check_output
+    from wrapper.page.inputs import count_pages, find_pages
+    from wrapper.report.progress import progress_bar
 
     options.refuse_overwriting(output, wrapper_file, *pages)
-    statuses: Counter[str] = Counter()
-    results = api.load(wrapper_file).apply_many(find_pages(pages, encoding))
-    with ExitStack() as stack:
-        stream = stack.enter_context(stack.enter_context(replacing(output)).open("wb")) if output else None
-        for result in results:
-            statuses[result.status] += 1
-            (stream or sys.stdout.buffer).write(msgspec.json.encode(result.to_dict()) + b"\n")
-    options.say(", ".join(f"{count} {status}" for status, count in statuses.items()))
-    if statuses["error"] or statuses["mismatch"] or (strict and statuses["drifted"]):
-        sys.exit(1)
+    output = None if output == Path("-") else output
+    if how["resume"] and not output:
+        raise click.UsageError("--resume needs the -o of the run that was stopped.")
+    reader = api.Router.load(wrapper_file) if wrapper_file.is_dir() else api.load(wrapper_file)
+    models = [each._model for each in getattr(reader, "wrappers", [reader])]
+    is_device = output is not None and output.exists() and not output.is_file()
+    with options.as_wrong_call():
+        if output and not is_device:
+            check_output(output)
+        if how["records"]:
+            check_list(models, how["records"])
+    found = find_pages(pages, how["encoding"])
+    with progress_bar(partial(count_pages, pages), wanted=bool(output) or not sys.stdout.isatty()) as advance:
+        work = partial(reader.apply_many, jobs=how["jobs"], scheduler=how["scheduler"])
+        job = Job(models, work, how["records"], advance)
+        if output is None or is_device:
+            with click.open_file(output or "-", "wb") as stream:
+                job.to_stream(found, stream)
+        else:
+            try:
+                job.to_file(found, output, how["resume"], settings=how["encoding"])
+            except (KeyboardInterrupt, OSError, WrapperError) as error:
+                raise _stopped(error, output, job.tally) from error
+    sys.exit(_report(job.tally, how["strict"], how["min_fill"]))
+
+
+def _stopped(error: BaseException, output: Path, tally: "Tally") -> WrapperError:
+    cause = (
+        f"Can't write {output}: {error.strerror}." if isinstance(error, OSError) else str(error) or "Stopped."
+    )
+    if tally.statuses and "--resume" not in cause:
+        cause += " What is done is kept: run the same command with --resume to finish."
+    return WrapperError(cause)
+
+
+def _report(tally: "Tally", strict: bool, min_fill: float | None) -> bool:
+    """Says how it went, and whether it failed."""
+    statuses, fills = tally.statuses, list(tally.fills())
+    for problem in tally.problems:
+        options.say(problem)
+    counts = ", ".join(
+        f"{statuses[each]:,} {each}" for each in ("ok", "drifted", "mismatch", "error") if statuses[each]
+    )
+    options.say(f"{options.counted(statuses.total(), 'page')}: {counts}")
+    for percent in sorted({int(100 * each.share) for each in fills}, reverse=True):
+        names = ", ".join(each.name for each in fills if int(100 * each.share) == percent)
+        options.say(fill(names, 100, initial_indent=f"{percent:4}% filled: ", subsequent_indent=" " * 14))
+    low = [each.name for each in fills if each.usual and each.share < (min_fill or 0)]
+    if low:
+        options.say(f"Under the fill rate of {min_fill:.0%}: {', '.join(low)}.")
+    return bool(low or statuses["error"] or statuses["mismatch"] or (strict and statuses["drifted"]))

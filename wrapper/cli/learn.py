@@ -19,7 +19,7 @@ from wrapper.cli import options
     multiple=True,
     metavar="NAME=VALUE",
     type=options.ASSIGNMENT,
-    help="A value on the first page. Repeat a name to make a list; leave the value out to say that it is absent.",
+    help="A value on the first page. Repeat a name for a list; give no value for an absent one.",
 )
 @click.option(
     "--update",

@@ -1,11 +1,13 @@
 """What several commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from wrapper.errors import WrapperError
 from wrapper.report.safe import printable
 
 if TYPE_CHECKING:
@@ -32,6 +34,25 @@ encoding_option = click.option(
     callback=_known_encoding,
     help="Read the pages in this encoding, whatever they declare.",
 )
+
+
+def _some_jobs(_context: click.Context, _option: click.Parameter, jobs: int) -> int:
+    if jobs < 1 and jobs != -1:
+        raise click.BadParameter("Give 1 or more, or -1 for one a core.")
+    return jobs
+
+
+jobs_option = click.option(
+    "-j", "--jobs", default=1, metavar="N", callback=_some_jobs, help="Work in N processes; -1 is one a core."
+)
+
+
+@contextmanager
+def as_wrong_call() -> Iterator[None]:
+    try:
+        yield
+    except WrapperError as error:
+        raise click.UsageError(printable(str(error))) from error
 
 
 def say(message: str) -> None:

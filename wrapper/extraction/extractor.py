@@ -1,9 +1,10 @@
 """Applying a model to a page."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
+from wrapper.errors import PageError
 from wrapper.extraction.guarding import Rules
 from wrapper.extraction.matching import Match, Matcher
 from wrapper.extraction.pairs import Pair, PairReader, read_header_row
@@ -11,7 +12,8 @@ from wrapper.extraction.recovery import doubt, moved, recover, twins_of
 from wrapper.extraction.repair import Repair, Repairer
 from wrapper.extraction.result import Result, Status
 from wrapper.extraction.values import read_field, read_records
-from wrapper.page.document import Document
+from wrapper.page.document import Document, parse
+from wrapper.page.source import PageLike, as_page, name_of
 from wrapper.template.rules import Field, Model, Records
 
 # Pages of one template differ in their optional parts, which few samples can't all show;
@@ -53,17 +55,20 @@ class Extractor:
         result.error = message
         return result
 
-    def extract(self, document: Document) -> Result:
-        result = self.texts(document)
+    def apply(self, page: PageLike) -> Result:
+        return attempt(page, self.extract, self.failure)
+
+    def extract(self, document: Document, match: Match | None = None) -> Result:
+        result = self.texts(document, match)
         if result.status != "mismatch":
             self.rules.enforce(result)
         if "\ufffd" in document.html and document.html.count("\ufffd") > MAX_UNDECODED * len(document.html):
             result.warn("encoding", "Much of the page could not be decoded. Give its real encoding.")
         return result
 
-    def texts(self, document: Document) -> Result:
+    def texts(self, document: Document, match: Match | None = None) -> Result:
         """The values as text. What the wrapper was before an update serves where it does better."""
-        result, _ = self.read(document)
+        result, _ = self.read(document, match)
         for extractor in self.earlier:
             unplaced = [
                 field.name for field in self.model.fields if not (field.slots or result.fields[field.name])
@@ -97,9 +102,9 @@ class Extractor:
         older.records = shaped(older.records, [], self.model.records)
         return older
 
-    def read(self, document: Document) -> tuple[Result, Match]:
-        model, match = self.model, Match(self.matcher, document)
-        result = self.blank(document.page.name or document.url, document.url, "ok")
+    def read(self, document: Document, match: Match | None = None) -> tuple[Result, Match]:
+        model, match = self.model, match or Match(self.matcher, document)
+        result = self.blank(name_of(document.page) or document.url, document.url, "ok")
         fits = match.fit >= MIN_FIT
         if fits:
             result.fields = {field.name: read_field(field, match.found, document) for field in model.fields}
@@ -153,6 +158,19 @@ class Extractor:
                     for pair in pairs
                     if (key := self.keys.get(pair.key)) is None or not key.dropped
                 ]
+
+
+def attempt(
+    page: PageLike, extract: Callable[[Document], Result], failure: Callable[[str | None, str], Result]
+) -> Result:
+    """No page stops a batch, whatever goes wrong with it."""
+    try:
+        return extract(parse(as_page(page)))
+    except Exception as error:
+        message = (
+            str(error) if isinstance(error, PageError) else f"This page met a fault in wrapper: {error!r}."
+        )
+        return failure(name_of(page), message.encode(errors="backslashreplace").decode())
 
 
 def _holds(repair: Repair, quick_fits: bool) -> bool:

@@ -42,7 +42,7 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
         name=name,
         sample_count=len(samples),
         fields=described.columns,
-        keys=_keys(all_pairs),
+        keys=_keys(pairs),
         pair_blocks=blocks,
         records=described.nested,
         template=survey.template,
@@ -58,11 +58,15 @@ def shown(values: Iterable[str]) -> list[str]:
     return list(short)[:SHOWN_SAMPLES]
 
 
-def _keys(pairs: Iterable[Pair]) -> list[Key]:
+def _keys(blocks: Sequence[list[list[Pair]]]) -> list[Key]:
     values: dict[str, list[str]] = {}
-    for pair in pairs:
+    for pair in (pair for pages in blocks for pairs in pages for pair in pairs):
         values.setdefault(pair.key, []).append(" | ".join(pair.values))
-    return [Key(label, samples=shown(texts)) for label, texts in values.items()]
+    by_page = [{pair.key for pairs in page for pair in pairs} for page in zip(*blocks)]
+    return [
+        Key(label, usual=all(label in keys for keys in by_page), samples=shown(texts))
+        for label, texts in values.items()
+    ]
 
 
 def _remoteness(survey: Survey, node: Node) -> int:

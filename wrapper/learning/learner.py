@@ -12,7 +12,7 @@ from wrapper.learning.samples import MAX_SAMPLES, Sample, distinct, in_fixed_ord
 from wrapper.learning.survey import Survey
 from wrapper.learning.xpaths import add_xpaths
 from wrapper.page.document import parse
-from wrapper.page.source import Page, PageLike, as_page
+from wrapper.page.source import PageLike, as_page, checked, several
 from wrapper.template.rules import Model
 
 
@@ -46,17 +46,16 @@ def learn_from(samples: list[Sample], name: str, warnings: list[Notice]) -> Less
 
 
 def read_samples(pages: Iterable[PageLike], warnings: list[Notice]) -> list[Sample]:
-    given = (
-        [pages]
-        if isinstance(pages, str | bytes | os.PathLike | Page)
-        else list(islice(pages, MAX_SAMPLES + 1))
-    )
+    given = list(islice(several(pages), MAX_SAMPLES + 1))
     if len(given) > MAX_SAMPLES:
         raise LearnError(f"The limit is {MAX_SAMPLES} samples. Five to twenty varied pages are enough.")
     samples = []
     for position, each in enumerate(given):
-        page = as_page(each)
+        each = checked(each)
+        if isinstance(each, os.PathLike) and not os.path.exists(each):
+            raise PageError(f"There is no file {os.fspath(each)}.")
         try:
+            page = as_page(each)
             samples.append(Sample(page.name or page.url or f"page {position}", position, parse(page)))
         except PageError as error:
             warnings.append({"code": "unreadable", "field": None, "message": f"{error} It was left out."})

@@ -13,6 +13,7 @@ from w3lib.encoding import html_to_unicode, resolve_encoding
 from wrapper.errors import PageError
 from wrapper.page.scripts import ScriptData
 from wrapper.page.source import MAX_PAGE_BYTES, Page, too_large
+from wrapper.page.wrapping import unwrapped
 
 Element: TypeAlias = etree._Element
 
@@ -22,7 +23,6 @@ LIST_ITEMS = ("li", "dt", "dd")
 OTHER_FORMATS = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a zip archive or an Office file",
-    b"\x1f\x8b": "gzip data",
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
     b"GIF8": "an image",
@@ -70,6 +70,7 @@ def _join(base: str, address: str) -> str:
 
 def parse(page: Page) -> Document:
     name = page.name or page.url or "The page"
+    page = unwrapped(page, name)
     html = _decode(page, name)
     if not hasattr(_parsers, "html"):
         _parsers.html = etree.HTMLParser(

@@ -7,29 +7,44 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from wrapper.errors import PageError
-from wrapper.page.source import MAX_PAGE_BYTES, Page, PageFile
+from wrapper.page.archives import ARCHIVE_NAME, WARC_NAME, Archive
+from wrapper.page.source import Page, PageFile, Unreadable
 
-PAGE_NAME = re.compile(r"(?i)\.(?:[sx]?html?|php|aspx?|jsp)$")
+PAGE_NAME = re.compile(r"(?i)\.(?:[sxm]?html?|mht|php|aspx?|jsp)(?:\.gz)?$")
 # Where browsers put a saved page's images, scripts and frames.
-RESOURCE_FOLDER = re.compile(r"(?i)(.+)(?:[_.]files|-Dateien|_fichiers|_archivos|_arquivos|_bestanden)")
+RESOURCE_FOLDER = re.compile(r"(?i).+(?:[_.]files|-Dateien|_fichiers|_archivos|_arquivos|_bestanden)")
+
+Source = Page | PageFile | Unreadable
 
 
 def is_page_name(name: str) -> bool:
     return bool(PAGE_NAME.search(name))
 
 
-def find_pages(arguments: Sequence[str], encoding: str | None = None) -> Iterator[Page | PageFile]:
-    """Files, folders, globs and "-". An argument that stands for no page is refused before any is read."""
+def find_pages(arguments: Sequence[str], encoding: str | None = None) -> Iterator[Source]:
+    """An argument that stands for no page is refused before any is read."""
     for argument in arguments:
         if next(_paths(argument), None) is None:
             raise PageError(_why_none(argument))
-    return (_page(path, encoding) for argument in arguments for path in _paths(argument))
+    return (page for argument in arguments for path in _paths(argument) for page in _pages(path, encoding))
 
 
-def _page(path: str, encoding: str | None) -> Page | PageFile:
+def count_pages(arguments: Sequence[str]) -> int | None:
+    """None if only reading them all would tell."""
+    count = 0
+    for path in (path for argument in arguments for path in _paths(argument)):
+        if path == "-" or ARCHIVE_NAME.search(path):
+            return None
+        count += 1
+    return count
+
+
+def _pages(path: str, encoding: str | None) -> Iterator[Source]:
     if path == "-":
-        return Page(sys.stdin.buffer.read(MAX_PAGE_BYTES + 1), name="-", encoding=encoding)
-    return PageFile(path, encoding)
+        return Archive(path, encoding, _is_page_path).from_stream(sys.stdin.buffer)
+    if ARCHIVE_NAME.search(path):
+        return Archive(path, encoding, _is_page_path).from_file()
+    return iter([PageFile(path, encoding)])
 
 
 def _why_none(argument: str) -> str:
@@ -37,7 +52,7 @@ def _why_none(argument: str) -> str:
         return f"{argument} is an address. Save the page, and give the file."
     if os.path.isdir(argument):
         pattern = os.path.join(argument, "*")
-        return f"{argument} holds no .html files. For pages named otherwise, give a pattern: '{pattern}'."
+        return f"{argument} holds no .html files. For archives or other names, give a pattern: '{pattern}'."
     return f"There is no file or folder {argument}."
 
 
@@ -46,21 +61,32 @@ def _paths(argument: str) -> Iterator[str]:
     for path in [argument] if is_literal else sorted(glob.iglob(argument, recursive=True), key=_natural):
         if not os.path.isdir(path):
             yield path
-        elif is_literal or "**" not in argument:  # "**" lists what the folders hold by itself
-            yield from _walk(path)
+        elif is_literal or not ("**" in argument or _is_passed_over(os.path.basename(path))):
+            yield from _walk(path)  # "**" lists what the folders hold by itself
 
 
 def _walk(top: str) -> Iterator[str]:
-    for folder, inner, names in os.walk(top):
+    unlisted: list[OSError] = []
+    for folder, inner, names in os.walk(top, onerror=unlisted.append):
         inner[:] = sorted((name for name in inner if not _is_passed_over(name)), key=_natural)
-        pages = [name for name in names if is_page_name(name) and not name.startswith(".")]
-        yield from (os.path.join(folder, name) for name in sorted(pages, key=_natural))
+        names.sort(key=_natural)
+        yield from (
+            os.path.join(folder, name) for name in names if _is_page_path(name) or WARC_NAME.search(name)
+        )
+    if unlisted:
+        raise PageError(f"Can't list {unlisted[0].filename}: {unlisted[0].strerror}.")
+
+
+def _is_page_path(path: str) -> bool:
+    *folders, name = path.split("/")
+    return is_page_name(name) and not name.startswith(".") and not any(map(_is_passed_over, folders))
 
 
 def _is_passed_over(folder: str) -> bool:
-    return folder.startswith(".") or folder == "__MACOSX" or bool(RESOURCE_FOLDER.fullmatch(folder))
+    hidden = folder.startswith(".") and folder not in (".", "..")
+    return hidden or folder == "__MACOSX" or bool(RESOURCE_FOLDER.fullmatch(folder))
 
 
 def _natural(name: str) -> str:
     """2.html comes before 10.html."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name) + name
+    return re.sub(r"\d+", lambda digits: f"{len(digits[0]):02}{digits[0]}", name)

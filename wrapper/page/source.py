@@ -1,6 +1,7 @@
 """A page as the caller gives it: a path, bytes, HTML, a `Page` or an HTTP response."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Protocol
 
@@ -29,9 +30,22 @@ class PageFile(os.PathLike[str]):
 
     path: str
     encoding: str | None = None
+    folder: str = ""  # that a relative path starts from
 
     def __fspath__(self) -> str:
         return self.path
+
+    @classmethod
+    def anchored(cls, path: os.PathLike[str]) -> "PageFile":
+        return cls(os.fspath(path), getattr(path, "encoding", None), os.getcwd())
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A page that an archive should have had. It keeps its turn, and becomes an error there."""
+
+    name: str
+    message: str
 
 
 class Response(Protocol):
@@ -44,26 +58,49 @@ class Response(Protocol):
     def headers(self) -> Any: ...
 
 
-PageLike = Page | os.PathLike[str] | bytes | str | Response
+PageLike = Page | os.PathLike[str] | bytes | str | Response | Unreadable
 
 
 def too_large(name: str | None) -> PageError:
     return PageError(f"{name or 'The page'} is larger than the limit of {MAX_PAGE_BYTES >> 20} MB.")
 
 
+def _printable(name: str) -> str:
+    """A file name in another encoding holds bytes that no output could take."""
+    return name if name.isascii() else name.encode(errors="backslashreplace").decode()
+
+
 def name_of(given: PageLike) -> str | None:
     if isinstance(given, Page):
-        return given.name or given.url
+        return _printable(given.name) if given.name else given.url
+    if isinstance(given, Unreadable):
+        return given.name
     if isinstance(given, os.PathLike):
-        return os.fspath(given)
+        return _printable(os.fspath(given))
     return str(given.url) if hasattr(given, "url") else None
+
+
+def checked(given: PageLike) -> PageLike:
+    """A wrong argument is the caller's fault and raises now. A file is read later, and may fail then."""
+    return given if isinstance(given, os.PathLike | Unreadable) else as_page(given)
+
+
+def several(pages: Iterable[PageLike]) -> Iterable[PageLike]:
+    """A lone page stands for a list of one, and a folder for the pages in it."""
+    if isinstance(pages, os.PathLike):
+        from wrapper.page.inputs import find_pages
+
+        return find_pages([os.fspath(pages)])
+    return [pages] if isinstance(pages, str | bytes | Page) else pages
 
 
 def as_page(given: PageLike) -> Page:
     if isinstance(given, Page):
         return given
     if isinstance(given, os.PathLike):
-        return _read(os.fspath(given), given.encoding if isinstance(given, PageFile) else None)
+        return _read(given if isinstance(given, PageFile) else PageFile(os.fspath(given)))
+    if isinstance(given, Unreadable):
+        raise PageError(given.message)
     if isinstance(given, bytes | bytearray):
         return Page(bytes(given))
     if isinstance(given, str):
@@ -84,11 +121,12 @@ def as_page(given: PageLike) -> Page:
     return Page(body, url=str(given.url), encoding=http_content_type_encoding(content_type))
 
 
-def _read(path: str, encoding: str | None) -> Page:
+def _read(source: PageFile) -> Page:
+    path, encoding = source.path, source.encoding
     try:
-        with open(path, "rb") as file:
+        with open(os.path.join(source.folder, path), "rb") as file:
             if os.fstat(file.fileno()).st_size > MAX_PAGE_BYTES:
                 raise too_large(path)
-            return Page(file.read(), name=path, encoding=encoding)
+            return Page(file.read(), name=_printable(path), encoding=encoding)
     except OSError as error:
         raise PageError(f"Can't read {path}: {error.strerror}.") from error

@@ -6,13 +6,13 @@ from typing import Any
 from wrapper.errors import PageError
 from wrapper.extraction.extractor import Extractor
 from wrapper.page.document import parse
-from wrapper.page.source import PageLike, as_page, name_of
+from wrapper.page.source import PageLike, as_page, name_of, several
 from wrapper.teaching.examples import Examples, PageName, as_value, by_position
 from wrapper.teaching.spelling import letters, plain
 
 
 def check_pages(extractor: Extractor, pages: Iterable[PageLike], examples: Examples) -> Iterator[str]:
-    given = list(pages)
+    given = list(several(pages))
     names = [PageName(index, name_of(page), getattr(page, "url", None)) for index, page in enumerate(given)]
     for position, example in by_position(examples, names).items():
         for difference in _differences(extractor, given[position], example):

@@ -80,7 +80,7 @@ def _as_example(
 
 
 def _take_names(lesson: Lesson, old: Model, known: Mapping[Sample, Result]) -> None:
-    """A new rule that reads what an old one did gets its name. The others stay out, so that columns stay put."""
+    """A new rule that reads what an old one did gets its name. The others stay out."""
     new, samples = lesson.model, lesson.survey.samples
     before = [_cells(known[sample]) for sample in samples]
     after = [_cells(Extractor(new).texts(sample.document)) for sample in samples]

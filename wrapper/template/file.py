@@ -18,6 +18,10 @@ MAX_FILE_BYTES = 64 * 2**20  # wrappers of the largest real pages are under 1 MB
 LINE_WIDTH = 160
 
 
+class _NoWrapper(WrapperFileError):
+    """JSON of some other kind."""
+
+
 def dumps(model: Model) -> str:
     return _layout(msgspec.to_builtins(model), "") + "\n"
 
@@ -58,6 +62,21 @@ def load(path: Path) -> Model:
         raise WrapperFileError(f"Can't read the wrapper {path}: {error.strerror}.") from error
 
 
+def load_folder(folder: Path) -> list[Model]:
+    """Examples and other JSON may lie beside the wrappers; a damaged wrapper is an error."""
+    models = []
+    for path in sorted(path for path in folder.glob("*") if path.suffix.lower() == ".json"):
+        try:
+            models.append(load(path))
+        except _NoWrapper:
+            continue
+        if [model.name for model in models].count(models[-1].name) > 1:
+            models[-1].name = path.stem
+    if not models:
+        raise WrapperFileError(f"{folder} holds no wrappers. The wrapper comes first, then the pages.")
+    return models
+
+
 def loads(data: bytes, name: str) -> Model:
     remedy = "Restore it, or make it again with `wrapper learn`."
     try:
@@ -68,7 +87,7 @@ def loads(data: bytes, name: str) -> Model:
         raise WrapperFileError(f"{name} is not valid JSON ({error}). {remedy}") from error
     version = plain.get("format") if isinstance(plain, dict) else None
     if not isinstance(version, int) or version < 1:
-        raise WrapperFileError(f"{name} is not a wrapper file. `wrapper learn` makes one.")
+        raise _NoWrapper(f"{name} is not a wrapper file. `wrapper learn` makes one.")
     if version > FORMAT:
         raise WrapperFileError(
             f"{name} has format {version}, but this release reads up to {FORMAT}. Upgrade wrapper-induction."

@@ -90,6 +90,7 @@ class Key(Part):
     label: str
     name: str = ""  # what the user renamed it to
     dropped: bool = False
+    usual: bool = False
     required: bool = False
     type: ValueType = "text"
     xpath: str = ""

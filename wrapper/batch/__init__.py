@@ -1,0 +1,1 @@
+"""Many pages: workers, outputs, resuming, and pages of mixed templates."""

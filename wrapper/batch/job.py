@@ -1,0 +1,57 @@
+"""One run of `apply`, from pages to an output that is whole or not there."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from wrapper.batch import outputs
+from wrapper.batch.journal import Journal
+from wrapper.batch.tally import Tally
+from wrapper.extraction.result import Result
+from wrapper.page.source import PageLike
+from wrapper.template.rules import Model
+
+
+@dataclass
+class Job:
+    models: Sequence[Model]
+    apply_many: Callable[[Iterable[PageLike]], Iterable[Result]]
+    records: str | None = None
+    advance: Callable[[], None] = lambda: None
+
+    def __post_init__(self) -> None:
+        self.tally = Tally(self.models)
+
+    def _counted(self, results: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        for result in results:
+            self.tally.add(result)
+            self.advance()
+            yield result
+
+    def _results(self, pages: Iterable[PageLike]) -> Iterator[dict[str, Any]]:
+        return self._counted(result.to_dict() for result in self.apply_many(pages))
+
+    def to_stream(self, pages: Iterable[PageLike], stream: IO[bytes]) -> None:
+        lines = (msgspec.json.encode(result) + b"\n" for result in self._results(pages))
+        for line in outputs.as_lines(lines, self.models, self.records):
+            stream.write(line)
+            stream.flush()
+
+    def to_file(self, pages: Iterable[PageLike], output: Path, resume: bool, settings: object) -> None:
+        """`settings` are whatever else changes the results; a run goes on only with the same."""
+        job = sha256(msgspec.json.encode([self.models, settings])).hexdigest()
+        with closing(Journal(output, job)) as journal:
+            if resume:
+                for _ in self._counted(journal.resume()):
+                    pass
+            else:
+                journal.start()
+            for result in self._results(journal.remaining(pages)):
+                journal.add(result)
+            outputs.write(output, journal.lines, self.models, self.records)
+            journal.path.unlink()

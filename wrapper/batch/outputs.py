@@ -1,0 +1,137 @@
+"""Writing finished results in the format that the output's name asks for."""
+
+import csv
+import json
+import re
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, nullcontext
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from wrapper.batch.columns import Column, Table
+from wrapper.errors import WrapperError
+from wrapper.files import replacing
+from wrapper.template.rules import Model
+
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
+SUFFIXES = (*JSON_SUFFIXES, ".csv", *SQLITE_SUFFIXES, ".parquet")
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+PLAIN_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
+PARQUET_ROWS = 2000  # held in memory at a time
+
+Rows = Iterator[list[Any]]
+
+
+def check_output(path: Path) -> None:
+    """Before the work is done, not after."""
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise WrapperError(f"The output's name must end in one of {', '.join(SUFFIXES)}.")
+    if suffix == ".parquet" and not find_spec("pyarrow"):
+        raise WrapperError("Parquet needs an extra: pip install 'wrapper-induction[parquet]'.")
+
+
+def as_lines(lines: Iterable[bytes], models: Sequence[Model], records: str | None) -> Iterable[bytes]:
+    if not records:
+        return lines
+    table = Table(models, records, [])
+    names = [column.name for column in table.columns]
+    return (
+        msgspec.json.encode(dict(zip(names, row))) + b"\n"
+        for row in table.rows(map(msgspec.json.decode, lines))
+    )
+
+
+def write(
+    path: Path, lines: Callable[[], Iterable[bytes]], models: Sequence[Model], records: str | None
+) -> None:
+    """`lines` gives the results anew each time: a table's columns are known only after the last page."""
+    suffix = path.suffix.lower()
+    # A database that is there keeps its other tables, and its own transaction makes the change atomic.
+    with nullcontext(path) if suffix in SQLITE_SUFFIXES and path.exists() else replacing(path) as draft:
+        if suffix in JSON_SUFFIXES:
+            _write_json(draft, as_lines(lines(), models, records), as_array=suffix == ".json")
+            return
+        table = Table(models, records, map(msgspec.json.decode, lines()))
+        rows = table.rows(map(msgspec.json.decode, lines()))
+        if suffix in SQLITE_SUFFIXES:
+            _write_sqlite(draft, path, records or "pages", table.columns, rows)
+        else:
+            (_write_csv if suffix == ".csv" else _write_parquet)(draft, table.columns, rows)
+
+
+def _write_json(path: Path, lines: Iterable[bytes], as_array: bool) -> None:
+    with path.open("wb") as file:
+        if as_array:
+            file.write(b"[")
+            file.writelines(b"," * bool(index) + b"\n" + line.rstrip() for index, line in enumerate(lines))
+            file.write(b"\n]\n")
+        else:
+            file.writelines(lines)
+
+
+def _json(value: Any) -> str | None:
+    return None if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def _write_csv(path: Path, columns: Sequence[Column], rows: Rows) -> None:
+    def cell(value: Any, column: Column) -> Any:
+        if column.kind == "json":
+            return _json(value)
+        if isinstance(value, list):
+            value = " | ".join("" if each is None else str(each) for each in value)
+        return _inert(value) if isinstance(value, str) else value
+
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # by the BOM, Excel knows that it is UTF-8
+        writer = csv.writer(file)
+        writer.writerow(_inert(column.name) for column in columns)
+        writer.writerows(map(cell, row, columns) for row in rows)
+
+
+def _inert(text: str) -> str:
+    return f"'{text}" if FORMULA.match(text) and not PLAIN_NUMBER.fullmatch(text) else text
+
+
+def _write_sqlite(draft: Path, path: Path, table: str, columns: Sequence[Column], rows: Rows) -> None:
+    def quoted(name: str) -> str:
+        return '"' + name.replace('"', '""') + '"'
+
+    packed = [column.many or column.kind == "json" for column in columns]
+    kinds = ["NUMERIC" if column.kind == "number" and not column.many else "TEXT" for column in columns]
+    declared = ", ".join(f"{quoted(column.name)} {kind}" for column, kind in zip(columns, kinds))
+    try:
+        with closing(sqlite3.connect(draft, isolation_level=None)) as database:
+            database.execute("BEGIN")
+            database.execute(f"DROP TABLE IF EXISTS {quoted(table)}")
+            database.execute(f"CREATE TABLE {quoted(table)} ({declared})")
+            database.executemany(
+                f"INSERT INTO {quoted(table)} VALUES ({', '.join('?' * len(columns))})",
+                ([_json(cell) if pack else cell for cell, pack in zip(row, packed)] for row in rows),
+            )
+            database.execute("COMMIT")
+    except (sqlite3.Error, OverflowError) as error:
+        raise WrapperError(f"Can't write {path}: {error}.") from error
+
+
+def _write_parquet(path: Path, columns: Sequence[Column], rows: Rows) -> None:
+    import pyarrow
+    import pyarrow.parquet
+
+    def kind(column: Column) -> Any:
+        plain = pyarrow.float64() if column.kind == "number" else pyarrow.string()
+        return pyarrow.list_(plain) if column.many and column.kind != "json" else plain
+
+    schema = pyarrow.schema([(column.name, kind(column)) for column in columns])
+    with pyarrow.parquet.ParquetWriter(path, schema) as writer:
+        while batch := list(islice(rows, PARQUET_ROWS)):
+            cells = [
+                list(map(_json, each)) if column.kind == "json" else each
+                for column, each in zip(columns, zip(*batch))
+            ]
+            writer.write_table(pyarrow.table(cells, schema=schema))

@@ -1,0 +1,78 @@
+"""Sorting a dump of pages by template, and learning a wrapper for each."""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+import numpy
+
+from wrapper.batch.workers import in_order
+from wrapper.errors import PageError
+from wrapper.learning.samples import structure_of
+from wrapper.page.document import parse
+from wrapper.page.source import PageLike, as_page, name_of
+
+SAMPLES = 12  # of a group, to learn its wrapper from
+
+
+@dataclass
+class Sorted:
+    source: str | None
+    url: str | None = None
+    error: str | None = None
+    group: int | None = None
+
+
+def _look_at(page: PageLike) -> tuple[Sorted, Any]:
+    try:
+        document = parse(as_page(page))
+    except PageError as error:
+        return Sorted(name_of(page), error=str(error)), numpy.zeros(0, "uint32")
+    hashes = {zlib.crc32(feature.encode()) for feature in structure_of(document)}
+    return Sorted(name_of(page), document.url), numpy.array(sorted(hashes), "uint32")
+
+
+def sort_pages(
+    pages: Iterable[PageLike], jobs: int, advance: Callable[[], None] = lambda: None
+) -> list[Sorted]:
+    from wrapper.learning.clustering import group  # the workers have no need of it
+
+    found, features = [], []
+    for page, structure in in_order(_look_at, pages, jobs):
+        found.append(page)
+        features.append(structure)
+        advance()
+    for page, number in zip(found, group(features)):
+        page.group = number
+    return found
+
+
+def groups_of(pages: Sequence[Sorted]) -> dict[str, list[int]]:
+    """The positions of each group's pages, under a name that can be a file's."""
+    members: dict[int, list[int]] = defaultdict(list)
+    for position, page in enumerate(pages):
+        if page.group is not None:
+            members[page.group].append(position)
+    return {f"{_host(pages[members[number][0]])}-{number + 1}": members[number] for number in sorted(members)}
+
+
+def _host(page: Sorted) -> str:
+    try:
+        host = urlsplit(page.url or "").hostname or ""
+    except ValueError:
+        host = ""
+    return re.sub(r"[^\w.-]", "", host).removeprefix("www.").strip(".")[:60] or "template"
+
+
+def samples_of(groups: dict[str, list[int]], pages: Iterable[PageLike]) -> dict[str, list[PageLike]]:
+    """A few pages of each group, spread over it. `pages` are read through once more."""
+    chosen = {at: name for name, members in groups.items() for at in members[:: -(-len(members) // SAMPLES)]}
+    samples: dict[str, list[PageLike]] = {name: [] for name in groups}
+    for position, page in enumerate(pages):
+        if position in chosen:
+            samples[chosen[position]].append(page)
+    return samples

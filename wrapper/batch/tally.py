@@ -1,0 +1,73 @@
+"""How a batch went: pages by status, and how often each name had a value."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from wrapper.template.rules import Model
+
+SHOWN_PROBLEMS = 5
+PARTS = ("fields", "pairs", "records")
+
+
+class Fill(NamedTuple):
+    name: str
+    share: float
+    usual: bool  # the samples had it nearly always, so a low share is news
+
+
+class Tally:
+    def __init__(self, models: Sequence[Model]) -> None:
+        self.models = models
+        self.statuses: Counter[str] = Counter()
+        self.problems: list[str] = []
+        self._read: Counter[str] = Counter()
+        self._filled: Counter[tuple[str, ...]] = Counter()
+        self._rows: Counter[tuple[str, str]] = Counter()
+        self._keys = {key.name or key.label for model in models for key in model.keys}
+
+    def add(self, result: dict[str, Any]) -> None:
+        status, wrapper = result["status"], result["wrapper"]
+        self.statuses[status] += 1
+        if status != "ok" and len(self.problems) < SHOWN_PROBLEMS:
+            reasons = [each["message"] for each in result["warnings"]][:1]
+            self.problems.append(
+                result.get("error") or " ".join([f"{result['source']}: {status}.", *reasons])
+            )
+        if status in ("ok", "drifted"):
+            self._read[wrapper] += 1
+            self._filled.update(
+                [
+                    (wrapper, part, name)
+                    for part in PARTS
+                    for name, value in result[part].items()
+                    if _has(value) and (part != "pairs" or name in self._keys)
+                ]
+            )
+            for name, rows in result["records"].items():
+                self._rows[wrapper, name] += len(rows)
+                cells = Counter([key for row in rows for key, value in row.items() if value or value == 0])
+                self._filled.update({(wrapper, "rows", name, key): count for key, count in cells.items()})
+
+    def fills(self) -> Iterator[Fill]:
+        """Of the pages that were read; for a list's column, of its rows."""
+        for model in (model for model in self.models if self._read[model.name]):
+            prefix = f"{model.name}: " * (len(self.models) > 1)
+            names = [
+                *(("fields", field.name, field.usual or model.taught) for field in model.fields),
+                *(("pairs", key.name or key.label, key.usual) for key in model.keys if not key.dropped),
+                *(("records", each.name, model.taught or each is model.records[0]) for each in model.records),
+            ]
+            for part, name, usual in names:
+                yield Fill(
+                    prefix + name, self._filled[model.name, part, name] / self._read[model.name], usual
+                )
+            for records in (each for each in model.records if self._rows[model.name, each.name]):
+                for column in records.columns:
+                    filled = self._filled[model.name, "rows", records.name, column.name]
+                    share = filled / self._rows[model.name, records.name]
+                    yield Fill(f"{prefix}{records.name}.{column.name}", share, column.usual)
+
+
+def _has(value: Any) -> bool:
+    return value is not None and value != []

@@ -1,0 +1,123 @@
+"""Grouping pages by their structure, with no count given.
+
+Sites differ in nearly everything, so a plain likeness tells them apart. The templates of one site share
+its frame; they are told apart by each having steady parts that the other never has.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy
+from scipy import sparse
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.preprocessing import normalize
+
+ROUND = 1500  # pages that are compared each with each; the others join the groups that these form
+MAX_ROUNDS = 20
+SAME_SITE = 0.33  # mean cosine likeness; unrelated sites stay under 0.25
+STEADY, NEVER = 0.9, 0.05  # shares of a group's pages
+# Of a group's steady features, how many must be its own. A few pages agree on much by chance.
+MIN_OWN_SHARE, CHANCE_SHARE, MIN_OWN = 0.08, 0.45, 3
+
+Members = Any  # an array of row numbers
+
+
+def group(features: Sequence[Any]) -> list[int | None]:
+    """Each page's group, the largest being 0; None for a page that is like no other."""
+    matrix = _matrix(features)
+    groups: list[Members] = []
+    # An order that depends on the pages alone, and that mixes them.
+    waiting = numpy.array(
+        sorted(range(len(features)), key=lambda row: int(features[row].sum()) % 2**20), dtype=int
+    )
+    waiting = waiting[matrix.getnnz(axis=1)[waiting] > 0]
+    for _ in range(MAX_ROUNDS):
+        if len(waiting) < 2:
+            break
+        sites, waiting = _sites(matrix, waiting)
+        groups += [members for site in sites for members in _templates(matrix, site)]
+    labels: list[int | None] = [None] * len(features)
+    ranked = sorted((each for each in groups if len(each) > 1), key=lambda each: (-len(each), each.min()))
+    for number, members in enumerate(ranked):
+        for row in members:
+            labels[row] = number
+    return labels
+
+
+def _matrix(features: Sequence[Any]) -> Any:
+    known, columns = numpy.unique(
+        numpy.concatenate([*features, numpy.zeros(1, "uint32")]), return_inverse=True
+    )
+    starts = numpy.cumsum([0, *map(len, features)])
+    return sparse.csr_matrix(
+        (numpy.ones(starts[-1], "float32"), columns[:-1], starts), (len(features), len(known))
+    )
+
+
+def _linked(rows: Any, **stop: Any) -> Any:
+    distances = numpy.clip(1 - (rows @ rows.T).toarray(), 0, None)
+    return AgglomerativeClustering(metric="precomputed", linkage="average", **stop).fit_predict(distances)
+
+
+def _nearest(unit: Any, seeds: Members, labels: Any, others: Members) -> tuple[Any, Any]:
+    """For each of the others, the group of seeds that it is most like on average, and how much."""
+    shares = sparse.csr_matrix((1 / numpy.bincount(labels)[labels], (labels, numpy.arange(len(seeds)))))
+    centres = (shares @ unit[seeds]).T.tocsr()
+    best, likeness = numpy.zeros(len(others), int), numpy.zeros(len(others))
+    for start in range(0, len(others), ROUND):
+        alike = (unit[others[start : start + ROUND]] @ centres).toarray()
+        best[start : start + ROUND], likeness[start : start + ROUND] = alike.argmax(axis=1), alike.max(axis=1)
+    return best, likeness
+
+
+def _sites(matrix: Any, waiting: Members) -> tuple[list[Members], Members]:
+    unit = normalize(matrix)
+    seeds, others = waiting[:ROUND], waiting[ROUND:]
+    labels = _linked(unit[seeds], n_clusters=None, distance_threshold=1 - SAME_SITE)
+    best, likeness = _nearest(unit, seeds, labels, others)
+    joins = likeness >= SAME_SITE
+    sites = [
+        numpy.concatenate([seeds[labels == each], others[joins & (best == each)]])
+        for each in range(labels.max() + 1)
+    ]
+    return sites, others[~joins]
+
+
+def _templates(matrix: Any, site: Members) -> Iterator[Members]:
+    pending = [site]
+    while pending:
+        members = pending.pop()
+        if parts := _parts(matrix[members]):
+            pending += [members[part] for part in parts]
+        else:
+            yield members
+
+
+def _parts(rows: Any) -> list[Members]:
+    """The group cut in two, or in a few, if each part has a build of its own."""
+    count = rows.shape[0]
+    unit, seeds, others = normalize(rows), numpy.arange(min(count, ROUND)), numpy.arange(ROUND, count)
+    for wanted in range(2, min(count, 5)):
+        labels = _linked(unit[seeds], n_clusters=wanted)
+        labels = numpy.concatenate([labels, _nearest(unit, seeds, labels, others)[0]])
+        parts = [numpy.flatnonzero(labels == each) for each in range(wanted)]
+        shares = [numpy.asarray(rows[part].mean(axis=0)).ravel() for part in parts]
+        kin = list(range(wanted))
+        for one in range(wanted):
+            for other in range(one):
+                if not (
+                    _has_own(shares[one], shares[other], len(parts[one]), len(parts[other]))
+                    and _has_own(shares[other], shares[one], len(parts[other]), len(parts[one]))
+                ):
+                    kin = [kin[other] if each == kin[one] else each for each in kin]
+        if len(set(kin)) > 1:
+            return [numpy.flatnonzero(numpy.array(kin)[labels] == each) for each in sorted(set(kin))]
+    return []
+
+
+def _has_own(mine: Any, theirs: Any, my_pages: int, their_pages: int) -> bool:
+    steady = mine >= STEADY
+    own = int((steady & (theirs <= NEVER)).sum())
+    return own >= max(
+        MIN_OWN, (MIN_OWN_SHARE + CHANCE_SHARE / min(my_pages, their_pages)) * int(steady.sum())
+    )
