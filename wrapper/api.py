@@ -38,7 +38,7 @@ class Wrapper:
     def apply_many(
         self, pages: Iterable[PageLike], jobs: int = 1, *, scheduler: str | None = None
     ) -> Iterator[Result]:
-        """A result for each page, in order: in `jobs` processes (-1: one a core), or on a Dask `scheduler`."""
+        """A result for each page, in order, from `jobs` processes (-1: one a core) or a Dask cluster."""
         return apply_all(self._extractor, pages, jobs, scheduler)
 
     def rename(self, old: str, new: str) -> "Wrapper":
@@ -134,7 +134,7 @@ class Router:
 
 
 def cluster(pages: Iterable[PageLike], jobs: int = 1) -> list[int | None]:
-    """For each page the number of its template, 0 being the commonest; None for a stray or unreadable page."""
+    """Each page's group, 0 being the commonest template; None for a stray or unreadable page."""
     from wrapper.batch.sorting import sort_pages
 
     return [each.group for each in sort_pages(pages, jobs)]

@@ -54,7 +54,7 @@ class Table:
             rows = result["records"].get(self.records, []) if self.records else [{}]
             # A page that failed keeps a row, so that it isn't taken for one with an empty list.
             for row in rows or [{}] * (result["status"] != "ok"):
-                parts = page | {"": page, "row": row}
+                parts: dict[str, Any] = page | {"": page, "row": row}
                 yield [_cell(parts[column.part].get(column.key), column) for column in self.columns]
 
 

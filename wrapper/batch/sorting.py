@@ -12,11 +12,16 @@ import numpy
 
 from wrapper.batch.workers import in_order
 from wrapper.errors import PageError
+from wrapper.extraction.evidence import as_label
 from wrapper.learning.samples import structure_of
-from wrapper.page.document import parse
+from wrapper.page.document import Document, parse
 from wrapper.page.source import PageLike, as_page, name_of
+from wrapper.page.text import shown_texts
 
 SAMPLES = 12  # of a group, to learn its wrapper from
+RICH_STRUCTURE = 60  # kinds of nesting
+EDGE_TEXTS = 15  # a page's first and last texts are its frame's
+LAYOUT = frozenset({"align", "bgcolor", "border", "cellpadding", "color", "face", "name", "size", "width"})
 
 
 @dataclass
@@ -32,8 +37,21 @@ def _look_at(page: PageLike) -> tuple[Sorted, Any]:
         document = parse(as_page(page))
     except PageError as error:
         return Sorted(name_of(page), error=str(error)), numpy.zeros(0, "uint32")
-    hashes = {zlib.crc32(feature.encode()) for feature in structure_of(document)}
+    hashes = {zlib.crc32(feature.encode()) for feature in _features(document)}
     return Sorted(name_of(page), document.url), numpy.array(sorted(hashes), "uint32")
+
+
+def _features(document: Document) -> set[str]:
+    """Pages without classes all have one structure; their layout attributes and their words differ."""
+    features = structure_of(document)
+    if len(features) < RICH_STRUCTURE:
+        for element in document.body.iter():
+            features.update(
+                f"{element.tag!s} {name}={value}" for name, value in element.items() if name in LAYOUT
+            )
+        texts = list(shown_texts(document.root))
+        features.update(map(as_label, texts[:EDGE_TEXTS] + texts[-EDGE_TEXTS:]))
+    return features
 
 
 def sort_pages(

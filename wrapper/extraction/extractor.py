@@ -176,7 +176,9 @@ def attempt(
 def _holds(repair: Repair, quick_fits: bool) -> bool:
     if not repair.judge.restyled:
         return quick_fits or repair.fit >= MIN_REPAIRED_FIT
-    return repair.fit >= (MIN_FIT if repair.is_same_site else MIN_REPAIRED_FIT)
+    if repair.is_same_site:  # its frame alone proves nothing, since error pages have that too
+        return repair.fit >= MIN_FIT or repair.coverage >= MIN_REPAIRED_FIT
+    return repair.fit >= MIN_REPAIRED_FIT
 
 
 def _standing(result: Result) -> int:

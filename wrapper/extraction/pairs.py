@@ -150,6 +150,8 @@ class PairReader:
         key = as_key(text)
         if not key or COLON.search(key):
             return None
+        if item.tag == "tr" and any(isinstance(row, Element) and len(row) > 1 for row in siblings):
+            return None  # among rows of label and value, one that has lost its value
         if text[-1] in ":：":
             return _Label(key, item)
         if item.tag == "dt" or (item.tag == "th" and _heads_one_cell(siblings)):

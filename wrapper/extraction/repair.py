@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from statistics import fmean
 
 from wrapper.extraction.evidence import SEMANTIC_ATTRIBUTES, class_marks, label_of, marks_of
 from wrapper.extraction.layout import Layout
@@ -32,6 +33,7 @@ class Repairer:
             node for node in matcher.template.walk() if node.id in self.needed and node.id in self.parents
         ]
         self.marks = frozenset(mark for node in matcher.template.walk() for mark in node.marks)
+        self.expected = sorted(expected)
         awaited = set(expected)
         for node in reversed(needed):
             if node.id in awaited:
@@ -165,6 +167,11 @@ class Repair(Match):
     def is_same_site(self) -> bool:
         words = self.repairer.anatomy.words[self.matcher.template.id]
         return len(words & self.judge.census.of(self.document.root).words) >= max(MANY_WORDS, len(words) / 2)
+
+    @property
+    def coverage(self) -> float:
+        """How surely, on average, the places of the expected values were found."""
+        return fmean([self.quality_of(node) for node in self.repairer.expected] or [0])
 
     def holds_word(self, node: Node, word: str) -> bool:
         return any(word in self.judge.census.of(item).words for item in self.found.at(node.id))

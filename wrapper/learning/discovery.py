@@ -145,7 +145,7 @@ def _describe(survey: Survey, table: Table, name: str) -> Records:
 
 def _is_usual(survey: Survey, column: Candidate, table: Table) -> bool:
     if not table.node.repeats:
-        return all(column.values)
+        return all(column.values) or _remoteness(survey, column.node) == 0
     return not column.many and len(column.flat) >= NEARLY_ALL * sum(map(len, survey.items(table.node)))
 
 

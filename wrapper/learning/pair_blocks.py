@@ -81,14 +81,15 @@ def read_block(survey: Survey, block: PairBlock) -> list[list[Pair]]:
 
 
 def _reads_records(survey: Survey, block: PairBlock) -> bool:
-    """Colons in the titles and snippets of a list's rows make keys that no other page has."""
-    pages = read_block(survey, block)
-    keys = Counter(key for pairs in pages for key in {pair.key for pair in pairs})
+    """Colons in the titles and snippets of a list's rows make no keys."""
+
+    def is_in_a_record(label: Item) -> bool:
+        lineage = survey.lineage(survey.nearest_node(holder(label))[1])
+        return any(node.repeats and sum(child.varies for child in node.children) > 2 for node in lineage)
+
     stray = [
-        keys[pair.key] == 1
-        and isinstance(pair.label, Text)
-        and survey.in_list(survey.nearest_node(holder(pair.label))[1])
-        for pairs in pages
+        isinstance(pair.label, Text) and is_in_a_record(pair.label)
+        for pairs in read_block(survey, block)
         for pair in pairs
     ]
     return 3 * sum(stray) > len(stray)
