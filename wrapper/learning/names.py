@@ -21,7 +21,7 @@ MUTE_WORDS = frozenset(
     text font span div td tr li ul cell pull float fl fr ll rr no nowrap hidden show visible base pad padding
     margin mt mb ml mr pt pb pl pr px py mx my bg border align item items list link links btn default
     primary secondary muted hd bd ft mod module component el elem the and value val data field main
-    content body info section truncate ellipsis responsive fluid lazy lazyload""".split()
+    content body info meta section truncate ellipsis responsive fluid lazy lazyload""".split()
 )
 MUTE_LABELS = frozenset({"a", "an", "the", "and", "of", "at", "on", "in", "to", "for", "with"})
 TAG_NAMES = {"img": "image", "time": "date", "address": "address", "blockquote": "quote", "q": "quote",
@@ -131,6 +131,8 @@ class Namer:
         values = column.flat
         if not any(map(has_letter, values)):
             yield "number"
+        elif column.many and node.tag in ("p", "li"):
+            yield "paragraphs" if node.tag == "p" else "items"
         elif node.tag == "a" and self.table.node.repeats:
             yield "title"
         yield "description" if sum(map(len, values)) > 2 * MAX_LABEL_CHARS * len(values) else "text"

@@ -8,7 +8,7 @@ from lxml import etree
 
 from wrapper.extraction.extractor import Extractor
 from wrapper.extraction.matching import Match, Scope
-from wrapper.extraction.pairs import Pair
+from wrapper.extraction.pairs import KeyReader, Pair
 from wrapper.extraction.values import cut, read_field
 from wrapper.learning.samples import Sample
 from wrapper.page.document import Document, Element
@@ -76,10 +76,12 @@ def _starts(label: str) -> str:
 def _pair_paths(pair: Pair) -> Iterator[str]:
     if not isinstance(pair.label, Element):
         return
-    start = f"//{pair.label.tag!s}{_starts(' '.join(first_text(pair.label).split()))}/following-sibling::"
+    label = _starts(" ".join(first_text(pair.label).split()))
+    start = f"//{pair.label.tag!s}{label}/following-sibling::"
     tags = [str(item.tag) for item in pair.items if isinstance(item, Element) and first_text(item)]
     for tag in tags[:1]:
         yield from (f"{start}{tag}{rest}" for rest in ("[1]", "", "[1]//a", "[1]//li", "[1]/text()"))
+        yield f"{start}{tag}[preceding-sibling::{pair.label.tag!s}[1]{label}]"
     yield f"{start}text()[normalize-space()][1]"
 
 
@@ -98,11 +100,11 @@ class _Writer:
         for field in (field for field in fields if field.slots):
             slot = field.slots[0]
             items = [item for _, _, scope in scopes for item in scope.at(slot.node)]
-            if items and not (slot.path or slot.without or slot.key):
+            if items and not (slot.path or slot.without):
                 values = [read_field(field, scope, document) or [] for _, document, scope in scopes]
                 checks = [(e, d, [v] if isinstance(v, str) else v) for (e, d, _), v in zip(scopes, values)]
                 field.xpath = _first_right(
-                    self._slot_paths(slot, items[0], top), checks, slot.pattern, field.many
+                    self._slot_paths(slot, items, top), checks, slot.pattern, field.many
                 )
         for records in (records for records in lists if records.node):
             pages = [
@@ -127,8 +129,15 @@ class _Writer:
                     self.fill(records.columns, records.nested, inner, self.nodes[records.node])
                     break
 
-    def _slot_paths(self, slot: Slot, item: Item, top: Node) -> Iterator[str]:
-        names = [slot.attribute]
+    def _slot_paths(self, slot: Slot, items: Sequence[Item], top: Node) -> Iterator[str]:
+        if slot.key:
+            yield from (
+                path
+                for pair in filter(None, map(KeyReader(slot.key).find, items))
+                for path in _pair_paths(pair)
+            )
+            return
+        item, names = items[0], [slot.attribute]
         if slot.attribute == "src" and isinstance(item, Element):
             names = [name for name in (*LAZY_SOURCES, "src") if item.get(name)]
         for path in self._paths(self.nodes[slot.node], item, top):
@@ -188,7 +197,8 @@ def _texts_before(text: Text) -> list[str | None]:
 def _steps(node: Node, element: Element) -> list[str]:
     tag = node.tag if PLAIN_NAME.fullmatch(node.tag) else "*"
     if node.after:
-        return [f"*{_starts(node.after)}/following-sibling::{tag}{rest}" for rest in ("[1]", "")]
+        nearest = f"[preceding-sibling::*[not(self::{tag})][1]{_starts(node.after)}]"
+        return [f"*{_starts(node.after)}/following-sibling::{tag}{nearest if node.repeats else '[1]'}"]
     if node.keyed:
         return [tag + _starts(node.label)]
     marks = [] if node.marks_optional else [mark for mark in node.marks if "*" not in mark]

@@ -69,13 +69,11 @@ class Chooser:
             for slot in candidates.places(self.survey, case, values, self.many):
                 for each in (slot, *(candidates.splits(case, slot, values) if self.many else ())):
                     found.setdefault(encode(each), (index, self._try(each)))
-        whole = [option for option in self._options.values() if self._is_right(option)]
+        whole = [option for option in self._options.values() if option.score == 1]
         if any(all(option.values) and option.merit >= 0 for option in whole):
             return
         loose = [
-            (index, option)
-            for index, option in found.values()
-            if not self._is_right(option) and self._may_hold(option)
+            (index, option) for index, option in found.values() if option.score < 1 and self._may_hold(option)
         ]
         loose.sort(
             key=lambda each: (-self._may_hold(each[1]), -each[1].merit - 3 * fmean(map(bool, each[1].values)))

@@ -1,0 +1,33 @@
+import pytest
+from click.testing import CliRunner
+from pages import book, taught_books
+
+from wrapper.cli import main
+
+
+@pytest.fixture
+def run():
+    def invoke(*arguments, code=0, stdin=None):
+        result = CliRunner().invoke(
+            main, [str(each) for each in arguments], input=stdin, catch_exceptions=False
+        )
+        assert result.exit_code == code, result.output
+        return result
+
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def books():
+    return taught_books()
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch, books):
+    """A working folder with pages/0.html to pages/3.html, and books.json."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pages").mkdir()
+    for index in range(4):
+        (tmp_path / "pages" / f"{index}.html").write_text(book(index), "utf-8")
+    books.save("books.json")
+    return tmp_path

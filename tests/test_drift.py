@@ -1,0 +1,89 @@
+import re
+
+import pytest
+from pages import book, book_values, page, restyled
+
+import wrapper
+
+
+def swapped(html):
+    return re.sub(
+        r'(<div class="head">.*?</div>)\n(<div class="buy">.*?</div>)', r"\2\1", restyled_part(html)
+    )
+
+
+def restyled_part(html):
+    return html.replace('class="price"', 'class="amount"')
+
+
+CHANGES = {
+    "restyled": restyled,
+    "one class": restyled_part,
+    "layer": lambda html: html.replace(
+        '<main class="main">', '<main class="main"><div><div class="grid">'
+    ).replace("</main>", "</div></div></main>"),
+    "layer gone": lambda html: re.sub(r'<div class="head">(.*?)</div>', r"\1", html),
+    "swapped": swapped,
+    "moved far": lambda html: re.sub(
+        r'(?s)(<div class="wrap">.*?)(<div class="buy">.*?</div>)', r"<aside>\2</aside>\1", html
+    ),
+    "all at once": lambda html: restyled(swapped(html)).replace(
+        "<body>", "<body><div><p>We use cookies.</p></div>"
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def untaught():
+    return wrapper.learn([book(n) for n in range(3)])
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_values_are_found_again(change, books, untaught):
+    for each in (books, untaught):
+        result, before = each.apply(CHANGES[change](book(3))), each.apply(book(3))
+        assert (result.fields, result.pairs, result.records) == (book_values(3), before.pairs, before.records)
+        assert result.status == "drifted"
+        assert {warning["code"] for warning in result.warnings} == {"moved"}
+
+
+def test_a_banner_alone_is_no_drift(books):
+    assert books.apply(book(3).replace("<body>", "<body><div><p>Sale!</p></div>")).status == "ok"
+
+
+def test_an_unlikely_stand_in_is_flagged_and_not_taken(books):
+    result = books.apply(restyled(book(3).replace("£15.00", "Sold out until further notice")))
+    assert (result.fields["price"], result.fields["title"]) == (None, "Low Tide")
+    assert {"price"} == {
+        each["field"] for each in result.warnings if each["code"] in ("uncertain", "missing")
+    }
+
+
+def test_a_restyled_error_page_is_a_mismatch(books):
+    assert books.apply(restyled(page("<h1>Not found</h1><p>Try the search.</p>"))).status == "mismatch"
+
+
+@pytest.mark.parametrize("which", ["books", "untaught"])
+def test_an_update_keeps_names_types_and_the_old_layout(which, request, tmp_path):
+    old = request.getfixturevalue(which).rename("title", "name").drop("blurb").set_type("price", "price")
+    old.update([restyled(book(n)) for n in range(3)]).rename("author", "writer").save(tmp_path / "w.json")
+    for html in (restyled(book(3)), book(3)):
+        result = wrapper.load(tmp_path / "w.json").apply(html)
+        assert result.status == "ok"
+        assert result.fields == {
+            "name": "Low Tide",
+            "writer": "Dee Ann",
+            "price": {"amount": 15, "currency": "£"},
+        }
+        assert result.records == old.apply(book(3)).records
+
+
+def test_an_update_keeps_a_field_that_the_new_pages_lack(books):
+    updated = books.update([re.sub(r'<p class="author">.*?</p>', "", book(n)) for n in range(3)])
+    assert [each["field"] for each in updated.warnings] == ["author"]
+    assert updated.apply(book(3)).fields == book_values(3)
+
+
+def test_an_update_can_add_a_field(books):
+    updated = books.update([book(n) for n in range(3)], {0: {"pages": "200"}})
+    assert updated.apply(book(3)).fields == book_values(3) | {"pages": "251"}

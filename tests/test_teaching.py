@@ -1,0 +1,160 @@
+import json
+from pathlib import Path
+
+import pytest
+from pages import book, book_values, page, taught
+
+import wrapper
+
+CASES = sorted((Path(__file__).parent / "cases").iterdir())
+DATA = [("Oak", "12"), ("Silver Birch", "7"), ("Yew", "305")]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_case(case):
+    spec = json.loads((case / "case.json").read_bytes())
+    learned = wrapper.learn(case / "train", spec["examples"])
+    assert {name: learned.apply(case / "test" / name).fields for name in spec["expect"]} == spec["expect"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<p><b>Name</b> {0} <i>aged</i> {1}</p>",
+        "<p>The ({0}) is [{1}] years old.</p>",
+        '<div data-name="{0}"><a href="/age/{1}/">More</a></div>',
+        "<p>树名：{0}　树龄{1}年</p>",
+        '<script id="__NEXT_DATA__" type="application/json">{{"props": {{"name": "{0}", "age": {1}}}}}</script>',
+        '<script>window.__INITIAL_STATE__ = {{tree: {{name: "{0}", lost: undefined, age: {1}}}}};go()</script>',
+        """<script>var s = JSON.parse("{{\\"name\\": \\"{0}\\", \\"age\\": {1}}}");</script>""",
+        '<script type="application/ld+json">{{"@graph": [{{"@type": "Tree", "name": "{0}", "age": "{1}"}}]}}</script>',
+    ],
+)
+def test_where_a_value_may_be(form):
+    mains = [form.format(*row) for row in DATA]
+    result = taught(mains[:2], [{"name": name, "age": int(age)} for name, age in DATA[:2]], mains[2])
+    assert result.fields == {"name": "Yew", "age": "305"}
+
+
+def test_text_over_several_nodes():
+    mains = [f"<div><span>{n}</span> <em>{a} m</em> <a href=/more>Read more</a></div>" for n, a in DATA]
+    assert taught(mains[:2], [{"tree": "Oak 12 m"}, {"tree": "Silver Birch 7 m"}], mains[2]).fields == {
+        "tree": "Yew 305 m"
+    }
+
+
+def test_punctuation_around_an_example_is_left_off():
+    mains = [f"<h1>{n}</h1><span>({a})</span>" for n, a in DATA]
+    assert taught(mains[:2], [{"age": "12"}, {"age": "7"}], mains[2]).fields == {"age": "305"}
+
+
+def test_values_match_as_typed_and_come_back_as_shown():
+    mains = ["<h1>Ｃ＋＋ “in&nbsp;a&#8203;day” (2nd)</h1>", "<h1>It’s [a-z]*</h1>"]
+    result = taught(mains, [{"t": 'C++  "in aday" (2nd)'}, {"t": "It's [a-z]*"}], "<h1>Ｇｏ “now”</h1>")
+    assert result.fields == {"t": "Ｇｏ “now”"}
+
+
+@pytest.mark.parametrize("separator", [", ", " / ", "、"])
+def test_a_list_in_one_text(separator):
+    mains = [
+        f"<p class=tags>{separator.join(tags.split())}</p>"
+        for tags in ("red tall", "old wide green", "a b b c")
+    ]
+    result = taught(mains[:2], [{"tags": ["red", "tall"]}, {"tags": ["old", "wide", "green"]}], mains[2])
+    assert result.fields == {"tags": ["a", "b", "b", "c"]}
+
+
+def test_the_paragraphs_under_one_heading():
+    def recipe(intro, *steps):
+        return f"<p>{intro}</p><h2>Method</h2>{''.join(f'<p>{s}</p>' for s in steps)}<h2>Notes</h2><p>{intro[::-1]}</p>"
+
+    mains = [recipe("Quick soup", "Chop", "Boil"), recipe("Plain loaf", "Knead", "Rest", "Bake")]
+    result = taught(
+        mains, [{"steps": ["Chop", "Boil"]}, {"steps": ["Knead", "Rest", "Bake"]}], recipe("Tea", "Pour")
+    )
+    assert result.fields == {"steps": ["Pour"]}
+
+
+def test_two_rows_teach_a_list_from_one_page():
+    rows = [{"who": "Seller Tx", "cost": "£2.10"}, {"who": "Seller Ty", "cost": "£3.10"}]
+    result = wrapper.learn([book(1)], {0: {"offers": rows}}).apply(book(3))
+    assert [row["cost"] for row in result.records["offers"]] == ["£4.10", "£5.10", "£6.10"]
+    assert result.fields == result.pairs == {}
+
+
+def test_records_in_a_script():
+    def main(*names):
+        return f"<h1>Trees</h1><script>var state = {json.dumps({'trees': [{'n': n, 'size': {'m': len(n)}} for n in names]})}</script>"
+
+    result = taught(
+        [main("Oak", "Rowan")],
+        [{"trees": [{"name": "Oak", "m": 3}, {"name": "Rowan", "m": 5}]}],
+        main("Yew", "Lime", "Box"),
+    )
+    assert result.records == {
+        "trees": [{"name": "Yew", "m": "3"}, {"name": "Lime", "m": "4"}, {"name": "Box", "m": "3"}]
+    }
+
+
+def test_a_value_that_every_sample_shares():
+    mains = [
+        f"<h1>{n}</h1><div><a href=/t>{team}</a> <span>{a}</span></div>"
+        for (n, a), team in zip(DATA, ("Reds", "Reds", "Blues"))
+    ]
+    assert taught(mains[:2], [{"team": "Reds"}] * 2, mains[2]).fields == {"team": "Blues"}
+
+
+@pytest.mark.parametrize(
+    "gone", ['<p class="author">Dee Ann</p>', '<span class="price">£15.00</span>', "<td>251</td>"]
+)
+def test_an_absent_value_is_null(gone):
+    examples = {n: book_values(n) | {"pages": 200 + 17 * n} for n in range(2)}
+    result = wrapper.learn([book(n) for n in range(3)], examples).apply(book(3).replace(gone, ""))
+    whole = book_values(3) | {"pages": "251"}
+    assert result.fields == {name: None if f">{value}<" in gone else value for name, value in whole.items()}
+    assert result.status == "ok"
+
+
+def test_a_cell_does_not_shift_into_an_absent_one():
+    mains = [f"<table><tr><td>{n}</td><td>£{a}.00</td><td>{a}0 in stock</td></tr></table>" for n, a in DATA]
+    result = taught(
+        mains[:2], [{"price": "£12.00"}, {"price": "£7.00"}], mains[2].replace("<td>£305.00</td>", "")
+    )
+    assert result.fields == {"price": None}
+
+
+def test_ambiguity_is_reported_and_settled_by_at():
+    mains = ["<p class=a>5</p><p class=b>5</p>", "<p class=a>6</p><p class=b>9</p>"]
+    pages = [page(main) for main in mains]
+    assert [each["code"] for each in wrapper.learn(pages, {0: {"n": "5"}}).warnings] == ["ambiguous"]
+    pinned = wrapper.learn(pages, {0: {"n": {"$text": "5", "$at": "//p[2]"}}})
+    assert (pinned.warnings, pinned.apply(pages[1]).fields) == ([], {"n": "9"})
+
+
+def test_a_contradiction_is_named():
+    pages = [wrapper.Page(book(n), name=f"{n}.html") for n in range(3)]
+    [warning] = wrapper.learn(pages, {"0.html": {"name": "Salt Roads"}, "1.html": {"name": "Bo Li"}}).warnings
+    assert (warning["code"], warning["field"]) == ("contradiction", "name")
+    assert "0.html" in warning["message"] and "1.html" in warning["message"]
+
+
+@pytest.mark.parametrize(
+    ("examples", "cause"),
+    [
+        (
+            {"a/1.html": {"title": "Salt Rods"}},
+            r"title: 'Salt Rods' is not on a/1.html. The nearest text is 'Salt Roads'",
+        ),
+        ({"1.html": {"title": "Salt Roads"}}, "fits both"),
+        ({"9.html": {"title": "Salt Roads"}}, "9.html"),
+        ({0: {"title": {"a": 1}}}, "must be a text"),
+        ({0: {"title": None}}, "no value"),
+        ({0: {"title": {"$text": "Salt Roads", "$at": "//["}}}, "XPath"),
+        ({"title": "Salt Roads"}, "not an object"),
+    ],
+)
+def test_bad_examples(examples, cause):
+    with pytest.raises(wrapper.LearnError, match=cause):
+        wrapper.learn(
+            [wrapper.Page(book(0), name="a/1.html"), wrapper.Page(book(1), name="b/1.html")], examples
+        )
