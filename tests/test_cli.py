@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 
 def test_learn_edit_show_apply(site, run):
-    assert "Salt Roads" in run("learn", "pages", "-o", "w.json").stdout
+    assert "Low Tide" in run("learn", "pages", "-o", "w.json").stdout
     run(
         "edit",
         "w.json",
@@ -76,7 +76,7 @@ def test_diff_reads_without_colour_and_lines_up(run):
 
 
 def test_page_text_stays_text_in_a_terminal(site, run):
-    Path("pages/0.html").write_text(book(0).replace("Salt", "\x1b[2J\x9b[bold]\u202e"), "utf-8")
+    Path("pages/1.html").write_text(book(1).replace("The Glass", "\x1b[2J\x9b[bold]\u202e"), "utf-8")
     for command in ("learn", "diff"):
         shown = run(command, "pages").stdout
         assert "[bold]" in shown and not set(shown) & set("\x1b\x9b\u202e")

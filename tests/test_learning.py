@@ -61,6 +61,7 @@ def listing(start, count):
 @pytest.mark.parametrize("count", [0, 1, 500])
 def test_lists_of_any_length(count):
     rows = learned(listing, [(10, 4), (20, 3), (30, 6), (100, count)]).records["items"]
+    assert all(row["title"].startswith("Item ") for row in rows)
     assert [row["url"] for row in rows] == [f"/p/{n}" for n in range(100, 100 + count)]
     assert [row["price"] for row in rows] == [f"£{n % 3}.00" for n in range(100, 100 + count)]
     assert [bool(row.get("badge") or row.get("save")) for row in rows] == [bool(n % 2) for n in range(count)]

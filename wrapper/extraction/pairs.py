@@ -219,6 +219,8 @@ class PairReader:
 
 def _is_heading(label: _Label, block: Item) -> bool:
     """ "These results were found:" introduces a list; it doesn't name a value."""
+    if label.item.tag in HEADINGS and isinstance(block, Element) and block.tag in ("ul", "ol", "table"):
+        return any(len(row) > 1 for row in block)  # records
     if block.tag in HEADINGS:
         return label.item.tag not in BLOCKS
     return label.key.count(" ") >= MAX_HEADING_KEY_WORDS and block.tag in ("ul", "ol", "dl", "table", "pre")

@@ -177,7 +177,7 @@ class Namer:
         index = next(index for index, each in enumerate(siblings) if each is node)
         before = siblings[index - 1] if index else None
         if before and before.label and not before.varies and before.tag not in ("a", "li", "button"):
-            inline = TEXT in (before.tag, node.tag) or len(siblings) == 2
+            inline = TEXT in (before.tag, node.tag) or (len(siblings) == 2 and before.tag not in HEADINGS)
             if (
                 inline
                 and before.label.lower() not in MUTE_LABELS
@@ -200,7 +200,11 @@ class Namer:
                     and before.label
                     and not before.varies
                 ):
-                    yield slug(before.label)
+                    texts = next(filter(None, self.survey.texts(before)), [""])
+                    if len(texts[0]) <= MAX_LABEL_CHARS and (
+                        before.tag != "header" or texts[0] == before.label
+                    ):
+                        yield slug(before.label)
                     return
                 if self.survey.mass[before.id]:
                     return

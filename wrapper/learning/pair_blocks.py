@@ -129,6 +129,7 @@ def _bare_keys(survey: Survey, passed_over: set[int]) -> list[tuple[Node, str]]:
                 is_key = (alone or node.is_key) and _is_short(survey, value)
                 if node.tag in HEADINGS | {"header"}:
                     is_key = is_key and not any(each.repeats for each in value.walk())
+                    is_key = is_key and not _is_sentence(survey, value)
                 else:
                     is_key = is_key and (called or node.is_key or parent.keyed)
             elif node.tag == TEXT:
@@ -149,6 +150,11 @@ def _style(label: Item) -> str:
 def _is_short(survey: Survey, node: Node) -> bool:
     texts = [text for texts in survey.texts(node) for text in texts]
     return bool(texts) and max(map(len, texts)) <= MAX_VALUE_CHARS
+
+
+def _is_sentence(survey: Survey, node: Node) -> bool:
+    texts = [text for texts in survey.texts(node) for text in texts]
+    return all(text[-1] in ".!?。！？…" and len(text) > MAX_LABEL_CHARS / 3 for text in texts)
 
 
 def _around(label: Item) -> Element:

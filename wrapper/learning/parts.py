@@ -30,7 +30,7 @@ class TextPart(NamedTuple):
 def find_parts(values: Sequence[str], whole: bool = False, title: bool = False) -> list[TextPart]:
     """The parts that all these texts have; none if they are best left as they are.
 
-    A name (`whole`) loses at most the words before its number; a page's `title` keeps its start.
+    A name (`whole`) is left whole; a page's `title` keeps its start.
 
     >>> [re.search(part.pattern, "Posted 9 July by Cy")[1]
     ...  for part in find_parts(["Posted 4 May by Ann", "Posted 21 June by Bo Li"])]
@@ -61,7 +61,7 @@ def find_parts(values: Sequence[str], whole: bool = False, title: bool = False) 
     enough = len(distinct) >= MIN_FOR_PLAIN_WORDS
     numbered = enough and all(re.search(r"\d", "".join(span[len(prefix)][:2])) for span in spans)
     framing = bool(cuts) and (enough or len(prefix) == 1)
-    if not (declared and not whole) and (title or not (numbered or framing)):
+    if whole or (not declared and (title or not (numbered or framing))):
         prefix = []
     return _patterns(prefix, cuts, closed=bool(cuts) and closes and cuts[-1] == runs[-1][1][-len(cuts[-1]) :])
 

@@ -76,7 +76,8 @@ def _around(survey: Survey, case: Case, occurrence: Occurrence, value: Value, ma
         if others := [child.id for child in holder.children if _is_beside(case, child, value)]:
             yield Slot(holder.id, without=others)
     for block in lineage:
-        if key := _key_of(case, block, element, value):
+        key = _key_of(case, block, element, value)
+        if key and _is_template_text(key, case, survey):
             yield Slot(block.id, key=key)
 
 
@@ -110,6 +111,14 @@ def _paths(top: Element, element: Element) -> Iterator[str]:
         for name in ("itemprop", "property", "class"):
             if (mark := step.get(name)) and "'" not in mark and mark.isprintable():
                 yield f".//{step.tag!s}[@{name}='{mark}']" + f"//{tag}" * (step is not element)
+
+
+def _is_template_text(key: str, case: Case, survey: Survey) -> bool:
+    """A label recurs or ends in a colon. The value that stands before another does neither."""
+    others = [sample.document.html for sample in survey.samples if sample is not case.sample]
+    spelled = r"\s*".join(map(re.escape, key.replace(" ", "")))
+    declared = re.search(rf"{spelled}\s*(?:(?:</\w+>\s*)?[:：]|</dt|</th)", case.sample.document.html)
+    return bool(declared) or not others or any(re.search(spelled, html) for html in others)
 
 
 def _is_heading(element: Element) -> bool:
@@ -182,14 +191,19 @@ def splits(case: Case, slot: Slot, values: Sequence[Value]) -> Iterator[Slot]:
                 yield replace(slot, split=re.escape(gap).replace("\\ ", " "))
 
 
-def parts(case: Case, slot: Slot, values: Sequence[Value]) -> Iterator[tuple[Slot, float]]:
+def parts(
+    case: Case, slot: Slot, values: Sequence[Value], cases: Sequence[Case]
+) -> Iterator[tuple[Slot, float]]:
     """Slots that cut the values out of the text."""
-    for text in case.read(replace(slot, split=""))[:3]:
+    whole = replace(slot, split="")
+    others = [text for other in cases if other is not case for text in other.read(whole)[:1]]
+    for text in case.read(whole)[:3]:
         found = spans(text, values[0].text) if len(text) < MAX_SEARCHED_CHARS + len(values[0].text) else []
         for start, end in found[:2]:
             if slot.split:
                 end = max((last for _, last in spans(text, values[-1].text)), default=end)
             if end - start < len(text):
                 yield from (
-                    (replace(slot, pattern=pattern), cost) for pattern, cost in patterns_for(text, start, end)
+                    (replace(slot, pattern=pattern), cost)
+                    for pattern, cost in patterns_for(text, start, end, others)
                 )

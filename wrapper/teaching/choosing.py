@@ -83,7 +83,7 @@ class Chooser:
             cuts = [
                 cut
                 for at in sources
-                for cut in candidates.parts(self.cases[at], option.slot, self.wanted[at])
+                for cut in candidates.parts(self.cases[at], option.slot, self.wanted[at], self.cases)
             ]
             right = 0
             for slot, cost in sorted(cuts, key=lambda cut: cut[1])[:MAX_PATTERNS]:

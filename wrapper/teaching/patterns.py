@@ -1,7 +1,7 @@
 """Regular expressions that cut a value out of a longer text, each with what speaks against it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from wrapper.extraction.evidence import has_letter
 from wrapper.extraction.splitting import CJK
@@ -12,14 +12,15 @@ NUMBER = r"\d(?:[\d.,]*\d)?"
 ANYTHING = ".+?"
 
 
-def patterns_for(text: str, start: int, end: int) -> Iterator[tuple[str, float]]:
-    """
+def patterns_for(text: str, start: int, end: int, others: Sequence[str] = ()) -> Iterator[tuple[str, float]]:
+    """A word serves as context only if the same place has it on one of the `others` pages.
+
     >>> pattern, _ = min(patterns_for("Posted 4 May by Ann", 7, 12), key=lambda each: each[1])
     >>> re.search(pattern, "Posted 21 June 2020 by Bo")[1]
     '21 June 2020'
     """
     before, value, after = TOKEN.findall(text[:start][-80:]), text[start:end], TOKEN.findall(text[end:][:80])
-    lefts, rights = _contexts(before[::-1], left=True), _contexts(after, left=False)
+    lefts, rights = _contexts(before[::-1], others, left=True), _contexts(after, others, left=False)
     for body, cost in _bodies(value):
         is_free = body == ANYTHING
         for left, left_cost in lefts + [("", 0.25)] * (not is_free):
@@ -52,7 +53,7 @@ def _bodies(value: str) -> Iterator[tuple[str, float]]:
         yield " ".join([r"\S+"] * (value.count(" ") + 1)), 0.5
 
 
-def _contexts(tokens: list[str], left: bool) -> list[tuple[str, float]]:
+def _contexts(tokens: list[str], others: Sequence[str], left: bool) -> list[tuple[str, float]]:
     """From the value outwards. The best reaches to the first word; one more token settles a doubt."""
     if not "".join(tokens).strip():
         return [("^" if left else "$", 0.0)]
@@ -60,6 +61,8 @@ def _contexts(tokens: list[str], left: bool) -> list[tuple[str, float]]:
     words = 0
     for count, token in enumerate(tokens[:MAX_CONTEXT_TOKENS], 1):
         words += bool(has_letter(token))
+        if has_letter(token) and others and not any(token in other for other in others):
+            break
         if token.isspace():
             continue
         near = tokens[:count]
@@ -75,6 +78,9 @@ def _contexts(tokens: list[str], left: bool) -> list[tuple[str, float]]:
             contexts.append((f"^(?:.*?{pattern})?" if left else f"(?:{pattern}|$)", cost + 0.2))
     if left and tokens[0].isspace():
         contexts.append((r"^.* ", 0.5))
+    # CJK has no spaces, so a neighbouring run may be half label and half data; its nearest sign still serves.
+    if not contexts and re.match(f"[{CJK}]", tokens[0]):
+        contexts.append((tokens[0][-1 if left else 0], 0.3))
     return contexts
 
 
