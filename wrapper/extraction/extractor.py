@@ -31,6 +31,11 @@ class Extractor:
             model.template, [each.node for each in model.lists() if not each.path], model.wanted_nodes()
         )
         usual = {slot.node for field in model.fields if field.usual for slot in field.slots}
+        for records in model.records[:1]:
+            usual |= {
+                records.node,
+                *(slot.node for each in records.columns if each.usual for slot in each.slots),
+            }
         self.repairer = Repairer(self.matcher, model.wanted_nodes() if model.taught else usual)
         self.readers = [PairReader(b.bare_keys, b.key_styles, b.depth) for b in model.pair_blocks]
         self.keys = {key.label: key for key in model.keys}

@@ -72,6 +72,7 @@ class Match:
         self.document = document
         self.found = Scope(matcher.lists)
         self.seen: set[int] = set()
+        self.passed: list[tuple[Node, Item]] = []  # places that hold nothing wanted
         self.strangers: dict[int, list[Item]] = {}  # under each place, the items that have none
         self.enter(matcher.template, document.root, self.found)
 
@@ -104,13 +105,18 @@ class Match:
 
     def spread(self, layout: Layout, items: Sequence[Item], places: list[int], scope: Scope) -> None:
         """Enter each item at its place. A group starts a new record whenever its places start over."""
+        needed = self.matcher.needed
         last, end, unit, row = NOWHERE, 0, Run(GROUP, []), scope
         for index, place in enumerate(places):
             if place == NOWHERE:
                 continue
             node, group = layout.places[place], layout.groups[place]
             if group is None:
-                self.enter(node, items[index], scope)
+                if node.children or node.id in needed:
+                    self.enter(node, items[index], scope)
+                else:  # only its presence counts
+                    self.seen.add(node.id)
+                    self.passed.append((node, items[index]))
                 continue
             goes_on = last != NOWHERE and layout.groups[last] is group
             if not goes_on or place < last or (place == last and not node.repeats):

@@ -17,6 +17,7 @@ MAX_KEY_WORDS = 7
 MAX_HEADING_KEY_WORDS = 3
 CELLS = frozenset({"td", "th", "dt"})
 TITLES = frozenset({"a", "h1", "h2", "h3"})
+MAX_KEY_DESCENDANTS = 7
 MAX_KEY_ELEMENTS = 3  # children of a label: a link, a footnote sign, a colon
 PADDING = re.compile(rf"(?<=[{CJK}]) (?=[{CJK}])")
 NOT_IN_A_KEY = re.compile(r"[。，！!“”\"«»=@{}<>]|[a-z]{3}[.,;] |://")
@@ -121,14 +122,18 @@ class PairReader:
                 if item.tag != MARK and cut:
                     awaiting, first = isinstance(cut[-1], _Label), False
                 continue
-            text = self._short_text(item)
             follower = items[index] if index < len(items) else None
+            if follower is None or item.tag == "br":  # nothing that it could name
+                tokens.append(item)
+                first = True
+                continue
+            text = self._short_text(item)
             label = None
             if text and isinstance(follower, Text) and follower.text.lstrip()[:1] in (":", "："):
                 if key := as_key(text):
                     label = _Label(key, item)
                     items[index] = Text(follower.text.lstrip()[1:], follower.owner, follower.is_tail)
-            elif text and follower is not None:
+            elif text:
                 label = self._as_label(item, text, items, awaiting, first)
             tokens.append(label or item)
             if label or text or first_text(item):
@@ -139,8 +144,9 @@ class PairReader:
     def _short_text(self, item: Item) -> str:
         if not isinstance(item, Element) or len(item) > MAX_KEY_ELEMENTS:
             return ""
-        if len(item) and any(child.tag in ("table", "ul", "dl") or len(child) > 2 for child in item):
-            return ""
+        for count, inner in enumerate(item.iterdescendants()) if len(item) else ():
+            if count >= MAX_KEY_DESCENDANTS or inner.tag in ("table", "ul", "dl") or len(inner) > 2:
+                return ""
         text = text_of(item)
         return text if len(text) <= MAX_LABEL_CHARS + 2 else ""
 

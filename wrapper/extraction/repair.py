@@ -34,11 +34,11 @@ class Repairer:
         ]
         self.marks = frozenset(mark for node in matcher.template.walk() for mark in node.marks)
         self.expected = sorted(expected)
-        awaited = set(expected)
+        self.awaited = awaited = set(expected)
         for node in reversed(needed):
             if node.id in awaited:
                 awaited.add(self.parents[node.id].id)
-        self.watched = [node for node in needed if node.id in awaited or not node.optional]
+        self.watched = [node for node in needed if node.id in awaited or node.weight]
 
     @cached_property
     def anatomy(self) -> Anatomy:
@@ -69,9 +69,11 @@ class Repairer:
         marks = marks_of(item)
         if not marks.isdisjoint(mark for inner in node.walk() for mark in inner.marks):
             return True
+        if node.id not in self.awaited and not marks:
+            return False
         if not self.marks.isdisjoint(marks) or bool(first_text(item)) != bool(node.extent):
             return False
-        if item.tag == node.tag or (
+        if (item.tag == node.tag and not node.after) or (
             item.tag in LAYER_TAGS and node.tag in LAYER_TAGS and bool(node.children)
         ):
             return True
@@ -108,6 +110,9 @@ class Repairer:
             if known and node.id not in broken and node.tag != GROUP:
                 for item in quick.found.at(node.id):
                     judge.settle(node, item)
+        for node, item in quick.passed:
+            if node.keyed or (node.marks and not node.marks_optional):
+                judge.settle(node, item)
 
 
 def _is_elsewhere(node: Node, document: Document) -> bool:

@@ -39,10 +39,12 @@ def lay(rows: Sequence[Candidates], loops: Sequence[Sequence[Loop]]) -> list[int
             return places
     start = _Step(0, NOWHERE, NOWHERE, None)
     best = {NOWHERE: start}  # the best way to have got as far as each place
+    reached: list[int] = []
     for item, candidates in enumerate(rows):
         if not candidates:
             continue
-        reached = sorted(best)
+        if len(reached) != len(best):
+            reached = sorted(best)
         passed, earlier, steps = 0, start, []
         for place, likeness in candidates:
             while passed < len(reached) and reached[passed] < place:

@@ -1,0 +1,105 @@
+"""How time and memory grow with workers, pages and page size, on generated pages."""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import wrapper
+
+
+def listing(number: int, rows: int, kind: int = 0) -> str:
+    chance = random.Random(number)
+
+    def words(count: int) -> str:
+        return " ".join("".join(chance.choices("aeioubdklmnrst", k=6)) for _ in range(count))
+
+    name = "".join(random.Random(kind).choices("abcdefgh", k=5))
+    items = "".join(
+        f'<li class="{name}-item"><h3><a href="/p/{chance.randrange(10**6)}">{words(3)}</a></h3>'
+        f'<span class="{name}-price">£{chance.randrange(99)}.50</span><p class="{name}-note">{words(12)}</p></li>'
+        for _ in range(rows)
+    )
+    menu = "".join(f'<li><a href="/c/{each}">Aisle {each}</a></li>' for each in range(20))
+    main = f'<main class="{name}"><h1>{words(2)}</h1><ul class="{name}-items">{items}</ul></main>'
+    return f"<html><head><title>Shop</title></head><body><nav><ul>{menu}</ul></nav>{main}</body></html>"
+
+
+def write_pages(folder: Path, count: int, rows: int, kinds: int = 1) -> Path:
+    for number in range(count):
+        path = folder / f"{number // 1000}" / f"{number}.html"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(listing(number, rows, number % kinds), "utf-8")
+    return folder
+
+
+def command(*arguments: object) -> tuple[float, float]:
+    """Seconds, and peak memory in MB. A small process starts it, or it would inherit this one's peak."""
+    starter = (
+        "import resource, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, stderr=s.DEVNULL, check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    start = time.perf_counter()
+    peak = subprocess.check_output(
+        [sys.executable, "-c", starter, sys.executable, "-m", "wrapper", *map(str, arguments)]
+    )
+    return time.perf_counter() - start, int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def workers(folder: Path, saved: Path) -> None:
+    pages = write_pages(folder / "workers", 10_000, 60)
+    one, two = (command("apply", saved, pages, "-o", folder / "out.jsonl", "-j", jobs)[0] for jobs in (1, 2))
+    print(f"10,000 pages, {os.cpu_count()} cores: two workers are {one / two:.2f} times as fast as one")
+
+
+def memory(folder: Path, saved: Path) -> None:
+    few, many = (write_pages(folder / f"memory{count}", count, 3) for count in (1000, 100_000))
+    for output in ("out.jsonl", "out.csv"):
+        small, large = (command("apply", saved, pages, "-o", folder / output)[1] for pages in (few, many))
+        print(
+            f"peak memory, {output}: 100,000 pages take {large / small:.2f} times that of 1,000 ({small:.0f} MB)"
+        )
+
+
+def size(folder: Path, saved: Path) -> None:
+    def costs(rows: int) -> tuple[float, float]:
+        pages, loaded = [listing(number, rows) for number in range(3)], wrapper.load(saved)
+        learning = min(seconds(lambda: wrapper.learn(pages)) for _ in range(2))
+        return learning, min(seconds(lambda: loaded.apply(pages[0])) for _ in range(3))
+
+    (learn_small, apply_small), (learn_large, apply_large) = costs(500), costs(5000)
+    print(
+        f"a list ten times as long: learn {learn_large / learn_small:.1f}, apply {apply_large / apply_small:.1f} times"
+    )
+
+
+def clusters(folder: Path, _saved: Path) -> None:
+    small, large = (
+        command("cluster", write_pages(folder / f"mixed{count}", count, 5, 20)) for count in (2000, 20_000)
+    )
+    print(
+        f"cluster, 20,000 pages against 2,000: time {large[0] / small[0]:.1f}, memory {large[1] / small[1]:.2f} times"
+    )
+
+
+def main() -> None:
+    parts = {each.__name__: each for each in (workers, memory, size, clusters)}
+    with tempfile.TemporaryDirectory() as folder:
+        saved = Path(folder, "shop.json")
+        wrapper.learn([listing(number, 5 + number) for number in range(3)]).save(saved)
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(folder), saved)
+
+
+if __name__ == "__main__":
+    main()
