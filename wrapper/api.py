@@ -106,6 +106,11 @@ class Wrapper:
     def __reduce__(self) -> tuple[type["Wrapper"], tuple[Model]]:
         return Wrapper, (self._model,)
 
+    def _repr_html_(self) -> str:
+        from wrapper.report.notebook import model_html
+
+        return model_html(self._model)
+
     def __repr__(self) -> str:
         model = self._model
         counts = f"{len(model.fields)} fields, {len(model.keys)} keys, {len(model.records)} lists"

@@ -11,6 +11,7 @@ from wrapper.cli.check import check
 from wrapper.cli.cluster import cluster
 from wrapper.cli.diff import diff
 from wrapper.cli.edit import edit, show
+from wrapper.cli.highlight import highlight
 from wrapper.cli.learn import learn
 from wrapper.errors import WrapperError
 from wrapper.report.safe import printable
@@ -39,7 +40,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[learn, apply, diff, show, edit, check, cluster],
+    commands=[learn, apply, diff, show, edit, check, highlight, cluster],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="wrapper-induction")

@@ -1,8 +1,13 @@
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from wrapper.cli import options
+
+if TYPE_CHECKING:
+    from wrapper.page.source import PageLike
 
 
 @click.command()
@@ -10,32 +15,68 @@ from wrapper.cli import options
 @click.option(
     "-w", "--wrapper", "wrapper_file", type=options.FILE, help="Hold the pages against this wrapper."
 )
-@click.option("--all", "unfolded", is_flag=True, help="Fold nothing: show every part and every page.")
+@click.option("-o", "--output", type=options.FILE, help="Write a report, as one .html file.")
+@click.option("--all", "unfolded", is_flag=True, help="In the terminal, fold nothing and show every page.")
+@options.remote_option
 @options.encoding_option
-def diff(pages: tuple[str, ...], wrapper_file: Path | None, unfolded: bool, encoding: str | None) -> None:
+def diff(
+    pages: tuple[str, ...],
+    wrapper_file: Path | None,
+    output: Path | None,
+    unfolded: bool,
+    remote: bool,
+    encoding: str | None,
+) -> None:
     """Show template against data.
 
     The pages are merged into one tree. What they share is marked "=" and dim; what varies is
-    marked ">" and shown page by page.
+    marked ">" and shown page by page. Two wrapper files are compared with each other.
 
     \b
       wrapper diff samples/
+      wrapper diff samples/ -o report.html
       wrapper diff new.html -w films.json
+      wrapper diff films.json films-updated.json
     """
-    from wrapper.page.inputs import find_pages
-
-    found = find_pages(pages, encoding)
-    if wrapper_file:
-        from wrapper import api
-        from wrapper.report.tables import describe_result
-
-        for result in api.load(wrapper_file).apply_many(found):
-            options.display(describe_result(result))
-        return
+    from wrapper import api
     from wrapper.learning.learner import learn_model
-    from wrapper.report.tables import console
+    from wrapper.page.inputs import find_pages
+    from wrapper.report.tables import console, describe_result
     from wrapper.report.tree import MergedTree
 
-    lesson = learn_model(found, "wrapper")
-    options.display(MergedTree(lesson.model, lesson.survey, console().width, unfolded).lines())
-    options.warn(lesson.warnings)
+    options.refuse_overwriting(output, wrapper_file, *pages)
+    if len(pages) == 2 and all(each.lower().endswith(".json") for each in pages):
+        if output or wrapper_file:
+            raise click.UsageError("Two wrappers are compared in the terminal, without -o or -w.")
+        _compare(*map(Path, pages))
+    elif output:
+        _write_report(find_pages(pages, encoding), wrapper_file, output, remote)
+    elif wrapper_file:
+        for result in api.load(wrapper_file).apply_many(find_pages(pages, encoding)):
+            options.display(describe_result(result))
+    else:
+        lesson = learn_model(find_pages(pages, encoding), "wrapper")
+        options.display(MergedTree(lesson.model, lesson.survey, console().width, unfolded).lines())
+        options.warn(lesson.warnings)
+
+
+def _compare(old: Path, new: Path) -> None:
+    from wrapper.report.comparison import differences
+    from wrapper.report.tables import table
+    from wrapper.template.file import load
+
+    rows = list(differences(load(old), load(new)))
+    options.display(table(f"{old} -> {new}", rows))
+    options.say(f"{options.counted(len(rows), 'difference')} in what they extract.")
+
+
+def _write_report(pages: "Iterable[PageLike]", wrapper_file: Path | None, output: Path, remote: bool) -> None:
+    from wrapper.files import write_atomically
+    from wrapper.report.document import is_report, report_of
+
+    if output.suffix.lower() not in (".html", ".htm") or (output.is_file() and not is_report(output)):
+        raise click.UsageError(f"Give -o a new .html name, or that of an earlier report, not {output}.")
+    html, warnings = report_of(pages, wrapper_file, remote)
+    write_atomically(output, html)
+    options.warn(warnings)
+    options.say(f"Wrote {output}.")

@@ -46,6 +46,10 @@ jobs_option = click.option(
     "-j", "--jobs", default=1, metavar="N", callback=_some_jobs, help="Work in N processes; -1 is one a core."
 )
 
+remote_option = click.option(
+    "--remote", is_flag=True, help="Let the shown pages load their style sheets and images from the network."
+)
+
 
 @contextmanager
 def as_wrong_call() -> Iterator[None]:

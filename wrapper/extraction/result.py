@@ -29,6 +29,11 @@ class Result:
     def warn(self, code: str, message: str, field: str | None = None) -> None:
         self.warnings.append({"code": code, "field": field, "message": message})
 
+    def _repr_html_(self) -> str:
+        from wrapper.report.notebook import result_html
+
+        return result_html(self)
+
     def to_dict(self) -> dict[str, Any]:
         """Plain data, ready for JSON. `error` is there only if there is one."""
         return {key: value for key, value in vars(self).items() if value is not None or key != "error"}

@@ -1,0 +1,241 @@
+"""What a wrapper reads on some pages: a mark for each name, its values, and where they stand."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from wrapper.extraction.extractor import Extractor
+from wrapper.extraction.matching import Match, Scope
+from wrapper.extraction.result import Result
+from wrapper.extraction.values import items_of, read_slot
+from wrapper.learning.survey import Survey
+from wrapper.page.document import Document, Element
+from wrapper.page.items import Item, Text, holder, pieces, spot
+from wrapper.page.text import first_text, text_of
+from wrapper.report.tables import in_words
+from wrapper.report.view import Placed
+from wrapper.template.nodes import Node
+from wrapper.template.rules import Field, Model, Records
+
+SHADES = 4
+MAX_CELL_CHARS = 200
+
+
+@dataclass
+class Mark:
+    name: str
+    kind: str
+    why: str
+    values: list[str | None]  # by page
+    states: list[str] = field(default_factory=list)  # by page, against a saved wrapper
+    listed: bool = True  # it has a row in the table
+
+    @property
+    def shade(self) -> int:
+        present = [value for value in self.values if value is not None]
+        return (
+            round(SHADES * (len(set(present)) - 1) / (len(present) - 1)) if len(present) > 1 else SHADES // 2
+        )
+
+
+class Marking:
+    def __init__(self, model: Model, documents: Sequence[Document]) -> None:
+        self.model, self.documents = model, documents
+        self.extractor = Extractor(model)
+        read = [self.extractor.read(document) for document in documents]
+        self.results: list[Result] = [result for result, _ in read]
+        self.matches: list[Match] = [match for _, match in read]
+        self.marks: list[Mark] = []
+        self._items: list[list[tuple[Item, int, str]]] = [[] for _ in documents]
+        for each in model.fields:
+            self._add_field(
+                each,
+                each.name,
+                [r.fields[each.name] for r in self.results],
+                [[m.found] for m in self.matches],
+            )
+        self._add_pairs()
+        for records in model.records:
+            self._add_list(
+                records,
+                "",
+                [r.records[records.name] for r in self.results],
+                [[m.found] for m in self.matches],
+            )
+
+    def placed(self, page: int) -> list[Placed]:
+        shades = [mark.shade for mark in self.marks]
+        return [Placed(item, number, kind, shades[number]) for item, number, kind in self._items[page]]
+
+    def _add(self, mark: Mark, items: Sequence[Sequence[Item]]) -> int:
+        self.marks.append(mark)
+        for page, own in zip(self._items, items):
+            page += [(item, len(self.marks) - 1, mark.kind) for item in own]
+        return len(self.marks) - 1
+
+    def _add_field(
+        self, rule: Field, name: str, values: Sequence[Any], scopes: Sequence[Sequence[Scope]]
+    ) -> None:
+        items = [
+            [item for scope in own for item in _items_of(rule, scope, document)] if value else []
+            for own, document, value in zip(scopes, self.documents, values)
+        ]
+        mark = Mark(name, "field", "", list(map(_cell, values)))
+        source = next((f" (its {slot.attribute})" for slot in rule.slots[:1] if slot.attribute), "")
+        varies = f"It differs from {'row to row' if '.' in name else 'page to page'}{source}."
+        shared = "The samples agree on it or only one has it, but its markup names it as data."
+        mark.why = (
+            "It was taught."
+            if self.model.taught
+            else varies
+            if len({*mark.values} - {None}) > 1 or "." in name
+            else shared
+        )
+        self._add(mark, items)
+
+    def _add_pairs(self) -> None:
+        pages = [
+            list(self.extractor.pairs(match)) if r.pairs else []
+            for match, r in zip(self.matches, self.results)
+        ]
+        for key in dict.fromkeys(
+            [
+                *(k.name or k.label for k in self.model.keys if not k.dropped),
+                *(p.key for ps in pages for p in ps),
+            ]
+        ):
+            own = [[pair for pair in pairs if pair.key == key] for pairs in pages]
+            mark = Mark(
+                key, "value", "It stands under a label.", [_cell(r.pairs.get(key)) for r in self.results]
+            )
+            number = self._add(mark, [[item for pair in pairs for item in pair.items] for pairs in own])
+            for page, pairs in zip(self._items, own):
+                page += [(_only(pair.label, pair.key), number, "key") for pair in pairs]
+
+    def _add_list(
+        self, records: Records, parent: str, rows: Sequence[list[Any]], scopes: Sequence[Sequence[Scope]]
+    ) -> None:
+        name = parent + records.name
+        inner = [
+            [row for scope in own for row in scope.rows.get(records.node, [])] if found else []
+            for own, found in zip(scopes, rows)
+        ]
+        counts = [f"{len(own)} row{'s' * (len(own) != 1)}" if own else None for own in rows]
+        self._add(
+            Mark(name, "record", "Its build repeats.", counts),
+            [[row.items[records.node][0] for row in own] for own in inner],
+        )
+        for column in records.columns:
+            values = [[row[column.name] for row in own if row[column.name]] for own in rows]
+            self._add_field(column, f"{name}.{column.name}", values, inner)
+        for nested in records.nested:
+            self._add_list(
+                nested,
+                f"{name}.",
+                [[each for row in own for each in row[nested.name]] for own in rows],
+                inner,
+            )
+
+    def add_template(self, survey: Survey) -> None:
+        """What the samples show beyond the output: other varying text, optional parts, the main block."""
+        order = [
+            next(i for i, each in enumerate(survey.samples) if each.document is document)
+            for document in self.documents
+        ]
+        taken = {
+            spot(piece)
+            for page in self._items
+            for item, _, kind in page
+            if kind != "record"
+            for piece in pieces(item)
+        }
+
+        def add(node: Node, name: str, kind: str, why: str) -> None:
+            items = [survey.items(node)[index] for index in order]
+            self._add(
+                Mark(name, kind, why, [_cell(survey.texts(node)[index]) for index in order], listed=False),
+                items,
+            )
+
+        if survey.core is not survey.body:
+            add(survey.core, "main content", "content", "Most of what varies lies here.")
+        for node in survey.body.walk():
+            first, texts = (
+                survey.first_item(node),
+                survey.texts(node) if node.optional or not node.children else [],
+            )
+            if first is None or not any(texts):
+                continue
+            around = holder(first)
+            if (
+                not taken.isdisjoint([spot(next(pieces(first))), around, *around.iterancestors()])
+                and not node.optional
+            ):
+                continue
+            if (
+                not node.children
+                and len({tuple(each) for each in texts if each}) > 1
+                and spot(next(pieces(first))) not in taken
+            ):
+                add(
+                    node,
+                    "not in the output",
+                    "varies",
+                    "It varies, but is navigation, a copy or too minor. An example can teach it.",
+                )
+            if node.optional and not all(texts) and not survey.in_list(node):
+                add(node, "optional part", "optional", "Some samples lack it.")
+
+    def add_changes(self) -> None:
+        """Against a saved wrapper: what matched, moved, is missing or is new."""
+        known = {key.name or key.label for key in self.model.keys}
+        for page, result in enumerate(self.results):
+            flagged = {each["field"]: each["code"] for each in result.warnings}
+            for mark in self.marks:
+                moved = "moved" in (
+                    flagged.get(mark.name),
+                    flagged.get(mark.name.rpartition(".")[0] or mark.name),
+                )
+                is_new = mark.kind == "value" and mark.name not in known
+                state = "new" if is_new else "moved" if moved else "matched"
+                mark.states.append(state if mark.values[page] is not None else "" if is_new else "missing")
+            self._items[page] += [
+                (item, number, self.marks[number].states[page])
+                for item, number, _ in self._items[page]
+                if self.marks[number].states[page] in ("moved", "new")
+            ]
+        strangers = [
+            [item for items in m.strangers.values() for item in items if first_text(item)]
+            for m in self.matches
+        ]
+        if any(strangers):
+            values = [_cell([text_of(item) for item in own]) for own in strangers]
+            states = ["new" * bool(own) for own in strangers]
+            self._add(
+                Mark("unknown parts", "new", "The template has no place for it.", values, states), strangers
+            )
+
+
+def _cell(value: Any) -> str | None:
+    return in_words(value)[:MAX_CELL_CHARS] if value else None
+
+
+def _only(item: Item, text: str) -> Item:
+    """Of a loose text or a plain element, just these words."""
+    if isinstance(item, Element) and not len(item) and _is_part(item.text or "", text):
+        return Text(text, item, False)
+    return Text(text, item.owner, item.is_tail) if isinstance(item, Text) and text in item.text else item
+
+
+def _is_part(whole: str, part: str) -> bool:
+    return part in whole and whole.strip(" :：\n\t") != part
+
+
+def _items_of(rule: Field, scope: Scope, document: Document) -> Iterator[Item]:
+    for slot in rule.slots:
+        if not slot.path and (values := read_slot(slot, scope, document)):
+            items = items_of(slot, scope, document)[: None if rule.many else 1]
+            is_part = slot.pattern and not slot.attribute and len(items) == len(values)
+            yield from map(_only, items, values) if is_part else items
+            if not rule.joined:
+                return
