@@ -6,7 +6,7 @@ from wrapper.cli import main
 
 
 def reference():
-    top = click.Context(main, info_name="wrapper", terminal_width=100)
+    top = click.Context(main, info_name="wrapper", terminal_width=100, help_option_names=["-h", "--help"])
     parts = ["# Commands\n\nThis is what `wrapper COMMAND --help` prints.\n"]
     for name, command in main.commands.items():
         text = command.get_help(click.Context(command, top, name))

@@ -48,7 +48,7 @@ def test_two_wrappers_are_compared(site, run):
     assert lines == [
         ["title", "renamed", "name"],
         ["price", "type", "text"],
-        ["blurb", "removed", "div.about"],
+        ["blurb", "removed", "main.main"],
     ]
 
 

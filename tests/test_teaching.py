@@ -115,6 +115,16 @@ def test_an_absent_value_is_null(gone):
     assert result.status == "ok"
 
 
+def test_a_label_that_one_sample_has_still_identifies_its_value():
+    def main(*pairs):
+        return "<div>" + "".join(f"<b>{key}:</b> {value}<br>" for key, value in pairs) + "</div>"
+
+    mains = [main(("Age", "12"), ("Alias", "Old Oak")), main(("Age", "7"), ("Prize", "Gold"))]
+    assert taught(mains, [{"alias": "Old Oak"}], main(("Age", "3"), ("Site", "Park"))).fields == {
+        "alias": None
+    }
+
+
 def test_a_cell_does_not_shift_into_an_absent_one():
     mains = [f"<table><tr><td>{n}</td><td>£{a}.00</td><td>{a}0 in stock</td></tr></table>" for n, a in DATA]
     result = taught(

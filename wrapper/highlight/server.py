@@ -1,4 +1,4 @@
-"""The highlighter's server. It listens on loopback, answers only its own page, and serves only the samples."""
+"""The highlighter's server: on loopback, for its own page only, serving only the samples."""
 
 import logging
 import socket

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
@@ -66,7 +66,7 @@ class Session:
             except ValueError as error:
                 raise WrapperError(f"{self.draft} is damaged ({error}). Delete it to go on.") from error
         elif self.examples_file.exists():
-            marks = Marks(dict(read_examples(self.examples_file)))  # type: ignore[arg-type]
+            marks = Marks(cast(Any, read_examples(self.examples_file)))
         tied = examples_for(self.samples, marks.examples, self.notes) if marks.examples else {}
         return Marks({self._key_at[at]: dict(values) for at, values in tied.items()}, marks.dismissed)
 

@@ -34,7 +34,8 @@ def _place(model: Model, entry: Entry) -> str:
         return f"under the label {part.label}"
     slot = part.slots[0] if isinstance(part, Field) and part.slots else None
     number = slot.node if slot else getattr(part, "node", 0)
-    parents, steps = model.template.parents(), []
+    parents = model.template.parents()
+    steps: list[str] = []
     while number in parents and len(steps) < 2:
         node = next(child for child in parents[number].children if child.id == number)
         steps.insert(0, node.tag + "".join(node.marks[:1]) + f" after {node.after}" * bool(node.after))

@@ -24,8 +24,8 @@ TAGS = nh3.ALLOWED_TAGS - {"area", "map"} | set(
 )
 DROPPED = {"script", "noscript", "template", "iframe", "object", "svg", "title", "select", "textarea"}
 ATTRIBUTES = set(
-    """align alt border cellpadding cellspacing class colspan dir height hidden id lang open rowspan size start
-    style valign width data-n data-marks data-kind data-shade tabindex""".split()
+    """align alt border cellpadding cellspacing class colspan dir height hidden id lang open rowspan size
+    start style valign width data-n data-marks data-kind data-shade""".split()
 )
 CSS_FETCH = re.compile(r"(?i)@import[^;]*;?|(?:url|image-set)\((?!\s*['\"]?data:)[^)]*\)?")
 KINDS = ("missing", "new", "moved", "key", "value", "field", "varies", "record", "content", "optional")

@@ -164,8 +164,17 @@ class Chooser:
         merit += (
             SEARCHED / 3 * (bool(slot.split) + (node.tag == TEXT) + (slot.pick is not None and slot.pick < 0))
         )
+        # A list of one on every sample may be longer on the next page.
+        merit -= SEARCHED * (slot.split == USUAL_SEPARATORS and self._has_label(slot) and not node.repeats)
         # An outer element still has the value when a page leaves its link off; a block is slow to search.
         return merit + len(lineage) / 200 * (1 if slot.key or slot.select or self.many else -1)
+
+    def _has_label(self, slot: Slot) -> bool:
+        return bool(slot.key or self.survey.nodes[slot.node].after)
+
+    def _is_known(self, slot: Slot) -> bool:
+        node = self.survey.nodes[slot.node]
+        return self._has_label(slot) or bool(slot.path or (node.marks and not node.marks_optional))
 
     def _is_named(self, texts: Iterable[str]) -> bool:
         own = {word.rstrip("s") for word in words_in(self.name)}
@@ -181,6 +190,14 @@ class Chooser:
             )
             for index in self.unlabelled
         }
+        # Where the value's label is missing, so is the value: what only its position picks is a neighbour.
+        under_label = [each for each in rivals if self._has_label(each.slot) and each.score == best]
+        lacking = [
+            i for i in self.unlabelled if under_label and not any(each.values[i] for each in under_label)
+        ]
+        options = [
+            each for each in options if self._is_known(each.slot) or not any(each.values[i] for i in lacking)
+        ]
         for option in options:
             filled = [index for index in self.unlabelled if option.values[index]]
             if filled:
