@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from wrapper.batch.workers import apply_all
-from wrapper.extraction.dispatching import Dispatcher
-from wrapper.extraction.extractor import Extractor
+from wrapper.extraction.dispatching import Dispatcher, failure
+from wrapper.extraction.extractor import Extractor, attempt
 from wrapper.extraction.result import Notice, Result
 from wrapper.page.source import PageLike, checked
 from wrapper.template import editing, file
@@ -31,15 +31,20 @@ class Wrapper:
     def _extractor(self) -> Extractor:
         return Extractor(self._model)
 
-    def apply(self, page: PageLike) -> Result:
+    def apply(self, page: PageLike, *, metadata: bool = False) -> Result:
         """Extract one page. One that can't be read gives a result with the status "error"."""
-        return self._extractor.apply(checked(page))
+        return self._extractor.apply(checked(page), metadata)
 
     def apply_many(
-        self, pages: Iterable[PageLike], jobs: int = 1, *, scheduler: str | None = None
+        self,
+        pages: Iterable[PageLike],
+        jobs: int = 1,
+        *,
+        scheduler: str | None = None,
+        metadata: bool = False,
     ) -> Iterator[Result]:
         """A result for each page, in order, from `jobs` processes (-1: one a core) or a Dask cluster."""
-        return apply_all(self._extractor, pages, jobs, scheduler)
+        return apply_all(self._extractor, pages, jobs, scheduler, metadata)
 
     def rename(self, old: str, new: str) -> "Wrapper":
         """A wrapper with a field, key, list or column ("list.column") renamed."""
@@ -129,13 +134,18 @@ class Router:
         """Open every wrapper in a folder."""
         return cls(map(Wrapper, file.load_folder(Path(folder))))
 
-    def apply(self, page: PageLike) -> Result:
-        return self._dispatcher.apply(checked(page))
+    def apply(self, page: PageLike, *, metadata: bool = False) -> Result:
+        return self._dispatcher.apply(checked(page), metadata)
 
     def apply_many(
-        self, pages: Iterable[PageLike], jobs: int = 1, *, scheduler: str | None = None
+        self,
+        pages: Iterable[PageLike],
+        jobs: int = 1,
+        *,
+        scheduler: str | None = None,
+        metadata: bool = False,
     ) -> Iterator[Result]:
-        return apply_all(self._dispatcher, pages, jobs, scheduler)
+        return apply_all(self._dispatcher, pages, jobs, scheduler, metadata)
 
 
 def cluster(pages: Iterable[PageLike], jobs: int = 1) -> list[int | None]:
@@ -150,15 +160,26 @@ def learn(
     examples: Mapping[Any, Mapping[str, Any]] | None = None,
     *,
     name: str = "wrapper",
+    content: bool = False,
 ) -> Wrapper:
-    """Learn from pages of one template: all their data or, with `examples`, the fields named there."""
+    """Learn from pages of one template: all their data or, with `examples`, the fields named there.
+
+    `content` asks a taught wrapper for the main text too.
+    """
     from wrapper.learning.learner import learn_model  # applying a wrapper needs none of it
     from wrapper.teaching.teacher import teach_model
 
-    lesson = learn_model(pages, name) if examples is None else teach_model(pages, examples, name)
+    lesson = learn_model(pages, name) if examples is None else teach_model(pages, examples, name, content)
     return Wrapper(lesson.model, lesson.warnings)
 
 
 def load(path: str | os.PathLike[str]) -> Wrapper:
     """Open a saved wrapper."""
     return Wrapper(file.load(Path(path)))
+
+
+def read(page: PageLike) -> Result:
+    """The content and metadata of a lone page, with no wrapper."""
+    from wrapper.extraction.lone import read_alone
+
+    return attempt(checked(page), read_alone, failure)

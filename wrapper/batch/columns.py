@@ -80,13 +80,19 @@ def _kind(value_type: str) -> str:
 
 def _page_columns(models: Sequence[Model], results: Iterable[dict[str, Any]]) -> list[Column]:
     known = {key.name or key.label: key.type for model in models for key in model.keys if not key.dropped}
-    new = Counter(key for result in results for key in result["pairs"] if key not in known)
+    new: Counter[str] = Counter()
+    has_metadata = False
+    for result in results:
+        new.update(key for key in result["pairs"] if key not in known)
+        has_metadata = has_metadata or "metadata" in result
     common = sorted(sorted(new, key=lambda key: (-new[key], key))[:MAX_NEW_KEYS])
     return [
         *(column for model in models for field in model.fields for column in _columns(field, "fields")),
         *(Column(key, "pairs", key, _kind(known.get(key, "text")), many=True) for key in (*known, *common)),
         *[Column(OTHER_PAIRS, "", OTHER_PAIRS, "json")] * (len(new) > len(common)),
         *(Column(each.name, "records", each.name, "json") for model in models for each in model.records),
+        *[Column("content", "", "content")] * any(model.content for model in models),
+        *[Column("metadata", "", "metadata", "json")] * has_metadata,
     ]
 
 
@@ -101,6 +107,6 @@ def _named(columns: Iterable[Column], records: str) -> list[Column]:
     for column in merged.values():
         name = column.name
         while name.casefold() in named:
-            name = f"{records if column.part == 'row' else column.part}.{name}"
+            name = f"{records if column.part == 'row' else column.part or 'page'}.{name}"
         named[name.casefold()] = column._replace(name=name)
     return list(named.values())

@@ -10,6 +10,7 @@ from typing import IO, Any
 import msgspec
 
 from wrapper.batch import outputs
+from wrapper.batch.documents import section_lines, write_markdown
 from wrapper.batch.journal import Journal
 from wrapper.batch.tally import Tally
 from wrapper.extraction.result import Result
@@ -22,6 +23,8 @@ class Job:
     models: Sequence[Model]
     apply_many: Callable[[Iterable[PageLike]], Iterable[Result]]
     records: str | None = None
+    sections: bool = False
+    markdown: Path | None = None  # a folder for each page's content
     advance: Callable[[], None] = lambda: None
 
     def __post_init__(self) -> None:
@@ -34,11 +37,17 @@ class Job:
             yield result
 
     def _results(self, pages: Iterable[PageLike]) -> Iterator[dict[str, Any]]:
-        return self._counted(result.to_dict() for result in self.apply_many(pages))
+        for result in self._counted(result.to_dict() for result in self.apply_many(pages)):
+            if self.markdown:
+                write_markdown(result, self.markdown)
+            yield result
+
+    def _shaped(self, lines: Iterable[bytes]) -> Iterable[bytes]:
+        return section_lines(lines) if self.sections else lines
 
     def to_stream(self, pages: Iterable[PageLike], stream: IO[bytes]) -> None:
         lines = (msgspec.json.encode(result) + b"\n" for result in self._results(pages))
-        for line in outputs.as_lines(lines, self.models, self.records):
+        for line in outputs.as_lines(self._shaped(lines), self.models, self.records):
             stream.write(line)
             stream.flush()
 
@@ -53,5 +62,5 @@ class Job:
                 journal.start()
             for result in self._results(journal.remaining(pages)):
                 journal.add(result)
-            outputs.write(output, journal.lines, self.models, self.records)
+            outputs.write(output, lambda: self._shaped(journal.lines()), self.models, self.records)
             journal.path.unlink()

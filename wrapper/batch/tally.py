@@ -44,6 +44,7 @@ class Tally:
                     if _has(value) and (part != "pairs" or name in self._keys)
                 ]
             )
+            self._filled[wrapper, "", "content"] += bool(result["content"])
             for name, rows in result["records"].items():
                 self._rows[wrapper, name] += len(rows)
                 cells = Counter([key for row in rows for key, value in row.items() if value or value == 0])
@@ -57,6 +58,7 @@ class Tally:
                 *(("fields", field.name, field.usual or model.taught) for field in model.fields),
                 *(("pairs", key.name or key.label, key.usual) for key in model.keys if not key.dropped),
                 *(("records", each.name, model.taught or each is model.records[0]) for each in model.records),
+                *[("", "content", True)] * bool(model.content),
             ]
             for part, name, usual in names:
                 yield Fill(

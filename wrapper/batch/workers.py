@@ -29,16 +29,20 @@ Answer = TypeVar("Answer")
 
 
 def apply_all(
-    reader: Extractor | Dispatcher, pages: Iterable[PageLike], jobs: int, scheduler: str | None
+    reader: Extractor | Dispatcher,
+    pages: Iterable[PageLike],
+    jobs: int,
+    scheduler: str | None,
+    metadata: bool,
 ) -> Iterator[Result]:
     if jobs == 1 and not scheduler:
-        return (reader.apply(checked(page)) for page in several(pages))
+        return (reader.apply(checked(page), metadata) for page in several(pages))
     packed = msgspec.msgpack.encode(reader.model if isinstance(reader, Extractor) else reader.models)
-    return in_order(partial(_apply, packed), pages, jobs, scheduler)
+    return in_order(partial(_apply, packed, metadata), pages, jobs, scheduler)
 
 
-def _apply(packed: bytes, page: PageLike) -> Result:
-    return _unpacked(packed).apply(page)
+def _apply(packed: bytes, metadata: bool, page: PageLike) -> Result:
+    return _unpacked(packed).apply(page, metadata)
 
 
 @lru_cache(maxsize=4)

@@ -13,6 +13,7 @@ from wrapper.cli.diff import diff
 from wrapper.cli.edit import edit, show
 from wrapper.cli.highlight import highlight
 from wrapper.cli.learn import learn
+from wrapper.cli.read import read
 from wrapper.errors import WrapperError
 from wrapper.report.safe import printable
 
@@ -40,7 +41,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[learn, apply, diff, show, edit, check, highlight, cluster],
+    commands=[learn, apply, diff, show, edit, check, highlight, cluster, read],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="wrapper-induction")

@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 @click.option(
     "--records", metavar="LIST", help="Write a row for each record of this list, not for each page."
 )
+@click.option("--sections", is_flag=True, help="Write a JSON line for each section of the content.")
+@click.option(
+    "--markdown", type=options.FOLDER, help="Also write each page's content to a file in this folder."
+)
+@click.option("--metadata", is_flag=True, help="Add the metadata that the pages declare.")
 @options.jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address.")
 @click.option("--resume", is_flag=True, help="Go on with a run that was stopped.")
@@ -45,7 +50,7 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
     from wrapper import api
     from wrapper.batch.columns import check_list
     from wrapper.batch.job import Job
-    from wrapper.batch.outputs import check_output
+    from wrapper.batch.outputs import JSON_SUFFIXES, check_output
     from wrapper.page.inputs import count_pages, find_pages
     from wrapper.report.progress import progress_bar
 
@@ -61,16 +66,31 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
             check_output(output)
         if how["records"]:
             check_list(models, how["records"])
+        if (how["sections"] or how["markdown"]) and not any(model.content for model in models):
+            raise WrapperError(
+                "This wrapper reads no content. A taught one has to be learned with --content."
+            )
+        if how["sections"] and (
+            how["records"] or (output and not is_device and output.suffix.lower() not in JSON_SUFFIXES)
+        ):
+            raise WrapperError("--sections writes JSON, and can't be combined with --records.")
     found = find_pages(pages, how["encoding"])
     with progress_bar(partial(count_pages, pages), wanted=bool(output) or not sys.stdout.isatty()) as advance:
-        work = partial(reader.apply_many, jobs=how["jobs"], scheduler=how["scheduler"])
-        job = Job(models, work, how["records"], advance)
+        work = partial(
+            reader.apply_many, jobs=how["jobs"], scheduler=how["scheduler"], metadata=how["metadata"]
+        )
+        job = Job(models, work, how["records"], how["sections"], how["markdown"], advance)
         if output is None or is_device:
             with click.open_file(output or "-", "wb") as stream:
                 job.to_stream(found, stream)
         else:
             try:
-                job.to_file(found, output, how["resume"], settings=how["encoding"])
+                job.to_file(
+                    found,
+                    output,
+                    how["resume"],
+                    settings=[how["encoding"], how["metadata"], str(how["markdown"])],
+                )
             except (KeyboardInterrupt, OSError, WrapperError) as error:
                 raise _stopped(error, output, job.tally) from error
     sys.exit(_report(job.tally, how["strict"], how["min_fill"]))

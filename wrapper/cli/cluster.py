@@ -19,7 +19,7 @@ SHOWN_STRAYS = 10
 @click.option(
     "-o",
     "--output",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=options.FOLDER,
     help="Save a wrapper for each group here.",
 )
 @options.jobs_option

@@ -27,6 +27,7 @@ from wrapper.cli import options
     metavar="WRAPPER",
     help="Take the pages into this wrapper and keep its names. It is saved in place, unless -o is given.",
 )
+@click.option("--content", is_flag=True, help="With examples, read the main text too.")
 @click.option("--name", help="The wrapper's name in results.  [default: the output's file name]")
 @options.encoding_option
 def learn(
@@ -35,6 +36,7 @@ def learn(
     examples_file: Path | None,
     values: tuple[tuple[str, str], ...],
     update: Path | None,
+    content: bool,
     name: str | None,
     encoding: str | None,
 ) -> None:
@@ -59,7 +61,9 @@ def learn(
         learned, output = api.load(update).update(found, examples), output or update
         learned._model.name = name or learned.name
     else:
-        learned = api.learn(found, examples, name=name or (output.stem if output else "wrapper"))
+        learned = api.learn(
+            found, examples, name=name or (output.stem if output else "wrapper"), content=content
+        )
     if output:
         learned.save(output)
     options.display(describe(learned._model))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from wrapper.extraction.result import Notice
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def _known_encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:

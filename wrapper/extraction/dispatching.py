@@ -17,10 +17,8 @@ class Dispatcher:
         self.models = list(models)
         self.extractors = [Extractor(model) for model in models]
 
-    def apply(self, page: PageLike) -> Result:
-        return attempt(
-            page, self._extract, lambda source, message: Result(source, status="error", error=message)
-        )
+    def apply(self, page: PageLike, metadata: bool = False) -> Result:
+        return attempt(page, self._extract, failure, metadata)
 
     def _extract(self, document: Document) -> Result:
         matches = [(extractor, Match(extractor.matcher, document)) for extractor in self.extractors]
@@ -34,6 +32,10 @@ class Dispatcher:
         unmatched = Result(name_of(document.page) or document.url, document.url, status="mismatch", fit=fit)
         unmatched.warn("mismatch", "No wrapper fits the page, so nothing was read.")
         return unmatched
+
+
+def failure(source: str | None, message: str) -> Result:
+    return Result(source, status="error", error=message)
 
 
 def _standing(match: Match) -> float:

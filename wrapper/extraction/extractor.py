@@ -5,14 +5,17 @@ from functools import cached_property
 from typing import Any
 
 from wrapper.errors import PageError
+from wrapper.extraction.content import read_content
 from wrapper.extraction.guarding import Rules
 from wrapper.extraction.matching import Match, Matcher
+from wrapper.extraction.metadata import add_metadata
 from wrapper.extraction.pairs import Pair, PairReader, read_header_row
 from wrapper.extraction.recovery import doubt, moved, recover, twins_of
 from wrapper.extraction.repair import Repair, Repairer
 from wrapper.extraction.result import Result, Status
 from wrapper.extraction.values import read_field, read_records
 from wrapper.page.document import Document, parse
+from wrapper.page.items import holder
 from wrapper.page.source import PageLike, as_page, name_of
 from wrapper.template.rules import Field, Model, Records
 
@@ -31,6 +34,7 @@ class Extractor:
             model.template, [each.node for each in model.lists() if not each.path], model.wanted_nodes()
         )
         usual = {slot.node for field in model.fields if field.usual for slot in field.slots}
+        usual.update(model.content.nodes[:1] if model.content else ())
         for records in model.records[:1]:
             usual |= {
                 records.node,
@@ -60,8 +64,8 @@ class Extractor:
         result.error = message
         return result
 
-    def apply(self, page: PageLike) -> Result:
-        return attempt(page, self.extract, self.failure)
+    def apply(self, page: PageLike, metadata: bool = False) -> Result:
+        return attempt(page, self.extract, self.failure, metadata)
 
     def extract(self, document: Document, match: Match | None = None) -> Result:
         result = self.texts(document, match)
@@ -115,6 +119,7 @@ class Extractor:
             result.fields = {field.name: read_field(field, match.found, document) for field in model.fields}
             result.records = {each.name: read_records(each, match.found, document) for each in model.records}
             result.pairs = self._pair_values(match)
+            result.content = self._content(match)
             for field, twins in self.twins:
                 if not twins <= match.seen:
                     doubt(field, result)
@@ -132,12 +137,21 @@ class Extractor:
 
     def _take_from(self, repair: Repair, result: Result, overrule: bool) -> None:
         recover(self.model, repair, result, overrule)
+        if overrule or not result.content:
+            known, result.content = result.content, self._content(repair)
+            if result.content and result.content != known:
+                moved(result, "content", repair)
         found = self._pair_values(repair)
         new = [key for key in found if key not in result.pairs]
         if overrule or any(key in self.keys for key in new):
             result.pairs = found if overrule else found | result.pairs
             for key in new:
                 moved(result, key, repair)
+
+    def _content(self, match: Match) -> str | None:
+        rule = self.model.content
+        blocks = [holder(item) for node in (rule.nodes if rule else ()) for item in match.found.at(node)]
+        return read_content(blocks, rule, match.document) if rule and blocks else None
 
     def _pair_values(self, match: Match) -> dict[str, list[str]]:
         """A label that one block has twice gives both its values; in a later block it is another thing's."""
@@ -166,11 +180,15 @@ class Extractor:
 
 
 def attempt(
-    page: PageLike, extract: Callable[[Document], Result], failure: Callable[[str | None, str], Result]
+    page: PageLike,
+    extract: Callable[[Document], Result],
+    failure: Callable[[str | None, str], Result],
+    metadata: bool = False,
 ) -> Result:
     """No page stops a batch, whatever goes wrong with it."""
     try:
-        return extract(parse(as_page(page)))
+        document = parse(as_page(page))
+        return add_metadata(extract(document), document) if metadata else extract(document)
     except Exception as error:
         message = (
             str(error) if isinstance(error, PageError) else f"This page met a fault in wrapper: {error!r}."

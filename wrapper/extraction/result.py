@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
+from wrapper.extraction.sections import Section, sections_of
+
 Status = Literal["ok", "drifted", "mismatch", "error"]
 
 
@@ -25,6 +27,11 @@ class Result:
     records: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     content: str | None = None
     error: str | None = None
+    metadata: dict[str, Any] | None = None
+
+    def sections(self) -> list[Section]:
+        """The content as a tree: each section with its heading `path`, `level`, `text`, `links` and `sections`."""
+        return sections_of(self.content) if self.content else []
 
     def warn(self, code: str, message: str, field: str | None = None) -> None:
         self.warnings.append({"code": code, "field": field, "message": message})
@@ -35,5 +42,9 @@ class Result:
         return result_html(self)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, ready for JSON. `error` is there only if there is one."""
-        return {key: value for key, value in vars(self).items() if value is not None or key != "error"}
+        """Plain data, ready for JSON. `error` and `metadata` are there only if there are any."""
+        return {
+            key: value
+            for key, value in vars(self).items()
+            if value is not None or key not in ("error", "metadata")
+        }

@@ -7,6 +7,7 @@ from wrapper.learning.induction import induce
 from wrapper.learning.names import Namer
 from wrapper.learning.pair_blocks import find_pair_blocks, read_block
 from wrapper.learning.parts import NEARLY_ALL
+from wrapper.learning.prose import find_body
 from wrapper.learning.pruning import prune
 from wrapper.learning.samples import Sample
 from wrapper.learning.slots import (
@@ -34,6 +35,9 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
     pairs = [read_block(survey, block) for block in blocks]
     all_pairs = [pair for pages in pairs for page in pages for pair in page]
     page = SlotFinder(survey, all_pairs).page()
+    body = find_body(survey)
+    if body and body.is_long:
+        _leave_to_content(survey, page, body.rule.nodes)
     page.columns = _best_fields(survey, with_alternatives_joined(page.columns), pairs)
     page.nested = _best_lists(survey, page.nested)
     described = _describe(survey, page, name)
@@ -45,9 +49,12 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
         keys=_keys(pairs),
         pair_blocks=blocks,
         records=described.nested,
+        content=body.rule if body else None,
         template=survey.template,
     )
-    model.template = prune(survey, model.wanted_nodes())
+    model.template = prune(
+        survey, model.wanted_nodes(), prose=body.rule.nodes if body and body.is_long else ()
+    )
     return model, survey
 
 
@@ -66,6 +73,30 @@ def _keys(blocks: Sequence[list[list[Pair]]]) -> list[Key]:
     return [
         Key(label, usual=all(label in keys for keys in by_page), samples=shown(texts))
         for label, texts in values.items()
+    ]
+
+
+def _leave_to_content(survey: Survey, page: Table, body: Sequence[int]) -> None:
+    """An article's paragraphs and sections are no fields. Its named parts and its steady lists are."""
+    inside = {node.id for each in body for node in survey.nodes[each].walk()}
+
+    def is_steady(node: Node) -> bool:
+        return 2 * sum(map(bool, survey.items(node))) > len(survey.samples)
+
+    def stays(column: Candidate) -> bool:
+        node = column.node
+        if node.id in body or not is_steady(node):
+            return False
+        named = any(
+            each.marks and not each.marks_optional for each in survey.lineage(node)[:2] if each.id not in body
+        )
+        return named or _remoteness(survey, node) == 0 or (column.many and node.tag == "li")
+
+    page.columns = [column for column in page.columns if column.node.id not in inside or stays(column)]
+    page.nested = [
+        table
+        for table in page.nested
+        if table.node.id not in inside or (table.node.tag in ("li", "tr") and is_steady(table.node))
     ]
 
 

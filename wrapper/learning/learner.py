@@ -36,7 +36,7 @@ def learn_from(samples: list[Sample], name: str, warnings: list[Notice]) -> Less
             f"or examples of the values that you want.{reasons}"
         )
     model, survey = discover(belonging(samples, warnings), name)
-    if not (model.fields or model.pair_blocks or model.records):
+    if not (model.fields or model.pair_blocks or model.records or model.content):
         raise LearnError(
             "These pages differ in nothing that a reader sees. If a script fills them in, "
             "save them from a browser after they have loaded."

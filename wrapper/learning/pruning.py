@@ -14,15 +14,19 @@ CORE_WITNESSES = 6  # places in the core that every page is checked for, wanted 
 PLAIN = 0.3  # a place with no label or class might be on any page
 
 
-def prune(survey: Survey, wanted: Collection[int], values: Collection[str] = ()) -> Node:
+def prune(
+    survey: Survey, wanted: Collection[int], values: Collection[str] = (), prose: Collection[int] = ()
+) -> Node:
     """Keep the paths to wanted places. Their siblings stay as leaves, so that none is taken for another.
 
-    `values` are known to be data, though every sample may have them.
+    `values` are known to be data, though every sample may have them. What lies in the
+    `prose` places is free text, so it says nothing about the template.
     """
     landmarks = Landmarks(survey, values)
     entered = {each.id for node in wanted for each in survey.ancestors(survey.nodes[node])}
-    entered.update(each.id for each in survey.lineage(survey.core))
-    witnesses = _witnesses(survey, entered)
+    free = {node.id for each in prose for node in survey.nodes[each].walk()}
+    entered.update(each.id for each in survey.lineage(survey.core) if each.id not in free)
+    witnesses = _witnesses(survey, entered, prose)
 
     def cut(node: Node) -> Node:
         kept = [cut(child) for child in node.children] if node.id in entered or node.tag == GROUP else []
@@ -58,19 +62,24 @@ def _is_witness(survey: Survey, node: Node) -> bool:
     return node.tag not in ("br", "hr") and survey.parents[node.id].tag != "head"
 
 
-def _witnesses(survey: Survey, entered: set[int]) -> set[int]:
+def _witnesses(survey: Survey, entered: set[int], prose: Collection[int]) -> set[int]:
     """The core's places outside any frame. Its heaviest blocks are entered until enough of them show."""
     inside: list[Node] = []
-    pending = list(survey.core.children)
+    within = [each for each in survey.lineage(survey.core) if each.id in prose]
+    pending = within[:1] or list(survey.core.children)
     while pending:
         node = pending.pop()
         if node.id in survey.required and not survey.is_frame(node):
             inside.append(node)
-            pending += node.children
+            pending += [] if node.id in prose else node.children
     while True:
         shown = [node for node in inside if survey.parents[node.id].id in entered and node.varies]
         leaves = [node for node in shown if node.id not in entered]
-        closed = [node for node in leaves if any(child.id in survey.required for child in node.children)]
+        closed = [
+            node
+            for node in leaves
+            if node.id not in prose and any(child.id in survey.required for child in node.children)
+        ]
         if len(leaves) >= CORE_WITNESSES or not closed:
             return {node.id for node in inside}
         entered.add(max(closed, key=lambda node: survey.mass[node.id]).id)

@@ -157,8 +157,8 @@ class Marking:
                 items,
             )
 
-        if survey.core is not survey.body:
-            add(survey.core, "main content", "content", "Most of what varies lies here.")
+        for number in self.model.content.nodes if self.model.content else ():
+            add(survey.nodes[number], "content", "content", "The page's prose lies here.")
         for node in survey.body.walk():
             first, texts = (
                 survey.first_item(node),

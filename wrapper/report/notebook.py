@@ -24,6 +24,7 @@ def result_html(result: Result) -> str:
         (title, [], [[name, in_words(value)] for name, value in values.items()])
         for title, values in (("fields", result.fields), ("pairs", result.pairs))
     ]
+    tables.append(("content", [], [[result.content]] if result.content else []))
     for name, rows in result.records.items():
         cells = [list(map(in_words, row.values())) for row in rows[:SHOWN_ROWS]]
         tables.append((f"{name} ({len(rows)})", list(rows[0]) if rows else [], cells))

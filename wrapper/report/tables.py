@@ -66,6 +66,7 @@ def describe(model: Model) -> Iterator[Text]:
         [(key.name or key.label, _notes(key, key.label * bool(key.name)), *key.samples) for key in keys],
     )
     yield from _describe_lists(model.records, "")
+    yield from table("content", [("Markdown", "", "of the main text")] * bool(model.content))
 
 
 def _describe_lists(lists: Iterable[Records], parent: str) -> Iterator[Text]:
@@ -94,6 +95,9 @@ def describe_result(result: Result) -> Iterator[Text]:
             yield from table(
                 title, [(name, flagged.get(name, ""), in_words(v)) for name, v in values.items()]
             )
+        yield from table(
+            "content", [("Markdown", "", " ".join(text.split())) for text in [result.content] if text]
+        )
         for name, rows in result.records.items():
             columns = [
                 (key, "", *(in_words(row[key]) for row in rows[:SHOWN_ROWS])) for key in (rows or [{}])[0]

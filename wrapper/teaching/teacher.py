@@ -13,6 +13,7 @@ from wrapper.learning.discovery import shown
 from wrapper.learning.induction import induce
 from wrapper.learning.learner import Lesson, read_samples, without_strays
 from wrapper.learning.parts import NEARLY_ALL
+from wrapper.learning.prose import find_body
 from wrapper.learning.pruning import prune
 from wrapper.learning.samples import Sample, distinct, strays
 from wrapper.learning.survey import Survey
@@ -50,10 +51,10 @@ class Taught:
         self.warnings.append({"code": code, "field": name, "message": f"{name}: {message}"})
 
 
-def teach_model(pages: Iterable[PageLike], examples: Examples, name: str) -> Lesson:
+def teach_model(pages: Iterable[PageLike], examples: Examples, name: str, content: bool) -> Lesson:
     warnings: list[Notice] = []
     samples = read_samples(pages, warnings)
-    return teach_from(samples, examples_for(samples, examples, warnings), name, warnings)
+    return teach_from(samples, examples_for(samples, examples, warnings), name, warnings, content=content)
 
 
 def examples_for(
@@ -72,6 +73,7 @@ def teach_from(
     name: str,
     warnings: list[Notice],
     quick: bool = False,
+    content: bool = False,
 ) -> Lesson:
     """`quick` leaves out what only a saved wrapper needs."""
     samples = _belonging(samples, given, warnings)
@@ -106,6 +108,10 @@ def teach_from(
         records=taught.lists,
         template=survey.template,
     )
+    if content and (body := find_body(survey)):
+        model.content = body.rule
+    elif content:
+        taught.warn("no-content", "content", "these pages have no main text.")
     _forget_values(survey, model, values)
     model.template = prune(survey, model.wanted_nodes(), values)
     if not quick:

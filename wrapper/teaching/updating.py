@@ -50,11 +50,12 @@ def update_model(old: Model, pages: Iterable[PageLike], examples: Examples | Non
             own = {name: value for name, value in read.items() if name not in restated}
             if values := own | dict(stated.get(sample.position, {})):
                 given[sample.position] = values
-        lesson = teach_from(samples, given, old.name, warnings)
+        lesson = teach_from(samples, given, old.name, warnings, content=bool(old.content))
     else:
         lesson = learn_from(samples, old.name, warnings)
         _take_names(lesson, old, known)
     new = lesson.model
+    new.content = new.content if old.content else None
     new.fields = _in_old_order(old.fields, new.fields, lesson.warnings, new.template.id)
     new.records = _lists_in_old_order(old.records, new.records, lesson.warnings)
     new.keys = deepcopy(old.keys) + [

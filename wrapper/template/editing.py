@@ -82,6 +82,11 @@ def dropped(model: Model, paths: Iterable[str]) -> Model:
         else:
             entry.home.remove(entry.part)
 
+    paths = list(paths)
+    if "content" in paths and model.content and not _lookup(model, "content"):
+        model, paths = deepcopy(model), [path for path in paths if path != "content"]
+        for version in (model, *model.earlier):
+            version.content = None
     return _changed(model, paths, drop)
 
 

@@ -97,6 +97,14 @@ class Key(Part):
     samples: list[str] = []
 
 
+class Content(Part):
+    """Where the main text is."""
+
+    nodes: list[int]
+    without: list[str] = []  # blocks inside it that belong to the site, as "tag.class" or "tag#id"
+    boilerplate: list[str] = []  # how the paragraphs start that every sample had
+
+
 class Model(Part, kw_only=True):
     """All that was learned."""
 
@@ -108,6 +116,7 @@ class Model(Part, kw_only=True):
     keys: list[Key] = []
     pair_blocks: list[PairBlock] = []
     records: list[Records] = []
+    content: Content | None = None
     template: Node
     earlier: "list[Model]" = []  # what it was before each update, the latest first
 
@@ -123,4 +132,4 @@ class Model(Part, kw_only=True):
     def wanted_nodes(self) -> set[int]:
         slots = [slot for field in self.all_fields() for slot in field.slots]
         read = {part.node for parts in (slots, self.pair_blocks, self.lists()) for part in parts}
-        return read.union(*(slot.without for slot in slots))
+        return read.union(self.content.nodes if self.content else (), *(slot.without for slot in slots))

@@ -55,7 +55,7 @@ class PageView {
 
   // Without its style sheets, a page may start with screens of menus.
   scrollToData() {
-    const starts = ["h1[data-kind], h1 [data-kind]", "[data-kind~=content]", "[data-kind~=field], [data-kind~=value]", "h1"];
+    const starts = ["h1[data-kind], h1 [data-kind]", "h1", "[data-kind~=content]", "[data-kind~=field], [data-kind~=value]"];
     const shown = starts.flatMap((start) => [...this.page.querySelectorAll(start)]).find((each) => each.offsetHeight);
     const top = shown?.getBoundingClientRect().top ?? 0;
     if (top > this.frame.clientHeight / 2) this.frame.contentWindow.scrollTo(0, top - 80);

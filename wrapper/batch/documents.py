@@ -1,0 +1,37 @@
+"""Content in the forms that search and language models take: a line a section, or a file a page."""
+
+import re
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from wrapper.extraction.sections import flattened, sections_of
+from wrapper.files import write_atomically
+
+MAX_STEM_CHARS = 50  # file systems allow 255 bytes, and a character may take four
+
+
+def section_lines(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """A page that failed keeps a line, so that it isn't taken for one without text."""
+    for result in map(msgspec.json.decode, lines):
+        about = {key: result[key] for key in ("source", "url", "status", "error") if key in result}
+        if metadata := result.get("metadata"):
+            about["metadata"] = {key: value for key, value in metadata.items() if key != "items"}
+        sections = list(flattened(sections_of(result["content"] or "")))
+        empty = {"path": [], "level": 0, "text": "", "links": []}
+        for section in sections or [empty] * (result["status"] in ("error", "mismatch")):
+            yield msgspec.json.encode(about | section) + b"\n"
+
+
+def write_markdown(result: dict[str, Any], folder: Path) -> None:
+    """The name comes from the page's source alone, so that a second run writes the same files."""
+    if result["content"]:
+        source = result["source"] or "page"
+        stem = re.sub(
+            r"[^\w-]+", "-", re.sub(r"(?i)\.\w{2,5}$", "", source.rstrip("/").rpartition("/")[2])
+        ).strip("-")
+        name = f"{stem[:MAX_STEM_CHARS] or 'page'}-{sha256(source.encode()).hexdigest()[:10]}.md"
+        write_atomically(folder / name, result["content"] + "\n")
