@@ -10,7 +10,7 @@ from lxml import etree
 
 from wrapper.extraction.splitting import CJK
 from wrapper.page.document import Document, Element, writable
-from wrapper.page.items import HEADINGS, UNSEEN, has_word
+from wrapper.page.items import BLOCKS, HEADINGS, UNSEEN, has_word
 from wrapper.page.text import clean, image_address, is_hidden
 from wrapper.template.rules import Content
 
@@ -20,7 +20,7 @@ NEVER_PROSE = tuple(
 # What sites agree on calling the things that they put into an article.
 FURNITURE = re.compile(
     r"(?:^|[\s_-])(?:ads?|advert\w*|adsbygoogle|sponsor(?:ed)?|promo|share|sharing|sharedaddy|social|related|recommend\w*"
-    r"|newsletter|subscribe|breadcrumbs?|pagination|pager|toc|navbox|navigation|editsection|permalink|noprint|printfooter"
+    r"|newsletter|subscribe|breadcrumbs?|pagination|pager|toc|navbox|editsection|permalink|noprint|printfooter"
     r"|catlinks|disqus|comments)(?:$|[\s_-])"
 )
 MAX_FURNITURE_SHARE = 0.5  # a block with more of the text is the article, whatever it is called
@@ -33,7 +33,10 @@ WIDE = rf"[{CJK[:-3]}\u3000-\u303f\uff00-\uffef]"  # Korean keeps its spaces
 LINE_IN_CJK = re.compile(rf"\n(?<={WIDE}\n)[ \t\n]*(?={WIDE})")
 BLANK_LINE = re.compile(r"(?:<br>\s*){2,}")
 PREFORMATTED = re.compile(r"(?s)(<pre\b.*?</pre>)")
-EMPTY_LINE = re.compile(r"(?m)^[ \u3000\xa0\\]+$")
+CODE = re.compile(r"(?s)((?<![\\`])(`+)(?!`).*?(?<!`)\2(?!`))")
+# The converter keeps as HTML what Markdown can't say: emphasis that touches CJK punctuation, and indents.
+AS_HTML = re.compile(r"(?<!\\)(?:</?(?:strong|em|del)>|&#(?:160|12288|819\d|820[0-2]);)")
+BLANK_LINES = re.compile(r"\n(?:[ \u3000\xa0\\]*\n)+")
 
 
 def furniture_marks(element: Element) -> list[str]:
@@ -95,20 +98,25 @@ def as_markdown(body: Element, document: Document) -> str | None:
     """`body` is changed."""
     import turbohtml
 
+    etree.strip_attributes(body, "title")
     _settle_links(body, document)
     for heading in body.iter(*HEADINGS):
         if _size(heading) > MAX_HEADING_CHARS and len(clean("".join(heading.itertext()))) > MAX_HEADING_CHARS:
             heading.tag = "p"
     for table in reversed(list(body.iter("table"))):
         _settle_table(table)
-    parts = PREFORMATTED.split(FILLER.sub("", etree.tostring(body, method="html", encoding="unicode")))
+    parts = PREFORMATTED.split(
+        FILLER.sub("", etree.tostring(body, method="html", encoding="unicode")).replace("\xa0", " ")
+    )
     parts[::2] = [
         BLANK_LINE.sub("<p></p>", part if part.isascii() else LINE_IN_CJK.sub("", part))
         for part in parts[::2]
     ]
     markdown = turbohtml.parse("".join(parts)).to_markdown(_style())
-    if "```" not in markdown:
-        markdown = re.sub(r"\n{3,}", "\n\n", EMPTY_LINE.sub("", markdown)).strip()
+    parts = CODE.split(markdown)
+    parts[::3] = [BLANK_LINES.sub("\n\n", AS_HTML.sub("", part)) for part in parts[::3]]
+    del parts[2::3]
+    markdown = "".join(parts).strip()
     return markdown if has_word(markdown) else None
 
 
@@ -138,6 +146,8 @@ def _settle_links(body: Element, document: Document) -> None:
 
 def _settle_table(table: Element) -> None:
     """A table that only lays things out becomes blocks. In another, spanning cells are filled out."""
+    if table.find("tr") is None and table.find("*/tr") is None:
+        return
     rows = table.xpath("tr | */tr")
     cells = [[cell for cell in row if cell.tag in ("td", "th")] for row in rows]
     inner = [sum(1 for each in cell.iter("p", "div", "li", "br")) for row in cells for cell in row]
@@ -155,6 +165,9 @@ def _settle_table(table: Element) -> None:
         ):
             part.tag = "div"
         return
+    for cell in (cell for row in cells for cell in row if len(cell)):  # a pipe table's cell is one line
+        for block in cell.iterdescendants(*BLOCKS):
+            block.tag, block.tail = "span", writable(f" {block.tail or ''}")
     owed: dict[int, int] = {}  # by column, the rows that a cell above still reaches into
     for row, own in zip(rows, cells):
         column = 0

@@ -120,7 +120,7 @@ def _cleaned(document: Document) -> str:
 
 
 def _rdfa(document: Document, _: Result) -> Iterator[Item]:
-    """Read as it is written. An RDFa processor drops all properties whose prefix the page forgot to declare."""
+    """Read as written: an RDFa processor drops each property whose prefix the page didn't declare."""
     items: dict[object, Item] = {}
     tops = []
     for element in document.root.xpath("//body//*[@typeof or @property] | //body[@typeof]"):
@@ -239,7 +239,8 @@ def _on_the_page(name: str, document: Document) -> Iterator[str]:
             yield from DATE_IN_TEXT.findall(text_of(each))[:1]
     else:
         bylines = root.xpath(
-            "//*[@rel='author' or contains(@class, 'author') or contains(@class, 'byline')][not(ancestor::li)]"
+            "//*[@rel='author' or contains(@class, 'author') or contains(@class, 'byline')]"
+            "[not(ancestor::li)]"
         )
         yield from (
             re.sub(r"(?i)^(?:by |作者[:：]\s*)", "", text)

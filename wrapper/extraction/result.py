@@ -30,7 +30,7 @@ class Result:
     metadata: dict[str, Any] | None = None
 
     def sections(self) -> list[Section]:
-        """The content as a tree: each section with its heading `path`, `level`, `text`, `links` and `sections`."""
+        """The content as a tree. A section has `path`, `level`, `text`, `links` and `sections`."""
         return sections_of(self.content) if self.content else []
 
     def warn(self, code: str, message: str, field: str | None = None) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from wrapper.extraction.pairs import Pair
+from wrapper.extraction.splitting import MAX_VALUE_CHARS
 from wrapper.learning.induction import induce
 from wrapper.learning.names import Namer
 from wrapper.learning.pair_blocks import find_pair_blocks, read_block
@@ -85,12 +86,13 @@ def _leave_to_content(survey: Survey, page: Table, body: Sequence[int]) -> None:
 
     def stays(column: Candidate) -> bool:
         node = column.node
-        if node.id in body or not is_steady(node):
+        if node.id in body:
             return False
-        named = any(
-            each.marks and not each.marks_optional for each in survey.lineage(node)[:2] if each.id not in body
-        )
-        return named or _remoteness(survey, node) == 0 or (column.many and node.tag == "li")
+        named = any(each.marks for each in survey.lineage(node)[:2] if each.id not in body)
+        is_short = max(map(len, column.flat)) <= MAX_VALUE_CHARS and not column.slot.attribute
+        if not is_steady(node):
+            return named and is_short
+        return named or _remoteness(survey, node) == 0 or column.many
 
     page.columns = [column for column in page.columns if column.node.id not in inside or stays(column)]
     page.nested = [

@@ -21,8 +21,11 @@ MIN_SENTENCE = 40  # letters in a block; shorter ones are labels and captions
 MIN_PROSE = 200  # on the usual page; less is a summary, which stays a field
 LONG_PROSE = 1500  # from here on it is an article, whose parts are no fields
 MAX_TEASER = 900
-# A block is the body if it has nearly all the prose, or most of it while the rest lies in lists.
-NEARLY_ALL, MOST, IN_A_LIST = 0.88, 0.5, 0.25
+# A block is the body if it has nearly all the prose, or most of it while the rest lies among links.
+NEARLY_ALL, MOST = 0.88, 0.5
+SIDE_LINKS = 0.3  # of a block's text
+MOST_PAGES = 0.6
+PART_OF_THE_TEXT = re.compile(r"(?i)ref|cit|note|info")  # references and info boxes
 LINKS_ONLY = 0.75
 MIN_NOTICE_CHARS = 25  # a shorter constant text, such as "Note" or "Example", is a heading
 READERS_TEXT = re.compile(r"(?i)comment(?!ary)|repl(?:y|ies)|reviews|sidebar")
@@ -37,7 +40,7 @@ def find_body(survey: Survey) -> Body | None:
     spread = Counter(
         text for sample in survey.samples for text in {text for _, text in _blocks(sample.document.body)}
     )
-    constant = {text for text, count in spread.items() if count >= max(2, 0.6 * len(survey.samples))}
+    constant = {text for text, count in spread.items() if count >= max(2, MOST_PAGES * len(survey.samples))}
     prose: Counter[Element] = Counter()
     for sample in survey.samples:
         _weigh(sample.document.body, constant, prose)
@@ -50,6 +53,13 @@ def find_body(survey: Survey) -> Body | None:
     node = survey.body
     while inner := _holder_of_most(node, {child: held(child) for child in node.children}, held(node), survey):
         node = inner
+    # A later page may have a second block beside it, so the outermost with no other text is taken.
+    while (
+        node is not survey.body
+        and survey.texts(survey.parents[node.id]) == survey.texts(node)
+        and not node.marks
+    ):
+        node = survey.parents[node.id]
     size = median(held(node))
     if size < MIN_PROSE:
         return None
@@ -58,7 +68,7 @@ def find_body(survey: Survey) -> Body | None:
         [item for each in (node, *others) for item in survey.items(each)[page] if isinstance(item, Element)]
         for page in range(len(survey.samples))
     ]
-    rule = Content([each.id for each in (node, *others)], _furniture(blocks), _boilerplate(blocks))
+    rule = Content([each.id for each in (node, *others)], _furniture(blocks, constant), _boilerplate(blocks))
     return Body(rule, size >= LONG_PROSE)
 
 
@@ -150,24 +160,20 @@ def _holder_of_most(
         and not best.marks
     ):
         return None
-    listed = sum(
-        sum(children[child])
-        for child in rest
-        if any(each.repeats and len(each.children) > 1 and each.tag in ("li", "div") for each in child.walk())
-        and not _has_sections(child)
+    aside = sum(
+        sum(children[child]) for child in rest if any(children[child]) and _is_mostly_links(child, survey)
     )
-    return (
-        best
-        if share(best) + (1 - IN_A_LIST) * listed / sum(whole) >= NEARLY_ALL
-        and not _continues(best, rest, children)
-        else None
-    )
+    is_all = share(best) + aside / sum(whole) >= NEARLY_ALL
+    return best if is_all and not _continues(best, rest, children) else None
 
 
-def _has_sections(node: Node) -> bool:
-    return any(each.tag in ("pre", "h2") for each in node.walk()) and any(
-        each.tag == "p" and each.repeats for each in node.walk()
-    )
+def _is_mostly_links(node: Node, survey: Survey) -> bool:
+    blocks = [item for items in survey.items(node) for item in items if isinstance(item, Element)]
+    return sum(map(_linked, blocks)) >= SIDE_LINKS * sum(len(text_of(block)) for block in blocks)
+
+
+def _linked(element: Element) -> int:
+    return sum(len(text_of(link)) for link in element.iter("a") if link.get("href"))
 
 
 def _continues(best: Node, rest: Sequence[Node], prose: dict[Node, list[float]]) -> bool:
@@ -189,44 +195,46 @@ def _is_variant(other: Node, node: Node, survey: Survey) -> bool:
     return not any(mine and theirs for mine, theirs in zip(survey.items(node), survey.items(other)))
 
 
-def _furniture(pages: Sequence[Sequence[Element]]) -> list[str]:
-    """The marks of blocks that most pages have, and that are always a notice or only links."""
-    verdicts: dict[str, list[bool]] = defaultdict(list)
-    texts: dict[str, list[str]] = defaultdict(list)
+def _furniture(pages: Sequence[Sequence[Element]], constant: set[str]) -> list[str]:
+    """The marks of blocks that most pages have, and that are always one notice, or links and little else."""
+    found: dict[str, list[Element]] = defaultdict(list)
     seen: Counter[str] = Counter()
     for blocks in pages:
-        marks = set()
-        for element in (
-            each
-            for block in blocks
-            for each in block.iterdescendants("div", "p", "ul", "section", "aside", "table")
-        ):
+        inside = [
+            each for block in blocks for each in block.iterdescendants("div", "p", "ul", "section", "aside")
+        ]
+        seen.update({mark for element in inside for mark in furniture_marks(element)})
+        for element in inside:
             for mark in furniture_marks(element):
-                marks.add(mark)
-                if all(verdicts[mark]) or len(set(texts[mark])) < 2:
-                    text = text_of(element)
-                    linked = sum(len(text_of(link)) for link in element.iter("a") if link.get("href"))
-                    has_link = element.find(".//a[@href]") is not None
-                    verdicts[mark].append(
-                        has_link
-                        and linked >= LINKS_ONLY * len(text.replace(" ", ""))
-                        and (bool(text) or element.find(".//img") is None)
-                    )
-                    texts[mark].append(
-                        text if len(text) >= MIN_NOTICE_CHARS or has_link else f"{len(texts[mark])}"
-                    )
-        seen.update(marks)
-    usual = [mark for mark, count in seen.items() if count >= max(2, 0.6 * len(pages))]
-    lone = {
-        mark
-        for mark in usual
-        if len(verdicts[mark]) <= 2 * seen[mark] and not re.search("(?i)ref|cit|note|info", mark)
-    }
-    return sorted(
-        mark
-        for mark in usual
-        if (mark in lone and all(verdicts[mark])) or (len(set(texts[mark])) == 1 and texts[mark][0])
-    )
+                found[mark].append(element)
+
+    def is_notice(elements: Sequence[Element]) -> bool:
+        text = text_of(elements[0])
+        telling = len(text) >= MIN_NOTICE_CHARS or _linked(elements[0])
+        return bool(telling) and all(text_of(each) == text for each in elements)
+
+    def is_links(element: Element) -> bool:
+        own = sum(
+            len(text)
+            for block, text in _blocks(element)
+            if text not in constant and block.tag not in HEADINGS
+        )
+        return (
+            len(element.findall(".//a[@href]")) > 1
+            and own <= (1 - LINKS_ONLY) * _linked(element) + MIN_NOTICE_CHARS
+        )
+
+    def is_menu(mark: str) -> bool:
+        elements = found[mark]
+        is_lone = len(elements) <= 2 * seen[mark] and not PART_OF_THE_TEXT.search(mark)
+        return (
+            is_lone
+            and all(each.find(".//table") is None for each in elements)
+            and fmean(map(is_links, elements)) >= MOST_PAGES
+        )
+
+    usual = [mark for mark, count in seen.items() if count >= max(2, MOST_PAGES * len(pages))]
+    return sorted(mark for mark in usual if is_notice(found[mark]) or is_menu(mark))
 
 
 def _boilerplate(pages: Sequence[Sequence[Element]]) -> list[str]:
