@@ -39,7 +39,7 @@ def test_the_body_without_the_site(news):
     [
         ("<div>one<br><br>two</div><div>three</div>", "one\n\ntwo\n\nthree"),
         ("<ol><li>a<ul><li>b</li></ul></li></ol>", "1. a\n   - b"),
-        ("<pre>if a:\n    b('<em>')\n\n\nc</pre>", "```\nif a:\n    b('<em>')\n\n\nc\n```"),
+        ("<pre>if a:\n    b('&lt;em&gt;')\n\n\nc</pre>", "```\nif a:\n    b('<em>')\n\n\nc\n```"),
         ("<blockquote><p>said</p></blockquote>", "> said"),
         (
             '<p><a href="/x" title="t">link</a> <img src="data:," data-src="/i.png" alt="pic"></p>',

@@ -5,6 +5,8 @@ import pytest
 from pages import book, book_values, page, taught
 
 import wrapper
+from wrapper.extraction.values import cut
+from wrapper.teaching.patterns import patterns_for
 
 CASES = sorted((Path(__file__).parent / "cases").iterdir())
 DATA = [("Oak", "12"), ("Silver Birch", "7"), ("Yew", "305")]
@@ -168,3 +170,11 @@ def test_bad_examples(examples, cause):
         wrapper.learn(
             [wrapper.Page(book(0), name="a/1.html"), wrapper.Page(book(1), name="b/1.html")], examples
         )
+
+
+def test_no_pattern_backtracks_without_end_on_a_text_that_it_does_not_fit():
+    text = "a, " * 14 + "a (x), 42 cm"
+    patterns = [pattern for pattern, _ in patterns_for(text, len(text) - 5, len(text) - 3)]
+    counting = [pattern for pattern in patterns if "{14}" in pattern]
+    assert {cut(text, pattern) for pattern in counting} >= {"42"}
+    assert "42" not in {cut("a, " * 60, pattern) for pattern in counting}

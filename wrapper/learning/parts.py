@@ -141,7 +141,7 @@ def _patterns(prefix: list[str], cuts: list[list[str]], closed: bool) -> list[Te
     start, label = (f"^(?:{_literal(prefix, '')})?" if prefix else "^"), prefix
     for cut in cuts:
         parts.append(TextPart(f"{start}(.*?)(?:{_literal(cut, ' ')}|$)", _words(label)))
-        start, label = f"{start}.*?{_literal(cut, ' ')}", cut
+        start, label = f"{start}(?>.*?{_literal(cut, ' ')})", cut  # atomic: no second try
     return parts if closed else [*parts, TextPart(f"{start}(.*)", _words(label))]
 
 

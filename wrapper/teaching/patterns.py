@@ -72,7 +72,8 @@ def _contexts(tokens: list[str], others: Sequence[str], left: bool) -> list[tupl
             contexts.append((pattern if left else f"(?:{pattern}|$)", cost))
             contexts.append((f"^.*{pattern}" if left else f"{pattern}[^{re.escape(token[0])}]*$", cost + 0.1))
             if left and (earlier := tokens[count:].count(token)):
-                contexts.append((f"^(?:.*?{re.escape(token)}){{{earlier}}}.*?{pattern}", cost + 0.12))
+                # Atomic, or a text that doesn't match is tried with every choice of so many signs.
+                contexts.append((f"^(?>.*?{re.escape(token)}){{{earlier}}}.*?{pattern}", cost + 0.12))
         else:
             contexts.append((pattern, cost))
             contexts.append((f"^(?:.*?{pattern})?" if left else f"(?:{pattern}|$)", cost + 0.2))
