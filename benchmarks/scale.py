@@ -5,8 +5,10 @@ import random
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import wrapper
@@ -92,8 +94,57 @@ def clusters(folder: Path, _saved: Path) -> None:
     )
 
 
+class Shop(BaseHTTPRequestHandler):
+    """Page n links to pages 10n + 1 to 10n + 10, below a count. Its path is /list/COUNT/n."""
+
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self) -> None:
+        body = b""
+        if self.path != "/robots.txt":
+            count, number = map(int, self.path.split("/")[2:])
+            links = "".join(
+                f'<a href="{each}">More</a>' for each in range(10 * number + 1, min(count, 10 * number + 11))
+            )
+            body = listing(number, 30).replace("</main>", f"{links}</main>").encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def crawl(folder: Path, _saved: Path) -> None:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Shop) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        site = f"http://127.0.0.1:{server.server_port}/list"
+        small, large = (
+            command(
+                "crawl",
+                f"{site}/{count}/0",
+                "-o",
+                folder / f"crawl{count}",
+                "--pattern",
+                "/list/",
+                "--delay",
+                0,
+            )
+            for count in (1000, 5000)
+        )
+        server.shutdown()
+    pages = wrapper.Crawl(folder / "crawl5000").counts()["new"]
+    print(
+        f"crawl, {pages:,} pages: {pages / large[0]:.0f} a second; "
+        f"peak memory {large[1] / small[1]:.2f} times that of 1,000 ({small[1]:.0f} MB)"
+    )
+
+
 def main() -> None:
-    parts = {each.__name__: each for each in (workers, memory, size, clusters)}
+    parts = {each.__name__: each for each in (workers, memory, size, clusters, crawl)}
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder, "shop.json")
         wrapper.learn([listing(number, 5 + number) for number in range(3)]).save(saved)

@@ -1,7 +1,9 @@
 import pytest
 from click.testing import CliRunner
 from pages import book, taught_books
+from server import serving
 
+import wrapper
 from wrapper.cli import main
 
 
@@ -31,3 +33,26 @@ def site(tmp_path, monkeypatch, books):
         (tmp_path / "pages" / f"{index}.html").write_text(book(index), "utf-8")
     books.save("books.json")
     return tmp_path
+
+
+@pytest.fixture
+def web(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr("wrapper.crawling.manners.RETRY_PAUSES", (0, 0))
+    with serving() as served:
+        yield served
+
+
+@pytest.fixture
+def crawl(web, tmp_path):
+    """Crawls `web`, one page at a time and with no pause. Gives each path's outcome and reason."""
+
+    def invoke(start="/", **settings):
+        done = wrapper.crawl(web.url + start, tmp_path / "site", **{"delay": 0, "concurrency": 1} | settings)
+        invoke.done, invoke.kept = done, [page.url.removeprefix(web.url) for page in done]
+        return {
+            each["url"].removeprefix(web.url): f"{each['outcome']} {each['reason']}".strip()
+            for each in done.visits()
+        }
+
+    return invoke

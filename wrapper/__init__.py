@@ -1,11 +1,14 @@
 """Learn a site's template from a few of its pages, and extract the data from all the others."""
 
-from wrapper.api import Router, Wrapper, cluster, learn, load, read
-from wrapper.errors import LearnError, PageError, WrapperError, WrapperFileError
+from wrapper.api import Router, Wrapper, cluster, crawl, learn, load, read
+from wrapper.crawling.folder import Crawl
+from wrapper.errors import CrawlError, LearnError, PageError, WrapperError, WrapperFileError
 from wrapper.extraction.result import Result
 from wrapper.page.source import Page
 
 __all__ = [
+    "Crawl",
+    "CrawlError",
     "LearnError",
     "Page",
     "PageError",
@@ -15,6 +18,7 @@ __all__ = [
     "WrapperError",
     "WrapperFileError",
     "cluster",
+    "crawl",
     "learn",
     "load",
     "read",

@@ -1,12 +1,13 @@
 """The front door: `learn`, `load` and `Wrapper`."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from wrapper.batch.workers import apply_all
+from wrapper.crawling.folder import Crawl
 from wrapper.extraction.dispatching import Dispatcher, failure
 from wrapper.extraction.extractor import Extractor, attempt
 from wrapper.extraction.result import Notice, Result
@@ -153,6 +154,27 @@ def cluster(pages: Iterable[PageLike], jobs: int = 1) -> list[int | None]:
     from wrapper.batch.sorting import sort_pages
 
     return [each.group for each in sort_pages(pages, jobs)]
+
+
+def crawl(
+    start: str | Iterable[str] | None,
+    folder: str | os.PathLike[str],
+    *,
+    on_page: Callable[[PageLike], object] | None = None,
+    if_due: bool = False,
+    reset: bool = False,
+    **settings: Any,
+) -> Crawl:
+    """Collect the pages from `start` on into `folder`, or go on with or repeat the crawl that is there.
+
+    `settings` are the command's options, such as `patterns`, `process`, `max_pages` and `delay`. Those that
+    are left out stay as they were saved, unless `reset`. `on_page` is called with each page that is kept.
+    """
+    from wrapper.crawling.crawler import run, settings_for
+
+    settings["start"] = start if start is None or isinstance(start, str) else list(start)
+    run(Path(folder), settings_for(Path(folder), settings, reset), if_due, on_page)
+    return Crawl(folder)
 
 
 def learn(

@@ -15,3 +15,7 @@ class LearnError(WrapperError):
 
 class WrapperFileError(WrapperError):
     """A saved wrapper is missing, damaged or too new."""
+
+
+class CrawlError(WrapperError):
+    """A crawl's settings are wrong, or its folder can't be used."""

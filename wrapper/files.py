@@ -1,12 +1,17 @@
-"""Writing a file so that a crash leaves the old one or the new one, never half of either."""
+"""Writing files. A crash leaves the old one or the new one, never half of either."""
 
+import csv
 import os
+import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from wrapper.errors import WrapperError
+
+FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+PLAIN_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
 
 
 @contextmanager
@@ -35,3 +40,16 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_bytes(text.encode())
+
+
+def write_csv(draft: Path, names: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    """For Excel: the BOM tells it that this is UTF-8, and no text becomes a formula."""
+    with draft.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_inert, names))
+        writer.writerows(map(_inert, row) for row in rows)
+
+
+def _inert(cell: object) -> object:
+    is_formula = isinstance(cell, str) and FORMULA.match(cell) and not PLAIN_NUMBER.fullmatch(cell)
+    return f"'{cell}" if is_formula else cell

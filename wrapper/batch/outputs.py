@@ -1,8 +1,6 @@
 """Writing finished results in the format that the output's name asks for."""
 
-import csv
 import json
-import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
@@ -15,14 +13,12 @@ import msgspec
 
 from wrapper.batch.columns import Column, Table
 from wrapper.errors import WrapperError
-from wrapper.files import replacing
+from wrapper.files import replacing, write_csv
 from wrapper.template.rules import Model
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
 SUFFIXES = (*JSON_SUFFIXES, ".csv", *SQLITE_SUFFIXES, ".parquet")
-FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-PLAIN_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
 PARQUET_ROWS = 2000  # held in memory at a time
 
 Rows = Iterator[list[Any]]
@@ -85,17 +81,10 @@ def _write_csv(path: Path, columns: Sequence[Column], rows: Rows) -> None:
         if column.kind == "json":
             return _json(value)
         if isinstance(value, list):
-            value = " | ".join("" if each is None else str(each) for each in value)
-        return _inert(value) if isinstance(value, str) else value
+            return " | ".join("" if each is None else str(each) for each in value)
+        return value
 
-    with path.open("w", encoding="utf-8-sig", newline="") as file:  # by the BOM, Excel knows that it is UTF-8
-        writer = csv.writer(file)
-        writer.writerow(_inert(column.name) for column in columns)
-        writer.writerows(map(cell, row, columns) for row in rows)
-
-
-def _inert(text: str) -> str:
-    return f"'{text}" if FORMULA.match(text) and not PLAIN_NUMBER.fullmatch(text) else text
+    write_csv(path, (column.name for column in columns), (map(cell, row, columns) for row in rows))
 
 
 def _write_sqlite(draft: Path, path: Path, table: str, columns: Sequence[Column], rows: Rows) -> None:

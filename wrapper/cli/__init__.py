@@ -9,6 +9,7 @@ import click
 from wrapper.cli.apply import apply
 from wrapper.cli.check import check
 from wrapper.cli.cluster import cluster
+from wrapper.cli.crawl import crawl
 from wrapper.cli.diff import diff
 from wrapper.cli.edit import edit, show
 from wrapper.cli.highlight import highlight
@@ -41,7 +42,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[learn, apply, diff, show, edit, check, highlight, cluster, read],
+    commands=[learn, apply, diff, show, edit, check, highlight, cluster, read, crawl],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="wrapper-induction")

@@ -93,7 +93,7 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
                 )
             except (KeyboardInterrupt, OSError, WrapperError) as error:
                 raise _stopped(error, output, job.tally) from error
-    sys.exit(_report(job.tally, how["strict"], how["min_fill"]))
+    sys.exit(report_tally(job.tally, how["strict"], how["min_fill"]))
 
 
 def _stopped(error: BaseException, output: Path, tally: "Tally") -> WrapperError:
@@ -105,7 +105,7 @@ def _stopped(error: BaseException, output: Path, tally: "Tally") -> WrapperError
     return WrapperError(cause)
 
 
-def _report(tally: "Tally", strict: bool, min_fill: float | None) -> bool:
+def report_tally(tally: "Tally", strict: bool, min_fill: float | None) -> bool:
     """Says how it went, and whether it failed."""
     statuses, fills = tally.statuses, list(tally.fills())
     for problem in tally.problems:

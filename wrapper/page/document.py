@@ -40,6 +40,7 @@ class Document:
     html: str
     root: Element
     body: Element
+    encoding: str = "utf-8"
 
     @cached_property
     def url(self) -> str | None:
@@ -71,7 +72,7 @@ def _join(base: str, address: str) -> str:
 def parse(page: Page) -> Document:
     name = page.name or page.url or "The page"
     page = unwrapped(page, name)
-    html = _decode(page, name)
+    encoding, html = _decode(page, name)
     if not hasattr(_parsers, "html"):
         _parsers.html = etree.HTMLParser(
             encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
@@ -86,21 +87,21 @@ def parse(page: Page) -> Document:
     etree.strip_tags(root, "wbr")
     if next(root.iter("font"), None) is not None:
         _close_list_items(root)
-    return Document(page, html, root, _gather_body(root))
+    return Document(page, html, root, _gather_body(root), encoding)
 
 
-def _decode(page: Page, name: str) -> str:
+def _decode(page: Page, name: str) -> tuple[str, str]:
     if len(page.html) > MAX_PAGE_BYTES:
         raise too_large(name)
     if isinstance(page.html, str):
-        return page.html.removeprefix("\ufeff")
+        return "utf-8", page.html.removeprefix("\ufeff")
     for signature, kind in OTHER_FORMATS.items():
         if page.html.startswith(signature):
             raise PageError(f"{name} is {kind}, not HTML. Give the page's HTML instead.")
     if page.encoding and not resolve_encoding(page.encoding):
         raise PageError(f"{page.encoding!r} is not an encoding. Try a name such as utf-8, gbk or shift_jis.")
     content_type = f"text/html; charset={page.encoding}" if page.encoding else None
-    return html_to_unicode(content_type, page.html, url=page.url)[1]
+    return html_to_unicode(content_type, page.html, url=page.url)
 
 
 def _gather_body(root: Element) -> Element:

@@ -5,8 +5,10 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from wrapper.errors import PageError
+from wrapper.page import crawled
 from wrapper.page.archives import ARCHIVE_NAME, WARC_NAME, Archive
 from wrapper.page.source import Page, PageFile, Unreadable
 
@@ -35,21 +37,29 @@ def count_pages(arguments: Sequence[str]) -> int | None:
     for path in (path for argument in arguments for path in _paths(argument)):
         if path == "-" or ARCHIVE_NAME.search(path):
             return None
-        count += 1
+        count += crawled.count_crawled(Path(path).parent) if _is_crawl(path) else 1
     return count
 
 
 def _pages(path: str, encoding: str | None) -> Iterator[Source]:
     if path == "-":
         return Archive(path, encoding, _is_page_path).from_stream(sys.stdin.buffer)
+    if _is_crawl(path):
+        return crawled.crawled_pages(Path(path).parent, encoding)
     if ARCHIVE_NAME.search(path):
         return Archive(path, encoding, _is_page_path).from_file()
     return iter([PageFile(path, encoding)])
 
 
+def _is_crawl(path: str) -> bool:
+    return os.path.basename(path) == crawled.INDEX
+
+
 def _why_none(argument: str) -> str:
+    if os.path.isfile(os.path.join(argument, crawled.INDEX)):
+        return f"The crawl in {argument} holds no pages. Its report.csv tells why."
     if re.match(r"(?i)https?://", argument):
-        return f"{argument} is an address. Save the page, and give the file."
+        return f"{argument} is an address. Fetch it first: wrapper crawl '{argument}' -o site --max-pages 20"
     if os.path.isdir(argument):
         pattern = os.path.join(argument, "*")
         return f"{argument} holds no .html files. For archives or other names, give a pattern: '{pattern}'."
@@ -70,6 +80,11 @@ def _walk(top: str) -> Iterator[str]:
     for folder, inner, names in os.walk(top, onerror=unlisted.append):
         inner[:] = sorted((name for name in inner if not _is_passed_over(name)), key=_natural)
         names.sort(key=_natural)
+        if crawled.INDEX in names:  # its WARC file holds earlier versions too
+            inner[:] = (name for name in inner if name != crawled.FILES)
+            names = [name for name in names if name != crawled.PAGES]
+            if crawled.count_crawled(Path(folder)):
+                yield os.path.join(folder, crawled.INDEX)
         yield from (
             os.path.join(folder, name) for name in names if _is_page_path(name) or WARC_NAME.search(name)
         )

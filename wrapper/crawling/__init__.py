@@ -1,0 +1,1 @@
+"""Collecting a site's pages into a folder."""

@@ -1,0 +1,135 @@
+"""One run: settling the settings, then visiting until nothing waits or enough is kept."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from anyio.from_thread import start_blocking_portal
+
+from wrapper.crawling.addresses import address_of, start_address
+from wrapper.crawling.fetching import Reply, client_for
+from wrapper.crawling.filing import Clerk
+from wrapper.crawling.folder import KEPT, REPORT, Crawl, Visit
+from wrapper.crawling.frontier import FROM_ROBOTS, Frontier, Row
+from wrapper.crawling.manners import Visitor
+from wrapper.crawling.scope import Link, Scope, named_domain
+from wrapper.crawling.settings import Settings, merged
+from wrapper.crawling.store import Store, opened
+from wrapper.errors import CrawlError
+from wrapper.files import replacing, write_csv
+from wrapper.page.crawled import INDEX, crawled_pages, is_begun
+from wrapper.page.source import PageLike
+
+OnPage = Callable[[PageLike], object]
+OnProgress = Callable[[Counter[str], str], object]  # this run's outcomes, and the latest address
+
+
+def settings_for(folder: Path, given: Mapping[str, Any], reset: bool) -> Settings:
+    saved = Crawl(folder)._state.settings if (folder / INDEX).is_file() and is_begun(folder) else Settings()
+    settings = merged(Settings(start=saved.start) if reset else saved, given)
+    settings = merged(settings, {"start": list(dict.fromkeys(map(start_address, settings.start)))})
+    if not settings.start:
+        raise CrawlError(f"{folder} holds no crawl. Give an address to start one.")
+    if not (reset or set(saved.start) <= set(settings.start)):
+        raise CrawlError(
+            f"{folder} holds a crawl from {', '.join(saved.start)}. Give that too, choose another folder, "
+            "or reset the settings."
+        )
+    for name in settings.domains:
+        named_domain(name)
+    return settings
+
+
+def run(
+    folder: Path,
+    settings: Settings,
+    if_due: bool = False,
+    on_page: OnPage | None = None,
+    on_progress: OnProgress | None = None,
+) -> bool:
+    """Whether it was due."""
+    with opened(folder) as store:
+        state = store.state
+        frontier = Frontier(store.database, settings, Scope(settings))
+        with store.transaction():
+            earlier, state.settings = state.settings, settings
+            is_alike = settings.covers_the_same(earlier)
+            has_room = bool(frontier.hosts) and earlier.max_pages <= state.pages < settings.max_pages
+            goes_on = is_alike and (has_room or not state.is_finished)
+            if goes_on:
+                state.is_finished = False
+            elif not is_alike:
+                _begin_round(store, frontier)
+        if if_due and not Crawl(folder).is_due:
+            return False
+        if is_alike and not goes_on:
+            with store.transaction():
+                _begin_round(store, frontier)
+        try:
+            if on_page and goes_on:  # so that each run tells of the whole round
+                for page in crawled_pages(folder, outcomes=KEPT):
+                    on_page(page)
+            _work(store, frontier, on_page, on_progress)
+        finally:
+            _write_report(Crawl(folder))
+    return True
+
+
+def _begin_round(store: Store, frontier: Frontier) -> None:
+    state = store.state
+    state.started, state.is_finished = time.time(), False
+    state.pages = state.parsed = state.shells = 0
+    frontier.begin_round()
+
+
+def _work(store: Store, frontier: Frontier, on_page: OnPage | None, on_progress: OnProgress | None) -> None:
+    state, clerk = store.state, Clerk(store, frontier)
+    outcomes: Counter[str] = Counter()
+    with ExitStack() as stack:
+        # Requests run on a thread of their own, so that this works where an event loop runs, as in Jupyter.
+        portal = stack.enter_context(start_blocking_portal())
+        client = stack.enter_context(portal.wrap_async_context_manager(client_for(state.settings)))
+        visitor = Visitor(client, state.settings)
+        running: dict[Future[Reply], Row] = {}
+        stack.callback(lambda: [future.cancel() for future in running])
+
+        def is_free(host: str) -> bool:
+            return visitor.hosts[host].takes_several or all(row["host"] != host for row in running.values())
+
+        while True:
+            room = min(state.settings.concurrency, state.settings.max_pages - state.pages)
+            while len(running) < room and (row := frontier.next(is_free, running.values())):
+                running[portal.start_task_soon(visitor.visit, clerk.request_for(row))] = row
+            if not running:
+                break
+            done = wait(running, return_when=FIRST_COMPLETED).done
+            future = next(each for each in running if each in done)
+            row = running.pop(future)
+            with store.transaction():
+                page = clerk.file(row, future.result())
+                frontier.add(_named_sitemaps(visitor), FROM_ROBOTS)
+            if page and on_page:
+                on_page(page)
+            if on_progress:
+                outcomes[(frontier.find(row["key"]) or row)["outcome"]] += 1
+                on_progress(outcomes, row["url"])
+    with store.transaction():
+        state.is_finished = True
+        if state.pages or any(outcome in KEPT for outcome in Crawl(store.folder).counts()):
+            state.succeeded = state.started
+
+
+def _named_sitemaps(visitor: Visitor) -> Iterator[Link]:
+    while visitor.sitemaps:
+        url = visitor.sitemaps.pop(0)
+        if visitor.settings.reads_robots_sitemaps:
+            yield Link(address_of(url), "sitemap", referrer="robots.txt")
+
+
+def _write_report(crawl: Crawl) -> None:
+    with replacing(crawl.folder / REPORT) as draft:
+        write_csv(draft, Visit.__annotations__, (visit.values() for visit in crawl.visits()))

@@ -1,0 +1,83 @@
+"""What a crawl learns from a page or a sitemap."""
+
+import gzip
+import re
+from collections.abc import Iterator
+from hashlib import blake2b
+from io import BytesIO
+
+from lxml import etree
+
+from wrapper.crawling.addresses import address_of
+from wrapper.crawling.scope import Link, Role
+from wrapper.errors import PageError
+from wrapper.page.archives import DAMAGE
+from wrapper.page.document import Document
+from wrapper.page.source import MAX_PAGE_BYTES, too_large
+from wrapper.page.text import attribute_of
+
+LINKING = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "link": "href", "meta": "content"}
+NO_ADDRESS = re.compile(r"(?i)#|javascript:|data:|about:|$")
+REFRESH = re.compile(r"""(?i)url\s*=\s*['"]?([^'"]+)""")
+SITEMAP_START = re.compile(rb"\x1f\x8b|(?s:.{0,2000}?)<(?:\w+:)?(?:urlset|sitemapindex)\b|\W*https?://")
+MAX_SHELL_CHARS = 60  # a title and "Loading…"
+_SHOWN_TEXTS = etree.XPath(
+    ".//text()[not(parent::script or parent::style or ancestor::noscript)]", smart_strings=False
+)
+
+
+def links_of(document: Document, with_texts: bool, with_images: bool) -> Iterator[Link]:
+    for element in document.root.iter(*LINKING, *["img"] * with_images):
+        is_image = element.tag == "img"
+        target = (
+            attribute_of(element, "src", document) if is_image else element.get(LINKING[str(element.tag)], "")
+        )
+        if element.tag == "meta":
+            refresh = element.get("http-equiv", "").lower() == "refresh" and REFRESH.search(target)
+            target = refresh[1] if refresh else ""
+        if NO_ADDRESS.match(target := target.strip()):
+            continue
+        if element.tag != "link" or element.get("rel", "").lower() in ("next", "prev"):
+            address = address_of(document.absolute(target).partition("#")[0], document.encoding)
+            text = "".join(element.itertext()) if with_texts else ""
+            yield Link(address, "image" if is_image else "link", text)
+
+
+def shown_text(document: Document) -> str:
+    return " ".join(" ".join(_SHOWN_TEXTS(document.body)).split())
+
+
+def wording(text: str) -> bytes:
+    """The same for pages that differ only in their numbers, as the months of a calendar do."""
+    return blake2b(re.sub(r"[\d ]+", "", text).encode(), digest_size=8).digest()
+
+
+def is_script_shell(document: Document, text: str) -> bool:
+    has_links = document.body.find(".//a[@href]") is not None
+    return (
+        len(text) <= MAX_SHELL_CHARS and not has_links and document.root.find(".//script[@src]") is not None
+    )
+
+
+def is_sitemap(body: bytes) -> bool:
+    return bool(SITEMAP_START.match(body))
+
+
+def sitemap_links(body: bytes) -> Iterator[Link]:
+    """Of a sitemap or an index of sitemaps, in XML or as lines, gzipped or not."""
+    try:
+        if body.startswith(b"\x1f\x8b"):
+            body = gzip.GzipFile(fileobj=BytesIO(body)).read(MAX_PAGE_BYTES + 1)
+        if len(body) > MAX_PAGE_BYTES:
+            raise too_large("The sitemap")
+        if b"<" not in body:
+            yield from (Link(address_of(line)) for line in body.decode("utf-8-sig", "replace").split())
+            return
+        xml = BytesIO(body[body.index(b"<") :])  # many begin with a blank line, which XML forbids
+        for _, entry in etree.iterparse(xml, tag=("{*}url", "{*}sitemap"), resolve_entities=False):
+            role: Role = "link" if etree.QName(entry).localname == "url" else "sitemap"
+            if url := (entry.findtext("{*}loc") or "").strip():
+                yield Link(address_of(url), role)
+            entry.clear()
+    except (*DAMAGE, etree.XMLSyntaxError) as error:
+        raise PageError(f"The sitemap is damaged: {error}") from error
