@@ -20,6 +20,7 @@ from wrapper.learning.slots import (
     without_copies,
 )
 from wrapper.learning.survey import Survey
+from wrapper.page.items import HEADINGS
 from wrapper.template.file import FORMAT
 from wrapper.template.nodes import Node
 from wrapper.template.rules import Field, Key, Model, Records
@@ -27,6 +28,7 @@ from wrapper.template.rules import Field, Key, Model, Records
 # More than this is not looked through by anyone; `diff` shows the rest, and examples can teach it.
 MAX_FIELDS = 40
 MAX_COLUMNS = 60  # over all lists, though the main list is always whole
+REGULAR = 0.8  # of the rows, or of the text
 SHOWN_SAMPLES, SHOWN_CHARS = 3, 60
 
 
@@ -37,6 +39,8 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
     all_pairs = [pair for pages in pairs for page in pages for pair in page]
     page = SlotFinder(survey, all_pairs).page()
     body = find_body(survey)
+    if body and any(_is_a_listing(survey, table, body.rule.nodes[0]) for table in page.nested):
+        body = None
     if body and body.is_long:
         _leave_to_content(survey, page, body.rule.nodes)
     page.columns = _best_fields(survey, with_alternatives_joined(page.columns), pairs)
@@ -77,12 +81,35 @@ def _keys(blocks: Sequence[list[list[Pair]]]) -> list[Key]:
     ]
 
 
+def _is_steady(survey: Survey, node: Node) -> bool:
+    return 2 * sum(map(bool, survey.items(node))) > len(survey.samples)
+
+
+def _regular_columns(survey: Survey, table: Table) -> list[Candidate]:
+    """Those that nearly every row has once. The sections of an article have at most a heading."""
+    rows = sum(map(len, survey.items(table.node)))
+    return [each for each in table.columns if REGULAR * rows <= len(each.flat) <= rows and not each.many]
+
+
+def _is_a_listing(survey: Survey, table: Table, body: int) -> bool:
+    """Does all the prose stand in rows that each lead to another page?"""
+    columns = _regular_columns(survey, table)
+    return (
+        any(each.id == body for each in survey.ancestors(table.node))
+        and survey.mass[table.node.id] >= REGULAR * survey.mass[body]
+        and not table.nested
+        and len(columns) > 1
+        and any(each.node.tag == "a" for each in columns)
+    )
+
+
 def _leave_to_content(survey: Survey, page: Table, body: Sequence[int]) -> None:
     """An article's paragraphs and sections are no fields. Its named parts and its steady lists are."""
     inside = {node.id for each in body for node in survey.nodes[each].walk()}
 
-    def is_steady(node: Node) -> bool:
-        return 2 * sum(map(bool, survey.items(node))) > len(survey.samples)
+    def has_records(table: Table) -> bool:
+        is_regular = table.node.tag not in HEADINGS and len(_regular_columns(survey, table)) > 1
+        return _is_steady(survey, table.node) and (table.node.tag in ("li", "tr") or is_regular)
 
     def stays(column: Candidate) -> bool:
         node = column.node
@@ -90,16 +117,12 @@ def _leave_to_content(survey: Survey, page: Table, body: Sequence[int]) -> None:
             return False
         named = any(each.marks for each in survey.lineage(node)[:2] if each.id not in body)
         is_short = max(map(len, column.flat)) <= MAX_VALUE_CHARS and not column.slot.attribute
-        if not is_steady(node):
+        if not _is_steady(survey, node):
             return named and is_short
-        return named or _remoteness(survey, node) == 0 or column.many
+        return named or is_short or _remoteness(survey, node) == 0 or column.many
 
     page.columns = [column for column in page.columns if column.node.id not in inside or stays(column)]
-    page.nested = [
-        table
-        for table in page.nested
-        if table.node.id not in inside or (table.node.tag in ("li", "tr") and is_steady(table.node))
-    ]
+    page.nested = [table for table in page.nested if table.node.id not in inside or has_records(table)]
 
 
 def _remoteness(survey: Survey, node: Node) -> int:
