@@ -40,6 +40,7 @@ def test_the_body_without_the_site(news):
         ("<div>one<br><br>two</div><div>three</div>", "one\n\ntwo\n\nthree"),
         ("<ol><li>a<ul><li>b</li></ul></li></ol>", "1. a\n   - b"),
         ("<pre>if a:\n    b('&lt;em&gt;')\n\n\nc</pre>", "```\nif a:\n    b('<em>')\n\n\nc\n```"),
+        ("<table><tr><td>a<td>b<td>c<tr><td>d</table>", "| a | b | c |\n| --- | --- | --- |\n| d |  |  |"),
         ("<blockquote><p>said</p></blockquote>", "> said"),
         (
             '<p><a href="/x" title="t">link</a> <img src="data:," data-src="/i.png" alt="pic"></p>',

@@ -40,7 +40,12 @@ class Extractor:
                 records.node,
                 *(slot.node for each in records.columns if each.usual for slot in each.slots),
             }
-        self.repairer = Repairer(self.matcher, model.wanted_nodes() if model.taught else usual)
+        alternatives = [
+            places
+            for field in model.fields
+            if not field.joined and len(places := {slot.node for slot in field.slots}) > 1
+        ]
+        self.repairer = Repairer(self.matcher, model.wanted_nodes() if model.taught else usual, alternatives)
         self.readers = [PairReader(b.bare_keys, b.key_styles, b.depth) for b in model.pair_blocks]
         self.keys = {key.label: key for key in model.keys}
         self.twins = [

@@ -79,7 +79,7 @@ class Layout:
         for place in self.places:
             self.label_marks[place.label].update(place.marks)
         self.semantic = [n for n in SEMANTIC_ATTRIBUTES if any(m.startswith(f"{n}=") for m in self.marks)]
-        self.attributes = ["class", *self.semantic] + ["id"] * any(m[0] == "#" for m in self.marks)
+        self.reads_class, self.reads_id = (any(mark[0] == sign for mark in self.marks) for sign in ".#")
         self._outlines: dict[tuple[object, ...], Sketch] = {}
         self._candidates = Memo(self._weigh)
         self._plans = Memo(self._plan)
@@ -120,10 +120,20 @@ class Layout:
 
     def outlines(self, items: Sequence[Item]) -> list[Sketch]:
         """Sketches without shapes."""
-        known, attributes = self._outlines, self.attributes
+        known, semantic, reads_class, reads_id = (
+            self._outlines,
+            self.semantic,
+            self.reads_class,
+            self.reads_id,
+        )
         sketches = []
         for item in items:
-            token = (item.tag, *map(item.get, attributes))
+            token = (
+                item.tag,
+                reads_class and item.get("class"),
+                reads_id and item.get("id"),
+                tuple(map(item.get, semantic)) if semantic else None,
+            )
             sketch = known.get(token)
             if sketch is None:
                 if len(known) >= MAX_REMEMBERED:

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
-
-from lxml import etree
 
 from wrapper.extraction.evidence import COLON, MAX_LABEL_CHARS, has_letter
 from wrapper.extraction.splitting import CJK, split_items
 from wrapper.page.document import Element
 from wrapper.page.items import BLOCKS, HEADINGS, MARK, Item, Text, children, has_word, holder
-from wrapper.page.text import NOT_READ, clean, first_text, is_hidden, text_of
+from wrapper.page.text import NOT_READ, clean, first_text, is_hidden, text_of, whole_text
 from wrapper.template.nodes import MAX_TEMPLATE_DEPTH
 
 MAX_KEY_WORDS = 7
@@ -42,10 +41,17 @@ class _Label(NamedTuple):
 
 def as_key(text: str) -> str:
     """The label without its colon and padding ("本 社："), or "" if it is no label."""
+    return _remembered_key(text) if len(text) <= 4 * MAX_LABEL_CHARS else _as_key(text)
+
+
+def _as_key(text: str) -> str:
     key = PADDING.sub("", clean(text)).strip(" :：·•|/-–*,;")
     if len(key) > MAX_LABEL_CHARS or key.count(" ") >= MAX_KEY_WORDS or NOT_IN_A_KEY.search(key):
         return ""
     return key if has_letter(key) else ""
+
+
+_remembered_key = lru_cache(maxsize=8192)(_as_key)  # labels come on every page
 
 
 def style_of(element: Element) -> str:
@@ -67,13 +73,13 @@ class PairReader:
         self.depth = min(depth, MAX_TEMPLATE_DEPTH)
         self.bare_keys = frozenset(bare_keys)
         self.key_styles = frozenset(key_styles)
+        self.key_starts = {re.split(rf"\s|(?<=[{CJK}])", key)[0] for key in bare_keys}
 
-    def read(self, block: Item) -> Iterator[Pair]:
+    def read(self, block: Item) -> list[Pair]:
         return self._read(block, 0)
 
-    def _read(self, block: Item, depth: int) -> Iterator[Pair]:
-        if depth > self.depth:
-            return
+    def _read(self, block: Item, depth: int) -> list[Pair]:
+        pairs: list[Pair] = []
         tokens = self._tokens(block)
         index = 0
         while index < len(tokens):
@@ -82,31 +88,38 @@ class PairReader:
             if isinstance(token, _Label):
                 items, end = self._value(token, tokens, index)
                 inner = [pair for item in items if item.tag in BLOCKS for pair in self._inside(item, depth)]
-                marked_up = [pair for pair in inner if isinstance(pair.label, Element)]
+                marked_up = inner and any(isinstance(pair.label, Element) for pair in inner)
                 titled = any(isinstance(each, Element) and _has_heading(each) for each in items)
                 if titled or marked_up and (len(inner) > 1 or token.item.tag not in ("dt", "th")):
                     continue  # a heading over pairs, not a key
                 if values := split_items(items):
-                    yield Pair(token.key, values, token.item, items, token.bare)
+                    pairs.append(Pair(token.key, values, token.item, items, token.bare))
                 index = end
-            else:
-                yield from self._inside(token, depth)
+            elif isinstance(token, Element):
+                pairs += self._inside(token, depth)
+        return pairs
 
-    def _inside(self, item: Item, depth: int) -> Iterator[Pair]:
-        if not isinstance(item, Element) or item.tag in NOT_READ:
-            return
-        if self._may_hold_pair(item, depth + 1):
-            yield from self._read(item, depth + 1)
+    def _inside(self, item: Item, depth: int) -> list[Pair]:
+        if depth >= self.depth or not isinstance(item, Element) or item.tag in NOT_READ:
+            return []
+        return self._read(item, depth + 1) if self._may_hold_pair(item) else []
 
-    def _may_hold_pair(self, element: Element, depth: int) -> bool:
+    def _may_hold_pair(self, element: Element) -> bool:
+        if not len(element):
+            return _has_colon(element.text or "") and element.tag not in TITLES
         if (
             element.tag in TITLES
             and next(element.iterdescendants("span", "b", "strong", "div"), None) is None
         ):
             return False  # "Pain: A Guide"
-        if not len(element):
-            return bool((text := element.text) and (":" in text or "：" in text))
-        return depth <= self.depth
+        if self.key_styles:
+            return True
+        text = whole_text(element)
+        return (
+            _has_colon(text)
+            or any(start in text for start in self.key_starts)
+            or next(element.iterdescendants("dt", "th"), None) is not None
+        )
 
     def _tokens(self, block: Item) -> list[Item | _Label]:
         """The block's items, with labels picked out and colons removed."""
@@ -127,7 +140,8 @@ class PairReader:
                 tokens.append(item)
                 first = True
                 continue
-            text = self._short_text(item)
+            # A row with a cell for its label is no label itself, and most items are such rows.
+            text = "" if item.tag == "tr" and len(item) > 1 else self._short_text(item)  # type: ignore[arg-type]
             label = None
             if text and isinstance(follower, Text) and follower.text.lstrip()[:1] in (":", "："):
                 if key := as_key(text):
@@ -136,16 +150,16 @@ class PairReader:
             elif text:
                 label = self._as_label(item, text, items, awaiting, first)
             tokens.append(label or item)
-            if label or text or first_text(item):
+            if label or ((awaiting or first) and (text or first_text(item))):
                 awaiting, first = label is not None, False
             first = first or item.tag == "br"
         return tokens
 
     def _short_text(self, item: Item) -> str:
-        if not isinstance(item, Element) or len(item) > MAX_KEY_ELEMENTS:
+        if not isinstance(item, Element) or (count := len(item)) > MAX_KEY_ELEMENTS:
             return ""
-        for count, inner in enumerate(item.iterdescendants()) if len(item) else ():
-            if count >= MAX_KEY_DESCENDANTS or inner.tag in ("table", "ul", "dl") or len(inner) > 2:
+        for index, inner in enumerate(item.iterdescendants()) if count else ():
+            if index >= MAX_KEY_DESCENDANTS or inner.tag in ("table", "ul", "dl") or len(inner) > 2:
                 return ""
         text = text_of(item)
         return text if len(text) <= MAX_LABEL_CHARS + 2 else ""
@@ -172,7 +186,7 @@ class PairReader:
 
     def _cut(self, item: Text, awaiting: bool) -> list[Item | _Label]:
         """Loose text, which may hold several pairs: "天候 : 晴 / 芝 : 良"."""
-        if ":" not in item.text and "：" not in item.text:
+        if not _has_colon(item.text):
             bare = not awaiting and self.bare_keys and (key := as_key(item.text)) in self.bare_keys
             return [_Label(key, item, bare=True)] if bare else [item]
         tokens: list[Item | _Label] = []
@@ -221,6 +235,10 @@ class PairReader:
                 filled = filled or bool(first_text(token))
             end += 1
         return items, end
+
+
+def _has_colon(text: str) -> bool:
+    return ":" in text or "：" in text
 
 
 def _is_heading(label: _Label, block: Item) -> bool:
@@ -277,10 +295,10 @@ class KeyReader(PairReader):
     def __init__(self, key: str) -> None:
         super().__init__([key])
         self.key = key
-        self.start = re.split(rf"\s|(?<=[{CJK}])", key)[0]
+        [self.start] = self.key_starts
 
-    def _may_hold_pair(self, element: Element, depth: int) -> bool:
-        return self.start in etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+    def _may_hold_pair(self, element: Element) -> bool:
+        return self.start in whole_text(element)
 
     def find(self, block: Item) -> Pair | None:
         return next((pair for pair in self.read(block) if pair.key == self.key), None)

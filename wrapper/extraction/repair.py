@@ -19,13 +19,15 @@ MANY_WORDS = 6
 MIN_KEPT_MARKS = 0.6  # with fewer of its classes left, the site has been restyled
 MIN_MOVED = 0.7  # the resemblance that it takes to be found away from its parent
 MAX_MOVED_CANDIDATES = 50
+EXCERPT_CHARS = 80  # two texts that start alike for so long are one
 MAX_LANDMARKS = 3  # of a lost block, that are looked for before the whole page is
 
 
 class Repairer:
     """Knows which places matter, and so when a repair could pay."""
 
-    def __init__(self, matcher: Matcher, expected: Collection[int]) -> None:
+    def __init__(self, matcher: Matcher, expected: Collection[int], alternatives: Sequence[set[int]]) -> None:
+        self.alternatives = alternatives  # sets of places, any of which gives one and the same value
         self.matcher = matcher
         self.parents = matcher.template.parents()
         self.needed = matcher.needed
@@ -52,6 +54,8 @@ class Repairer:
     def is_worth_trying(self, match: Match) -> bool:
         """An absent part leaves a gap. A changed one leaves something unknown, or turns up elsewhere."""
         for node in self.lost(match):
+            if not node.weight and self._is_replaced(node, match):
+                continue
             parent = self.parents[node.id]
             strangers = match.strangers.get(
                 (self.parents[parent.id] if parent.tag == GROUP else parent).id, ()
@@ -61,6 +65,10 @@ class Repairer:
             if any(_is_elsewhere(inner, match.document) for inner in self._landmarks(node)):
                 return True
         return False
+
+    def _is_replaced(self, node: Node, match: Match) -> bool:
+        found = set().union(*(places for places in self.alternatives if not places.isdisjoint(match.seen)))
+        return bool(found) and all(each.id in found for each in node.walk() if each.id in self.expected)
 
     def _may_be(self, node: Node, item: Item) -> bool:
         """Is it the place under another name, in a new layer, or without its own layer?"""
@@ -126,6 +134,17 @@ def _has_identity(element: Element, node: Node) -> bool:
     return label_of(element) == node.label if node.keyed else marks_of(element).issuperset(node.marks)
 
 
+def _without_excerpts(scored: list[tuple[float, Item]]) -> list[tuple[float, Item]]:
+    """A long text is often there twice: cut short, and whole behind "more". The whole one stands for both."""
+    if len(scored) != 2:
+        return scored
+    (short, _), (long, whole) = sorted(
+        ((text_of(item), item) for _, item in scored), key=lambda each: len(each[0])
+    )
+    is_excerpt = len(short) >= EXCERPT_CHARS and long.startswith(short[:EXCERPT_CHARS])
+    return [(max(score for score, _ in scored), whole)] if is_excerpt else scored
+
+
 def _marks_in(document: Document) -> frozenset[str]:
     root = document.root
     marks = {
@@ -186,7 +205,7 @@ class Repair(Match):
         if node.repeats or node.id in self.matcher.lists or node.id not in self.repairer.needed:
             return
         scored = [(self.judge.resemblance(node, item), item) for item in self._look_alikes(node)]
-        scored.sort(key=lambda each: -each[0])
+        scored = sorted(_without_excerpts(scored), key=lambda each: -each[0])
         if scored and scored[0][0] >= max([MIN_MOVED, *(score + PLAINLY / 4 for score, _ in scored[1:2])]):
             self.scores[node.id], item = scored[0]
             self.enter(node, item, self.found)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
 
 Candidates = Sequence[tuple[int, float]]  # (place, likeness), by place
 NOWHERE = -1
@@ -17,11 +18,7 @@ class Loop(NamedTuple):
     cost: float = 0
 
 
-class _Step(NamedTuple):
-    score: float
-    item: int
-    place: int
-    before: "_Step | None"
+_Step: TypeAlias = "tuple[float, int, int, _Step | None]"  # score, item, place, and the step before
 
 
 def lay(rows: Sequence[Candidates], loops: Sequence[Sequence[Loop]]) -> list[int]:
@@ -37,7 +34,7 @@ def lay(rows: Sequence[Candidates], loops: Sequence[Sequence[Loop]]) -> list[int
         taken = [place for place in places if place != NOWHERE]
         if all(a < b or (a == b and any(not loop.cost for loop in loops[a])) for a, b in pairwise(taken)):
             return places
-    start = _Step(0, NOWHERE, NOWHERE, None)
+    start: _Step = (0, NOWHERE, NOWHERE, None)
     best = {NOWHERE: start}  # the best way to have got as far as each place
     reached: list[int] = []
     for item, candidates in enumerate(rows):
@@ -45,24 +42,25 @@ def lay(rows: Sequence[Candidates], loops: Sequence[Sequence[Loop]]) -> list[int
             continue
         if len(reached) != len(best):
             reached = sorted(best)
-        passed, earlier, steps = 0, start, []
+        passed, count, earlier = 0, len(reached), start
+        steps: list[_Step] = []
         for place, likeness in candidates:
-            while passed < len(reached) and reached[passed] < place:
-                if best[reached[passed]].score > earlier.score:
-                    earlier = best[reached[passed]]
+            while passed < count and (other := reached[passed]) < place:
+                if best[other][0] > earlier[0]:
+                    earlier = best[other]
                 passed += 1
-            before, score = earlier, earlier.score
-            for loop in loops[place]:
-                for later in range(place, loop.last + 1):
-                    if (step := best.get(later)) and step.score - loop.cost > score:
-                        before, score = step, step.score - loop.cost
-            steps.append(_Step(score + likeness - EARLIER_IS_BETTER * place, item, place, before))
+            before, score = earlier, earlier[0]
+            for _, end, cost in loops[place]:
+                for later in range(place, end + 1):
+                    if (step := best.get(later)) and step[0] - cost > score:
+                        before, score = step, step[0] - cost
+            steps.append((score + likeness - EARLIER_IS_BETTER * place, item, place, before))
         for step in steps:
-            if step.place not in best or step.score > best[step.place].score:
-                best[step.place] = step
+            if (known := best.get(step[2])) is None or step[0] > known[0]:
+                best[step[2]] = step
     places = [NOWHERE] * len(rows)
-    last = max(best.values(), key=lambda step: step.score)
-    while last.before is not None:
-        places[last.item] = last.place
-        last = last.before
+    _, item, place, last = max(best.values(), key=itemgetter(0))
+    while last is not None:
+        places[item] = place
+        _, item, place, last = last
     return places

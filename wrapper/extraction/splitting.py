@@ -22,6 +22,8 @@ def split_text(text: str) -> list[str]:
     >>> split_text("2014-06-27(美国/中国大陆) / AC/DC / 1,200")
     ['2014-06-27(美国/中国大陆)', 'AC/DC', '1,200']
     """
+    if not SEPARATOR.search(text):
+        return [value] if (value := trim(text)) else []
     masked = BRACKETED.sub(lambda found: "_" * len(found[0]), text)
     cuts = [0, *(edge for found in SEPARATOR.finditer(masked) for edge in found.span()), len(text)]
     values = [text[start:end] for start, end in zip(cuts[::2], cuts[1::2])]
@@ -42,25 +44,27 @@ def split_items(items: Sequence[Item], depth: int = 0) -> list[str]:
     """Lines, list items and neighbouring links are values of their own; running text is one."""
     values: list[str] = []
     for part in _parts([item for item in items if not (isinstance(item, Element) and _is_control(item))]):
+        if part[0].tag == "br":
+            continue
         only = part[0] if len(part) == 1 else None
         if isinstance(only, Element) and len(only) and depth < MAX_LIST_DEPTH:
             values += split_items(children(only), depth + 1)
         elif isinstance(only, Element) and only.tag == "a":
             values += filter(None, [text_of(only)])
         else:
-            values += split_text(text_of(Run(GROUP, part)))
+            values += split_text(text_of(Run(GROUP, part) if only is None else only))
     return values
 
 
 def _is_control(element: Element) -> bool:
-    return (
-        is_hidden(element)
-        or element.tag in ("button", "select")
-        or element.get("href", "")[:11] == "javascript:"
-    )
+    tag = element.tag
+    is_scripted = tag == "a" and element.get("href", "").startswith("javascript:")
+    return is_scripted or tag in ("button", "select") or is_hidden(element)
 
 
 def _parts(items: Sequence[Item]) -> list[list[Item]]:
+    if len(items) == 1:
+        return [[*items]]
     worded = [item for item in items if item.tag != MARK and item.tag != "br"]
     is_list = len({item.tag for item in worded}) == 1 and not isinstance(worded[0], Text)
     parts: list[list[Item]] = [[]]

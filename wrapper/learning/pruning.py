@@ -2,15 +2,18 @@
 
 from collections.abc import Collection
 from math import log2
+from statistics import median
 
 from msgspec.structs import replace
 
 from wrapper.learning.landmarks import Landmarks
 from wrapper.learning.survey import Survey
+from wrapper.page.document import Element
 from wrapper.page.items import GROUP
 from wrapper.template.nodes import Node
 
 CORE_WITNESSES = 6  # places in the core that every page is checked for, wanted or not
+MANY_PHRASES = 50  # elements in a running text; walking them would only cost time
 PLAIN = 0.3  # a place with no label or class might be on any page
 
 
@@ -23,6 +26,7 @@ def prune(
     `prose` places is free text, so it says nothing about the template.
     """
     landmarks = Landmarks(survey, values)
+    prose = prose or [each.id for each in survey.lineage(survey.core) if _is_running_text(survey, each)]
     entered = {each.id for node in wanted for each in survey.ancestors(survey.nodes[node])}
     free = {node.id for each in prose for node in survey.nodes[each].walk()}
     entered.update(each.id for each in survey.lineage(survey.core) if each.id not in free)
@@ -56,6 +60,11 @@ def prune(
         )
 
     return cut(survey.template)
+
+
+def _is_running_text(survey: Survey, node: Node) -> bool:
+    sizes = [len(item) for items in survey.items(node) for item in items if isinstance(item, Element)]
+    return bool(node.inline) and median(sizes or [0]) > MANY_PHRASES
 
 
 def _is_witness(survey: Survey, node: Node) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from statistics import fmean
 
 from wrapper.extraction.evidence import MAX_LABEL_CHARS
@@ -104,6 +105,8 @@ class SlotFinder:
         table.columns = without_copies(table.columns)
         if not self._differs_by_page(table):
             return
+        if not outer.node.repeats and len(table.columns) > 1:
+            outer.columns += filter(partial(self._is_once_a_page, table), table.columns)
         if not table.columns:  # rows of a grid only hold the list's items
             outer.nested += table.nested
             return
@@ -118,7 +121,13 @@ class SlotFinder:
         if len(table.columns) > 1 or table.nested:
             outer.nested.append(table)
         elif column.many or outer.node.repeats or self._mostly_filled(column, node):
-            outer.columns.append(replace(column, many=True))
+            outer.columns.append(replace(column, many=not _is_echoed(column, outer)))
+
+    def _is_once_a_page(self, table: Table, column: Candidate) -> bool:
+        """A named cell that just one row has tells of the page: the rows only happen to look alike."""
+        rows = self.survey.items(table.node)
+        is_lone = all(len(values) == 1 < len(items) for values, items in zip(column.values, rows))
+        return is_lone and bool(column.node.marks) and not (column.many or column.slot.attribute)
 
     def _mostly_filled(self, column: Candidate, node: Node) -> bool:
         return 4 * len(column.flat) >= sum(map(len, self.survey.items(node)))
@@ -297,6 +306,13 @@ def _spots_of(pairs: Iterable[Pair]) -> dict[object, str]:
         for each in covered:
             spots[each] += text
     return spots
+
+
+def _is_echoed(column: Candidate, outer: Table) -> bool:
+    """One text, written out once for each width of screen."""
+    pages = [values for values in column.values if values]
+    is_said_again = all(len(values) > 1 and len(set(values)) == 1 for values in pages)
+    return is_said_again and not outer.node.repeats and len(pages[0][0]) > MAX_LABEL_CHARS
 
 
 def _is_linked_words(table: Table) -> bool:

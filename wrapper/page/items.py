@@ -62,10 +62,8 @@ def tag_of(item: Item) -> str:
 
 
 def children(item: Item) -> list[Item]:
-    if isinstance(item, Run):
-        return item.items
-    if isinstance(item, Text):
-        return [item]
+    if not isinstance(item, Element):
+        return item.items if isinstance(item, Run) else [item]
     items: list[Item] = []
     _collect(item, items, 0)
     while len(items) == 1 and (only := items[0]).tag in STYLING and not only.get("class"):
@@ -79,7 +77,7 @@ def _collect(element: Element, items: list[Item], depth: int) -> None:
     text = element.text
     if text and not text.isspace():
         items.append(Text(text, element, False))
-    for child in element:
+    for child in element[:]:  # a slice takes half the time of lxml's iterator
         tag = child.tag
         if tag not in _NOT_PLAIN:
             items.append(child)
@@ -97,9 +95,12 @@ def _only_wraps(styling: Element) -> bool:
     """Is it laid over other elements or over lines, rather than over a phrase of its own?"""
     if not len(styling) or styling.get("class"):
         return False
-    if any(child.tag in BLOCKS for child in styling):
-        return True
-    return not any(text and has_word(text) for text in (styling.text, *(child.tail for child in styling)))
+    has_phrase = has_word(styling.text or "")
+    for child in styling[:]:
+        if child.tag in BLOCKS:
+            return True
+        has_phrase = has_phrase or has_word(child.tail or "")
+    return not has_phrase
 
 
 def join_running_text(items: list[Item], inline: Container[str]) -> list[Item]:

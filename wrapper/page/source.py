@@ -124,7 +124,7 @@ def as_page(given: PageLike) -> Page:
 def _read(source: PageFile) -> Page:
     path, encoding = source.path, source.encoding
     try:
-        with open(os.path.join(source.folder, path), "rb") as file:
+        with open(os.path.join(source.folder, path), "rb", buffering=0) as file:
             if os.fstat(file.fileno()).st_size > MAX_PAGE_BYTES:
                 raise too_large(path)
             return Page(file.read(), name=_printable(path), encoding=encoding)

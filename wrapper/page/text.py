@@ -30,32 +30,35 @@ def clean(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _hides(classes: str) -> bool:
+def is_hiding_class(classes: str) -> bool:
     return bool(HIDING_CLASS.search(classes)) and not SHOWN_WHEN_WIDE.search(classes)
 
 
 def is_hidden(element: Element) -> bool:
-    for name, value in element.items():
+    for name in element.keys():  # noqa: SIM118 (an element is no dict)
         if name == "class":
-            if _hides(value):
+            if is_hiding_class(element.get(b"class")):
                 return True
-        elif name == "hidden" or (name == "style" and HIDING_STYLE.search(value)):
+        elif name == "hidden" or (name == "style" and HIDING_STYLE.search(element.get("style", ""))):
             return True
     return False
 
 
 def text_of(item: Item) -> str:
     """Hidden descendants are left out; an item that is itself hidden still has its text."""
-    if isinstance(item, Text):
-        return clean(item.text)
     parts: list[str] = []
     if isinstance(item, Run):
         _write_run(item, parts)
-    elif len(item):
-        _write(item, parts)
-    else:
+    elif isinstance(item, Text) or not len(item):
         return clean(item.text or "")
+    else:
+        _write(item, parts)
     return clean("".join(parts))
+
+
+def whole_text(element: Element) -> str:
+    """As it stands in the source, with what is hidden. It is many times quicker to get than `text_of`."""
+    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 
 
 def _write_run(run: Run, parts: list[str]) -> None:
@@ -72,7 +75,8 @@ def _write_run(run: Run, parts: list[str]) -> None:
 
 
 def _write(element: Element, parts: list[str]) -> None:
-    pending: list[Element | str] = list(reversed(element))
+    pending: list[Element | str] = [*element[:]]
+    pending.reverse()
     parts.append(element.text or "")
     while pending:
         child = pending.pop()
@@ -89,7 +93,7 @@ def _write(element: Element, parts: list[str]) -> None:
         parts.append(child.text or "")
         if len(child):
             pending.append(tail)
-            pending.extend(reversed(child))
+            pending += reversed(child[:])
         else:
             parts.append(tail)
 

@@ -1,6 +1,6 @@
 """Choosing a field's slots: those that give the examples, and of those the likeliest to go on doing so."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -225,6 +225,8 @@ class Chooser:
             return Choice([], [[] for _ in self.cases], 0)
         best = first or self.options[0]
         choice = Choice([best.slot], best.values, best.score)
+        if best.slot.pattern and not first and (plain := self._one_element_at_two_places()):
+            return plain
         while choice.score < NEARLY_EQUAL and len(choice.slots) < MAX_SLOTS:
             better = max(
                 (each for option in self.options[:200] for each in self._with(choice, option)),
@@ -253,6 +255,19 @@ class Chooser:
             ):
                 choice = self._with(choice, option)[0]
         return choice
+
+    def _one_element_at_two_places(self) -> Choice | None:
+        """It is surer than a text that the value has to be cut out of."""
+        alike: dict[object, list[Option]] = defaultdict(list)
+        for option in self.options:
+            node = self.survey.nodes[option.slot.node]
+            if option.slot == Slot(node.id) and (node.marks or node.tag == "h1"):
+                alike[node.tag, *node.marks].append(option)
+        for one, other in (each for each in alike.values() if len(each) == 2):
+            choice = self._with(Choice([one.slot], one.values, one.score), other)[0]
+            if choice.score >= NEARLY_EQUAL and not any(map(all, zip(one.values, other.values))):
+                return choice
+        return None
 
     def _with(self, choice: Choice, option: Option) -> list[Choice]:
         pairs = list(zip(choice.values, option.values))
