@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from pages import book, book_values, page, restyled
+from pages import BOOKS, book, book_values, page, restyled
 
 import wrapper
 
@@ -87,3 +87,18 @@ def test_an_update_keeps_a_field_that_the_new_pages_lack(books):
 def test_an_update_can_add_a_field(books):
     updated = books.update([book(n) for n in range(3)], {0: {"pages": "200"}})
     assert updated.apply(book(3)).fields == book_values(3) | {"pages": "251"}
+
+
+def test_a_folded_summary_is_read_whole():
+    def summary(index, sentences):
+        return f'<div class="summary">{BOOKS[index][3] * sentences}</div>'
+
+    def film(index, block):
+        return page(
+            f'<h1>{BOOKS[index][0]}</h1><div id="about">{block}</div><b class="price">{BOOKS[index][2]}</b>'
+        )
+
+    learned = wrapper.learn([film(index, summary(index, 3)) for index in range(3)])
+    folded = f'<span class="short">{summary(3, 2)}</span><span class="all hidden">{summary(3, 9)}</span>'
+    result = learned.apply(film(3, folded))
+    assert (result.status, result.fields["summary"]) == ("drifted", BOOKS[3][3] * 9)

@@ -126,3 +126,26 @@ def test_a_stray_sample_is_named_and_left_out():
 def test_nothing_to_learn_from(pages, cause):
     with pytest.raises(wrapper.LearnError, match=cause):
         wrapper.learn(pages)
+
+
+def test_a_listing_with_long_rows_is_records_and_no_content():
+    def results(seed):
+        return "".join(
+            f'<div class="hit"><span class="number">Case No. {seed}{row}-7:</span><p class="text">{BOOKS[(seed + row) % 4][3] * 5} {seed}</p><a href="/{seed}/{row}">{BOOKS[row % 4][0]} {seed}</a></div>'
+            for row in range(12)
+        )
+
+    result = learned(results, [1, 2, 3])
+    [rows] = result.records.values()
+    assert (len(rows), rows[0]["case_no"], result.content) == (12, "30-7", None)
+
+
+def test_a_text_written_out_for_each_screen_width_is_one_value():
+    def film(index):
+        return (
+            f"<h1>{BOOKS[index][0]}</h1><div>"
+            + f'<div class="plot">{BOOKS[index][3] * 2}</div>' * 3
+            + "</div>"
+        )
+
+    assert learned(film, range(4)).fields["plot"] == BOOKS[3][3] * 2

@@ -178,3 +178,15 @@ def test_no_pattern_backtracks_without_end_on_a_text_that_it_does_not_fit():
     counting = [pattern for pattern in patterns if "{14}" in pattern]
     assert {cut(text, pattern) for pattern in counting} >= {"42"}
     assert "42" not in {cut("a, " * 60, pattern) for pattern in counting}
+
+
+def test_a_heading_that_some_pages_wrap_is_not_cut_out_of_the_title():
+    def story(title, wrapped):
+        heading = f'<h1 class="name">{title}</h1><h2 class="by">Ann</h2>'
+        return page(f'<div class="card">{heading}</div>' if wrapped else heading, title=f"Ann {title}")
+
+    samples = [story(title, index > 1) for index, title in enumerate(["Salt", "Glass", "Post", "Tide"])]
+    learned = wrapper.learn(samples, {0: {"title": "Salt"}, 1: {"title": "Glass"}})
+    assert [learned.apply(story("Low Water", wrapped)).fields for wrapped in (0, 1)] == [
+        {"title": "Low Water"}
+    ] * 2

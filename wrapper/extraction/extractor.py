@@ -10,7 +10,7 @@ from wrapper.extraction.guarding import Rules
 from wrapper.extraction.matching import Match, Matcher
 from wrapper.extraction.metadata import add_metadata
 from wrapper.extraction.pairs import Pair, PairReader, read_header_row
-from wrapper.extraction.recovery import doubt, moved, recover, twins_of
+from wrapper.extraction.recovery import doubt, long_texts, moved, recover, twins_of, unfold
 from wrapper.extraction.repair import Repair, Repairer
 from wrapper.extraction.result import Result, Status
 from wrapper.extraction.values import read_field, read_records
@@ -51,6 +51,7 @@ class Extractor:
         self.twins = [
             (field, twins) for field in model.fields if (twins := twins_of(field, self.repairer.parents))
         ]
+        self.long_texts = long_texts(model)
         self.rules = Rules(model)
 
     @cached_property
@@ -128,6 +129,9 @@ class Extractor:
             for field, twins in self.twins:
                 if not twins <= match.seen:
                     doubt(field, result)
+            for field, node in self.long_texts:
+                if not result.fields[field.name]:
+                    unfold(field, node, match, self.repairer.parents, result)
         if match.fit < DOUBTFUL_FIT or self.repairer.is_worth_trying(match):
             repair = self.repairer.repair(match, fits)
             if repair and _holds(repair, fits):

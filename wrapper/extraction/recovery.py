@@ -3,20 +3,22 @@
 from itertools import islice
 from typing import Any
 
-from wrapper.extraction.evidence import COLON, as_label
+from wrapper.extraction.evidence import COLON, as_label, marks_of
+from wrapper.extraction.matching import Match
 from wrapper.extraction.profiles import plausibility
 from wrapper.extraction.repair import Repair
 from wrapper.extraction.result import Result
 from wrapper.extraction.values import read_field, read_records, refine
-from wrapper.page.document import Document
+from wrapper.page.document import Document, Element
 from wrapper.page.items import has_word
-from wrapper.page.text import clean, shown_texts
+from wrapper.page.text import clean, shown_texts, text_of
 from wrapper.template.nodes import Node
-from wrapper.template.rules import Field, Model
+from wrapper.template.rules import Field, Model, Slot
 
 # A value is believed if its place is plainly the right one, or is likely and the value looks right.
 CERTAIN_PLACE, LIKELY_PLACE = 0.72, 0.45
 LOOKS_RIGHT, PLAUSIBLE, ABSURD = 0.5, 0.3, 0.01
+EXCERPT_CHARS = 60  # two texts that start alike for so long are one
 SHIFTING_LEVELS = 2  # a cell and its row
 
 
@@ -50,6 +52,31 @@ def recover(model: Model, repair: Repair, result: Result, overrule: bool) -> Non
             if found != rows and (overrule or (likely and _cells(found) > _cells(rows))):
                 result.records[records.name] = found if likely else []
                 moved(result, records.name, repair)
+
+
+def unfold(field: Field, node: Node, match: Match, parents: dict[int, Node], result: Result) -> None:
+    """A text too long for its place is often there twice instead: cut short, and whole behind "more"."""
+    outer = node
+    while outer.id not in match.seen:
+        outer = parents[outer.id]
+    texts = [
+        text_of(element)
+        for item in match.strangers.get(outer.id, ())
+        if isinstance(item, Element)
+        for element in item.iter(node.tag)
+        if marks_of(element).issuperset(node.marks)
+    ]
+    if len(texts) == 2 and texts[0][:EXCERPT_CHARS] == texts[1][:EXCERPT_CHARS] and texts[0] != texts[1]:
+        result.fields[field.name], result.status = max(texts, key=len), "drifted"
+        result.warn("moved", f"{field.name} is folded on this page. Its full form was read.", field.name)
+
+
+def long_texts(model: Model) -> list[tuple[Field, Node]]:
+    """The fields that are the whole of a marked element with a long text."""
+    nodes = {node.id: node for node in model.template.walk()}
+    plain = (each for each in model.fields if each.slots and each.slots[0] == Slot(each.slots[0].node))
+    places = ((field, nodes[field.slots[0].node]) for field in plain if not field.many)
+    return [(field, node) for field, node in places if node.marks and sum(node.extent[1:]) > EXCERPT_CHARS]
 
 
 def twins_of(field: Field, parents: dict[int, Node]) -> set[int]:

@@ -19,7 +19,6 @@ MANY_WORDS = 6
 MIN_KEPT_MARKS = 0.6  # with fewer of its classes left, the site has been restyled
 MIN_MOVED = 0.7  # the resemblance that it takes to be found away from its parent
 MAX_MOVED_CANDIDATES = 50
-EXCERPT_CHARS = 80  # two texts that start alike for so long are one
 MAX_LANDMARKS = 3  # of a lost block, that are looked for before the whole page is
 
 
@@ -134,17 +133,6 @@ def _has_identity(element: Element, node: Node) -> bool:
     return label_of(element) == node.label if node.keyed else marks_of(element).issuperset(node.marks)
 
 
-def _without_excerpts(scored: list[tuple[float, Item]]) -> list[tuple[float, Item]]:
-    """A long text is often there twice: cut short, and whole behind "more". The whole one stands for both."""
-    if len(scored) != 2:
-        return scored
-    (short, _), (long, whole) = sorted(
-        ((text_of(item), item) for _, item in scored), key=lambda each: len(each[0])
-    )
-    is_excerpt = len(short) >= EXCERPT_CHARS and long.startswith(short[:EXCERPT_CHARS])
-    return [(max(score for score, _ in scored), whole)] if is_excerpt else scored
-
-
 def _marks_in(document: Document) -> frozenset[str]:
     root = document.root
     marks = {
@@ -205,7 +193,7 @@ class Repair(Match):
         if node.repeats or node.id in self.matcher.lists or node.id not in self.repairer.needed:
             return
         scored = [(self.judge.resemblance(node, item), item) for item in self._look_alikes(node)]
-        scored = sorted(_without_excerpts(scored), key=lambda each: -each[0])
+        scored.sort(key=lambda each: -each[0])
         if scored and scored[0][0] >= max([MIN_MOVED, *(score + PLAINLY / 4 for score, _ in scored[1:2])]):
             self.scores[node.id], item = scored[0]
             self.enter(node, item, self.found)

@@ -20,6 +20,7 @@ WIDE_WEIGHT = 2.5  # a CJK character says about as much as this many letters
 MIN_SENTENCE = 40  # letters in a block; shorter ones are labels and captions
 MIN_PROSE = 200  # on the usual page; less is a summary, which stays a field
 LONG_PROSE = 1500  # from here on it is an article, whose parts are no fields
+MIN_PROSE_SHARE = 0.42  # of a shorter text's block; with less, it is a few sentences among data
 MAX_TEASER = 900
 # A block is the body if it has nearly all the prose, or most of it while the rest lies among links.
 NEARLY_ALL, MOST = 0.88, 0.5
@@ -61,15 +62,20 @@ def find_body(survey: Survey) -> Body | None:
     ):
         node = survey.parents[node.id]
     size = median(held(node))
-    if size < MIN_PROSE:
+    whole = median(_size("".join(texts)) for texts in survey.texts(node))
+    if size < MIN_PROSE or size < min(LONG_PROSE, MIN_PROSE_SHARE * whole):
         return None
-    others = [each for each in survey.body.walk() if _is_variant(each, node, survey)]
+    others = survey.variants(node)
     blocks = [
         [item for each in (node, *others) for item in survey.items(each)[page] if isinstance(item, Element)]
         for page in range(len(survey.samples))
     ]
     rule = Content([each.id for each in (node, *others)], _furniture(blocks, constant), _boilerplate(blocks))
     return Body(rule, size >= LONG_PROSE)
+
+
+def _size(text: str) -> float:
+    return len(text) + (WIDE_WEIGHT - 1) * len(WIDE_CHARACTER.findall(text))
 
 
 def _blocks(body: Element) -> Iterator[tuple[Element, str]]:
@@ -95,8 +101,7 @@ def _weigh(body: Element, constant: set[str], prose: Counter[Element]) -> None:
     own = {
         block: size
         for block, text in _blocks(body)
-        if text not in constant
-        and (size := len(text) + (WIDE_WEIGHT - 1) * len(WIDE_CHARACTER.findall(text))) >= MIN_SENTENCE
+        if text not in constant and (size := _size(text)) >= MIN_SENTENCE
     }
     total = sum(own.values())
     for element in reversed(list(body.iter())):
@@ -186,13 +191,6 @@ def _continues(best: Node, rest: Sequence[Node], prose: dict[Node, list[float]])
         )
         for child in rest
     )
-
-
-def _is_variant(other: Node, node: Node, survey: Survey) -> bool:
-    """The same block, where the pages that lack it have it."""
-    if other is node or not node.marks or (other.tag, other.marks) != (node.tag, node.marks):
-        return False
-    return not any(mine and theirs for mine, theirs in zip(survey.items(node), survey.items(other)))
 
 
 def _furniture(pages: Sequence[Sequence[Element]], constant: set[str]) -> list[str]:

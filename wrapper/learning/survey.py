@@ -141,6 +141,16 @@ class Survey:
             word for word, count in firsts.items() if count >= max(MANY_CLASSES, len(classes) / MANY_CLASSES)
         }
 
+    def variants(self, node: Node) -> list[Node]:
+        """The same block, where the pages that lack it have it."""
+        return [
+            other
+            for other in (self.body.walk() if node.marks else ())
+            if (other.tag, other.marks) == (node.tag, node.marks)
+            and other is not node
+            and not any(map(all, zip(self.items(node), self.items(other))))
+        ]
+
     def lies_in_core(self, node: Node) -> bool:
         return any(each is self.core for each in self.lineage(node))
 

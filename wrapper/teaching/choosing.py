@@ -1,6 +1,6 @@
 """Choosing a field's slots: those that give the examples, and of those the likeliest to go on doing so."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -174,7 +174,8 @@ class Chooser:
 
     def _is_known(self, slot: Slot) -> bool:
         node = self.survey.nodes[slot.node]
-        return self._has_label(slot) or bool(slot.path or (node.marks and not node.marks_optional))
+        is_marked = node.marks and not node.marks_optional and not (slot.pattern and node.children)
+        return self._has_label(slot) or bool(slot.path or is_marked)
 
     def _is_named(self, texts: Iterable[str]) -> bool:
         own = {word.rstrip("s") for word in words_in(self.name)}
@@ -224,9 +225,11 @@ class Chooser:
         if not self.options:
             return Choice([], [[] for _ in self.cases], 0)
         best = first or self.options[0]
-        choice = Choice([best.slot], best.values, best.score)
-        if best.slot.pattern and not first and (plain := self._one_element_at_two_places()):
-            return plain
+        choice = self._with_variants(best)
+        for whole in map(self._with_variants, self.options if best.slot.pattern else ()):
+            fills = all(mine or not theirs for mine, theirs in zip(whole.values, choice.values))
+            if len(whole.slots) > 1 and fills and whole.score >= choice.score:
+                return whole  # surer than a text that the value has to be cut out of
         while choice.score < NEARLY_EQUAL and len(choice.slots) < MAX_SLOTS:
             better = max(
                 (each for option in self.options[:200] for each in self._with(choice, option)),
@@ -256,18 +259,15 @@ class Chooser:
                 choice = self._with(choice, option)[0]
         return choice
 
-    def _one_element_at_two_places(self) -> Choice | None:
-        """It is surer than a text that the value has to be cut out of."""
-        alike: dict[object, list[Option]] = defaultdict(list)
-        for option in self.options:
-            node = self.survey.nodes[option.slot.node]
-            if option.slot == Slot(node.id) and (node.marks or node.tag == "h1"):
-                alike[node.tag, *node.marks].append(option)
-        for one, other in (each for each in alike.values() if len(each) == 2):
-            choice = self._with(Choice([one.slot], one.values, one.score), other)[0]
-            if choice.score >= NEARLY_EQUAL and not any(map(all, zip(one.values, other.values))):
-                return choice
-        return None
+    def _with_variants(self, option: Option) -> Choice:
+        """Some pages have the same element at another place."""
+        choice, node = Choice([option.slot], option.values, option.score), self.survey.nodes[option.slot.node]
+        has_label = any(each.keyed or each.after for each in self.survey.lineage(node)[:3])
+        if option.slot == Slot(node.id) and self.cases[0].row is None and not has_label:
+            for variant in self.survey.variants(node)[: MAX_SLOTS - 1]:
+                wider = self._with(choice, self._try(Slot(variant.id)))[0]
+                choice = wider if wider.score >= choice.score else choice
+        return choice
 
     def _with(self, choice: Choice, option: Option) -> list[Choice]:
         pairs = list(zip(choice.values, option.values))
