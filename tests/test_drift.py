@@ -98,7 +98,7 @@ def test_a_folded_summary_is_read_whole():
             f'<h1>{BOOKS[index][0]}</h1><div id="about">{block}</div><b class="price">{BOOKS[index][2]}</b>'
         )
 
-    learned = wrapper.learn([film(index, summary(index, 3)) for index in range(3)])
+    learned = wrapper.learn([film(index, summary(index, 3) * bool(index)) for index in range(3)])
     folded = f'<span class="short">{summary(3, 2)}</span><span class="all hidden">{summary(3, 9)}</span>'
     result = learned.apply(film(3, folded))
     assert (result.status, result.fields["summary"]) == ("drifted", BOOKS[3][3] * 9)

@@ -185,7 +185,7 @@ def test_a_heading_that_some_pages_wrap_is_not_cut_out_of_the_title():
         heading = f'<h1 class="name">{title}</h1><h2 class="by">Ann</h2>'
         return page(f'<div class="card">{heading}</div>' if wrapped else heading, title=f"Ann {title}")
 
-    samples = [story(title, index > 1) for index, title in enumerate(["Salt", "Glass", "Post", "Tide"])]
+    samples = [story(title, index == 1) for index, title in enumerate(["Salt", "Glass", "Post", "Tide"])]
     learned = wrapper.learn(samples, {0: {"title": "Salt"}, 1: {"title": "Glass"}})
     assert [learned.apply(story("Low Water", wrapped)).fields for wrapped in (0, 1)] == [
         {"title": "Low Water"}

@@ -1,9 +1,9 @@
 """One run: settling the settings, then visiting until nothing waits or enough is kept."""
 
+import asyncio
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ from wrapper.crawling.store import Store, opened
 from wrapper.errors import CrawlError
 from wrapper.files import replacing, write_csv
 from wrapper.page.crawled import INDEX, crawled_pages, is_begun
-from wrapper.page.source import PageLike
+from wrapper.page.source import Page, PageLike
 
 OnPage = Callable[[PageLike], object]
 OnProgress = Callable[[Counter[str], str], object]  # this run's outcomes, and the latest address
@@ -86,40 +86,59 @@ def _begin_round(store: Store, frontier: Frontier) -> None:
     frontier.begin_round()
 
 
+class _Round:
+    """Its steps run beside the requests, on one thread: two busy threads would mostly wait for each other."""
+
+    def __init__(self, store: Store, frontier: Frontier, visitor: Visitor) -> None:
+        self.store, self.frontier, self.visitor = store, frontier, visitor
+        self.clerk = Clerk(store, frontier)
+        self.running: dict[asyncio.Task[Reply], Row] = {}
+        self.outcomes: Counter[str] = Counter()
+
+    def _is_free(self, host: str) -> bool:
+        is_idle = all(row["host"] != host for row in self.running.values())
+        return is_idle or self.visitor.hosts[host].takes_several
+
+    async def step(self) -> tuple[str, Page | None] | None:
+        """The next address that is done, with its page if that is kept."""
+        state, running = self.store.state, self.running
+        room = min(state.settings.concurrency, state.settings.max_pages - state.pages)
+        while len(running) < room and (row := self.frontier.next(self._is_free, running.values())):
+            running[asyncio.create_task(self.visitor.visit(self.clerk.request_for(row)))] = row
+        if not running:
+            return None
+        await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+        task = next(each for each in running if each.done())
+        row = running.pop(task)
+        with self.store.transaction():
+            page = self.clerk.file(row, task.result())
+            self.frontier.add(_named_sitemaps(self.visitor), FROM_ROBOTS)
+        self.outcomes[(self.frontier.find(row["key"]) or row)["outcome"]] += 1
+        return row["url"], page
+
+    async def stop(self) -> None:
+        for task in self.running:
+            task.cancel()
+        await asyncio.gather(*self.running, return_exceptions=True)
+
+
 def _work(store: Store, frontier: Frontier, on_page: OnPage | None, on_progress: OnProgress | None) -> None:
-    state, clerk = store.state, Clerk(store, frontier)
-    outcomes: Counter[str] = Counter()
+    state = store.state
     with ExitStack() as stack:
-        # Requests run on a thread of their own, so that this works where an event loop runs, as in Jupyter.
+        # The event loop has a thread of its own, so that this works where one runs already, as in Jupyter.
         portal = stack.enter_context(start_blocking_portal())
         client = stack.enter_context(portal.wrap_async_context_manager(client_for(state.settings)))
-        visitor = Visitor(client, state.settings)
-        running: dict[Future[Reply], Row] = {}
-        stack.callback(lambda: [future.cancel() for future in running])
-
-        def is_free(host: str) -> bool:
-            return visitor.hosts[host].takes_several or all(row["host"] != host for row in running.values())
-
-        while True:
-            room = min(state.settings.concurrency, state.settings.max_pages - state.pages)
-            while len(running) < room and (row := frontier.next(is_free, running.values())):
-                running[portal.start_task_soon(visitor.visit, clerk.request_for(row))] = row
-            if not running:
-                break
-            done = wait(running, return_when=FIRST_COMPLETED).done
-            future = next(each for each in running if each in done)
-            row = running.pop(future)
-            with store.transaction():
-                page = clerk.file(row, future.result())
-                frontier.add(_named_sitemaps(visitor), FROM_ROBOTS)
+        work = _Round(store, frontier, Visitor(client, state.settings))
+        stack.callback(portal.call, work.stop)
+        while done := portal.call(work.step):
+            url, page = done
             if page and on_page:
                 on_page(page)
             if on_progress:
-                outcomes[(frontier.find(row["key"]) or row)["outcome"]] += 1
-                on_progress(outcomes, row["url"])
+                on_progress(work.outcomes, url)
     with store.transaction():
         state.is_finished = True
-        if state.pages or any(outcome in KEPT for outcome in Crawl(store.folder).counts()):
+        if any(outcome in KEPT for outcome in Crawl(store.folder).counts()):
             state.succeeded = state.started
 
 

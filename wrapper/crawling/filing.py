@@ -1,6 +1,5 @@
 """What becomes of a reply: its outcome, its copy in the store, and the links that it adds."""
 
-from dataclasses import replace
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any
@@ -91,7 +90,7 @@ class Clerk:
             # An index is one step from its sitemaps, so that endless indexes end like endless links.
             found = reading.sitemap_links(reply.body)
             self.frontier.add(
-                replace(each, referrer=row["url"], barren=(row["barren"] + 1) * (each.role == "sitemap"))
+                each._replace(referrer=row["url"], barren=(row["barren"] + 1) * (each.role == "sitemap"))
                 for each in found
             )
             self._settle(row, "followed", "a sitemap")

@@ -3,13 +3,12 @@
 import sqlite3
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
 import msgspec
 
-from wrapper.crawling.addresses import address_of
+from wrapper.crawling.addresses import REMEMBERED, Address, address_of
 from wrapper.crawling.scope import MAX_ADDRESS_CHARS, MAX_REDIRECTS, Link, Scope
 from wrapper.crawling.settings import Settings
 from wrapper.page.document import writable
@@ -27,6 +26,7 @@ class Frontier:
         self.database, self.settings, self.scope = database, settings, scope
         queued = database.execute("SELECT DISTINCT host FROM addresses WHERE outcome = 'queued'")
         self.hosts = {host for (host,) in queued}
+        self._closed: set[tuple[Address, str]] = set()  # spares the database a site's menus
 
     def begin_round(self) -> None:
         """Only the addresses with a copy are remembered from the last."""
@@ -44,15 +44,28 @@ class Frontier:
         batches = deque([links])
         while batches:
             for link in batches.popleft():
+                if (link.address, link.role) in self._closed:
+                    continue
                 key = _storable(link.address.key)
                 row = self.find(key)
+                if row and self._is_closed(link, row):
+                    if len(self._closed) >= REMEMBERED:
+                        self._closed.clear()
+                    self._closed.add((link.address, link.role))
                 if row is None or not row["visited"]:
                     self._queue(link, key, row, tier)
                 elif row["links"] and link.depth < row["depth"]:  # a shorter way: more may be in reach now
                     self.update(row, depth=link.depth)
                     shift = link.depth - row["depth"]
                     known = msgspec.msgpack.decode(row["links"], type=list[Link])
-                    batches.append([replace(each, depth=each.depth + shift) for each in known])
+                    batches.append([each._replace(depth=each.depth + shift) for each in known])
+
+    def _is_closed(self, link: Link, row: Row) -> bool:
+        """Can no later link to it change anything?"""
+        if row["visited"]:
+            return self.settings.max_depth is None
+        nearest = link._replace(depth=0, redirects=0, barren=0)
+        return row["outcome"] == "skipped" and bool(self.scope.why_not_visit(nearest))
 
     def _queue(self, link: Link, key: str, row: Row | None, tier: int) -> None:
         rank = self._rank(link)

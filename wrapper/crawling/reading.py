@@ -14,16 +14,14 @@ from wrapper.errors import PageError
 from wrapper.page.archives import DAMAGE
 from wrapper.page.document import Document
 from wrapper.page.source import MAX_PAGE_BYTES, too_large
-from wrapper.page.text import attribute_of
+from wrapper.page.text import attribute_of, whole_text
 
 LINKING = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "link": "href", "meta": "content"}
 NO_ADDRESS = re.compile(r"(?i)#|javascript:|data:|about:|$")
 REFRESH = re.compile(r"""(?i)url\s*=\s*['"]?([^'"]+)""")
 SITEMAP_START = re.compile(rb"\x1f\x8b|(?s:.{0,2000}?)<(?:\w+:)?(?:urlset|sitemapindex)\b|\W*https?://")
-MAX_SHELL_CHARS = 60  # a title and "Loading…"
-_SHOWN_TEXTS = etree.XPath(
-    ".//text()[not(parent::script or parent::style or ancestor::noscript)]", smart_strings=False
-)
+MAX_SHELL_BYTES = 100  # a title and "Loading…"
+DIGITS = b"0123456789"
 
 
 def links_of(document: Document, with_texts: bool, with_images: bool) -> Iterator[Link]:
@@ -43,20 +41,20 @@ def links_of(document: Document, with_texts: bool, with_images: bool) -> Iterato
             yield Link(address, "image" if is_image else "link", text)
 
 
-def shown_text(document: Document) -> str:
-    return " ".join(" ".join(_SHOWN_TEXTS(document.body)).split())
+def shown_text(document: Document) -> bytes:
+    """Without white space. `document` loses its body's scripts."""
+    etree.strip_elements(document.body, "script", "style", "noscript", with_tail=False)
+    return b"".join(whole_text(document.body).encode().split())
 
 
-def wording(text: str) -> bytes:
+def wording(text: bytes) -> bytes:
     """The same for pages that differ only in their numbers, as the months of a calendar do."""
-    return blake2b(re.sub(r"[\d ]+", "", text).encode(), digest_size=8).digest()
+    return blake2b(text.translate(None, DIGITS), digest_size=8).digest()
 
 
-def is_script_shell(document: Document, text: str) -> bool:
-    has_links = document.body.find(".//a[@href]") is not None
-    return (
-        len(text) <= MAX_SHELL_CHARS and not has_links and document.root.find(".//script[@src]") is not None
-    )
+def is_script_shell(document: Document, text: bytes) -> bool:
+    is_empty = len(text) <= MAX_SHELL_BYTES and document.body.find(".//a[@href]") is None
+    return is_empty and "<script" in document.html
 
 
 def is_sitemap(body: bytes) -> bool:

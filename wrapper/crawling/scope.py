@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
@@ -29,8 +28,7 @@ FILE_NAME = re.compile(
 Role = Literal["start", "link", "sitemap", "image"]
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
     address: Address
     role: Role = "link"
     text: str = ""

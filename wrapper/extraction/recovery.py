@@ -13,7 +13,7 @@ from wrapper.page.document import Document, Element
 from wrapper.page.items import has_word
 from wrapper.page.text import clean, shown_texts, text_of
 from wrapper.template.nodes import Node
-from wrapper.template.rules import Field, Model, Slot
+from wrapper.template.rules import Field, Model
 
 # A value is believed if its place is plainly the right one, or is likely and the value looks right.
 CERTAIN_PLACE, LIKELY_PLACE = 0.72, 0.45
@@ -74,7 +74,7 @@ def unfold(field: Field, node: Node, match: Match, parents: dict[int, Node], res
 def long_texts(model: Model) -> list[tuple[Field, Node]]:
     """The fields that are the whole of a marked element with a long text."""
     nodes = {node.id: node for node in model.template.walk()}
-    plain = (each for each in model.fields if each.slots and each.slots[0] == Slot(each.slots[0].node))
+    plain = (each for each in model.fields if each.slots and each.slots[0].is_plain)
     places = ((field, nodes[field.slots[0].node]) for field in plain if not field.many)
     return [(field, node) for field, node in places if node.marks and sum(node.extent[1:]) > EXCERPT_CHARS]
 

@@ -18,7 +18,7 @@ BUSY_SECONDS = 30
 
 def connection(folder: Path, create: bool = False) -> sqlite3.Connection:
     uri = f"{(folder / INDEX).resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
-    database = sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True)
+    database = sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     database.row_factory = sqlite3.Row
     if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
         database.close()

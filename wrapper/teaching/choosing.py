@@ -263,7 +263,7 @@ class Chooser:
         """Some pages have the same element at another place."""
         choice, node = Choice([option.slot], option.values, option.score), self.survey.nodes[option.slot.node]
         has_label = any(each.keyed or each.after for each in self.survey.lineage(node)[:3])
-        if option.slot == Slot(node.id) and self.cases[0].row is None and not has_label:
+        if option.slot.is_plain and self.cases[0].row is None and not has_label:
             for variant in self.survey.variants(node)[: MAX_SLOTS - 1]:
                 wider = self._with(choice, self._try(Slot(variant.id)))[0]
                 choice = wider if wider.score >= choice.score else choice

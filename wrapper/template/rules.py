@@ -6,6 +6,7 @@ from typing import Literal
 
 from lxml import etree
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from wrapper.template.nodes import Node
 
@@ -34,6 +35,11 @@ class Slot(Part):
     attribute: str = ""
     pattern: str = ""  # a regular expression whose first group is the value
     split: str = ""  # a regular expression between values, or USUAL_SEPARATORS
+
+    @property
+    def is_plain(self) -> bool:
+        """Does it read just the text of its place?"""
+        return astuple(self) == astuple(Slot(self.node))
 
 
 class Profile(Part):
