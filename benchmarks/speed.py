@@ -1,4 +1,4 @@
-"""The CPU time of `apply` beside hand-written XPath and autoscraper, over that of parsing. usage: speed.py CORPUS"""
+"""The CPU time of `apply` beside hand-written XPath and peers, over that of parsing. usage: speed.py CORPUS"""
 
 import sys
 from pathlib import Path
@@ -38,6 +38,13 @@ def main() -> None:
             )
     for name, values in ratios.items():
         print(f"{name:28}{median(values):6.1f} x parse")
+    shares = []
+    for site in (site for site in sites.load_all(Path(sys.argv[1])) if applies("content", site)):
+        own, peer = systems.wrapper(site.train, None), systems.trafilatura(site.train, None)
+        for run in (own, peer):
+            run(site.train[0])
+        shares.append(cpu_seconds(own, site.test) / cpu_seconds(peer, site.test))
+    print(f"content takes {median(shares):.2f} of trafilatura's time")
 
 
 if __name__ == "__main__":

@@ -115,3 +115,10 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
         check=True,
     )
     assert str(tmp_path) in done.stdout.decode() and b"Paring knife" in done.stdout
+
+
+def test_only_some_of_the_pages(site, run):
+    assert (
+        len(run("apply", "books.json", "pages", "--only", "*.html", "--only", "!/2").stdout.splitlines()) == 3
+    )
+    assert "such as pages/3.html" in run("learn", "pages", "--only", "film", code=1).stderr

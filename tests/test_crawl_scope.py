@@ -6,9 +6,9 @@ from server import linking, redirect, serving
 
 import wrapper
 from wrapper.crawling.addresses import address_of
-from wrapper.crawling.patterns import Patterns, spellings
 from wrapper.crawling.scope import Link, Scope
 from wrapper.crawling.settings import Settings
+from wrapper.page.patterns import Patterns, spellings
 
 TREE = {"/": linking("/a", "/b"), "/a": linking("/a1", "/a2"), "/b": linking("/b-sale"), "*": linking("/")}
 

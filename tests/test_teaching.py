@@ -190,3 +190,17 @@ def test_a_heading_that_some_pages_wrap_is_not_cut_out_of_the_title():
     assert [learned.apply(story("Low Water", wrapped)).fields for wrapped in (0, 1)] == [
         {"title": "Low Water"}
     ] * 2
+
+
+def test_of_many_pages_some_are_drawn_and_the_examples_are_among_them(tmp_path):
+    pages = [
+        wrapper.Page(book(n % 4).replace("English", f"No. {n}"), url=f"https://a.test/%E6%9C%AC/{n}")
+        for n in range(250)
+    ]
+    examples = {f"https://a.test/本/{n}": book_values(n % 4) for n in (7, 249)}
+    for name, given in (("one", pages), ("other", reversed(pages))):
+        learned = wrapper.learn(given, examples)
+        learned.save(tmp_path / name)
+    assert [each["code"] for each in learned.warnings] == ["sampled"]
+    assert learned.apply(book(2)).fields == book_values(2)
+    assert (tmp_path / "one").read_bytes() == (tmp_path / "other").read_bytes()

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     metavar="SHARE",
     help="Exit with 1 if a taught value, or one that the samples always had, is filled less often.",
 )
+@options.only_option
 @options.encoding_option
 def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how: Any) -> None:
     """Extract the data from pages.
@@ -74,8 +75,10 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
             how["records"] or (output and not is_device and output.suffix.lower() not in JSON_SUFFIXES)
         ):
             raise WrapperError("--sections writes JSON, and can't be combined with --records.")
-    found = find_pages(pages, how["encoding"])
-    with progress_bar(partial(count_pages, pages), wanted=bool(output) or not sys.stdout.isatty()) as advance:
+    found = find_pages(pages, how["encoding"], how["only"])
+    with progress_bar(
+        partial(count_pages, pages, how["only"]), wanted=bool(output) or not sys.stdout.isatty()
+    ) as advance:
         work = partial(
             reader.apply_many, jobs=how["jobs"], scheduler=how["scheduler"], metadata=how["metadata"]
         )

@@ -10,8 +10,15 @@ from wrapper.cli import options
 @options.wrapper_argument
 @options.pages_argument
 @click.option("--examples", "examples_file", type=options.FILE, required=True, help="The values to expect.")
+@options.only_option
 @options.encoding_option
-def check(wrapper_file: Path, pages: tuple[str, ...], examples_file: Path, encoding: str | None) -> None:
+def check(
+    wrapper_file: Path,
+    pages: tuple[str, ...],
+    examples_file: Path,
+    only: tuple[str, ...],
+    encoding: str | None,
+) -> None:
     """Check that a wrapper still gives known values.
 
     Prints each difference, and exits with 1 if there is any.
@@ -25,7 +32,7 @@ def check(wrapper_file: Path, pages: tuple[str, ...], examples_file: Path, encod
     from wrapper.teaching.examples import read_examples
 
     examples = read_examples(examples_file)
-    faults = api.load(wrapper_file).check(find_pages(pages, encoding), examples)
+    faults = api.load(wrapper_file).check(find_pages(pages, encoding, only), examples)
     for fault in faults:
         click.echo(printable(fault))
     options.say(

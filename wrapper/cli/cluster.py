@@ -23,8 +23,11 @@ SHOWN_STRAYS = 10
     help="Save a wrapper for each group here.",
 )
 @options.jobs_option
+@options.only_option
 @options.encoding_option
-def cluster(pages: tuple[str, ...], output: Path | None, jobs: int, encoding: str | None) -> None:
+def cluster(
+    pages: tuple[str, ...], output: Path | None, jobs: int, only: tuple[str, ...], encoding: str | None
+) -> None:
     """Sort mixed pages by template.
 
     Writes a JSON line for each page, with its group, and a summary on standard error.
@@ -45,11 +48,11 @@ def cluster(pages: tuple[str, ...], output: Path | None, jobs: int, encoding: st
         raise click.UsageError(
             f"{output} holds wrappers already, which would be mixed with these. Choose a new folder."
         )
-    with progress_bar(partial(count_pages, pages)) as advance:
-        found = sort_pages(find_pages(pages, encoding), jobs, advance)
+    with progress_bar(partial(count_pages, pages, only)) as advance:
+        found = sort_pages(find_pages(pages, encoding, only), jobs, advance)
     groups = groups_of(found)
     if output:
-        for name, samples in samples_of(groups, find_pages(pages, encoding)).items():
+        for name, samples in samples_of(groups, find_pages(pages, encoding, only)).items():
             _learn(samples, name, output)
     names = list(groups)
     for page in found:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @click.option("-o", "--output", type=options.FILE, help="Write a report, as one .html file.")
 @click.option("--all", "unfolded", is_flag=True, help="In the terminal, fold nothing and show every page.")
 @options.remote_option
+@options.only_option
 @options.encoding_option
 def diff(
     pages: tuple[str, ...],
@@ -25,6 +26,7 @@ def diff(
     output: Path | None,
     unfolded: bool,
     remote: bool,
+    only: tuple[str, ...],
     encoding: str | None,
 ) -> None:
     """Show template against data.
@@ -50,12 +52,12 @@ def diff(
             raise click.UsageError("Two wrappers are compared in the terminal, without -o or -w.")
         _compare(*map(Path, pages))
     elif output:
-        _write_report(find_pages(pages, encoding), wrapper_file, output, remote)
+        _write_report(find_pages(pages, encoding, only), wrapper_file, output, remote)
     elif wrapper_file:
-        for result in api.load(wrapper_file).apply_many(find_pages(pages, encoding)):
+        for result in api.load(wrapper_file).apply_many(find_pages(pages, encoding, only)):
             options.display(describe_result(result))
     else:
-        lesson = learn_model(find_pages(pages, encoding), "wrapper")
+        lesson = learn_model(find_pages(pages, encoding, only), "wrapper")
         options.display(MergedTree(lesson.model, lesson.survey, console().width, unfolded).lines())
         options.warn(lesson.warnings)
 

@@ -13,9 +13,16 @@ from wrapper.cli import options
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @options.remote_option
+@options.only_option
 @options.encoding_option
 def highlight(
-    pages: tuple[str, ...], output: Path, port: int, no_browser: bool, remote: bool, encoding: str | None
+    pages: tuple[str, ...],
+    output: Path,
+    port: int,
+    no_browser: bool,
+    remote: bool,
+    only: tuple[str, ...],
+    encoding: str | None,
 ) -> None:
     """Teach by pointing, in a browser.
 
@@ -34,7 +41,7 @@ def highlight(
 
     options.refuse_page_as_wrapper(output)
     options.refuse_overwriting(output, *pages)
-    server = listen(Session(find_pages(pages, encoding), output, remote), port)
+    server = listen(Session(find_pages(pages, encoding, only), output, remote), port)
     address = f"http://{LOOPBACK}:{server.port}/"
     if output.exists():
         options.say(f"Saving will replace {output}.")

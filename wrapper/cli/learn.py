@@ -29,6 +29,7 @@ from wrapper.cli import options
 )
 @click.option("--content", is_flag=True, help="With examples, read the main text too.")
 @click.option("--name", help="The wrapper's name in results.  [default: the output's file name]")
+@options.only_option
 @options.encoding_option
 def learn(
     pages: tuple[str, ...],
@@ -38,6 +39,7 @@ def learn(
     update: Path | None,
     content: bool,
     name: str | None,
+    only: tuple[str, ...],
     encoding: str | None,
 ) -> None:
     """Learn a wrapper from pages of one template.
@@ -56,7 +58,7 @@ def learn(
     if output:
         options.refuse_page_as_wrapper(output)
         options.refuse_overwriting(output, examples_file, *pages)
-    found, examples = find_pages(pages, encoding), _examples(examples_file, values)
+    found, examples = find_pages(pages, encoding, only), _examples(examples_file, values)
     if update:
         learned, output = api.load(update).update(found, examples), output or update
         learned._model.name = name or learned.name

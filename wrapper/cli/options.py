@@ -29,6 +29,12 @@ def _known_encoding(_context: click.Context, _option: click.Parameter, name: str
 
 pages_argument = click.argument("pages", nargs=-1, required=True)
 wrapper_argument = click.argument("wrapper_file", metavar="WRAPPER", type=click.Path(path_type=Path))
+only_option = click.option(
+    "--only",
+    multiple=True,
+    metavar="P",
+    help="Take only the pages whose address or path fits this pattern, written as for crawl.",
+)
 encoding_option = click.option(
     "--encoding",
     metavar="NAME",

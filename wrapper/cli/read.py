@@ -8,8 +8,9 @@ from wrapper.cli import options
 @click.command()
 @options.pages_argument
 @click.option("--json", "as_json", is_flag=True, help="Write a JSON line a page, with sections and metadata.")
+@options.only_option
 @options.encoding_option
-def read(pages: tuple[str, ...], as_json: bool, encoding: str | None) -> None:
+def read(pages: tuple[str, ...], as_json: bool, only: tuple[str, ...], encoding: str | None) -> None:
     """Read the main text of pages, with no wrapper.
 
     For many pages of one site, a wrapper is quicker and more exact.
@@ -25,7 +26,7 @@ def read(pages: tuple[str, ...], as_json: bool, encoding: str | None) -> None:
     from wrapper.report.safe import printable
 
     failed = False
-    for page in find_pages(pages, encoding):
+    for page in find_pages(pages, encoding, only):
         result = api.read(page)
         failed = failed or result.status == "error"
         if as_json:

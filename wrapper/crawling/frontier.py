@@ -1,6 +1,7 @@
 """The addresses of a round: those that wait, in their order, and what came of the others."""
 
 import sqlite3
+import zlib
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
@@ -57,7 +58,7 @@ class Frontier:
                 elif row["links"] and link.depth < row["depth"]:  # a shorter way: more may be in reach now
                     self.update(row, depth=link.depth)
                     shift = link.depth - row["depth"]
-                    known = msgspec.msgpack.decode(row["links"], type=list[Link])
+                    known = msgspec.msgpack.decode(zlib.decompress(row["links"]), type=list[Link])
                     batches.append([each._replace(depth=each.depth + shift) for each in known])
 
     def _is_closed(self, link: Link, row: Row) -> bool:
@@ -130,7 +131,7 @@ class Frontier:
 
     def follow(self, row: Row, links: list[Link]) -> None:
         if self.settings.max_depth is not None:
-            self.update(row, links=msgspec.msgpack.encode(links))
+            self.update(row, links=zlib.compress(msgspec.msgpack.encode(links), 1))
         self.add(links)
 
     def leads_back(self, key: str, to: Row) -> bool:

@@ -41,7 +41,8 @@ class Session:
         self.examples_file = output.with_suffix(".examples.json")
         self.draft = output.with_suffix(".marks")
         self.notes: list[Notice] = []
-        self.samples = read_samples(pages, self.notes)
+        stored = self._stored()
+        self.samples = read_samples(pages, self.notes, stored.examples)
         shown = sorted(self.samples, key=lambda sample: sample.position)
         self.documents = [sample.document for sample in shown]
         names = [PurePath(sample.name).name for sample in shown]
@@ -55,7 +56,8 @@ class Session:
         self.history: list[Marks] = []
         self.taught: Marking | None = None
         self.warnings: list[Notice] = []
-        self._adopt(self._stored())
+        tied = examples_for(self.samples, stored.examples, self.notes) if stored.examples else {}
+        self._adopt(Marks({self._key_at[at]: dict(values) for at, values in tied.items()}, stored.dismissed))
 
     def _stored(self) -> Marks:
         """Marks that were not saved yet, or else the saved examples."""
@@ -67,8 +69,7 @@ class Session:
                 raise WrapperError(f"{self.draft} is damaged ({error}). Delete it to go on.") from error
         elif self.examples_file.exists():
             marks = Marks(cast(Any, read_examples(self.examples_file)))
-        tied = examples_for(self.samples, marks.examples, self.notes) if marks.examples else {}
-        return Marks({self._key_at[at]: dict(values) for at, values in tied.items()}, marks.dismissed)
+        return marks
 
     def _adopt(self, marks: Marks) -> None:
         """Marks that nothing can be learned from raise, and leave all as it was."""

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 from wrapper.errors import LearnError, PageError
 from wrapper.extraction.result import Notice
 from wrapper.learning.discovery import discover
-from wrapper.learning.samples import MAX_SAMPLES, Sample, distinct, in_fixed_order, strays
+from wrapper.learning.drawing import drawn
+from wrapper.learning.samples import Sample, distinct, in_fixed_order, strays
 from wrapper.learning.survey import Survey
 from wrapper.learning.xpaths import add_xpaths
 from wrapper.page.document import parse
@@ -45,13 +45,10 @@ def learn_from(samples: list[Sample], name: str, warnings: list[Notice]) -> Less
     return Lesson(model, survey, warnings)
 
 
-def read_samples(pages: Iterable[PageLike], warnings: list[Notice]) -> list[Sample]:
-    given = list(islice(several(pages), MAX_SAMPLES + 1))
-    if len(given) > MAX_SAMPLES:
-        raise LearnError(f"The limit is {MAX_SAMPLES} samples. Five to twenty varied pages are enough.")
+def read_samples(pages: Iterable[PageLike], warnings: list[Notice], named: object = ()) -> list[Sample]:
+    """`named` are the examples' keys."""
     samples = []
-    for position, each in enumerate(given):
-        each = checked(each)
+    for position, each in drawn(map(checked, several(pages)), named, warnings):
         if isinstance(each, os.PathLike) and not os.path.exists(each):
             raise PageError(f"There is no file {os.fspath(each)}.")
         try:

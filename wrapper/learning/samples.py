@@ -11,7 +11,6 @@ from wrapper.extraction.evidence import overlap
 from wrapper.page.document import Document, Element
 from wrapper.page.items import STYLING, TRANSPARENT, UNSEEN
 
-MAX_SAMPLES = 200  # more teach nothing new
 DATA_ATTRIBUTES = (
     "href",
     "src",

@@ -10,7 +10,8 @@ from pathlib import Path
 from wrapper.errors import PageError
 from wrapper.page import crawled
 from wrapper.page.archives import ARCHIVE_NAME, WARC_NAME, Archive
-from wrapper.page.source import Page, PageFile, Unreadable
+from wrapper.page.patterns import Patterns, spellings
+from wrapper.page.source import Page, PageFile, Unreadable, name_of
 
 PAGE_NAME = re.compile(r"(?i)\.(?:[sxm]?html?|mht|php|aspx?|jsp)(?:\.gz)?$")
 # Where browsers put a saved page's images, scripts and frames.
@@ -23,19 +24,32 @@ def is_page_name(name: str) -> bool:
     return bool(PAGE_NAME.search(name))
 
 
-def find_pages(arguments: Sequence[str], encoding: str | None = None) -> Iterator[Source]:
+def find_pages(
+    arguments: Sequence[str], encoding: str | None = None, only: Sequence[str] = ()
+) -> Iterator[Source]:
     """An argument that stands for no page is refused before any is read."""
     for argument in arguments:
         if next(_paths(argument), None) is None:
             raise PageError(_why_none(argument))
-    return (page for argument in arguments for path in _paths(argument) for page in _pages(path, encoding))
+    pages = (page for argument in arguments for path in _paths(argument) for page in _pages(path, encoding))
+    return _fitting(pages, only) if only else pages
 
 
-def count_pages(arguments: Sequence[str]) -> int | None:
+def _fitting(pages: Iterator[Source], only: Sequence[str]) -> Iterator[Source]:
+    patterns, name, count = Patterns(only), "", 0
+    for page in pages:
+        if patterns.allow(*spellings(name := name_of(page) or "")):
+            count += 1
+            yield page
+    if not count:
+        raise PageError(f"No page fits --only {', '.join(only)}. The pages have names such as {name}.")
+
+
+def count_pages(arguments: Sequence[str], only: Sequence[str] = ()) -> int | None:
     """None if only reading them all would tell."""
     count = 0
     for path in (path for argument in arguments for path in _paths(argument)):
-        if path == "-" or ARCHIVE_NAME.search(path):
+        if only or path == "-" or ARCHIVE_NAME.search(path):
             return None
         count += crawled.count_crawled(Path(path).parent) if _is_crawl(path) else 1
     return count

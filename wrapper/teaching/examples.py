@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from wrapper.errors import LearnError
 from wrapper.page.text import clean
@@ -101,8 +102,11 @@ def _position(key: object, pages: Sequence[PageName]) -> int:
         own = PurePath(page.name or "").parts[-len(parts) :]
         return [p.casefold() for p in own] == [p.casefold() for p in parts] if fold else own == parts
 
+    def is_address_of(page: PageName) -> bool:
+        return page.url is not None and unquote(text) == unquote(page.url)
+
     tiers = [
-        [page for page in pages if text == page.url or (page.name and _is_same_path(page.name, text))],
+        [page for page in pages if is_address_of(page) or (page.name and _is_same_path(page.name, text))],
         [page for page in pages if parts and ends_so(page, fold=False)],
         [page for page in pages if parts and ends_so(page, fold=True)],
         [page for page in pages if text == str(page.position)],

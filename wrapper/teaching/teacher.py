@@ -53,7 +53,7 @@ class Taught:
 
 def teach_model(pages: Iterable[PageLike], examples: Examples, name: str, content: bool) -> Lesson:
     warnings: list[Notice] = []
-    samples = read_samples(pages, warnings)
+    samples = read_samples(pages, warnings, examples)
     return teach_from(samples, examples_for(samples, examples, warnings), name, warnings, content=content)
 
 

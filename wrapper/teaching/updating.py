@@ -28,7 +28,7 @@ Rows = list[dict[str, Any]]
 
 def update_model(old: Model, pages: Iterable[PageLike], examples: Examples | None) -> Lesson:
     warnings: list[Notice] = []
-    samples = read_samples(pages, warnings)
+    samples = read_samples(pages, warnings, examples)
     extractor = Extractor(old)
     known = {sample: extractor.texts(sample.document) for sample in samples}
     if examples is None and all(result.status == "mismatch" for result in known.values()):
