@@ -5,6 +5,7 @@ import shutil
 import pytest
 from pages import EXAMPLES, ROOT
 from reference import reference
+from server import linking
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?s)```(sh|python)\n(.*?)```")
@@ -17,12 +18,18 @@ def test_the_command_reference_is_current():
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
 )
-def test_the_examples_run(page, run, tmp_path, monkeypatch):
+def test_the_examples_run(page, run, web, tmp_path, monkeypatch):
+    films = {f"/film/{each.stem}": each.read_bytes() for each in EXAMPLES.glob("films/*/[1-4].html")}
+    web.routes |= films | {"/": linking(*films)}
+    monkeypatch.setattr("webbrowser.open", lambda address: None)
+    monkeypatch.setattr("werkzeug.serving.BaseWSGIServer.serve_forever", lambda server: server.server_close())
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    for language, code in BLOCK.findall(page.read_text("utf-8")):
+    text = page.read_text("utf-8").replace("https://films.example.test", web.url)
+    names = {}
+    for language, code in BLOCK.findall(text.replace("wrapper crawl ", "wrapper crawl --delay 0 ")):
         if language == "python":
-            exec(code, {})
+            exec(code, names)
         for line in re.findall(r"(?m)^wrapper (.*)", code if language == "sh" else ""):
             run(*shlex.split(line, comments=True))
 
