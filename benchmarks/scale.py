@@ -1,6 +1,5 @@
 """How time and memory grow with workers, pages and page size, on generated pages."""
 
-import os
 import random
 import subprocess
 import sys
@@ -8,13 +7,17 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from statistics import median
 
 import wrapper
 
+ROUNDS = 3  # taken in turn, since a shared machine changes its pace
 
-def listing(number: int, rows: int, kind: int = 0) -> str:
+
+def listing(number: int, rows: int, kind: int = 0, aisles: int = 20) -> str:
     chance = random.Random(number)
 
     def words(count: int) -> str:
@@ -26,16 +29,16 @@ def listing(number: int, rows: int, kind: int = 0) -> str:
         f'<span class="{name}-price">£{chance.randrange(99)}.50</span><p class="{name}-note">{words(12)}</p></li>'
         for _ in range(rows)
     )
-    menu = "".join(f'<li><a href="/c/{each}">Aisle {each}</a></li>' for each in range(20))
+    menu = "".join(f'<li><a href="/c/{each}">Aisle {each}</a></li>' for each in range(aisles))
     main = f'<main class="{name}"><h1>{words(2)}</h1><ul class="{name}-items">{items}</ul></main>'
     return f"<html><head><title>Shop</title></head><body><nav><ul>{menu}</ul></nav>{main}</body></html>"
 
 
-def write_pages(folder: Path, count: int, rows: int, kinds: int = 1) -> Path:
+def write_pages(folder: Path, count: int, rows: int, kinds: int = 1, aisles: int = 20) -> Path:
     for number in range(count):
         path = folder / f"{number // 1000}" / f"{number}.html"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(listing(number, rows, number % kinds), "utf-8")
+        path.write_text(listing(number, rows, number % kinds, aisles), "utf-8")
     return folder
 
 
@@ -59,9 +62,30 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def workers(folder: Path, saved: Path) -> None:
-    pages = write_pages(folder / "workers", 10_000, 60)
-    one, two = (command("apply", saved, pages, "-o", folder / "out.jsonl", "-j", jobs)[0] for jobs in (1, 2))
-    print(f"10,000 pages, {os.cpu_count()} cores: two workers are {one / two:.2f} times as fast as one")
+    """On pages of 80 KB with 9 KB of data, as the corpus's median site has, and on small ones of little but data."""
+    for aisles in (1600, 20):
+        pages = write_pages(folder / "workers", 10_000, 50, aisles=aisles)
+        print(
+            f"10,000 pages of {(pages / '0/0.html').stat().st_size / 1000:.0f} KB: {speed_up(pages, saved)}"
+        )
+
+
+def speed_up(pages: Path, saved: Path) -> str:
+    folder = pages.parent
+
+    def whole(jobs: int) -> float:
+        return command("apply", saved, pages, "-o", folder / "out.jsonl", "-j", jobs)[0]
+
+    def half(part: str) -> float:
+        return command("apply", saved, pages / f"[{part}]", "-o", folder / f"{part}.jsonl")[0]
+
+    with ThreadPoolExecutor(2) as pool:
+        rounds = [(whole(1), whole(2), max(pool.map(half, ["0-4", "5-9"]))) for _ in range(ROUNDS)]
+    one, two, apart = map(median, zip(*rounds))
+    return (
+        f"two workers are {one / two:.2f} times as fast as one; "
+        f"two separate commands, with half the pages each, {one / apart:.2f} times"
+    )
 
 
 def memory(folder: Path, saved: Path) -> None:
@@ -76,10 +100,11 @@ def memory(folder: Path, saved: Path) -> None:
 def size(folder: Path, saved: Path) -> None:
     def costs(rows: int) -> tuple[float, float]:
         pages, loaded = [listing(number, rows) for number in range(3)], wrapper.load(saved)
-        learning = min(seconds(lambda: wrapper.learn(pages)) for _ in range(2))
-        return learning, min(seconds(lambda: loaded.apply(pages[0])) for _ in range(3))
+        loaded.apply(pages[0])
+        return seconds(lambda: wrapper.learn(pages)), seconds(lambda: [loaded.apply(each) for each in pages])
 
-    (learn_small, apply_small), (learn_large, apply_large) = costs(500), costs(5000)
+    rounds = [(*costs(500), *costs(5000)) for _ in range(ROUNDS)]
+    learn_small, apply_small, learn_large, apply_large = map(median, zip(*rounds))
     print(
         f"a list ten times as long: learn {learn_large / learn_small:.1f}, apply {apply_large / apply_small:.1f} times"
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from wrapper.errors import WrapperError
 
+BUFFER_BYTES = 2**20  # a result is often longer than the default buffer
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 PLAIN_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
 

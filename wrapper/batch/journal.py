@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from wrapper.errors import WrapperError
+from wrapper.files import BUFFER_BYTES
 from wrapper.page.source import PageLike, name_of
 
 FORMAT = 1
@@ -82,7 +83,7 @@ class Journal:
             data = data[os.write(self.file.fileno(), data) :]
 
     def lines(self) -> Iterator[bytes]:
-        with self.path.open("rb") as file:
+        with self.path.open("rb", BUFFER_BYTES) as file:
             file.readline()
             yield from file
 

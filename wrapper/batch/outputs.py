@@ -13,7 +13,7 @@ import msgspec
 
 from wrapper.batch.columns import Column, Table
 from wrapper.errors import WrapperError
-from wrapper.files import replacing, write_csv
+from wrapper.files import BUFFER_BYTES, replacing, write_csv
 from wrapper.template.rules import Model
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -63,7 +63,7 @@ def write(
 
 
 def _write_json(path: Path, lines: Iterable[bytes], as_array: bool) -> None:
-    with path.open("wb") as file:
+    with path.open("wb", BUFFER_BYTES) as file:
         if as_array:
             file.write(b"[")
             file.writelines(b"," * bool(index) + b"\n" + line.rstrip() for index, line in enumerate(lines))

@@ -1,6 +1,6 @@
 """How a batch went: pages by status, and how often each name had a value."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -24,6 +24,7 @@ class Tally:
         self._read: Counter[str] = Counter()
         self._filled: Counter[tuple[str, ...]] = Counter()
         self._rows: Counter[tuple[str, str]] = Counter()
+        self._cells: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self._keys = {key.name or key.label for model in models for key in model.keys}
 
     def add(self, result: dict[str, Any]) -> None:
@@ -47,8 +48,9 @@ class Tally:
             self._filled[wrapper, "", "content"] += bool(result["content"])
             for name, rows in result["records"].items():
                 self._rows[wrapper, name] += len(rows)
-                cells = Counter([key for row in rows for key, value in row.items() if value or value == 0])
-                self._filled.update({(wrapper, "rows", name, key): count for key, count in cells.items()})
+                self._cells[wrapper, name].update(
+                    [key for row in rows for key, value in row.items() if value or value == 0]
+                )
 
     def fills(self) -> Iterator[Fill]:
         """Of the pages that were read; for a list's column, of its rows."""
@@ -66,7 +68,7 @@ class Tally:
                 )
             for records in (each for each in model.records if self._rows[model.name, each.name]):
                 for column in records.columns:
-                    filled = self._filled[model.name, "rows", records.name, column.name]
+                    filled = self._cells[model.name, records.name][column.name]
                     share = filled / self._rows[model.name, records.name]
                     yield Fill(f"{prefix}{records.name}.{column.name}", share, column.usual)
 

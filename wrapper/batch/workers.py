@@ -1,6 +1,7 @@
 """Working through pages in order: here, in several processes, or on a Dask cluster."""
 
 import os
+import pickle
 import signal
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -38,11 +39,13 @@ def apply_all(
     if jobs == 1 and not scheduler:
         return (reader.apply(checked(page), metadata) for page in several(pages))
     packed = msgspec.msgpack.encode(reader.model if isinstance(reader, Extractor) else reader.models)
-    return in_order(partial(_apply, packed, metadata), pages, jobs, scheduler)
+    answers = in_order(partial(_apply, packed, metadata), pages, jobs, scheduler)
+    return (pickle.loads(answer) for answer in answers)
 
 
-def _apply(packed: bytes, metadata: bool, page: PageLike) -> Result:
-    return _unpacked(packed).apply(page, metadata)
+def _apply(packed: bytes, metadata: bool, page: PageLike) -> bytes:
+    """Results wait as bytes: as objects, the garbage collector would go through them again and again."""
+    return pickle.dumps(_unpacked(packed).apply(page, metadata))
 
 
 @lru_cache(maxsize=4)
