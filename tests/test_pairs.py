@@ -75,3 +75,21 @@ def test_colons_in_titles_make_no_keys():
     result = learned(render, ["knee back neck", "head foot hand hip", "ear eye"])
     assert result.pairs == {}
     assert len(next(iter(result.records.values()))) == 2
+
+
+def test_a_value_that_most_samples_list_is_no_key():
+    genres = [
+        "Drama Space War",
+        "Drama Crime",
+        "Drama Space Crime Quest",
+        "Comedy Space Cartoon Quest",
+        "Drama Space Family Quest",
+        "Drama Comedy Space Magic Quest",
+    ]
+
+    def film(number, names):
+        listed = " / ".join(f'<span class="genre">{name}</span>' for name in names.split())
+        return f"<h1>Film {number}</h1><div><b>Genre:</b> {listed}<br><b>Length:</b> {90 + number} min<br></div>"
+
+    result = learned(film, [*enumerate(genres), (9, "Drama Space Quest")])
+    assert result.pairs == {"Genre": ["Drama", "Space", "Quest"], "Length": ["99 min"]}

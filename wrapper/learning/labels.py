@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from wrapper.extraction.evidence import COLON, label_of
+from wrapper.extraction.pairs import style_of
 from wrapper.learning.samples import Sample
 from wrapper.page.document import Element
 from wrapper.page.items import BLOCKS, HEADINGS, Item, Text, children, has_word, tag_of
@@ -130,7 +131,16 @@ class Labels:
     def _names_a_value(self, label: str) -> bool:
         followers = [use.neighbour(1) for use in self.uses[label]]
         values = {"" if follower is None else text_of(follower) for follower in followers}
-        return len(values) > 1 and not values & self.constant
+        return len(values) > 1 and not values & self.constant and not self._is_listed(self.uses[label][0])
+
+    def _is_listed(self, use: Use) -> bool:
+        """Is it in a run of like words after a label, as a genre is that most of the samples have?"""
+        if not isinstance(use.item, Element) or use.item.tag in BLOCKS:
+            return False
+        for item in filter(first_text, reversed(use.items[: use.position])):
+            if not isinstance(item, Element) or style_of(item) != style_of(use.item):
+                return label_of(item) in self.keys
+        return False
 
     def _stands_like_a_key(self, label: str, keys: set[str]) -> bool:
         use = self.uses[label][0]
