@@ -144,7 +144,7 @@ def _holder_of_most(
             for part, all_, items in zip(children[child], whole, survey.items(child))
             if all_ and items
         ]
-        return fmean(part / all_ for part, all_ in pages) if 2 * len(pages) > sum(map(bool, whole)) else 0
+        return median(part / all_ for part, all_ in pages) if 2 * len(pages) > sum(map(bool, whole)) else 0
 
     def is_single(child: Node) -> bool:
         return all(len(items) < 2 for items in survey.items(child)) and child.tag not in (
@@ -187,7 +187,7 @@ def _continues(best: Node, rest: Sequence[Node], prose: dict[Node, list[float]])
         any(prose[child])
         and (
             (child.tag == "p" and child.repeats)
-            or (child.tag == best.tag and child.marks == best.marks and bool(best.marks))
+            or (child.tag == best.tag and child.marks == best.marks and bool(best.marks or best.tag == "section"))
         )
         for child in rest
     )

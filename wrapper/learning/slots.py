@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from statistics import fmean
 
 from wrapper.extraction.evidence import MAX_LABEL_CHARS
 from wrapper.extraction.pairs import Pair
+from wrapper.extraction.recovery import EXCERPT_CHARS
 from wrapper.extraction.values import read_item
 from wrapper.learning.parts import find_parts
 from wrapper.learning.siblings import PHRASE_TAGS
@@ -125,8 +127,10 @@ class SlotFinder:
 
     def _is_once_a_page(self, table: Table, column: Candidate) -> bool:
         """A named cell that just one row has tells of the page: the rows only happen to look alike."""
-        rows = self.survey.items(table.node)
-        is_lone = all(len(values) == 1 < len(items) for values, items in zip(column.values, rows))
+        pages = [(values, rows) for values, rows in zip(column.values, self.survey.items(table.node)) if rows]
+        is_lone = 2 * len(pages) > len(column.values) and all(
+            len(values) == 1 < len(rows) for values, rows in pages
+        )
         return is_lone and bool(column.node.marks) and not (column.many or column.slot.attribute)
 
     def _mostly_filled(self, column: Candidate, node: Node) -> bool:
@@ -270,7 +274,13 @@ class SlotFinder:
                 if each is node or len(each.children) == 1
             ]
             named = any(DATA_WORDS.intersection(words_in(mark)[-1:]) for marks in called for mark in marks)
-        return named or (len(values) == 1 and bool(node.marks) and self._is_plain_optional(node))
+        if named or len(values) > 1 or not node.marks:
+            return named
+        return self._is_plain_optional(node) or self._varies_elsewhere(node)
+
+    def _varies_elsewhere(self, node: Node) -> bool:
+        """One sample has it here, and the others have it at another place."""
+        return any(len(set(chain(*self.survey.texts(each)))) > 1 for each in self.survey.variants(node))
 
     def _is_plain_optional(self, node: Node) -> bool:
         """One sample has it: it may be a value, if it isn't just one leaf of a whole foreign block."""
@@ -337,7 +347,7 @@ def without_copies(columns: Sequence[Candidate]) -> list[Candidate]:
 def with_alternatives_joined(columns: Sequence[Candidate]) -> list[Candidate]:
     """One value may lie at two places, as when some pages wrap it in a further block."""
     kept: list[Candidate] = []
-    for column in columns:
+    for column in (each for each in columns if not any(_is_excerpt(each, other) for other in columns)):
         twin = next((other for other in kept if _are_alternatives(column, other)), None)
         if twin is None:
             kept.append(column)
@@ -345,6 +355,21 @@ def with_alternatives_joined(columns: Sequence[Candidate]) -> list[Candidate]:
             twin.others.append(column.slot)
             twin.values = [mine or theirs for mine, theirs in zip(twin.values, column.values)]
     return kept
+
+
+def _is_excerpt(short: Candidate, whole: Candidate) -> bool:
+    """A long text that a page folds is there twice."""
+    return (
+        bool(short.node.marks)
+        and short.node.marks == whole.node.marks
+        and all(
+            len(cut) == len(full) == 1
+            and EXCERPT_CHARS < len(cut[0]) < len(full[0])
+            and full[0].startswith(cut[0][:EXCERPT_CHARS])
+            for cut, full in zip(short.values, whole.values)
+            if cut
+        )
+    )
 
 
 def _are_alternatives(one: Candidate, other: Candidate) -> bool:

@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from math import sqrt
 
+from wrapper.extraction.evidence import is_generated
 from wrapper.extraction.matching import Match, Matcher
 from wrapper.learning.samples import Sample
 from wrapper.page.document import Element
@@ -27,6 +29,7 @@ SIDE_WORDS = frozenset(
     """aside side sidebar related recommend recommended recommendations popular trending promo
     complementary widget facet facets filter filters""".split()
 )
+BUILT_CLASSES = (".sc-", ".css-", ".jsx-")
 CORE_SHARE = 0.8  # of the varying text: the block that holds this much is the page without its frame
 MIN_CORE_PLACES = 4  # with fewer, one absent part would decide the fit
 MANY_CLASSES = 8
@@ -174,7 +177,9 @@ class Survey:
     def _is_called(self, node: Node, words: frozenset[str]) -> bool:
         if node.repeats and node.marks_optional:
             return False
-        return any(not words.isdisjoint(words_in(mark)[-2:]) for mark in node.marks)
+        is_built = any(mark.startswith(BUILT_CLASSES) for mark in node.marks)  # a hash may spell "ad"
+        marks = filterfalse(is_generated, node.marks) if is_built else node.marks
+        return any(not words.isdisjoint(words_in(mark)[-2:]) for mark in marks)
 
     def _is_main(self, node: Node) -> bool:
         if self.heading and any(node is each for each in self.lineage(self.heading)):
