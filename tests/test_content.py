@@ -140,3 +140,48 @@ def test_read_needs_no_wrapper(site, run):
     line = json.loads(run("read", "a.html", "--json").stdout)
     assert "| 1 | 2 |" in line["content"] and "About us" not in line["content"]
     assert line["sections"] and line["metadata"]["title"]["value"] == "On kilns"
+
+
+def test_facts_from_the_page_itself():
+    head = '<script type="application/ld+json">{"@type": "Article", "headline": "山の話", "name": "窯の記"}</script>'
+    body = "<h1>窯の記</h1><p>発表ひろば</p><p>2026-05-04 09:10</p><p>山あいの窯で、今年はじめての火が入りました。</p>"
+    facts = wrapper.read(f"<html><head>{head}</head><body>{body}</body></html>").metadata
+    assert [facts[name]["value"] for name in ("title", "published", "language")] == [
+        "窯の記",
+        "2026-05-04 09:10",
+        "ja",
+    ]
+
+
+def test_a_link_that_held_an_icon_is_dropped(news):
+    content = news.apply(
+        article("kilns", '<p>The end.<a href="/top"><i></i></a> <code>f[](x)</code></p>')
+    ).content
+    assert content.endswith("The end. `f[](x)`")
+
+
+def test_a_body_whose_block_is_gone_is_read_and_flagged():
+    def story(topic, block='<div class="text">{}</div>'):
+        text = block.format("".join(f"<p>{prose(topic, n)}</p>" for n in range(20)))
+        return page(
+            f'<h1>On {topic}</h1><div class="story">{text}<div class="origin">From {topic}</div></div>'
+        )
+
+    result = wrapper.learn(map(story, TOPICS[:3])).apply(story("kilns", "{}"))
+    assert prose("kilns", 19) in result.content
+    assert (result.status, result.warnings[-1]["field"]) == ("drifted", "content")
+
+
+def test_a_second_section_on_one_sample_is_content_too():
+    def manual(*topics):
+        sections = (
+            f"<section><h2>{each}</h2>" + "".join(f"<p>{prose(each, n)}</p>" for n in range(4))
+            for each in topics
+        )
+        return page(
+            f'<div class="manual">{"</section>".join(sections)}</section><div class="end">Top</div></div>'
+        )
+
+    pages = [*map(manual, TOPICS), manual("mills", "wells")]
+    content = wrapper.learn(pages).apply(pages[-1]).content
+    assert prose("mills") in content and prose("wells") in content

@@ -149,3 +149,39 @@ def test_a_text_written_out_for_each_screen_width_is_one_value():
         )
 
     assert learned(film, range(4)).fields["plot"] == BOOKS[3][3] * 2
+
+
+def test_a_value_that_is_the_same_at_one_of_its_two_places_is_data():
+    def essay(title, writer, is_boxed):
+        head = f'<h1>{title}</h1><h2 class="writer">{writer}</h2>'
+        return (
+            f'<div class="about">{head}</div>' if is_boxed else head
+        ) + f'<div class="text">On {title}.</div>'
+
+    rows = [
+        ("Oak", "Ann", True),
+        ("Elm", "Bo", True),
+        ("Ash", "Cy", True),
+        ("Fir", "Di", False),
+        ("Yew", "Di", False),
+    ]
+    assert learned(essay, [*rows, ("Box", "Ed", False)]).fields["writer"] == "Ed"
+
+
+def test_a_sample_that_folds_its_text_teaches_the_full_form():
+    def review(name, is_folded):
+        text = f"{name} is a tree that " + "grows and grows, " * 8 + "and then it stops."
+        shown = f'<span class="short"><span class="blurb">{text[:80]}…</span></span>'
+        hidden = f'<span class="all" hidden><span class="blurb">{text}</span></span>'
+        plain = f'<span class="blurb">{text}</span>'
+        return f'<h1>{name}</h1><div class="box">{shown + hidden if is_folded else plain}</div>'
+
+    result = learned(review, [("Oak", False), ("Elm", False), ("Ash", True), ("Yew", True)])
+    assert result.fields["blurb"].endswith("and then it stops.")
+
+
+def test_many_strays_are_counted():
+    books = [book(0).replace("<h1>", f"<h1>{number} ") for number in range(12)]
+    others = [f"<table><tr><td class=cell>{number}</td></tr></table>" for number in range(8)]
+    messages = [each["message"] for each in wrapper.learn([*books, *others]).warnings]
+    assert len(messages) == 6 and messages[-1].startswith("3 more were left out")

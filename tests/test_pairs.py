@@ -79,17 +79,25 @@ def test_colons_in_titles_make_no_keys():
 
 def test_a_value_that_most_samples_list_is_no_key():
     genres = [
+        "Drama Space Crime",
+        "Drama Space Quest",
         "Drama Space War",
-        "Drama Crime",
-        "Drama Space Crime Quest",
-        "Comedy Space Cartoon Quest",
-        "Drama Space Family Quest",
-        "Drama Comedy Space Magic Quest",
+        "Drama Quest",
+        "Space Quest",
+        "Quest",
     ]
 
     def film(number, names):
         listed = " / ".join(f'<span class="genre">{name}</span>' for name in names.split())
-        return f"<h1>Film {number}</h1><div><b>Genre:</b> {listed}<br><b>Length:</b> {90 + number} min<br></div>"
+        return (
+            f"<h1>Film {number}</h1><div><b>Genre:</b> {listed}<br><b>Length:</b> {90 + number} min<br></div>"
+        )
 
     result = learned(film, [*enumerate(genres), (9, "Drama Space Quest")])
     assert result.pairs == {"Genre": ["Drama", "Space", "Quest"], "Length": ["99 min"]}
+
+
+def test_a_hashed_class_that_spells_a_word_is_no_advert():
+    form = '<h1>{0}</h1><p class="lead">{lead}</p><div class="sc-7125ad-0 hQxYzt"><b>Colour:</b> {1}<br><b>Weight:</b> {2}</div>'
+    result = learned(lambda *row: form.format(*row, lead=f"All about {row[0]}. " * 20), ROWS)
+    assert result.pairs == {"Colour": ["Black"], "Weight": ["5 kg"]}

@@ -204,3 +204,27 @@ def test_of_many_pages_some_are_drawn_and_the_examples_are_among_them(tmp_path):
     assert [each["code"] for each in learned.warnings] == ["sampled"]
     assert learned.apply(book(2)).fields == book_values(2)
     assert (tmp_path / "one").read_bytes() == (tmp_path / "other").read_bytes()
+
+
+def test_an_element_of_its_own_is_preferred_to_a_cut_from_the_block_around_it():
+    def rated(name, mark, votes):
+        inner = f'<div class="inner"><div class="line"><i class="num">{mark}</i><div class="votes">{votes}</div></div></div>'
+        return f'<h1>{name}</h1><div class="box"><div class="label">Rating:</div>{inner}</div>'
+
+    mains = [
+        rated("Oak", "8.9", "120 votes"),
+        rated("Elm", "8.1", "31 votes"),
+        rated("Ash", "", "No votes yet"),
+    ]
+    result = taught(mains, [{"rating": "8.9"}, {"rating": "8.1"}], rated("Yew", "", "2 votes"))
+    assert result.fields == {"rating": None}
+
+
+def test_samples_that_share_no_place_do_not_let_every_page_pass():
+    pages = [
+        "<title>Oak - Trees</title><div class=a>One</div>",
+        "<title>Elm - Trees</title><table><tr><td>Two</table>",
+    ]
+    trees = wrapper.learn(pages, {0: {"name": "Oak"}, 1: {"name": "Elm"}})
+    assert trees.apply("<title>Yew - Trees</title><p>Three</p>").fields == {"name": "Yew"}
+    assert trees.apply("<title>Sign in</title><p>Who are you?</p>").status == "mismatch"

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import numpy
 
@@ -75,15 +75,21 @@ def groups_of(pages: Sequence[Sorted]) -> dict[str, list[int]]:
     for position, page in enumerate(pages):
         if page.group is not None:
             members[page.group].append(position)
-    return {f"{_host(pages[members[number][0]])}-{number + 1}": members[number] for number in sorted(members)}
+    return {
+        f"{_place([pages[at].url or '' for at in members[number]])}-{number + 1}": members[number]
+        for number in sorted(members)
+    }
 
 
-def _host(page: Sorted) -> str:
+def _place(addresses: Sequence[str]) -> str:
+    """The host, and the first part of the path if all the addresses share it."""
     try:
-        host = urlsplit(page.url or "").hostname or ""
+        parts = list(map(urlsplit, addresses))
     except ValueError:
-        host = ""
-    return re.sub(r"[^\w.-]", "", host).removeprefix("www.").strip(".")[:60] or "template"
+        return "template"
+    sections = {unquote(each.path).lstrip("/").partition("/")[0] for each in parts}
+    place = "-".join([parts[0].hostname or "", *(sections if len(sections) == 1 else ())])
+    return re.sub(r"[^\w.-]", "", place).removeprefix("www.").strip(".-")[:50] or "template"
 
 
 def samples_of(groups: dict[str, list[int]], pages: Iterable[PageLike]) -> dict[str, list[PageLike]]:

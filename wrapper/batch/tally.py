@@ -11,6 +11,7 @@ PARTS = ("fields", "pairs", "records")
 
 
 class Fill(NamedTuple):
+    wrapper: str
     name: str
     share: float
     usual: bool  # the samples had it nearly always, so a low share is news
@@ -55,7 +56,6 @@ class Tally:
     def fills(self) -> Iterator[Fill]:
         """Of the pages that were read; for a list's column, of its rows."""
         for model in (model for model in self.models if self._read[model.name]):
-            prefix = f"{model.name}: " * (len(self.models) > 1)
             names = [
                 *(("fields", field.name, field.usual or model.taught) for field in model.fields),
                 *(("pairs", key.name or key.label, key.usual) for key in model.keys if not key.dropped),
@@ -64,13 +64,13 @@ class Tally:
             ]
             for part, name, usual in names:
                 yield Fill(
-                    prefix + name, self._filled[model.name, part, name] / self._read[model.name], usual
+                    model.name, name, self._filled[model.name, part, name] / self._read[model.name], usual
                 )
             for records in (each for each in model.records if self._rows[model.name, each.name]):
                 for column in records.columns:
                     filled = self._cells[model.name, records.name][column.name]
                     share = filled / self._rows[model.name, records.name]
-                    yield Fill(f"{prefix}{records.name}.{column.name}", share, column.usual)
+                    yield Fill(model.name, f"{records.name}.{column.name}", share, column.usual)
 
 
 def _has(value: Any) -> bool:

@@ -1,5 +1,6 @@
 import sys
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
@@ -110,17 +111,22 @@ def _stopped(error: BaseException, output: Path, tally: "Tally") -> WrapperError
 
 def report_tally(tally: "Tally", strict: bool, min_fill: float | None) -> bool:
     """Says how it went, and whether it failed."""
-    statuses, fills = tally.statuses, list(tally.fills())
+    statuses = tally.statuses
     for problem in tally.problems:
         options.say(problem)
     counts = ", ".join(
         f"{statuses[each]:,} {each}" for each in ("ok", "drifted", "mismatch", "error") if statuses[each]
     )
     options.say(f"{options.counted(statuses.total(), 'page')}: {counts}")
-    for percent in sorted({int(100 * each.share) for each in fills}, reverse=True):
-        names = ", ".join(each.name for each in fills if int(100 * each.share) == percent)
-        options.say(fill(names, 100, initial_indent=f"{percent:4}% filled: ", subsequent_indent=" " * 14))
-    low = [each.name for each in fills if each.usual and each.share < (min_fill or 0)]
+    low = []
+    for wrapper, group in groupby(tally.fills(), key=lambda each: each.wrapper):
+        fills, prefix = list(group), f"{wrapper}: " * (len(tally.models) > 1)
+        if prefix:
+            options.say(prefix.strip())
+        for percent in sorted({int(100 * each.share) for each in fills}, reverse=True):
+            names = ", ".join(each.name for each in fills if int(100 * each.share) == percent)
+            options.say(fill(names, 100, initial_indent=f"{percent:4}% filled: ", subsequent_indent=" " * 14))
+        low += [prefix + each.name for each in fills if each.usual and each.share < (min_fill or 0)]
     if low:
         options.say(f"Under the fill rate of {min_fill:.0%}: {', '.join(low)}.")
     return bool(low or statuses["error"] or statuses["mismatch"] or (strict and statuses["drifted"]))

@@ -17,6 +17,7 @@ from wrapper.extraction.values import read_field, read_records
 from wrapper.page.document import Document, parse
 from wrapper.page.items import holder
 from wrapper.page.source import PageLike, as_page, name_of
+from wrapper.page.text import text_of
 from wrapper.template.rules import Field, Model, Records
 
 # Pages of one template differ in their optional parts, which few samples can't all show;
@@ -25,6 +26,7 @@ MIN_FIT = 0.4
 MIN_REPAIRED_FIT = 0.55  # with classes set aside, any page fits a little
 DOUBTFUL_FIT = 0.6  # below it, the quick walk may have gone wrong without leaving a trace
 MAX_UNDECODED = 0.002  # of a page's characters; a few come from texts that a site cut short
+MIN_LOOSE_CONTENT = 500  # characters; less may be a notice that there is no text
 
 
 class Extractor:
@@ -138,10 +140,15 @@ class Extractor:
                 self._take_from(repair, result, overrule=not fits or repair.judge.restyled)
                 if result.status == "drifted" or not fits:
                     result.status, match, fits = "drifted", repair, True
+        if fits and not result.content:
+            self._content_from_around(match, result)
         result.fit = round(match.fit, 3)
+        values = (*result.fields.values(), *result.records.values(), result.pairs, result.content)
+        if not self.matcher.expected and not any(values):  # the samples gave nothing else to know a page by
+            result.fit, fits = 0, False
         if not fits:
             result.status = "mismatch"
-            result.warn("mismatch", f"The page has {match.fit:.0%} of the template, so nothing was read.")
+            result.warn("mismatch", f"The page has {result.fit:.0%} of the template, so nothing was read.")
         return result, match
 
     def _take_from(self, repair: Repair, result: Result, overrule: bool) -> None:
@@ -161,6 +168,16 @@ class Extractor:
         rule = self.model.content
         blocks = [holder(item) for node in (rule.nodes if rule else ()) for item in match.found.at(node)]
         return read_content(blocks, rule, match.document) if rule and blocks else None
+
+    def _content_from_around(self, match: Match, result: Result) -> None:
+        """The block of the main text may be gone, with the text standing where it stood."""
+        rule, parents = self.model.content, self.repairer.parents
+        if not rule or not match.seen.isdisjoint(rule.nodes) or not (outer := parents.get(rule.nodes[0])):
+            return
+        if sum(len(text_of(item)) for item in match.strangers.get(outer.id, ())) >= MIN_LOOSE_CONTENT:
+            blocks = [holder(item) for item in match.found.at(outer.id)]
+            result.content, result.status = read_content(blocks, rule, match.document), "drifted"
+            result.warn("moved", "The content's block is gone, so the one around it was read.", "content")
 
     def _pair_values(self, match: Match) -> dict[str, list[str]]:
         """A label that one block has twice gives both its values; in a later block it is another thing's."""

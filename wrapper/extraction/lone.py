@@ -1,5 +1,7 @@
 """A page with no wrapper. With no template to go by, trafilatura guesses its body."""
 
+import warnings
+
 from lxml import etree
 
 from wrapper.extraction.content import NEVER_PROSE, as_markdown
@@ -11,7 +13,8 @@ from wrapper.page.text import image_address
 
 
 def read_alone(document: Document) -> Result:
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # about proxies, for a downloader that is never used
+        import trafilatura
 
     result = add_metadata(Result(name_of(document.page) or document.url, document.url), document)
     etree.strip_elements(document.root, "rt", "rp", with_tail=False)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from html import unescape
+from itertools import chain
 from typing import Any
 
 from lxml import etree
@@ -35,9 +36,18 @@ META_NAMES = {
     "author": ("author", "dc.creator"),
     "published": ("date", "pubdate", "publishdate", "dc.date"),
     "image": ("twitter:image",),
-    "language": ("dc.language",),
+    "language": ("dc.language", "content-language"),
 }
 MAX_BYLINE_CHARS = 80
+BYLINE_TEXTS = 5  # after the heading; a later date is more likely the subject's
+# Japanese and Korean have Han characters too, so their own scripts are asked for first.
+SCRIPTS = {
+    "ja": re.compile("[\u3040-\u30ff]"),
+    "ko": re.compile("[\uac00-\ud7af]"),
+    "zh": re.compile("[\u4e00-\u9fff]"),
+}
+LANGUAGE_CHARS = 5000
+MIN_CJK_SHARE, MIN_SCRIPT_SHARE = 0.2, 0.1  # of the text, and of its CJK characters; less is a quotation
 
 Item = dict[str, Any]  # {"syntax", "type", "properties"}; each property is a list of texts and items
 
@@ -170,17 +180,22 @@ def _open_graph(document: Document, _: Result) -> Iterator[Item]:
 
 
 def _fact(name: str, items: list[Item], document: Document) -> dict[str, str] | None:
-    for value, source in _sources(name, items, document):
-        if value and not (name == "author" and value.startswith("http")):
-            value = (
-                document.absolute(value)
-                if name == "image"
-                else value.replace("_", "-")
-                if name == "language"
-                else value
-            )
-            return {"value": value, "source": source}
-    return None
+    found = (each for each in _sources(name, items, document) if each[0])
+    if name == "author":
+        found = (each for each in found if not each[0].startswith("http"))
+    value, source = _shown_title(list(found), document) if name == "title" else next(found, ("", ""))
+    if name == "language":
+        value = value.replace("_", "-")
+    return (
+        {"value": document.absolute(value) if name == "image" else value, "source": source} if value else None
+    )
+
+
+def _shown_title(titles: list[tuple[str, str]], document: Document) -> tuple[str, str]:
+    """Some sites declare a description as the headline, so a declared title that readers see comes first."""
+    shown = " ".join(map(text_of, document.root.xpath("//h1 | head/title")))
+    seen = (each for each in titles if each[1] != "page" and each[0] in shown)
+    return next(chain(seen, titles), ("", ""))
 
 
 def _sources(name: str, items: list[Item], document: Document) -> Iterator[tuple[str, str]]:
@@ -207,7 +222,7 @@ def _sources(name: str, items: list[Item], document: Document) -> Iterator[tuple
                 item["syntax"],
             )
     for meta in document.root.iter("meta"):
-        if meta.get("name", "").lower() in META_NAMES[name]:
+        if (meta.get("name") or meta.get("http-equiv") or "").lower() in META_NAMES[name]:
             yield clean(meta.get("content", "")), "meta"
     yield from ((value, "page") for value in _on_the_page(name, document))
 
@@ -225,7 +240,11 @@ def _on_the_page(name: str, document: Document) -> Iterator[str]:
             ],
         )
     elif name == "language":
-        yield root.get("lang", "").strip()
+        yield from (root.get(attribute, "").strip() for attribute in ("lang", "xml:lang"))
+        text = text_of(document.body)[:LANGUAGE_CHARS]
+        counts = {code: len(script.findall(text)) for code, script in SCRIPTS.items()}
+        if (total := sum(counts.values())) > MIN_CJK_SHARE * len(text):
+            yield from (code for code, count in counts.items() if count > MIN_SCRIPT_SHARE * total)
     elif name == "image":
         yield from (
             attribute_of(each, "src", document)
@@ -237,6 +256,11 @@ def _on_the_page(name: str, document: Document) -> Iterator[str]:
             "//time | //*[contains(@class, 'date') or contains(@class, 'time')][not(ancestor::li)]"
         ):
             yield from DATE_IN_TEXT.findall(text_of(each))[:1]
+        for text in root.xpath(
+            f"(//h1)[1]/following::text()[normalize-space()][position() <= {BYLINE_TEXTS}]"
+        ):
+            if len(line := clean(text)) <= MAX_BYLINE_CHARS:
+                yield from DATE_IN_TEXT.findall(line)[:1]
     else:
         bylines = root.xpath(
             "//*[@rel='author' or contains(@class, 'author') or contains(@class, 'byline')]"

@@ -15,6 +15,8 @@ from wrapper.page.document import parse
 from wrapper.page.source import PageLike, as_page, checked, several
 from wrapper.template.rules import Model
 
+NAMED_STRAYS = 5  # more are no slip, but a mixed folder
+
 
 @dataclass
 class Lesson:
@@ -71,7 +73,10 @@ def belonging(samples: list[Sample], warnings: list[Notice]) -> list[Sample]:
 
 
 def without_strays(samples: list[Sample], odd: list[Sample], warnings: list[Notice]) -> list[Sample]:
-    for sample in odd:
-        message = f"{sample.name} doesn't share the other pages' template. It was left out."
-        warnings.append({"code": "stray", "field": None, "message": message})
+    messages = [f"{sample.name} doesn't share the other pages' template. It was left out." for sample in odd]
+    if len(odd) > NAMED_STRAYS + 1:
+        messages[NAMED_STRAYS:] = [
+            f"{len(odd) - NAMED_STRAYS} more were left out. To sort mixed pages by template, use cluster."
+        ]
+    warnings += [{"code": "stray", "field": None, "message": message} for message in messages]
     return [sample for sample in samples if sample not in odd]

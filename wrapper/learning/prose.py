@@ -183,11 +183,12 @@ def _linked(element: Element) -> int:
 
 def _continues(best: Node, rest: Sequence[Node], prose: dict[Node, list[float]]) -> bool:
     """Does the text go on outside it: in bare paragraphs, or in blocks of its own kind?"""
+    has_kind = bool(best.marks) or best.tag == "section"
     return any(
         any(prose[child])
         and (
             (child.tag == "p" and child.repeats)
-            or (child.tag == best.tag and child.marks == best.marks and bool(best.marks or best.tag == "section"))
+            or (has_kind and child.tag == best.tag and child.marks == best.marks)
         )
         for child in rest
     )

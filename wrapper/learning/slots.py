@@ -274,13 +274,13 @@ class SlotFinder:
                 if each is node or len(each.children) == 1
             ]
             named = any(DATA_WORDS.intersection(words_in(mark)[-1:]) for marks in called for mark in marks)
-        if named or len(values) > 1 or not node.marks:
-            return named
-        return self._is_plain_optional(node) or self._varies_elsewhere(node)
+        is_lone = len(values) == 1 and bool(node.marks) and self._is_plain_optional(node)
+        return named or is_lone or (not candidate.slot.attribute and self._varies_elsewhere(node))
 
     def _varies_elsewhere(self, node: Node) -> bool:
-        """One sample has it here, and the others have it at another place."""
-        return any(len(set(chain(*self.survey.texts(each)))) > 1 for each in self.survey.variants(node))
+        """Some samples have it here, and others have it at another place, with other text."""
+        others = self.survey.variants(node)
+        return bool(others) and len({*chain(*chain(*map(self.survey.texts, (node, *others))))}) > 1
 
     def _is_plain_optional(self, node: Node) -> bool:
         """One sample has it: it may be a value, if it isn't just one leaf of a whole foreign block."""

@@ -1,7 +1,7 @@
 """The samples matched against their own template: what stands at each place, and how much of it varies."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse
@@ -148,11 +148,17 @@ class Survey:
         """The same block, where the pages that lack it have it."""
         return [
             other
-            for other in (self.body.walk() if node.marks else ())
-            if (other.tag, other.marks) == (node.tag, node.marks)
-            and other is not node
-            and not any(map(all, zip(self.items(node), self.items(other))))
+            for other in self._alike.get((node.tag, *node.marks), ())
+            if other is not node and not any(map(all, zip(self.items(node), self.items(other))))
         ]
+
+    @cached_property
+    def _alike(self) -> dict[tuple[str, ...], list[Node]]:
+        alike = defaultdict(list)
+        for node in self.body.walk():
+            if node.marks:
+                alike[node.tag, *node.marks].append(node)
+        return alike
 
     def lies_in_core(self, node: Node) -> bool:
         return any(each is self.core for each in self.lineage(node))

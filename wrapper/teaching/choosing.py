@@ -201,11 +201,11 @@ class Chooser:
         ]
         for option in options:
             filled = [index for index in self.unlabelled if option.values[index]]
-            if filled:
+            alike = [index for index in filled if look(option.values[index][0]) in self.looks]
+            # What a pattern cuts out of another kind of text, such as "No votes yet", fills nothing.
+            if alike or (filled and not option.slot.pattern):
                 option.merit += FILLED * len(filled) / len(self.unlabelled)
-                option.merit += LOOKS_ALIKE * fmean(
-                    look(option.values[index][0]) in self.looks for index in filled
-                )
+                option.merit += LOOKS_ALIKE * len(alike) / len(filled)
                 option.merit += CONSENSUS * fmean(
                     votes[index][_digest(option.values[index])] / max(votes[index].values(), default=1)
                     for index in filled
@@ -228,7 +228,8 @@ class Chooser:
         choice = self._with_variants(best)
         for whole in map(self._with_variants, self.options if best.slot.pattern else ()):
             fills = all(mine or not theirs for mine, theirs in zip(whole.values, choice.values))
-            if len(whole.slots) > 1 and fills and whole.score >= choice.score:
+            is_own = len(whole.slots) > 1 or self._is_marked_inside(whole.slots[0], best.slot)
+            if is_own and fills and whole.score >= choice.score:
                 return whole  # surer than a text that the value has to be cut out of
         while choice.score < NEARLY_EQUAL and len(choice.slots) < MAX_SLOTS:
             better = max(
@@ -258,6 +259,13 @@ class Chooser:
             ):
                 choice = self._with(choice, option)[0]
         return choice
+
+    def _is_marked_inside(self, inner: Slot, outer: Slot) -> bool:
+        node = self.survey.nodes[inner.node]
+        is_inside = any(each.id == outer.node for each in self.survey.ancestors(node))
+        return (
+            inner.is_plain and is_inside and bool(node.marks) and not node.marks_optional and not outer.path
+        )
 
     def _with_variants(self, option: Option) -> Choice:
         """Some pages have the same element at another place."""
