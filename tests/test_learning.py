@@ -181,7 +181,7 @@ def test_a_sample_that_folds_its_text_teaches_the_full_form():
 
 
 def test_many_strays_are_counted():
-    books = [book(0).replace("<h1>", f"<h1>{number} ") for number in range(12)]
+    books = [book(0).replace(BOOKS[0][0], f"Book {number}") for number in range(12)]
     others = [f"<table><tr><td class=cell>{number}</td></tr></table>" for number in range(8)]
     messages = [each["message"] for each in wrapper.learn([*books, *others]).warnings]
     assert len(messages) == 6 and messages[-1].startswith("3 more were left out")

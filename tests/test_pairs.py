@@ -79,12 +79,11 @@ def test_colons_in_titles_make_no_keys():
 
 def test_a_value_that_most_samples_list_is_no_key():
     genres = [
-        "Drama Space Crime",
-        "Drama Space Quest",
+        "Drama Space Crime Comedy",
+        "Space Quest Comedy",
+        "Drama Space Quest Comedy War",
+        "Drama",
         "Drama Space War",
-        "Drama Quest",
-        "Space Quest",
-        "Quest",
     ]
 
     def film(number, names):

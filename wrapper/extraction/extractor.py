@@ -143,8 +143,7 @@ class Extractor:
         if fits and not result.content:
             self._content_from_around(match, result)
         result.fit = round(match.fit, 3)
-        values = (*result.fields.values(), *result.records.values(), result.pairs, result.content)
-        if not self.matcher.expected and not any(values):  # the samples gave nothing else to know a page by
+        if not self.matcher.expected and _is_empty(result):  # there is nothing else to know a page by
             result.fit, fits = 0, False
         if not fits:
             result.status = "mismatch"
@@ -228,6 +227,10 @@ def _holds(repair: Repair, quick_fits: bool) -> bool:
     if repair.is_same_site:  # its frame alone proves nothing, since error pages have that too
         return repair.fit >= MIN_FIT or repair.coverage >= MIN_REPAIRED_FIT
     return repair.fit >= MIN_REPAIRED_FIT
+
+
+def _is_empty(result: Result) -> bool:
+    return not any((*result.fields.values(), *result.records.values(), result.pairs, result.content))
 
 
 def _standing(result: Result) -> int:
