@@ -113,4 +113,8 @@ def strays(samples: Sequence[Sample]) -> list[Sample]:
     if best < MIN_LIKENESS:
         names = ", ".join(sample.name for sample in samples[:5])
         raise LearnError(f"These pages share no template: {names}. Give pages of one kind from one site.")
-    return [sample for sample in samples if support[sample] < STRAY_LIKENESS * best]
+    usual = [sample for sample in samples if support[sample] >= STRAY_LIKENESS * best]
+    # A large minority supports itself, but has next to nothing in common with the most typical page.
+    typical = max(usual, key=lambda sample: sum(alike[sample]))
+    kept = {sample for sample in usual if overlap(sample.structure, typical.structure) >= MIN_LIKENESS}
+    return [sample for sample in samples if sample not in kept]
