@@ -185,3 +185,26 @@ def test_many_strays_are_counted():
     others = [f"<table><tr><td class=cell>{number}</td></tr></table>" for number in range(8)]
     messages = [each["message"] for each in wrapper.learn([*books, *others]).warnings]
     assert len(messages) == 6 and messages[-1].startswith("3 more were left out")
+
+
+def test_short_lists_in_which_names_recur():
+    def render(tree, reviewers, shops):
+        reviews = "".join(
+            f'<div class="review"><b class="who">{who}</b><i class="stars">{len(who + tree) % 5} of 5</i>'
+            f'<p class="says">{who} planted the {tree}</p></div>'
+            for who in reviewers.split()
+        )
+        offers = "".join(
+            f'<div class="offer"><u class="shop">{shop}</u><s class="cost">£{len(shop + tree)}</s>'
+            f'<em class="size">{len(tree)} ft</em></div>'
+            for shop in shops.split()
+        )
+        return f'<h1>{tree}</h1><div class="more">{reviews}{offers}</div>'
+
+    reviewers = ["Ann Bo", "Ann", "Bo Ann Cy", "Dee Cy Bo Ann"]
+    shops = ["Roots", "Leafy Roots", "Roots Leafy", "Twig Leafy Roots"]
+    lists = learned(render, list(zip(NAMES, reviewers, shops))).records.values()
+    assert sorted([next(iter(row.values())) for row in rows] for rows in lists) == [
+        ["Dee", "Cy", "Bo", "Ann"],
+        ["Twig", "Leafy", "Roots"],
+    ]

@@ -12,6 +12,7 @@ from itertools import count
 from wrapper.learning.alignment import Column, align
 from wrapper.learning.repeats import fold
 from wrapper.learning.samples import Sample
+from wrapper.learning.short_lists import mark_short_lists
 from wrapper.learning.siblings import Instance, Sibling, mark_listed, running_text_tags, sketch_siblings
 from wrapper.page.document import Element
 from wrapper.page.items import GROUP, MARK, TEXT, Item, Run, children, join_running_text
@@ -63,6 +64,7 @@ class _Induction:
         node.inline = inline
         rows = sketch_siblings(instances, contents)
         mark_listed(rows, self.listed)
+        mark_short_lists(rows)
         cells = fold(rows, may_group=node.tag != GROUP, list_tag=node.tag in ("ul", "ol"))
         for column in align(cells):
             child, members = _place(column, len(instances))

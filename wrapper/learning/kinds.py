@@ -36,7 +36,7 @@ def _names(sketch: Sketch) -> frozenset[str]:
 
 def _same_kind(one: Sibling, other: Sibling) -> float:
     if one.listed or other.listed:
-        return float(one.listed and other.listed)
+        return float(one.listed is other.listed)
     shapes = _structure(one.sketch), _structure(other.sketch)
     names = _names(one.sketch), _names(other.sketch)
     alike = overlap(*shapes)

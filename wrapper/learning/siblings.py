@@ -35,7 +35,7 @@ class Sibling:
     item: Item
     sketch: Sketch
     is_key: bool = False
-    listed: bool = False  # the examples say that it is a row
+    listed: object = None  # stands for the list of which it is known to be a row
     kind: int = -1
     size: int = field(init=False)  # elements inside
     width: int = field(init=False)  # cells, if it is a table's row
@@ -43,6 +43,10 @@ class Sibling:
     def __post_init__(self) -> None:
         self.size = self.sample.sizes[self.item] if isinstance(self.item, Element) else 0
         self.width = len(self.item) if isinstance(self.item, Element) and self.item.tag == "tr" else 0
+
+    def set_listed(self, within: object = True) -> None:
+        self.listed, self.is_key = within, False
+        self.sketch = self.sketch._replace(label="", keyed=False)
 
 
 def running_text_tags(lines: Sequence[list[Item]]) -> list[str]:
@@ -120,8 +124,7 @@ def mark_listed(rows: Sequence[list[Sibling]], listed: Collection[Item]) -> None
     styles = {(sibling.sketch.tag, sibling.sketch.marks) for sibling in siblings if sibling.item in listed}
     for sibling in siblings:
         if (sibling.sketch.tag, sibling.sketch.marks) in styles:
-            sibling.listed, sibling.is_key = True, False
-            sibling.sketch = sibling.sketch._replace(label="", keyed=False)
+            sibling.set_listed()
 
 
 def _recurring(
