@@ -102,3 +102,10 @@ def test_a_folded_summary_is_read_whole():
     folded = f'<span class="short">{summary(3, 2)}</span><span class="all hidden">{summary(3, 9)}</span>'
     result = learned.apply(film(3, folded))
     assert (result.status, result.fields["summary"]) == ("drifted", BOOKS[3][3] * 9)
+
+
+def test_an_old_price_is_not_taken_for_the_price(books):
+    sale = book(3).replace('<span class="price">', '<span class="was">£19.00</span> <span class="price">')
+    result = books.apply(restyled(sale))
+    assert (result.fields["title"], result.fields["price"]) == ("Low Tide", None)
+    assert [each["field"] for each in result.warnings if each["code"] == "uncertain"] == ["price"]

@@ -1,5 +1,6 @@
 """Taking values from a repaired match, with a word on each that was found another way or not at all."""
 
+import re
 from itertools import islice
 from typing import Any
 
@@ -19,6 +20,7 @@ from wrapper.template.rules import Field, Model
 CERTAIN_PLACE, LIKELY_PLACE = 0.72, 0.45
 LOOKS_RIGHT, PLAUSIBLE, ABSURD = 0.5, 0.3, 0.01
 EXCERPT_CHARS = 60  # two texts that start alike for so long are one
+NUMBER = re.compile(r"\d[\d.,]*")
 SHIFTING_LEVELS = 2  # a cell and its row
 
 
@@ -138,11 +140,34 @@ def _is_believable(field: Field, value: str | list[str], repair: Repair) -> bool
     looks = _looks(field, value)
     if looks is None:
         return place >= (LIKELY_PLACE if repair.judge.restyled else CERTAIN_PLACE)
+    if repair.judge.restyled and _has_rival(field, value, repair):
+        return False
     if place >= CERTAIN_PLACE and repair.judge.restyled:
         return looks >= ABSURD
     if repair.judge.restyled:
         return place >= LIKELY_PLACE and looks >= PLAUSIBLE
     return place >= 1 or (place >= (LIKELY_PLACE + CERTAIN_PLACE) / 2 and looks >= LOOKS_RIGHT)
+
+
+def _has_rival(field: Field, value: str | list[str], repair: Repair) -> bool:
+    """With classes gone, a new neighbour of the same form, such as an old price, can't be told from it."""
+    slot = field.slots[0]
+    parent, items = repair.repairer.parents.get(slot.node), repair.found.at(slot.node)
+    if not isinstance(value, str) or not slot.is_plain or parent is None or len(items) != 1:
+        return False
+    item, form = items[0], NUMBER.sub("0", value)
+    if not isinstance(item, Element) or form == value:
+        return False
+    places = [each for each in parent.children if each.tag == item.tag]
+    tag = str(item.tag)
+    alike = [item, *item.itersiblings(tag), *item.itersiblings(tag, preceding=True)]
+    if len(alike) <= len(places) or any(each.repeats or each.after for each in places):
+        return False
+    return any(
+        each in alike and (text := text_of(each)) != value and NUMBER.sub("0", text) == form
+        for each in (item.getprevious(), item.getnext())
+        if each is not None
+    )
 
 
 def _by_label(field: Field, repair: Repair) -> str | None:
