@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from pages import EXAMPLES, book, page
 
 import wrapper
@@ -42,3 +43,14 @@ def test_cluster_then_apply_the_folder(site, run):
     results = [json.loads(line) for line in run("apply", "wrappers", *pages, code=1).stdout.splitlines()]
     assert [each["wrapper"] for each in results] == groups
     assert [each["status"] for each in results] == ["ok"] * (len(results) - 1) + ["mismatch"]
+
+
+@pytest.mark.parametrize("count", [3, 8])
+def test_a_bare_home_page_does_not_join_two_templates(count):
+    pages = [book(n % 4) for n in range(count)] + [news(n) for n in range(count)] + [page("Welcome")]
+    assert wrapper.cluster(pages)[:-1] == [0] * count + [1] * count
+
+
+def test_learning_from_two_templates_of_a_site_warns():
+    mixed = wrapper.learn([book(n) for n in range(3)] + [news(n) for n in range(3)])
+    assert [each["code"] for each in mixed.warnings] == ["mixed"]

@@ -5,6 +5,7 @@ its frame; they are told apart by each having steady parts that the other never 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy
@@ -14,6 +15,7 @@ from sklearn.preprocessing import normalize
 
 ROUND = 1500  # pages that are compared each with each; the others join the groups that these form
 MAX_ROUNDS = 20
+MAX_PARTS = 6  # of one cut; the first few may only peel off odd pages
 SAME_SITE = 0.33  # mean cosine likeness; unrelated sites stay under 0.25
 STEADY, NEVER = 0.9, 0.05  # shares of a group's pages
 # Of a group's steady features, how many must be its own. A few pages agree on much by chance.
@@ -97,22 +99,42 @@ def _parts(rows: Any) -> list[Members]:
     """The group cut in two, or in a few, if each part has a build of its own."""
     count = rows.shape[0]
     unit, seeds, others = normalize(rows), numpy.arange(min(count, ROUND)), numpy.arange(ROUND, count)
-    for wanted in range(2, min(count, 5)):
+    for wanted in range(2, min(count, MAX_PARTS + 1)):
         labels = _linked(unit[seeds], n_clusters=wanted)
         labels = numpy.concatenate([labels, _nearest(unit, seeds, labels, others)[0]])
         parts = [numpy.flatnonzero(labels == each) for each in range(wanted)]
         shares = [numpy.asarray(rows[part].mean(axis=0)).ravel() for part in parts]
-        kin = list(range(wanted))
-        for one in range(wanted):
-            for other in range(one):
-                if not (
-                    _has_own(shares[one], shares[other], len(parts[one]), len(parts[other]))
-                    and _has_own(shares[other], shares[one], len(parts[other]), len(parts[one]))
-                ):
-                    kin = [kin[other] if each == kin[one] else each for each in kin]
+        kin = _kin(shares, list(map(len, parts)))
         if len(set(kin)) > 1:
             return [numpy.flatnonzero(numpy.array(kin)[labels] == each) for each in sorted(set(kin))]
     return []
+
+
+def _kin(shares: Sequence[Any], sizes: Sequence[int]) -> list[int]:
+    """A number for each part, the same for those that belong together."""
+    own = {
+        (one, other): _has_own(shares[one], shares[other], sizes[one], sizes[other])
+        for one, other in permutations(range(len(sizes)), 2)
+    }
+
+    def differ(one: int, other: int) -> bool:
+        return own[one, other] and own[other, one]
+
+    def is_bare_frame(part: int) -> bool:
+        """A plain home or error page has nothing against either of two templates, and must not join them."""
+        alike = [other for other in range(len(sizes)) if other != part and not differ(part, other)]
+        return any(
+            differ(one, other)
+            and min(sizes[one], sizes[other]) > 1
+            and all(_has_own(shares[each], shares[part], sizes[one], sizes[other]) for each in (one, other))
+            for one, other in combinations(alike, 2)
+        )
+
+    kin = list(range(len(sizes)))
+    for other, one in combinations([part for part in kin if not is_bare_frame(part)], 2):
+        if not differ(one, other):
+            kin = [kin[other] if each == kin[one] else each for each in kin]
+    return kin
 
 
 def _has_own(mine: Any, theirs: Any, my_pages: int, their_pages: int) -> bool:

@@ -15,6 +15,7 @@ from wrapper.page.document import parse
 from wrapper.page.source import PageLike, as_page, checked, several
 from wrapper.template.rules import Model
 
+MIXED_SHARE = 0.8  # of the varying text, in blocks that only some samples have
 NAMED_STRAYS = 5  # more are no slip, but a mixed folder
 
 
@@ -43,8 +44,31 @@ def learn_from(samples: list[Sample], name: str, warnings: list[Notice]) -> Less
             "These pages differ in nothing that a reader sees. If a script fills them in, "
             "save them from a browser after they have loaded."
         )
+    _warn_if_mixed(survey, warnings)
     add_xpaths(model, survey.samples)
     return Lesson(model, survey, warnings)
+
+
+def _warn_if_mixed(survey: Survey, warnings: list[Notice]) -> None:
+    """Templates of one site share its frame, so none is a stray; but their data lies in blocks apart."""
+    blocks = [
+        child
+        for node in survey.body.walk()
+        if node.id in survey.required
+        for child in node.children
+        if not all(survey.items(child))
+    ]
+    blocks.sort(key=lambda node: -survey.mass[node.id])
+    apart = sum(survey.mass[node.id] for node in blocks)
+    if len(blocks) < 2 or apart <= MIXED_SHARE * survey.mass[survey.body.id]:
+        return
+    one, other = ([s.name for s, items in zip(survey.samples, survey.items(b)) if items] for b in blocks[:2])
+    if one and other and set(one).isdisjoint(other):
+        message = (
+            f"The samples may be of several templates: {one[0]} and {other[0]} have their data at different "
+            "places. To sort mixed pages by template, use cluster."
+        )
+        warnings.append({"code": "mixed", "field": None, "message": message})
 
 
 def read_samples(pages: Iterable[PageLike], warnings: list[Notice], named: object = ()) -> list[Sample]:
