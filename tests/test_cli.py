@@ -122,3 +122,10 @@ def test_only_some_of_the_pages(site, run):
         len(run("apply", "books.json", "pages", "--only", "*.html", "--only", "!/2").stdout.splitlines()) == 3
     )
     assert "such as pages/3.html" in run("learn", "pages", "--only", "film", code=1).stderr
+
+
+def test_results_never_replace_a_wrapper(site, run, books):
+    books.save("other.json")
+    saved = (site / "other.json").read_bytes()
+    assert "is a wrapper" in run("apply", "books.json", "pages", "-o", "other.json", code=2).output
+    assert (site / "other.json").read_bytes() == saved

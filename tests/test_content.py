@@ -101,7 +101,11 @@ def test_sections_and_files(news, site, run):
         for line in run("apply", "news.json", "a.html", "--sections", "--markdown", "md").stdout.splitlines()
     ]
     assert [line["links"] for line in lines] == [[], [{"text": "Coal", "url": "/coal"}], []]
-    assert next(Path("md").glob("a-*.md")).read_text("utf-8").startswith("## Synopsis")
+    assert (
+        next(Path("md").glob("a-*.md"))
+        .read_text("utf-8")
+        .startswith('---\nsource: "a.html"\ntitle: "On kilns"\n---\n\n## Synopsis')
+    )
 
 
 def test_metadata_of_every_syntax(news):

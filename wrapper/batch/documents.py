@@ -34,4 +34,11 @@ def write_markdown(result: dict[str, Any], folder: Path) -> None:
             r"[^\w-]+", "-", re.sub(r"(?i)\.\w{2,5}$", "", source.rstrip("/").rpartition("/")[2])
         ).strip("-")
         name = f"{stem[:MAX_STEM_CHARS] or 'page'}-{sha256(source.encode()).hexdigest()[:10]}.md"
-        write_atomically(folder / name, result["content"] + "\n")
+        facts = {"source": source, "url": result["url"], "title": result["fields"].get("title")}
+        write_atomically(folder / name, with_header(result["content"], facts))
+
+
+def with_header(content: str, facts: dict[str, Any]) -> str:
+    """Markdown under a YAML header. A JSON value is YAML too."""
+    head = [f"{name}: {msgspec.json.encode(value).decode()}" for name, value in facts.items() if value]
+    return "\n".join(["---", *head, "---", "", content, ""])

@@ -57,6 +57,7 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
     from wrapper.report.progress import progress_bar
 
     options.refuse_overwriting(output, wrapper_file, *pages)
+    options.refuse_wrapper_as_output(output)
     output = None if output == Path("-") else output
     if how["resume"] and not output:
         raise click.UsageError("--resume needs the -o of the run that was stopped.")

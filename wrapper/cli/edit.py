@@ -78,8 +78,9 @@ def edit(wrapper_file: Path, output: Path | None, **changes: Any) -> None:
         edited = edited.define(
             name, xpath=xpaths.get(name), css=selectors.get(name), regex=regexes.get(name), many=many
         )
-    for name, kind in changes["type"]:
-        edited = edited.set_type(name, kind)
+    with options.as_wrong_call():
+        for name, kind in changes["type"]:
+            edited = edited.set_type(name, kind)
     edited = edited.require(*changes["require"]).require(*changes["optional"], required=False)
     edited.save(output or wrapper_file)
     options.display(describe(edited._model))

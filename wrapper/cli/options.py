@@ -95,6 +95,19 @@ def refuse_overwriting(output: Path | None, *inputs: str | Path | None) -> None:
                 raise click.UsageError(f"{output} is an input. Give -o another name.")
 
 
+def refuse_wrapper_as_output(output: Path | None) -> None:
+    from wrapper.template.file import load
+
+    if output and output.suffix.lower() == ".json" and output.is_file():
+        try:
+            load(output)
+        except WrapperError:
+            return
+        raise click.UsageError(
+            f"{output} is a wrapper, which the results would replace. Give -o another name."
+        )
+
+
 def refuse_page_as_wrapper(output: Path) -> None:
     from wrapper.page.inputs import is_page_name
 

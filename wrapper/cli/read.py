@@ -22,6 +22,7 @@ def read(pages: tuple[str, ...], as_json: bool, only: tuple[str, ...], encoding:
     import msgspec
 
     from wrapper import api
+    from wrapper.batch.documents import with_header
     from wrapper.page.inputs import find_pages
     from wrapper.report.safe import printable
 
@@ -45,10 +46,7 @@ def read(pages: tuple[str, ...], as_json: bool, only: tuple[str, ...], encoding:
                 for name, fact in (result.metadata or {}).items()
                 if isinstance(fact, dict)
             }
-            head = [
-                f"{name}: {msgspec.json.encode(value).decode()}"
-                for name, value in ({"source": result.source} | facts).items()
-            ]
-            click.echo(printable("\n".join(["---", *head, "---", "", result.content or "", ""]), keep="\n\t"))
+            text = with_header(result.content or "", {"source": result.source} | facts)
+            click.echo(printable(text, keep="\n\t"))
             options.warn(result.warnings)
     sys.exit(failed)
