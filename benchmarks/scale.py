@@ -119,6 +119,15 @@ def clusters(folder: Path, _saved: Path) -> None:
     )
 
 
+def report(folder: Path, _saved: Path) -> None:
+    pages = write_pages(folder / "report", 20, 1500, aisles=3700)
+    learning, writing = (
+        command(name, pages, "-o", folder / output)[0]
+        for name, output in (("learn", "large.json"), ("diff", "report.html"))
+    )
+    print(f"the report on 20 pages of 500 KB: {writing / learning:.1f} times the time of learning from them")
+
+
 class Shop(BaseHTTPRequestHandler):
     """Page n links to pages 10n + 1 to 10n + 10, below a count. Its path is /list/COUNT/n."""
 
@@ -169,7 +178,7 @@ def crawl(folder: Path, _saved: Path) -> None:
 
 
 def main() -> None:
-    parts = {each.__name__: each for each in (workers, memory, size, clusters, crawl)}
+    parts = {each.__name__: each for each in (workers, memory, size, clusters, report, crawl)}
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder, "shop.json")
         wrapper.learn([listing(number, 5 + number) for number in range(3)]).save(saved)

@@ -211,3 +211,14 @@ def test_a_hostile_sample_runs_nothing_and_requests_nothing(tab, run):
         trap.setblocking(False)
         with pytest.raises(BlockingIOError):
             trap.accept()
+
+
+def test_a_dark_page_is_shown_on_white(tab, run):
+    style = "<style>.offer, .offer::before { content: ''; background: #000 }</style></head>"
+    for path in Path("pages").iterdir():
+        path.write_text(path.read_text("utf-8").replace("</head>", style), "utf-8")
+    run("diff", "pages", "-o", "report.html")
+    tab.goto(Path("report.html").resolve().as_uri())
+    row = tab.frame_locator("#first").locator(".offer[data-kind]").first
+    script = "(row) => [null, '::before'].map((part) => getComputedStyle(row, part).backgroundColor)"
+    assert row.evaluate(script) == ["rgba(0, 0, 0, 0)"] * 2
