@@ -100,3 +100,19 @@ def test_a_hashed_class_that_spells_a_word_is_no_advert():
     form = '<h1>{0}</h1><p class="lead">{lead}</p><div class="sc-7125ad-0 hQxYzt"><b>Colour:</b> {1}<br><b>Weight:</b> {2}</div>'
     result = learned(lambda *row: form.format(*row, lead=f"All about {row[0]}. " * 20), ROWS)
     assert result.pairs == {"Colour": ["Black"], "Weight": ["5 kg"]}
+
+
+def test_colons_in_the_boxed_rows_of_a_list_make_no_keys():
+    def render(name):
+        rows = "".join(
+            f'<li><div class="card"><span class="title">{name} {part}: The Return of {name}</span>'
+            f'<i class="year">{1990 + len(name + part)}</i><p class="cast">Cast: {part} {name}son</p></div></li>'
+            for part in ("Rising", "Falls", "Again", "Lives")
+        )
+        query = f'<div class="query"><div><p><b>Query:</b> {name}</p></div></div>'
+        page = f'<div class="page"><div><p><b>Page:</b> {ord(name[0])}</p></div></div>'
+        return f'<div class="found">{query}<ol>{rows}</ol>{page}</div>'
+
+    result = learned(render, ["Oak", "Elm", "Ash", "Yew"])
+    assert set(result.pairs) <= {"Query", "Page"}
+    assert [len(rows) for rows in result.records.values()] == [4]

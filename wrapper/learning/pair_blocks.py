@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from wrapper.extraction.evidence import MAX_LABEL_CHARS
 from wrapper.extraction.pairs import CELLS, Pair, PairReader, as_key, read_header_row, style_of
@@ -83,9 +84,14 @@ def read_block(survey: Survey, block: PairBlock) -> list[list[Pair]]:
 def _reads_records(survey: Survey, block: PairBlock) -> bool:
     """Colons in the titles and snippets of a list's rows make no keys."""
 
+    @cache
+    def is_wide(row: int) -> bool:
+        """More varies side by side, in the row or a box inside it, than a label and its value."""
+        return any(sum(child.varies for child in box.children) > 2 for box in survey.nodes[row].walk())
+
     def is_in_a_record(label: Item) -> bool:
         lineage = survey.lineage(survey.nearest_node(holder(label))[1])
-        return any(node.repeats and sum(child.varies for child in node.children) > 2 for node in lineage)
+        return any(node.repeats and is_wide(node.id) for node in lineage)
 
     stray = [
         isinstance(pair.label, Text) and is_in_a_record(pair.label)
