@@ -12,7 +12,6 @@ SIGNS = [
     for sign in r"""\d ^\d \d$ [^\W\d_] [$€£¥￥円元] \d[.,]\d \d[-/年:]\d (?:19|20)\d\d % ^https?:|^/
     @ [:：]$ [.。!?]$""".split()
 ]
-FEATURE_COUNT = 2 + len(SHARES) + len(SIGNS)
 MAX_LOOKED_AT = 400
 
 

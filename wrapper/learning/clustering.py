@@ -5,7 +5,7 @@ its frame; they are told apart by each having steady parts that the other never 
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations
 from typing import Any
 
 import numpy
@@ -112,21 +112,18 @@ def _parts(rows: Any) -> list[Members]:
 
 def _kin(shares: Sequence[Any], sizes: Sequence[int]) -> list[int]:
     """A number for each part, the same for those that belong together."""
-    own = {
-        (one, other): _has_own(shares[one], shares[other], sizes[one], sizes[other])
-        for one, other in permutations(range(len(sizes)), 2)
-    }
 
     def differ(one: int, other: int) -> bool:
-        return own[one, other] and own[other, one]
+        pages = min(sizes[one], sizes[other])
+        return _has_own(shares[one], shares[other], pages) and _has_own(shares[other], shares[one], pages)
 
     def is_bare_frame(part: int) -> bool:
         """A plain home or error page has nothing against either of two templates, and must not join them."""
         alike = [other for other in range(len(sizes)) if other != part and not differ(part, other)]
         return any(
             differ(one, other)
-            and min(sizes[one], sizes[other]) > 1
-            and all(_has_own(shares[each], shares[part], sizes[one], sizes[other]) for each in (one, other))
+            and (pages := min(sizes[one], sizes[other])) > 1
+            and all(_has_own(shares[each], shares[part], pages) for each in (one, other))
             for one, other in combinations(alike, 2)
         )
 
@@ -137,9 +134,7 @@ def _kin(shares: Sequence[Any], sizes: Sequence[int]) -> list[int]:
     return kin
 
 
-def _has_own(mine: Any, theirs: Any, my_pages: int, their_pages: int) -> bool:
+def _has_own(mine: Any, theirs: Any, pages: int) -> bool:
     steady = mine >= STEADY
     own = int((steady & (theirs <= NEVER)).sum())
-    return own >= max(
-        MIN_OWN, (MIN_OWN_SHARE + CHANCE_SHARE / min(my_pages, their_pages)) * int(steady.sum())
-    )
+    return own >= max(MIN_OWN, (MIN_OWN_SHARE + CHANCE_SHARE / pages) * int(steady.sum()))
