@@ -62,7 +62,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def workers(folder: Path, saved: Path) -> None:
-    """On pages of 80 KB with 9 KB of data, as the corpus's median site has, and on small ones of little but data."""
+    """On pages of 75 KB with 9 KB of data, like the corpus's median site, and on small ones of little but data."""
     for aisles in (1600, 20):
         pages = write_pages(folder / "workers", 10_000, 50, aisles=aisles)
         print(
