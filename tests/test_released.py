@@ -1,0 +1,75 @@
+"""What users stored with a released version still opens, and means the same."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from pages import book
+
+import wrapper
+from wrapper.highlight.session import Act, Session
+
+RELEASED = Path(__file__).parent / "released" / "bc4bfb6"
+WRAPPERS = sorted(path.stem for path in (RELEASED / "wrappers").iterdir())
+
+
+@pytest.fixture(autouse=True)
+def stored(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(RELEASED, tmp_path / "stored"))
+
+
+def lines(path):
+    return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
+
+
+def without_wording(result):
+    return result | {"warnings": [(each["code"], each["field"]) for each in result["warnings"]]}
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("name", WRAPPERS)
+def test_a_wrapper_reads_as_it_did(name, saved_again):
+    if saved_again:
+        wrapper.load(f"wrappers/{name}.json").save(f"wrappers/{name}.json")
+    loaded = wrapper.load(f"wrappers/{name}.json")
+    for before in lines(f"results/{name}.jsonl"):
+        assert without_wording(loaded.apply(Path(before["source"])).to_dict()) == without_wording(before)
+
+
+@pytest.mark.parametrize("name", WRAPPERS)
+def test_a_wrapper_can_be_updated(name):
+    pages = Path("pages", name.split("-")[0])
+    updated = wrapper.load(f"wrappers/{name}.json").update(pages / "samples")
+    before = lines(f"results/{name}.jsonl")[0]
+    after = updated.apply(Path(before["source"]))
+    assert (after.fields, after.records) == (before["fields"], before["records"])
+
+
+def test_a_stopped_run_goes_on(run):
+    done = lines("stopped.jsonl.partial")[1:]
+    Path("pages/books/samples/0.html").write_text("It is not read again.")
+    run("apply", "wrappers/books-edited.json", "pages/books/samples", "-o", "stopped.jsonl", "--resume")
+    *kept, last = lines("stopped.jsonl")
+    assert (kept, last["fields"]["name"]) == (done, "Winter Post")
+
+
+def test_a_crawl_is_read_and_goes_on(web, monkeypatch):
+    host = "http://books.example.test"
+    books = wrapper.load("wrappers/books-taught.json")
+    titles = [result.fields["title"] for result in books.apply_many(Path("crawl"))]
+    assert titles == [None, "Salt Roads", "The Glass Orchard"]
+    monkeypatch.setenv("http_proxy", web.url)  # the test's own server answers for the stored host
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    web.routes |= {f"{host}/book/{n}": book(n) for n in range(4)}
+    kept = [page.url for page in wrapper.crawl(None, "crawl", max_pages=50)]
+    assert kept == [f"{host}/", *(f"{host}/book/{n}" for n in range(4))]
+    assert f"{host}/book/0" not in web.paths
+
+
+def test_unsaved_marks_teach_what_they_did():
+    Session(Path("pages/films/samples"), Path("marked.json")).act(Act("save", 0))
+    result = wrapper.load("marked.json").apply(Path("pages/films/new/4.html"))
+    assert result.fields == {"name": "纸飞机环球记", "directors": ["赵六"]}
+    assert result.records["reviews"][0]["author"] == "云朵收集者"
