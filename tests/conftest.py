@@ -38,7 +38,7 @@ def site(tmp_path, monkeypatch, books):
 @pytest.fixture
 def web(monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr("wrapper.crawling.manners.RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr("wrapper.crawling.politeness.RETRY_PAUSES", (0, 0))
     with serving() as served:
         yield served
 

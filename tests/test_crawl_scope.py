@@ -8,7 +8,7 @@ import wrapper
 from wrapper.crawling.addresses import address_of
 from wrapper.crawling.scope import Link, Scope
 from wrapper.crawling.settings import Settings
-from wrapper.page.patterns import Patterns, spellings
+from wrapper.sources.patterns import Patterns, spellings
 
 TREE = {"/": linking("/a", "/b"), "/a": linking("/a1", "/a2"), "/b": linking("/b-sale"), "*": linking("/")}
 

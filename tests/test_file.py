@@ -4,7 +4,7 @@ import pytest
 from pages import EXAMPLES, ROOT, book
 
 import wrapper
-from wrapper.template.file import dumps
+from wrapper.model.file import dumps
 
 
 @pytest.mark.parametrize("name", ["films", "shop", "press"])

@@ -5,8 +5,8 @@ import pytest
 from pages import EXAMPLES, ROOT, book
 
 import wrapper
-from wrapper.page.document import parse
-from wrapper.page.text import text_of
+from wrapper.page.parse import parse
+from wrapper.page.visible_text import text_of
 
 FILM = (EXAMPLES / "films/new/4.html").read_text("utf-8")
 

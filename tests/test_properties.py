@@ -9,7 +9,7 @@ import pytest
 from pages import EXAMPLES, page
 
 import wrapper
-from wrapper.template.file import dumps
+from wrapper.model.file import dumps
 
 SEEDS = range(25)
 PAIR_FORMS = [

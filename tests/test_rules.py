@@ -3,7 +3,7 @@ from pages import book, book_values
 from parsel import Selector
 
 import wrapper
-from wrapper.extraction.typed import convert
+from wrapper.extraction.value_types import convert
 
 
 def test_own_rules_mix_with_learned_fields(books, tmp_path):

@@ -6,7 +6,7 @@ from pages import book, book_values, page, taught
 
 import wrapper
 from wrapper.extraction.values import cut
-from wrapper.teaching.patterns import patterns_for
+from wrapper.learning.from_examples.patterns import patterns_for
 
 CASES = sorted((Path(__file__).parent / "cases").iterdir())
 DATA = [("Oak", "12"), ("Silver Birch", "7"), ("Yew", "305")]

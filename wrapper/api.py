@@ -8,12 +8,13 @@ from typing import Any
 
 from wrapper.batch.workers import apply_all
 from wrapper.crawling.folder import Crawl
-from wrapper.extraction.dispatching import Dispatcher, failure
 from wrapper.extraction.extractor import Extractor, attempt
 from wrapper.extraction.result import Notice, Result
+from wrapper.extraction.route import Dispatcher, failure
+from wrapper.model import edit, file
+from wrapper.model.rules import Model
+from wrapper.notebook import tables_html
 from wrapper.page.source import PageLike, checked
-from wrapper.template import editing, file
-from wrapper.template.rules import Model
 
 
 class Wrapper:
@@ -49,11 +50,11 @@ class Wrapper:
 
     def rename(self, old: str, new: str) -> "Wrapper":
         """A wrapper with a field, key, list or column ("list.column") renamed."""
-        return Wrapper(editing.renamed(self._model, old, new))
+        return Wrapper(edit.renamed(self._model, old, new))
 
     def drop(self, *names: str) -> "Wrapper":
         """A wrapper without these fields, keys, lists or columns."""
-        return Wrapper(editing.dropped(self._model, names))
+        return Wrapper(edit.dropped(self._model, names))
 
     def define(
         self,
@@ -68,28 +69,28 @@ class Wrapper:
 
         `regex` keeps its first group, or else all that it matches. With `many`, the field is a list.
         """
-        return Wrapper(editing.defined(self._model, name, xpath, css, regex, many))
+        return Wrapper(edit.defined(self._model, name, xpath, css, regex, many))
 
     def set_type(self, name: str, kind: str) -> "Wrapper":
         """A wrapper that gives this value as a number, price, date, date-dmy, date-mdy or text."""
-        return Wrapper(editing.typed(self._model, name, kind))
+        return Wrapper(edit.typed(self._model, name, kind))
 
     def require(self, *names: str, required: bool = True) -> "Wrapper":
         """A wrapper for which a page without these values is not "ok"."""
-        return Wrapper(editing.required(self._model, names, required))
+        return Wrapper(edit.required(self._model, names, required))
 
     def update(
         self, pages: Iterable[PageLike], examples: Mapping[Any, Mapping[str, Any]] | None = None
     ) -> "Wrapper":
         """A wrapper that has learned from these pages too, with all its names, types and rules kept."""
-        from wrapper.teaching.updating import update_model
+        from wrapper.learning.update import update_model
 
         lesson = update_model(self._model, pages, examples)
         return Wrapper(lesson.model, lesson.warnings)
 
     def check(self, pages: Iterable[PageLike], examples: Mapping[Any, Mapping[str, Any]]) -> list[str]:
         """A line for each value that differs from the examples."""
-        from wrapper.teaching.checking import check_pages
+        from wrapper.learning.check import check_pages
 
         return list(check_pages(self._extractor, pages, examples))
 
@@ -103,7 +104,7 @@ class Wrapper:
                     None,
                 ),
             }
-            for entry in editing.entries(self._model)
+            for entry in edit.entries(self._model)
         }
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -113,9 +114,13 @@ class Wrapper:
         return Wrapper, (self._model,)
 
     def _repr_html_(self) -> str:
-        from wrapper.report.notebook import model_html
-
-        return model_html(self._model)
+        rows = [
+            [entry.path, *getattr(entry.part, "samples", ["a list of records"])]
+            for entry in edit.entries(self._model)
+        ]
+        return tables_html(
+            f"{self.name}, learned from {self._model.sample_count} pages", [], [("", [], rows)]
+        )
 
     def __repr__(self) -> str:
         model = self._model
@@ -188,8 +193,8 @@ def learn(
 
     `content` asks a taught wrapper for the main text too.
     """
+    from wrapper.learning.from_examples.teach import teach_model
     from wrapper.learning.learner import learn_model  # applying a wrapper needs none of it
-    from wrapper.teaching.teacher import teach_model
 
     lesson = learn_model(pages, name) if examples is None else teach_model(pages, examples, name, content)
     return Wrapper(lesson.model, lesson.warnings)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from wrapper.errors import WrapperError
-from wrapper.template.rules import Field, Model
+from wrapper.model.rules import Field, Model
 
 MAX_NEW_KEYS = 500  # SQLite allows 2,000 columns; rarer keys share the column below
 OTHER_PAIRS = "other_pairs"

@@ -14,8 +14,8 @@ from wrapper.batch.documents import section_lines, write_markdown
 from wrapper.batch.journal import Journal
 from wrapper.batch.tally import Tally
 from wrapper.extraction.result import Result
+from wrapper.model.rules import Model
 from wrapper.page.source import PageLike
-from wrapper.template.rules import Model
 
 
 @dataclass

@@ -14,7 +14,7 @@ import msgspec
 from wrapper.batch.columns import Column, Table
 from wrapper.errors import WrapperError
 from wrapper.files import BUFFER_BYTES, replacing, write_csv
-from wrapper.template.rules import Model
+from wrapper.model.rules import Model
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")

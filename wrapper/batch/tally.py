@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from wrapper.template.rules import Model
+from wrapper.model.rules import Model
 
 SHOWN_PROBLEMS = 5
 PARTS = ("fields", "pairs", "records")

@@ -14,11 +14,12 @@ from typing import TypeVar
 import msgspec
 
 from wrapper.errors import PageError, WrapperError
-from wrapper.extraction.dispatching import Dispatcher
 from wrapper.extraction.extractor import Extractor
 from wrapper.extraction.result import Result
-from wrapper.page.source import Page, PageFile, PageLike, Unreadable, as_page, checked, name_of, several
-from wrapper.template.rules import Model
+from wrapper.extraction.route import Dispatcher
+from wrapper.model.rules import Model
+from wrapper.page.source import Page, PageFile, PageLike, Unreadable, as_page, checked, name_of
+from wrapper.sources.files import several
 
 CHUNK_PAGES, CHUNK_BYTES = 64, 4 * 2**20  # enough work to hide the cost of sending it
 # joblib runs ahead of a slow reader without bound, so it is given this many chunks a worker at a time.

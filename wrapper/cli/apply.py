@@ -53,8 +53,8 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
     from wrapper.batch.columns import check_list
     from wrapper.batch.job import Job
     from wrapper.batch.outputs import JSON_SUFFIXES, check_output
-    from wrapper.page.inputs import count_pages, find_pages
     from wrapper.report.progress import progress_bar
+    from wrapper.sources.files import count_pages, find_pages
 
     options.refuse_overwriting(output, wrapper_file, *pages)
     options.refuse_wrapper_as_output(output)

@@ -27,9 +27,9 @@ def check(
       wrapper check books.json samples/ --examples books.examples.json
     """
     from wrapper import api
-    from wrapper.page.inputs import find_pages
+    from wrapper.learning.from_examples.examples import read_examples
     from wrapper.report.safe import printable
-    from wrapper.teaching.examples import read_examples
+    from wrapper.sources.files import find_pages
 
     examples = read_examples(examples_file)
     faults = api.load(wrapper_file).check(find_pages(pages, encoding, only), examples)

@@ -39,8 +39,8 @@ def cluster(
     import msgspec
 
     from wrapper.batch.sorting import groups_of, samples_of, sort_pages
-    from wrapper.page.inputs import count_pages, find_pages
     from wrapper.report.progress import progress_bar
+    from wrapper.sources.files import count_pages, find_pages
 
     if output and "-" in pages:
         raise click.UsageError("-o reads the pages twice, so they can't come from standard input.")

@@ -42,9 +42,9 @@ def diff(
     """
     from wrapper import api
     from wrapper.learning.learner import learn_model
-    from wrapper.page.inputs import find_pages
     from wrapper.report.tables import console, describe_result
     from wrapper.report.tree import MergedTree
+    from wrapper.sources.files import find_pages
 
     options.refuse_overwriting(output, wrapper_file, *pages)
     if len(pages) == 2 and all(each.lower().endswith(".json") for each in pages):
@@ -63,9 +63,9 @@ def diff(
 
 
 def _compare(old: Path, new: Path) -> None:
+    from wrapper.model.file import load
     from wrapper.report.comparison import differences
     from wrapper.report.tables import table
-    from wrapper.template.file import load
 
     rows = list(differences(load(old), load(new)))
     options.display(table(f"{old} -> {new}", rows))

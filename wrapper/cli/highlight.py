@@ -37,7 +37,7 @@ def highlight(
 
     from wrapper.highlight.server import LOOPBACK, listen
     from wrapper.highlight.session import Session
-    from wrapper.page.inputs import find_pages
+    from wrapper.sources.files import find_pages
 
     options.refuse_page_as_wrapper(output)
     options.refuse_overwriting(output, *pages)

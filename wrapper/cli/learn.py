@@ -52,8 +52,8 @@ def learn(
       wrapper learn samples/ -e title=Dune -e tags=sf -e tags=epic -o books.json
     """
     from wrapper import api
-    from wrapper.page.inputs import find_pages
     from wrapper.report.tables import describe
+    from wrapper.sources.files import find_pages
 
     if output:
         options.refuse_page_as_wrapper(output)
@@ -74,7 +74,7 @@ def learn(
 
 
 def _examples(file: Path | None, values: tuple[tuple[str, str], ...]) -> dict[Any, Any] | None:
-    from wrapper.teaching.examples import read_examples
+    from wrapper.learning.from_examples.examples import read_examples
 
     examples: dict[Any, Any] = dict(read_examples(file)) if file else {}
     for name in dict(values):

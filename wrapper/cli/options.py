@@ -96,7 +96,7 @@ def refuse_overwriting(output: Path | None, *inputs: str | Path | None) -> None:
 
 
 def refuse_wrapper_as_output(output: Path | None) -> None:
-    from wrapper.template.file import load
+    from wrapper.model.file import load
 
     if output and output.suffix.lower() == ".json" and output.is_file():
         try:
@@ -109,7 +109,7 @@ def refuse_wrapper_as_output(output: Path | None) -> None:
 
 
 def refuse_page_as_wrapper(output: Path) -> None:
-    from wrapper.page.inputs import is_page_name
+    from wrapper.sources.files import is_page_name
 
     if is_page_name(output.name):
         raise click.UsageError(f"{output} is named like a page. Give -o a name such as site.json.")

@@ -23,8 +23,8 @@ def read(pages: tuple[str, ...], as_json: bool, only: tuple[str, ...], encoding:
 
     from wrapper import api
     from wrapper.batch.documents import with_header
-    from wrapper.page.inputs import find_pages
     from wrapper.report.safe import printable
+    from wrapper.sources.files import find_pages
 
     failed = False
     for page in find_pages(pages, encoding, only):

@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Iterator
 
-from wrapper.crawling.folder import State
 from wrapper.crawling.scope import ENDLESS, OUTSIDE
+from wrapper.crawling.settings import State
 
 SHOWN_FAILURES = 5
 

@@ -12,17 +12,17 @@ from anyio.from_thread import start_blocking_portal
 
 from wrapper.crawling.addresses import address_of, start_address
 from wrapper.crawling.fetching import Reply, client_for
-from wrapper.crawling.filing import Clerk
 from wrapper.crawling.folder import KEPT, REPORT, Crawl, Visit
 from wrapper.crawling.frontier import FROM_ROBOTS, Frontier, Row
-from wrapper.crawling.manners import Visitor
+from wrapper.crawling.politeness import Visitor
+from wrapper.crawling.replies import ReplyHandler
 from wrapper.crawling.scope import Link, Scope, named_domain
 from wrapper.crawling.settings import Settings, merged
 from wrapper.crawling.store import Store, opened
 from wrapper.errors import CrawlError
 from wrapper.files import replacing, write_csv
-from wrapper.page.crawled import INDEX, crawled_pages, is_begun
 from wrapper.page.source import Page, PageLike
+from wrapper.sources.crawl_folder import INDEX, crawled_pages, is_begun
 
 OnPage = Callable[[PageLike], object]
 OnProgress = Callable[[Counter[str], str], object]  # this run's outcomes, and the latest address
@@ -91,7 +91,7 @@ class _Round:
 
     def __init__(self, store: Store, frontier: Frontier, visitor: Visitor) -> None:
         self.store, self.frontier, self.visitor = store, frontier, visitor
-        self.clerk = Clerk(store, frontier)
+        self.handler = ReplyHandler(store, frontier)
         self.running: dict[asyncio.Task[Reply], Row] = {}
         self.outcomes: Counter[str] = Counter()
 
@@ -104,14 +104,14 @@ class _Round:
         state, running = self.store.state, self.running
         room = min(state.settings.concurrency, state.settings.max_pages - state.pages)
         while len(running) < room and (row := self.frontier.next(self._is_free, running.values())):
-            running[asyncio.create_task(self.visitor.visit(self.clerk.request_for(row)))] = row
+            running[asyncio.create_task(self.visitor.visit(self.handler.request_for(row)))] = row
         if not running:
             return None
         await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
         task = next(each for each in running if each.done())
         row = running.pop(task)
         with self.store.transaction():
-            page = self.clerk.file(row, task.result())
+            page = self.handler.file(row, task.result())
             self.frontier.add(_named_sitemaps(self.visitor), FROM_ROBOTS)
         self.outcomes[(self.frontier.find(row["key"]) or row)["outcome"]] += 1
         return row["url"], page

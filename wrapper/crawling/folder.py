@@ -10,27 +10,17 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from wrapper.crawling.settings import DAY, Settings
+from wrapper.crawling.advice import advice
+from wrapper.crawling.settings import DAY, State
 from wrapper.errors import CrawlError
-from wrapper.page.crawled import INDEX, crawled_pages, reading, rows
 from wrapper.page.source import PageLike
+from wrapper.sources.crawl_folder import INDEX, crawled_pages, reading, rows
 
 REPORT = "report.csv"
 KEPT = ("new", "changed", "unchanged")
 OUTCOMES = (*KEPT, "gone", "followed", "redirected", "skipped", "failed", "queued")
 # A run that cron starts a second sooner than yesterday must not wait another day.
 EARLY_SHARE = 0.01
-
-
-class State(msgspec.Struct):
-    settings: Settings = Settings()
-    warc_size: int = 0
-    started: float = 0  # this round
-    is_finished: bool = False
-    succeeded: float = 0  # when the latest round that kept something started
-    pages: int = 0  # kept in this round
-    parsed: int = 0
-    shells: int = 0
 
 
 class Visit(TypedDict):
@@ -100,8 +90,6 @@ class Crawl:
     @property
     def warnings(self) -> list[str]:
         """Why the folder may hold less than was hoped for."""
-        from wrapper.crawling.advice import advice
-
         with reading(self.folder) as database:
             return list(advice(database, state_of(database)))
 

@@ -12,7 +12,7 @@ import msgspec
 from wrapper.crawling.addresses import REMEMBERED, Address, address_of
 from wrapper.crawling.scope import MAX_ADDRESS_CHARS, MAX_REDIRECTS, Link, Scope
 from wrapper.crawling.settings import Settings
-from wrapper.page.document import writable
+from wrapper.page.parse import writable
 
 # A tier waits for those before it: a short crawl then reads no sitemaps that it doesn't need, and a page
 # of the last round is asked for on its own only if no link has led to it.

@@ -11,10 +11,10 @@ from lxml import etree
 from wrapper.crawling.addresses import address_of
 from wrapper.crawling.scope import Link, Role
 from wrapper.errors import PageError
-from wrapper.page.archives import DAMAGE
-from wrapper.page.document import Document
+from wrapper.page.parse import Document
 from wrapper.page.source import MAX_PAGE_BYTES, too_large
-from wrapper.page.text import attribute_of, whole_text
+from wrapper.page.visible_text import attribute_of, whole_text
+from wrapper.sources.archives import DAMAGE
 
 LINKING = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "link": "href", "meta": "content"}
 NO_ADDRESS = re.compile(r"(?i)#|javascript:|data:|about:|$")

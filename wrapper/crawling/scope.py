@@ -10,7 +10,7 @@ from publicsuffixlist import PublicSuffixList
 from wrapper.crawling.addresses import Address, address_of
 from wrapper.crawling.settings import Settings
 from wrapper.errors import CrawlError
-from wrapper.page.patterns import Patterns, spellings
+from wrapper.sources.patterns import Patterns, spellings
 
 MAX_ADDRESS_CHARS = 2048  # the sitemap protocol's limit
 MAX_SEGMENT_REPEATS = 3  # more come from a relative link that adds itself at each step

@@ -68,3 +68,14 @@ def merged(saved: Settings, given: Mapping[str, Any]) -> Settings:
     if settings.keywords and settings.order not in (None, "best"):
         raise CrawlError(f"Keywords set the order, so leave out the order {settings.order!r}.")
     return settings
+
+
+class State(msgspec.Struct):
+    settings: Settings = Settings()
+    warc_size: int = 0
+    started: float = 0  # this round
+    is_finished: bool = False
+    succeeded: float = 0  # when the latest round that kept something started
+    pages: int = 0  # kept in this round
+    parsed: int = 0
+    shells: int = 0

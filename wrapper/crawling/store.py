@@ -23,9 +23,10 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from wrapper.crawling.fetching import Reply
-from wrapper.crawling.folder import State, state_of
+from wrapper.crawling.folder import state_of
+from wrapper.crawling.settings import State
 from wrapper.errors import CrawlError
-from wrapper.page.crawled import FILES, FORMAT, INDEX, PAGES, connection
+from wrapper.sources.crawl_folder import FILES, FORMAT, INDEX, PAGES, connection
 
 LOCK, DRAFTS = ".lock", ".drafts"
 MAX_NAME_CHARS = 50  # of up to four bytes each; file systems take 255 bytes

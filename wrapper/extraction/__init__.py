@@ -1,1 +1,1 @@
-"""Matching a page to a template, and reading values out of the match."""
+"""From a matched page to a result: candidates, one decision for each value, content and metadata."""

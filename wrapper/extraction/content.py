@@ -9,11 +9,18 @@ from typing import Any
 from lxml import etree
 
 from wrapper.extraction.grids import settle_table
-from wrapper.extraction.splitting import CJK
-from wrapper.page.document import Document, Element, writable
+from wrapper.model.rules import Content
 from wrapper.page.items import HEADINGS, UNSEEN, has_word
-from wrapper.page.text import HIDING_STYLE, clean, image_address, is_hidden, is_hiding_class, whole_text
-from wrapper.template.rules import Content
+from wrapper.page.parse import Document, Element, writable
+from wrapper.page.split_values import CJK
+from wrapper.page.visible_text import (
+    HIDING_STYLE,
+    clean,
+    image_address,
+    is_hidden,
+    is_hiding_class,
+    whole_text,
+)
 
 NEVER_PROSE = tuple(
     UNSEEN | {"nav", "footer", "button", "select", "textarea", "input", "video", "audio", "object", "dialog"}

@@ -7,18 +7,18 @@ from typing import Any
 from wrapper.errors import PageError
 from wrapper.extraction.content import read_content
 from wrapper.extraction.guarding import Rules
-from wrapper.extraction.matching import Match, Matcher
 from wrapper.extraction.metadata import add_metadata
 from wrapper.extraction.pairs import Pair, PairReader, read_header_row
 from wrapper.extraction.recovery import doubt, long_texts, moved, recover, twins_of, unfold
-from wrapper.extraction.repair import Repair, Repairer
 from wrapper.extraction.result import Result, Status
 from wrapper.extraction.values import read_field, read_records
-from wrapper.page.document import Document, parse
+from wrapper.matching.exact_walk import Match, Matcher
+from wrapper.matching.tolerant_walk import TolerantMatch, TolerantMatcher
+from wrapper.model.rules import Field, Model, Records
 from wrapper.page.items import holder
+from wrapper.page.parse import Document, parse
 from wrapper.page.source import PageLike, as_page, name_of
-from wrapper.page.text import text_of
-from wrapper.template.rules import Field, Model, Records
+from wrapper.page.visible_text import text_of
 
 # Pages of one template differ in their optional parts, which few samples can't all show;
 # pages of another have next to none of its data places.
@@ -47,7 +47,9 @@ class Extractor:
             for field in model.fields
             if not field.joined and len(places := {slot.node for slot in field.slots}) > 1
         ]
-        self.repairer = Repairer(self.matcher, model.wanted_nodes() if model.taught else usual, alternatives)
+        self.repairer = TolerantMatcher(
+            self.matcher, model.wanted_nodes() if model.taught else usual, alternatives
+        )
         self.readers = [PairReader(b.bare_keys, b.key_styles, b.depth) for b in model.pair_blocks]
         self.keys = {key.label: key for key in model.keys}
         self.twins = [
@@ -137,7 +139,7 @@ class Extractor:
         if match.fit < DOUBTFUL_FIT or self.repairer.is_worth_trying(match):
             repair = self.repairer.repair(match, fits)
             if repair and _holds(repair, fits):
-                self._take_from(repair, result, overrule=not fits or repair.judge.restyled)
+                self._take_from(repair, result, overrule=not fits or repair.scorer.restyled)
                 if result.status == "drifted" or not fits:
                     result.status, match, fits = "drifted", repair, True
         if fits and not result.content:
@@ -150,7 +152,7 @@ class Extractor:
             result.warn("mismatch", f"The page has {result.fit:.0%} of the template, so nothing was read.")
         return result, match
 
-    def _take_from(self, repair: Repair, result: Result, overrule: bool) -> None:
+    def _take_from(self, repair: TolerantMatch, result: Result, overrule: bool) -> None:
         recover(self.model, repair, result, overrule)
         if overrule or not result.content:
             known, result.content = result.content, self._content(repair)
@@ -173,7 +175,7 @@ class Extractor:
         rule, parents = self.model.content, self.repairer.parents
         if not rule or not match.seen.isdisjoint(rule.nodes) or not (outer := parents.get(rule.nodes[0])):
             return
-        if sum(len(text_of(item)) for item in match.strangers.get(outer.id, ())) >= MIN_LOOSE_CONTENT:
+        if sum(len(text_of(item)) for item in match.unplaced.get(outer.id, ())) >= MIN_LOOSE_CONTENT:
             blocks = [holder(item) for item in match.found.at(outer.id)]
             result.content, result.status = read_content(blocks, rule, match.document), "drifted"
             result.warn("moved", "The content's block is gone, so the one around it was read.", "content")
@@ -221,8 +223,8 @@ def attempt(
         return failure(name_of(page), message.encode(errors="backslashreplace").decode())
 
 
-def _holds(repair: Repair, quick_fits: bool) -> bool:
-    if not repair.judge.restyled:
+def _holds(repair: TolerantMatch, quick_fits: bool) -> bool:
+    if not repair.scorer.restyled:
         return quick_fits or repair.fit >= MIN_REPAIRED_FIT
     if repair.is_same_site:  # its frame alone proves nothing, since error pages have that too
         return repair.fit >= MIN_FIT or repair.coverage >= MIN_REPAIRED_FIT

@@ -1,7 +1,7 @@
 """Making an HTML table into what a Markdown table can hold: a full grid of one-line cells."""
 
-from wrapper.page.document import Element, writable
 from wrapper.page.items import BLOCKS
+from wrapper.page.parse import Element, writable
 
 MAX_SPAN = 50  # colspan="100" means "to the end"
 MAX_CELL_BLOCKS = 12  # a table with more in one cell lays out the page

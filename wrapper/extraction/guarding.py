@@ -3,9 +3,9 @@
 from typing import Any
 
 from wrapper.extraction.result import Result
-from wrapper.extraction.typed import convert
-from wrapper.template.editing import entries
-from wrapper.template.rules import Model, Records, ValueType
+from wrapper.extraction.value_types import convert
+from wrapper.model.edit import entries
+from wrapper.model.rules import Model, Records, ValueType
 
 
 class Rules:

@@ -7,9 +7,9 @@ from lxml import etree
 from wrapper.extraction.content import NEVER_PROSE, as_markdown
 from wrapper.extraction.metadata import add_metadata
 from wrapper.extraction.result import Result
-from wrapper.page.document import Document
+from wrapper.page.parse import Document
 from wrapper.page.source import name_of
-from wrapper.page.text import image_address
+from wrapper.page.visible_text import image_address
 
 
 def read_alone(document: Document) -> Result:

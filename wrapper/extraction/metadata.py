@@ -11,10 +11,10 @@ from typing import Any
 from lxml import etree
 
 from wrapper.extraction.result import Result
-from wrapper.extraction.typed import DATE_IN_TEXT
-from wrapper.page.document import Document
-from wrapper.page.scripts import EVERY, as_text, follow
-from wrapper.page.text import attribute_of, clean, text_of
+from wrapper.extraction.value_types import DATE_IN_TEXT
+from wrapper.page.parse import Document
+from wrapper.page.script_json import EVERY, as_text, follow
+from wrapper.page.visible_text import attribute_of, clean, text_of
 
 SYNTAXES = ("json-ld", "microdata", "rdfa", "microformats", "opengraph")
 MICROFORMAT = re.compile(

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from wrapper.extraction.evidence import COLON, MAX_LABEL_CHARS, has_letter
-from wrapper.extraction.splitting import CJK, split_items
-from wrapper.page.document import Element
+from wrapper.matching.features import COLON, MAX_LABEL_CHARS, has_letter
+from wrapper.model.template import MAX_TEMPLATE_DEPTH
 from wrapper.page.items import BLOCKS, HEADINGS, MARK, Item, Text, children, has_word, holder
-from wrapper.page.text import NOT_READ, clean, first_text, is_hidden, text_of, whole_text
-from wrapper.template.nodes import MAX_TEMPLATE_DEPTH
+from wrapper.page.parse import Element
+from wrapper.page.split_values import CJK, split_items
+from wrapper.page.visible_text import NOT_READ, clean, first_text, is_hidden, text_of, whole_text
 
 MAX_KEY_WORDS = 7
 MAX_HEADING_KEY_WORDS = 3

@@ -3,8 +3,8 @@
 import re
 from math import exp, log
 
-from wrapper.extraction.splitting import CJK
-from wrapper.template.rules import Profile
+from wrapper.model.rules import Profile
+from wrapper.page.split_values import CJK
 
 SHARES = [re.compile(kind) for kind in (r"\d", r"[^\W\d_]", r"[A-Z]", f"[{CJK}]", r"[^\w\s]")]
 SIGNS = [

@@ -4,17 +4,17 @@ import re
 from itertools import islice
 from typing import Any
 
-from wrapper.extraction.evidence import COLON, as_label, marks_of
-from wrapper.extraction.matching import Match
 from wrapper.extraction.profiles import plausibility
-from wrapper.extraction.repair import Repair
 from wrapper.extraction.result import Result
 from wrapper.extraction.values import read_field, read_records, refine
-from wrapper.page.document import Document, Element
+from wrapper.matching.exact_walk import Match
+from wrapper.matching.features import COLON, as_label, marks_of
+from wrapper.matching.tolerant_walk import TolerantMatch
+from wrapper.model.rules import Field, Model
+from wrapper.model.template import Node
 from wrapper.page.items import has_word
-from wrapper.page.text import clean, shown_texts, text_of
-from wrapper.template.nodes import Node
-from wrapper.template.rules import Field, Model
+from wrapper.page.parse import Document, Element
+from wrapper.page.visible_text import clean, shown_texts, text_of
 
 # A value is believed if its place is plainly the right one, or is likely and the value looks right.
 CERTAIN_PLACE, LIKELY_PLACE = 0.72, 0.45
@@ -24,7 +24,7 @@ NUMBER = re.compile(r"\d[\d.,]*")
 SHIFTING_LEVELS = 2  # a cell and its row
 
 
-def recover(model: Model, repair: Repair, result: Result, overrule: bool) -> None:
+def recover(model: Model, repair: TolerantMatch, result: Result, overrule: bool) -> None:
     """Fill what `result` lacks. With `overrule`, what it has is not trusted either."""
     for field in model.fields:
         known = result.fields[field.name]
@@ -63,7 +63,7 @@ def unfold(field: Field, node: Node, match: Match, parents: dict[int, Node], res
         outer = parents[outer.id]
     texts = [
         text_of(element)
-        for item in match.strangers.get(outer.id, ())
+        for item in match.unplaced.get(outer.id, ())
         if isinstance(item, Element)
         for element in item.iter(node.tag)
         if marks_of(element).issuperset(node.marks)
@@ -117,9 +117,9 @@ def _uncertain(field: Field, value: str | list[str], result: Result) -> None:
     result.warn("uncertain", f"{field.name} may be {text!r}, but too little speaks for it.", field.name)
 
 
-def moved(result: Result, name: str, repair: Repair) -> None:
+def moved(result: Result, name: str, repair: TolerantMatch) -> None:
     result.status = "drifted"
-    change = "The page's classes have changed" if repair.judge.restyled else "Its place has changed"
+    change = "The page's classes have changed" if repair.scorer.restyled else "Its place has changed"
     result.warn("moved", f"{name} was found by its surroundings. {change}.", name)
 
 
@@ -135,21 +135,21 @@ def _looks(field: Field, value: str | list[str]) -> float | None:
     )
 
 
-def _is_believable(field: Field, value: str | list[str], repair: Repair) -> bool:
+def _is_believable(field: Field, value: str | list[str], repair: TolerantMatch) -> bool:
     place = max((repair.quality_of(slot.node) for slot in field.slots), default=0)
     looks = _looks(field, value)
     if looks is None:
-        return place >= (LIKELY_PLACE if repair.judge.restyled else CERTAIN_PLACE)
-    if repair.judge.restyled and _has_rival(field, value, repair):
+        return place >= (LIKELY_PLACE if repair.scorer.restyled else CERTAIN_PLACE)
+    if repair.scorer.restyled and _has_rival(field, value, repair):
         return False
-    if place >= CERTAIN_PLACE and repair.judge.restyled:
+    if place >= CERTAIN_PLACE and repair.scorer.restyled:
         return looks >= ABSURD
-    if repair.judge.restyled:
+    if repair.scorer.restyled:
         return place >= LIKELY_PLACE and looks >= PLAUSIBLE
     return place >= 1 or (place >= (LIKELY_PLACE + CERTAIN_PLACE) / 2 and looks >= LOOKS_RIGHT)
 
 
-def _has_rival(field: Field, value: str | list[str], repair: Repair) -> bool:
+def _has_rival(field: Field, value: str | list[str], repair: TolerantMatch) -> bool:
     """With classes gone, a new neighbour of the same form, such as an old price, can't be told from it."""
     slot = field.slots[0]
     parent, items = repair.repairer.parents.get(slot.node), repair.found.at(slot.node)
@@ -170,7 +170,7 @@ def _has_rival(field: Field, value: str | list[str], repair: Repair) -> bool:
     )
 
 
-def _by_label(field: Field, repair: Repair) -> str | None:
+def _by_label(field: Field, repair: TolerantMatch) -> str | None:
     """The text after the field's label. If the label still stands in its own place, the value is absent."""
     if not field.label or field.many or not field.slots or field.slots[0].attribute:
         return None
@@ -178,7 +178,7 @@ def _by_label(field: Field, repair: Repair) -> str | None:
     if parent is None or (parent.id in repair.seen and repair.holds_word(parent, field.label)):
         return None
     texts = _after_label(field.label, repair.document)
-    if len(texts) != 1 or as_label(texts[0]) in repair.repairer.anatomy.vocabulary:
+    if len(texts) != 1 or as_label(texts[0]) in repair.repairer.subtrees.vocabulary:
         return None
     value = next(iter(refine(texts, field.slots[0])), texts[0])
     return value if (_looks(field, value) or 0) >= LOOKS_RIGHT else None

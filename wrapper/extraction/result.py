@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from wrapper.extraction.sections import Section, sections_of
+from wrapper.notebook import Table, in_words, tables_html
+
+SHOWN_ROWS = 10  # of a list, in a notebook
 
 Status = Literal["ok", "drifted", "mismatch", "error"]
 
@@ -37,9 +40,16 @@ class Result:
         self.warnings.append({"code": code, "field": field, "message": message})
 
     def _repr_html_(self) -> str:
-        from wrapper.report.notebook import result_html
-
-        return result_html(self)
+        tables: list[Table] = [
+            (title, [], [[name, in_words(value)] for name, value in values.items()])
+            for title, values in (("fields", self.fields), ("pairs", self.pairs))
+        ]
+        tables.append(("content", [], [[self.content]] if self.content else []))
+        for name, rows in self.records.items():
+            cells = [list(map(in_words, row.values())) for row in rows[:SHOWN_ROWS]]
+            tables.append((f"{name} ({len(rows)})", list(rows[0]) if rows else [], cells))
+        notes = [*filter(None, [self.error]), *(each["message"] for each in self.warnings)]
+        return tables_html(f"{self.source or 'page'}: {self.status}, fit {self.fit:.2f}", notes, tables)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, ready for JSON. `error` and `metadata` are there only if there are any."""

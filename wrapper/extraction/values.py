@@ -10,14 +10,14 @@ from typing import Any
 from lxml import etree
 
 from wrapper.errors import PageError
-from wrapper.extraction.matching import Scope
 from wrapper.extraction.pairs import KeyReader
-from wrapper.extraction.splitting import split_items, split_text, trim
-from wrapper.page.document import Document, Element
+from wrapper.matching.exact_walk import Scope
+from wrapper.model.rules import USUAL_SEPARATORS, Field, Records, Slot, compiled
 from wrapper.page.items import GROUP, Item, Run, Text, pieces
-from wrapper.page.scripts import Path, as_text, follow
-from wrapper.page.text import attribute_of, clean, text_of
-from wrapper.template.rules import USUAL_SEPARATORS, Field, Records, Slot, compiled
+from wrapper.page.parse import Document, Element
+from wrapper.page.script_json import Path, as_text, follow
+from wrapper.page.split_values import split_items, split_text, trim
+from wrapper.page.visible_text import attribute_of, clean, text_of
 
 MIN_USUAL_CELLS = 1 / 3  # an advert among the rows has fewer of their cells
 

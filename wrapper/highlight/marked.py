@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from wrapper.errors import WrapperError
 from wrapper.highlight.picking import Pinned, located, shared_depth, whole_list
-from wrapper.page.document import Document
+from wrapper.page.parse import Document
 
 
 class Marks(Struct):

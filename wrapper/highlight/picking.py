@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypedDict
 
 from wrapper.extraction.pairs import PairReader
-from wrapper.extraction.splitting import split_text, trim
-from wrapper.page.document import Document, Element
+from wrapper.model.rules import compiled
 from wrapper.page.items import STYLING, holder
-from wrapper.page.text import attribute_of, clean, text_of
-from wrapper.template.rules import compiled
+from wrapper.page.parse import Document, Element
+from wrapper.page.split_values import split_text, trim
+from wrapper.page.visible_text import attribute_of, clean, text_of
 
 Pinned = dict[str, str]  # {"$text": ..., "$at": ...}, as in an examples file
 LABEL_LEVELS = 3

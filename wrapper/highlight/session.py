@@ -15,13 +15,13 @@ from wrapper.extraction.result import Notice
 from wrapper.files import write_atomically
 from wrapper.highlight.marked import Marks
 from wrapper.highlight.picking import Pinned, pinned
+from wrapper.learning.from_examples.examples import read_examples
+from wrapper.learning.from_examples.teach import examples_for, teach_from
 from wrapper.learning.learner import learn_from, read_samples
 from wrapper.page.items import holder
 from wrapper.page.source import PageLike
 from wrapper.report.marks import Marking
 from wrapper.report.view import page_view
-from wrapper.teaching.examples import read_examples
-from wrapper.teaching.teacher import examples_for, teach_from
 
 SUGGESTED_PAGES, SUGGESTED_ROWS = 2, 3  # that an accepted suggestion gives examples for
 

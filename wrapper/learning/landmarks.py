@@ -5,11 +5,11 @@ from collections.abc import Collection
 from functools import cached_property
 from statistics import median_low
 
-from wrapper.extraction.census import Census, Contents
-from wrapper.extraction.evidence import as_label, label_of, marks_of
 from wrapper.learning.survey import Survey
-from wrapper.page.document import Element
-from wrapper.template.nodes import Node
+from wrapper.matching.features import as_label, label_of, marks_of
+from wrapper.matching.text_counts import Contents, TextCounter
+from wrapper.model.template import Node
+from wrapper.page.parse import Element
 
 MAX_WORDS = 6  # a block's few own words tell it from the others; more would copy the page
 MAX_COUNTED = 20  # rows of a page that are looked at
@@ -20,10 +20,10 @@ class Landmarks:
     def __init__(self, survey: Survey, values: Collection[str]) -> None:
         self.survey = survey
         self.values = {as_label(value) for value in values}
-        self.census = Census()
+        self.counter = TextCounter()
 
     def _contents(self, node: Node) -> list[Contents]:
-        return [self.census.of(item) for items in self.survey.items(node) for item in items[:MAX_COUNTED]]
+        return [self.counter.of(item) for items in self.survey.items(node) for item in items[:MAX_COUNTED]]
 
     def words(self, node: Node) -> list[str]:
         if sum(map(bool, self.survey.items(node))) < 2:  # one page can't show what is constant

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 from wrapper.errors import LearnError, PageError
 from wrapper.extraction.result import Notice
-from wrapper.learning.discovery import discover
-from wrapper.learning.drawing import drawn
+from wrapper.learning.draw_samples import drawn
+from wrapper.learning.export_xpath import add_xpaths
 from wrapper.learning.samples import Sample, distinct, in_fixed_order, strays
 from wrapper.learning.survey import Survey
-from wrapper.learning.xpaths import add_xpaths
-from wrapper.page.document import parse
-from wrapper.page.source import PageLike, as_page, checked, several
-from wrapper.template.rules import Model
+from wrapper.learning.without_examples import discover
+from wrapper.model.rules import Model
+from wrapper.page.parse import parse
+from wrapper.page.source import PageLike, as_page, checked
+from wrapper.sources.files import several
 
 MIXED_SHARE = 0.8  # of the varying text, in blocks that only some samples have
 NAMED_STRAYS = 5  # more are no slip, but a mixed folder

@@ -7,9 +7,9 @@ from itertools import combinations
 from statistics import median
 
 from wrapper.errors import LearnError
-from wrapper.extraction.evidence import overlap
-from wrapper.page.document import Document, Element
+from wrapper.matching.features import overlap
 from wrapper.page.items import STYLING, TRANSPARENT, UNSEEN
+from wrapper.page.parse import Document, Element
 
 DATA_ATTRIBUTES = (
     "href",

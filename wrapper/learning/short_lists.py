@@ -7,11 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from wrapper.extraction.evidence import COLON, label_of
 from wrapper.learning.siblings import Sibling
-from wrapper.page.document import Element
+from wrapper.matching.features import COLON, label_of
 from wrapper.page.items import has_word
-from wrapper.page.text import first_text
+from wrapper.page.parse import Element
+from wrapper.page.visible_text import first_text
 
 MAX_ROWS = 6  # a longer list is told by its length
 MIN_CELLS = 3  # two texts may be a label and its value

@@ -5,18 +5,18 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from wrapper.extraction.evidence import (
+from wrapper.learning.find_labels import Labels
+from wrapper.learning.samples import Sample
+from wrapper.matching.features import (
     MAX_LABEL_CHARS,
     Sketch,
     keys_before,
     marks_of,
     shape_of,
 )
-from wrapper.learning.labels import Labels
-from wrapper.learning.samples import Sample
-from wrapper.page.document import Element
 from wrapper.page.items import BLOCKS, MARK, STYLING, TEXT, Item, tag_of
-from wrapper.page.text import text_of
+from wrapper.page.parse import Element
+from wrapper.page.visible_text import text_of
 
 PHRASE_TAGS = STYLING | {"a", "span", "code", "sup", "sub", "abbr", "q", "cite", "ruby", "kbd", "var", "s"}
 REGULAR = 0.8  # markup that is this regular is structure; below it, emphasis

@@ -7,13 +7,13 @@ from functools import cached_property
 from itertools import filterfalse
 from math import sqrt
 
-from wrapper.extraction.evidence import is_generated
-from wrapper.extraction.matching import Match, Matcher
 from wrapper.learning.samples import Sample
-from wrapper.page.document import Element
+from wrapper.matching.exact_walk import Match, Matcher
+from wrapper.matching.features import is_generated
+from wrapper.model.template import Node
 from wrapper.page.items import Item, holder
-from wrapper.page.text import text_of
-from wrapper.template.nodes import Node
+from wrapper.page.parse import Element
+from wrapper.page.visible_text import text_of
 
 FRAME_TAGS = frozenset({"nav", "footer", "select", "button", "textarea", "input", "dialog"})
 FRAME_WORDS = frozenset(

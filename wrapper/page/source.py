@@ -1,7 +1,6 @@
 """A page as the caller gives it: a path, bytes, HTML, a `Page` or an HTTP response."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Protocol
 
@@ -83,15 +82,6 @@ def name_of(given: PageLike) -> str | None:
 def checked(given: PageLike) -> PageLike:
     """A wrong argument is the caller's fault and raises now. A file is read later, and may fail then."""
     return given if isinstance(given, os.PathLike | Unreadable) else as_page(given)
-
-
-def several(pages: Iterable[PageLike]) -> Iterable[PageLike]:
-    """A lone page stands for a list of one, and a folder for the pages in it."""
-    if isinstance(pages, os.PathLike):
-        from wrapper.page.inputs import find_pages
-
-        return find_pages([os.fspath(pages)])
-    return [pages] if isinstance(pages, str | bytes | Page) else pages
 
 
 def as_page(given: PageLike) -> Page:

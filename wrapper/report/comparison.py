@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from wrapper.template.editing import Entry, entries
-from wrapper.template.rules import Field, Key, Model
+from wrapper.model.edit import Entry, entries
+from wrapper.model.rules import Field, Key, Model
 
 
 def differences(old: Model, new: Model) -> Iterator[tuple[str, str, str]]:

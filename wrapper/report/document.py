@@ -8,11 +8,11 @@ from pathlib import Path
 
 from wrapper.extraction.result import Notice
 from wrapper.learning.learner import learn_from, read_samples
+from wrapper.model.file import load
 from wrapper.page.source import PageLike
 from wrapper.report.marks import Marking
 from wrapper.report.rendering import asset, fetch_policy, render
 from wrapper.report.view import page_view
-from wrapper.template.file import load
 
 SIGNATURE = b'<meta name="generator" content="wrapper diff">'
 

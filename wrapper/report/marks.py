@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from wrapper.extraction.extractor import Extractor
-from wrapper.extraction.matching import Match, Scope
 from wrapper.extraction.result import Result
 from wrapper.extraction.values import items_of, read_slot
 from wrapper.learning.survey import Survey
-from wrapper.page.document import Document, Element
+from wrapper.matching.exact_walk import Match, Scope
+from wrapper.model.rules import Field, Model, Records
+from wrapper.model.template import Node
+from wrapper.notebook import in_words
 from wrapper.page.items import Item, Text, holder, pieces, spot
-from wrapper.page.text import first_text, text_of
-from wrapper.report.tables import in_words
+from wrapper.page.parse import Document, Element
+from wrapper.page.visible_text import first_text, text_of
 from wrapper.report.view import Placed
-from wrapper.template.nodes import Node
-from wrapper.template.rules import Field, Model, Records
 
 SHADES = 4
 MAX_CELL_CHARS = 200
@@ -204,15 +204,15 @@ class Marking:
                 for item, number, _ in self._items[page]
                 if self.marks[number].states[page] in ("moved", "new")
             ]
-        strangers = [
-            [item for items in m.strangers.values() for item in items if first_text(item)]
+        unplaced = [
+            [item for items in m.unplaced.values() for item in items if first_text(item)]
             for m in self.matches
         ]
-        if any(strangers):
-            values = [_cell([text_of(item) for item in own]) for own in strangers]
-            states = ["new" * bool(own) for own in strangers]
+        if any(unplaced):
+            values = [_cell([text_of(item) for item in own]) for own in unplaced]
+            states = ["new" * bool(own) for own in unplaced]
             self._add(
-                Mark("unknown parts", "new", "The template has no place for it.", values, states), strangers
+                Mark("unknown parts", "new", "The template has no place for it.", values, states), unplaced
             )
 
 

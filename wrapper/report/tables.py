@@ -2,15 +2,15 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
 from wrapper.extraction.result import Result
+from wrapper.model.rules import Field, Key, Model, Records
+from wrapper.notebook import in_words
 from wrapper.report.safe import printable
-from wrapper.template.rules import Field, Key, Model, Records
 
 PIPED_WIDTH = 110
 MAX_NAME_CELLS = 34
@@ -104,11 +104,3 @@ def describe_result(result: Result) -> Iterator[Text]:
             ]
             yield from table(f"records: {name} ({len(rows)})", columns or [("(no rows)", "")])
     yield Text()
-
-
-def in_words(value: Any) -> str:
-    if value is None or value == []:
-        return "(absent)"
-    if isinstance(value, dict):
-        return " ".join(in_words(each) for each in value.values() if each is not None)
-    return " | ".join(map(in_words, value)) if isinstance(value, list) else str(value)

@@ -9,12 +9,12 @@ from rich.text import Text
 from wrapper.extraction.extractor import Extractor
 from wrapper.extraction.values import read_item
 from wrapper.learning.survey import Survey
+from wrapper.model.edit import entries
+from wrapper.model.rules import Field, Model, Records, Slot
+from wrapper.model.template import Node
 from wrapper.page.items import GROUP, TEXT, holder
 from wrapper.report.safe import printable
 from wrapper.report.tables import cell, line
-from wrapper.template.editing import entries
-from wrapper.template.nodes import Node
-from wrapper.template.rules import Field, Model, Records, Slot
 
 SHOWN_PAGES = 5
 TREE_SHARE = 0.42  # of the width; values get the rest

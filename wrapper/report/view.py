@@ -14,9 +14,9 @@ import nh3
 from lxml import etree
 from markupsafe import Markup
 
-from wrapper.page.document import Document, Element, writable
 from wrapper.page.items import Item, Text, pieces
-from wrapper.page.text import attribute_of
+from wrapper.page.parse import Document, Element, writable
+from wrapper.page.visible_text import attribute_of
 from wrapper.report.rendering import fetch_policy, render
 
 TAGS = nh3.ALLOWED_TAGS - {"area", "map"} | set(

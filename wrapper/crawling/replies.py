@@ -1,0 +1,145 @@
+"""What becomes of a reply: its outcome, its copy in the store, and the links that it adds."""
+
+from hashlib import file_digest, sha256
+from pathlib import Path
+from typing import Any
+
+from w3lib.encoding import http_content_type_encoding
+
+from wrapper.crawling import reading
+from wrapper.crawling.addresses import address_of
+from wrapper.crawling.fetching import Reply, Request
+from wrapper.crawling.frontier import Frontier, Row
+from wrapper.crawling.scope import MAX_REDIRECTS, Link
+from wrapper.crawling.store import Store
+from wrapper.errors import PageError
+from wrapper.page.parse import parse
+from wrapper.page.source import Page, as_page
+from wrapper.sources.crawl_folder import stored_page
+
+NO_COPY = dict.fromkeys(("start", "size", "file", "digest", "etag", "modified"))
+GONE_STATUSES = (404, 410)
+LOGIN_STATUSES = (401, 403)
+
+
+class ReplyHandler:
+    def __init__(self, store: Store, frontier: Frontier) -> None:
+        self.store, self.frontier, self.scope = store, frontier, frontier.scope
+
+    def request_for(self, row: Row) -> Request:
+        may_be_sitemap = row["role"] in ("start", "sitemap")
+        downloads = not may_be_sitemap and self.scope.downloads(row["url"])
+        has_copy = not row["file"] or (self.store.folder / row["file"]).exists()
+        known = [row[name] or "" for name in ("etag", "modified")] if has_copy else ["", ""]
+        draft = self.store.draft(row["id"]) if downloads else None
+        return Request(row["url"], known[0], known[1], may_be_sitemap, draft)
+
+    def file(self, row: Row, reply: Reply) -> Page | None:
+        """The page, if it is kept."""
+        row = self.frontier.find(row["key"]) or row  # a shorter way to it may have been found meanwhile
+        self.frontier.update(row, visited=1, status=reply.status or None)
+        answer = f"{reply.status} {reply.phrase}".strip()
+        try:
+            if reply.is_disallowed:
+                self._settle(row, "skipped", "disallowed by robots.txt")
+            elif reply.problem:
+                self._settle(row, "failed", reply.problem)
+            elif target := reply.target(row["url"]):
+                self._redirect(row, target)
+            elif reply.status == 304 and row["digest"]:
+                return self._unmodified(row, reply)
+            elif reply.status in GONE_STATUSES and row["digest"]:
+                self._settle(row, "gone", answer, **NO_COPY)
+            elif not 200 <= reply.status < 300:
+                hint = "; it needs a login, or refuses crawlers" * (reply.status in LOGIN_STATUSES)
+                self._settle(row, "failed", answer + hint)
+            else:
+                return self._content(row, reply)
+        except PageError as error:
+            self._settle(row, "failed", str(error).removeprefix(f"{row['url']} ").split(". ")[0].rstrip("."))
+        return None
+
+    def _settle(self, row: Row, outcome: str, reason: str = "", **columns: Any) -> None:
+        self.frontier.update(row, outcome=outcome, reason=reason, **columns)
+
+    def _redirect(self, row: Row, target: str) -> None:
+        """The target takes its turn like any link, so that scope and robots.txt are checked for it."""
+        address, redirects = address_of(target), row["redirects"] + 1
+        if redirects > MAX_REDIRECTS or self.frontier.leads_back(address.key, row):
+            self._settle(row, "failed", "the redirects go on without end")
+        elif address.key == row["key"]:  # the site insists on its own spelling, or has set a cookie
+            spelled = target.partition("#")[0] if target.startswith(address.url) else address.url
+            self.frontier.update(row, url=spelled, redirects=redirects, visited=0)
+        else:
+            outcome = "gone" if row["digest"] else "redirected"
+            self._settle(row, outcome, f"leads to {address.url}", target=address.key, **NO_COPY)
+            link = Link(address, row["role"], "", row["url"], row["depth"], redirects, row["barren"])
+            self.frontier.follow(row, [link])
+
+    def _unmodified(self, row: Row, reply: Reply) -> Page | None:
+        if row["file"]:
+            self._settle(row, "unchanged")
+            return None
+        return self._page(row, reply, as_page(stored_page(self.store.folder, row)))
+
+    def _content(self, row: Row, reply: Reply) -> Page | None:
+        is_html = "html" in reply.media_type or not reply.media_type
+        if reply.file:
+            self._download(row, reply, reply.file)
+        elif reply.body and row["role"] in ("start", "sitemap") and reading.is_sitemap(reply.body):
+            # An index is one step from its sitemaps, so that endless indexes end like endless links.
+            found = reading.sitemap_links(reply.body)
+            self.frontier.add(
+                each._replace(referrer=row["url"], barren=(row["barren"] + 1) * (each.role == "sitemap"))
+                for each in found
+            )
+            self._settle(row, "followed", "a sitemap")
+        elif row["role"] == "sitemap":
+            self._settle(row, "failed", "not a sitemap")
+        elif reply.body is not None and is_html:
+            encoding = http_content_type_encoding(reply.header("content-type"))
+            return self._page(
+                row, reply, Page(reply.body, name=row["url"], url=row["url"], encoding=encoding)
+            )
+        else:
+            self._settle(row, "skipped", f"{reply.media_type}, not a page", **NO_COPY)
+        return None
+
+    def _download(self, row: Row, reply: Reply, draft: Path) -> None:
+        with draft.open("rb") as file:
+            digest = file_digest(file, "sha256").hexdigest()
+        self._keep(
+            row, reply, digest, start=None, size=None, file=self.store.add_file(row["key"], reply, draft)
+        )
+
+    def _page(self, row: Row, reply: Reply, page: Page) -> Page | None:
+        document, state = parse(page), self.store.state
+        text = reading.shown_text(document)
+        state.parsed += 1
+        state.shells += reading.is_script_shell(document, text)
+        barren = 0 if self.frontier.is_new_wording(reading.wording(text)) else row["barren"] + 1
+        links = [
+            Link(each.address, each.role, each.text, row["url"], row["depth"] + 1, 0, barren)
+            for each in reading.links_of(
+                document, bool(state.settings.keywords), bool(state.settings.download)
+            )
+            if each.role != "image" or self.scope.downloads(each.address.url)
+        ]
+        self.frontier.follow(row, links)
+        if reason := self.scope.why_not_keep(row["url"], document.html):
+            self._settle(row, "followed", reason, **NO_COPY)
+            return None
+        state.pages += 1
+        if reply.body is None:
+            self._settle(row, "unchanged")
+        elif (digest := sha256(reply.body).hexdigest()) == row["digest"]:
+            self._keep(row, reply, digest)
+        else:
+            start, size = self.store.add_page(row["url"], reply, reply.body)
+            self._keep(row, reply, digest, start=start, size=size, file=None)
+        return page
+
+    def _keep(self, row: Row, reply: Reply, digest: str, **place: Any) -> None:
+        outcome = "new" if not row["digest"] else "unchanged" if digest == row["digest"] else "changed"
+        etag, modified = reply.header("etag"), reply.header("last-modified")
+        self._settle(row, outcome, digest=digest, etag=etag, modified=modified, **place)

@@ -1,0 +1,381 @@
+"""Which places hold data worth returning, as fields and as records."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
+from statistics import fmean
+
+from wrapper.extraction.pairs import Pair
+from wrapper.extraction.recovery import EXCERPT_CHARS
+from wrapper.extraction.values import read_item
+from wrapper.learning.find_text_parts import find_parts
+from wrapper.learning.siblings import PHRASE_TAGS
+from wrapper.learning.survey import Survey, words_in
+from wrapper.matching.features import MAX_LABEL_CHARS
+from wrapper.model.rules import Slot
+from wrapper.model.template import Node
+from wrapper.page.items import GROUP, HEADINGS, TEXT, Item, holder, pieces, spot
+from wrapper.page.parse import Element
+from wrapper.page.visible_text import is_hidden
+
+DATA_ATTRIBUTES = {"a": "href", "img": "src", "time": "datetime", "meta": "content", "data": "value"}
+DESCRIPTIONS = ("title", "aria-label", "alt")  # all that a star rating or an icon says
+DESCRIPTIVE_META = re.compile(r"title|description|image$|author|keywords|time|date|price|section|url$", re.I)
+PARAGRAPH_TAGS = frozenset({"p", TEXT})
+NOT_AN_ADDRESS = re.compile(r"javascript:|#|about:")
+TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{24,}|[{\[]\s*[\"{].*")
+# A value that all samples share is still data where its class says so.
+DATA_WORDS = frozenset({"author", "byline", "brand", "category", "genre", "price", "date", "publisher"})
+MIN_FILL = 0.04  # a column that fewer rows have is an intruder's, such as an advert's
+
+
+@dataclass(eq=False)
+class Candidate:
+    node: Node
+    slot: Slot
+    values: list[list[str]]  # by page
+    label: str = ""  # the words before it in its own text
+    many: bool = False
+    others: list[Slot] = field(default_factory=list)  # where other samples have the same value
+
+    @property
+    def flat(self) -> list[str]:
+        return [value for values in self.values for value in values]
+
+
+@dataclass(eq=False)
+class Table:
+    """The page itself, or a list in it."""
+
+    node: Node
+    columns: list[Candidate] = field(default_factory=list)
+    nested: "list[Table]" = field(default_factory=list)
+
+    def walk(self) -> "Iterator[Table]":
+        yield self
+        for inner in self.nested:
+            yield from inner.walk()
+
+
+def squash(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()
+
+
+class SlotFinder:
+    def __init__(self, survey: Survey, pairs: Iterable[Pair]) -> None:
+        self.survey = survey
+        self.paired = _spots_of(pairs)
+
+    def page(self) -> Table:
+        table = Table(self.survey.template)
+        self._visit(self.survey.body, table)
+        for head in self.survey.template.children:
+            for node in head.children if head.tag == "head" else ():
+                if node.tag == "title" or (
+                    not node.repeats and DESCRIPTIVE_META.search(" ".join(node.marks))
+                ):
+                    self._visit(node, table)
+        return table
+
+    def _visit(self, node: Node, table: Table) -> None:
+        in_row = table.node.repeats
+        if self.survey.is_frame(node) and not (in_row and self._tells_of_the_row(node)):
+            return
+        if node.repeats and node is not table.node:
+            self._visit_list(node, table)
+            return
+        whole = not node.children or self._is_one_text(node)
+        if whole:
+            self._add_text(node, table)
+        self._add_attributes(node, table)
+        for child in node.children:
+            if not whole:
+                self._visit(child, table)
+            elif child.tag == "a" and table.node.repeats and not (child.repeats or child.optional):
+                self._add_attributes(child, table)
+
+    def _tells_of_the_row(self, node: Node) -> bool:
+        """A card's footer or share count is the card's data."""
+        return bool(self.survey.mass[node.id]) and node.tag not in ("select", "nav")
+
+    def _visit_list(self, node: Node, outer: Table) -> None:
+        table = Table(node)
+        self._visit(node, table)
+        table.columns = without_copies(table.columns)
+        if not self._differs_by_page(table):
+            return
+        if not outer.node.repeats and len(table.columns) > 1:
+            outer.columns += filter(partial(self._is_once_a_page, table), table.columns)
+        if not table.columns:  # rows of a grid only hold the list's items
+            outer.nested += table.nested
+            return
+        for inner in [inner for inner in table.nested if _is_linked_words(inner)]:
+            table.nested.remove(inner)
+            table.columns += [
+                replace(column, many=True) for column in inner.columns if not column.slot.attribute
+            ]
+        column = table.columns[0]
+        if len(table.columns) == 1 and column.slot.attribute == "href" and not outer.node.repeats:
+            return  # the links of a pair's values, or of a menu
+        if len(table.columns) > 1 or table.nested:
+            outer.nested.append(table)
+        elif column.many or outer.node.repeats or self._mostly_filled(column, node):
+            outer.columns.append(replace(column, many=not _is_echoed(column, outer)))
+
+    def _is_once_a_page(self, table: Table, column: Candidate) -> bool:
+        """A named cell that just one row has tells of the page: the rows only happen to look alike."""
+        pages = [(values, rows) for values, rows in zip(column.values, self.survey.items(table.node)) if rows]
+        is_lone = 2 * len(pages) > len(column.values) and all(
+            len(values) == 1 < len(rows) for values, rows in pages
+        )
+        return is_lone and bool(column.node.marks) and not (column.many or column.slot.attribute)
+
+    def _mostly_filled(self, column: Candidate, node: Node) -> bool:
+        return 4 * len(column.flat) >= sum(map(len, self.survey.items(node)))
+
+    def _differs_by_page(self, table: Table) -> bool:
+        """A menu has many items, but the same ones on every page."""
+        columns = [column for each in table.walk() for column in each.columns]
+        worded = [column for column in columns if not column.slot.attribute] or columns
+        longest = max((len(value) for column in worded for value in column.flat[:10]), default=0)
+        if len(worded) > 1 and longest > 2 * MAX_LABEL_CHARS and self.survey.lies_in_core(table.node):
+            return True  # no menu has such texts
+        for column in worded:
+            pages = [set(values) for values in column.values if values]
+            if len(pages) == 1 or len(set.union(*pages)) > 1.2 * len(set.intersection(*pages)):
+                return True
+        return False
+
+    def _is_one_text(self, node: Node) -> bool:
+        """A heading or a few paragraphs: a reader takes them whole."""
+        if node.tag == "td" and sorted(child.tag for child in node.children) == [TEXT, "a"]:
+            cell = self.survey.element(node)  # "[West] Ann", under one column header
+            plain = not any(child.repeats or child.children for child in node.children)
+            if (
+                plain
+                and cell is not None
+                and cell.xpath("boolean(ancestor::table[1]//tr[1][th and not(td)])")
+            ):
+                return True
+        if node.tag in HEADINGS:
+            varying = [child for child in node.children if child.varies]
+            named = any(child.marks and child.tag == "span" for child in varying)
+            return any(child.tag == TEXT for child in varying) and not named
+        inside = [
+            each for child in node.children for each in (child.children if child.tag == GROUP else [child])
+        ]
+        lines = [
+            each for each in inside if each.tag != "br" and (each.tag == "p" or any(self.survey.texts(each)))
+        ]
+        if node.tag == GROUP or not lines or any(each.keyed for each in lines):
+            return False
+        if any(
+            each.tag not in PARAGRAPH_TAGS and not (each.optional and each.tag in PHRASE_TAGS)
+            for each in lines
+        ):
+            return False
+        if len(lines) > 1 and any(
+            each.marks and not each.marks_optional and each.tag == "p" for each in lines
+        ):
+            return False
+        if any(len(each.children) > 1 and not self._is_one_text(each) for each in lines):
+            return False
+        flows = node.inline or any(
+            each.repeats or each.optional for each in node.children if each.tag != "br"
+        )
+        texts = [
+            text
+            for each in lines
+            if each.tag in PARAGRAPH_TAGS
+            for texts in self.survey.texts(each)
+            for text in texts
+        ]
+        return bool(flows and texts) and max(map(len, texts)) > MAX_LABEL_CHARS / 2 * (
+            1 + all(map(str.isascii, texts))
+        )
+
+    def _add_text(self, node: Node, table: Table) -> None:
+        whole = self._candidate(node, Slot(node.id))
+        if not self._is_data(whole, table):
+            return
+        is_title = any(each.tag in HEADINGS or each.tag == "a" for each in self.survey.lineage(node)[:2])
+        parts = find_parts(whole.flat, whole=is_title, title=node.tag == "title")
+        if any(each is self.survey.heading for each in self.survey.lineage(node)):
+            parts = []
+        candidates = [
+            self._candidate(node, Slot(node.id, pattern=part.pattern), part.label) for part in parts
+        ]
+        for candidate in candidates or [whole]:
+            if self._is_data(candidate, table) and not self._is_paired(candidate):
+                table.columns.append(candidate)
+
+    def _add_attributes(self, node: Node, table: Table) -> None:
+        item = next(
+            (each for items in self.survey.items(node) for each in items if each.tag == node.tag), None
+        )
+        if not isinstance(item, Element) or item.get("width") in ("0", "1"):  # a counting pixel
+            return
+        names = [DATA_ATTRIBUTES.get(node.tag, "content")]
+        worded = any(self.survey.texts(node))
+        if not worded and node.tag != "a":
+            names += [name for name in DESCRIPTIONS if item.get(name)][:1]
+        for name in names:
+            if name not in ("src", "href") and item.get(name) is None:
+                continue
+            candidate = self._candidate(node, Slot(node.id, attribute=name))
+            values = candidate.flat
+            if len(set(values)) < 2 or 2 * sum(map(bool, map(NOT_AN_ADDRESS.match, values))) > len(values):
+                continue
+            if name == "href":  # "Reply" and "Print" lead on; they say nothing
+                text = self._candidate(node, Slot(node.id))
+                pictured = any(each.tag == "img" and each.varies for each in node.walk())
+                telling = pictured or (len(set(text.flat)) > 1 and not self._is_paired(text))
+                linked = any(column.slot.attribute == "href" for column in table.columns)
+                if not telling and (linked or not table.node.repeats):
+                    continue
+            if self._is_data(candidate, table):
+                table.columns.append(candidate)
+
+    def _candidate(self, node: Node, slot: Slot, label: str = "") -> Candidate:
+        if slot.attribute or slot.pattern or node.tag == TEXT:
+            values = [
+                [value for item in items if (value := read_item(item, slot, sample.document))]
+                for sample, items in zip(self.survey.samples, self.survey.items(node))
+            ]
+        else:
+            values = self.survey.texts(node)
+        return Candidate(node, slot, values, label)
+
+    def _is_data(self, candidate: Candidate, table: Table) -> bool:
+        values, node = candidate.flat, candidate.node
+        if not values or node.is_key or not any(map(squash, values[:20])):
+            return False
+        if all(TOKEN.fullmatch(value) for value in values) and candidate.slot.attribute not in (
+            "href",
+            "src",
+        ):
+            return False
+        if table.node.repeats:
+            rows = sum(map(len, self.survey.items(table.node)))
+            if len(values) < MIN_FILL * rows or (len(values) == 1 and rows > 4):
+                return False
+            is_flag = len(values) < 0.9 * rows and not node.label and node.tag not in ("a", TEXT)
+            return len(set(values)) > 1 or (is_flag and bool(node.marks))
+        if len(set(values)) > 1:
+            return True
+        named = any(mark.startswith(("itemprop=", "property=")) for mark in node.marks) and node.tag != "meta"
+        if len(values) > 1 and not named and node.tag not in HEADINGS and len(values[0]) <= MAX_LABEL_CHARS:
+            called = [
+                each.marks
+                for each in self.survey.lineage(node)[:2]
+                if each is node or len(each.children) == 1
+            ]
+            named = any(DATA_WORDS.intersection(words_in(mark)[-1:]) for marks in called for mark in marks)
+        is_lone = len(values) == 1 and bool(node.marks) and self._is_plain_optional(node)
+        return named or is_lone or (not candidate.slot.attribute and self._varies_elsewhere(node))
+
+    def _varies_elsewhere(self, node: Node) -> bool:
+        """Some samples have it here, and others have it at another place, with other text."""
+        others = self.survey.variants(node)
+        return bool(others) and len({*chain(*chain(*map(self.survey.texts, (node, *others))))}) > 1
+
+    def _is_plain_optional(self, node: Node) -> bool:
+        """One sample has it: it may be a value, if it isn't just one leaf of a whole foreign block."""
+        outer = self.survey.lineage(node)[:3]
+        item = self.survey.first_item(node)
+        shown = isinstance(item, Element) and not is_hidden(item)
+        return shown and node.tag != "a" and any(each.id in self.survey.required for each in outer)
+
+    def _is_paired(self, candidate: Candidate) -> bool:
+        """Is it returned as a pair already?"""
+        covered = [
+            squash(value) in self.paired.get(_spot(item), "")
+            for sample, items in zip(self.survey.samples, self.survey.items(candidate.node))
+            for item in items[:10]
+            if (value := read_item(item, candidate.slot, sample.document))
+        ]
+        return bool(covered) and fmean(covered) > 0.5
+
+
+def _spot(item: Item) -> object:
+    return spot(next(pieces(item)))
+
+
+def _spots_of(pairs: Iterable[Pair]) -> dict[object, str]:
+    """For every element and text that is part of a pair, or holds one directly, the text of its pairs."""
+    spots: dict[object, str] = defaultdict(str)
+    for pair in pairs:
+        covered = {holder(pair.label), holder(pair.label).getparent(), *map(_spot, (pair.label, *pair.items))}
+        for item in (pair.label, *pair.items):
+            for inner in item.iter() if isinstance(item, Element) else ():
+                covered |= {inner, (inner, False)} | {(child, True) for child in inner}
+        text = squash(pair.key + "".join(pair.values))
+        for each in covered:
+            spots[each] += text
+    return spots
+
+
+def _is_echoed(column: Candidate, outer: Table) -> bool:
+    """One text, written out once for each width of screen."""
+    pages = [values for values in column.values if values]
+    is_said_again = all(len(values) > 1 and len(set(values)) == 1 for values in pages)
+    return is_said_again and not outer.node.repeats and len(pages[0][0]) > MAX_LABEL_CHARS
+
+
+def _is_linked_words(table: Table) -> bool:
+    """Such as a row's tags, which read better as one cell than as records."""
+    return not table.nested and sorted(column.slot.attribute for column in table.columns) == ["", "href"]
+
+
+def without_copies(columns: Sequence[Candidate]) -> list[Candidate]:
+    """Of columns with the same values, the one that a reader sees, and of those the first."""
+    kept: list[Candidate] = []
+    seen: list[list[list[str]]] = []
+    for column in sorted(columns, key=lambda column: bool(column.slot.attribute)):
+        values = [[squash(value) for value in page] for page in column.values]
+        # Two counts may agree on a few samples by chance; two names don't.
+        by_chance = all(len(value) < 3 for page in values for value in page)
+        if by_chance or not any(all(a == b or not a for a, b in zip(values, other)) for other in seen):
+            kept.append(column)
+            seen.append(values)
+    return [column for column in columns if column in kept]
+
+
+def with_alternatives_joined(columns: Sequence[Candidate]) -> list[Candidate]:
+    """One value may lie at two places, as when some pages wrap it in a further block."""
+    kept: list[Candidate] = []
+    for column in (each for each in columns if not any(_is_excerpt(each, other) for other in columns)):
+        twin = next((other for other in kept if _are_alternatives(column, other)), None)
+        if twin is None:
+            kept.append(column)
+        else:
+            twin.others.append(column.slot)
+            twin.values = [mine or theirs for mine, theirs in zip(twin.values, column.values)]
+    return kept
+
+
+def _is_excerpt(short: Candidate, whole: Candidate) -> bool:
+    """A long text that a page folds is there twice."""
+    return (
+        bool(short.node.marks)
+        and short.node.marks == whole.node.marks
+        and all(
+            len(cut) == len(full) == 1
+            and EXCERPT_CHARS < len(cut[0]) < len(full[0])
+            and full[0].startswith(cut[0][:EXCERPT_CHARS])
+            for cut, full in zip(short.values, whole.values)
+            if cut
+        )
+    )
+
+
+def _are_alternatives(one: Candidate, other: Candidate) -> bool:
+    def identity(each: Candidate) -> tuple[object, ...]:
+        return each.node.tag, each.slot.attribute, each.slot.pattern, each.many, each.node.after
+
+    if identity(one) != identity(other) or any(a and b for a, b in zip(one.values, other.values)):
+        return False
+    return one.node.tag == "h1" or (bool(one.node.marks) and one.node.marks == other.node.marks)

@@ -1,0 +1,59 @@
+"""The pages, or rows, that a rule is tried on, and how well it does there."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from msgspec.json import encode
+from msgspec.structs import replace
+
+from wrapper.extraction.values import read_slot, refine
+from wrapper.learning.from_examples.examples import Example, Value
+from wrapper.learning.from_examples.occurrences import Finder, Occurrence
+from wrapper.learning.samples import Sample
+from wrapper.matching.exact_walk import Scope
+from wrapper.model.rules import USUAL_SEPARATORS, Slot
+from wrapper.page.items import Item, pieces
+from wrapper.page.parse import Element
+from wrapper.page.spelling import letters, sameness
+
+
+@dataclass(eq=False)
+class Case:
+    sample: Sample
+    finder: Finder
+    scope: Scope
+    example: Example = field(default_factory=Example)
+    row: Item | None = None
+    _read: dict[bytes, list[str]] = field(default_factory=dict)
+
+    def read(self, slot: Slot) -> list[str]:
+        if slot.pattern or slot.split not in ("", USUAL_SEPARATORS):
+            return refine(self.read(replace(slot, pattern="", split="")), slot)
+        key = encode(slot)
+        if key not in self._read:
+            self._read[key] = read_slot(slot, self.scope, self.sample.document)
+        return self._read[key]
+
+    @cached_property
+    def _elements(self) -> set[Element]:
+        parts = [] if self.row is None else pieces(self.row)
+        return {inner for part in parts if isinstance(part, Element) for inner in part.iter()}
+
+    def occurrences(self, value: Value) -> list[Occurrence]:
+        if self.scope.data is not None:
+            return []
+        return [
+            each
+            for each in self.finder.occurrences(value)
+            if self.row is None or each.element in self._elements
+        ]
+
+
+def agreement(got: Sequence[str], wanted: Sequence[Value]) -> float:
+    """F1 of the values; a little less if their order or their punctuation differs."""
+    if len(got) == len(wanted) and all(scores := [sameness(a, b.text) for a, b in zip(got, wanted)]):
+        return min(scores, default=1.0)
+    shared = Counter(map(letters, got)) & Counter(letters(value.text) for value in wanted)
+    return 0.95 * 2 * shared.total() / (len(got) + len(wanted))

@@ -1,0 +1,192 @@
+"""Where on its page an example's value stands."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from html import unescape
+from typing import NamedTuple
+
+from lxml import etree
+from rapidfuzz import fuzz, process
+
+from wrapper.errors import LearnError
+from wrapper.learning.from_examples.examples import Value
+from wrapper.learning.samples import Sample
+from wrapper.model.rules import compiled
+from wrapper.page.parse import Element
+from wrapper.page.script_json import leaves
+from wrapper.page.spelling import letters, plain, spans
+from wrapper.page.visible_text import (
+    LAZY_SOURCES,
+    NOT_READ,
+    attribute_of,
+    clean,
+    is_hidden,
+    shown_texts,
+    text_of,
+)
+
+NOT_DATA = frozenset({"style", "width", "height", "target", "rel", "type", "srcset"})
+MAX_SEARCHED_CHARS = 3000  # around a value; no pattern would find it again in a longer text
+NEAREST_CHARS = 100
+
+
+class Occurrence(NamedTuple):
+    element: Element  # the innermost that holds the whole value
+    attribute: str = ""
+    whole: bool = False
+
+
+class Finder:
+    """One labelled page."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self.document = sample.document
+        self._texts: dict[Element, str] = {}
+        self._found: dict[Value, list[Occurrence]] = {}
+
+    def text(self, element: Element) -> str:
+        if element not in self._texts:
+            self._texts[element] = text_of(element)
+        return self._texts[element]
+
+    @cached_property
+    def _roots(self) -> list[Element]:
+        """A hidden element's text is not part of its parent's, so the search starts anew there."""
+        root, body = self.document.root, self.document.body
+        return [
+            body,
+            *root.iterfind("head/title"),
+            *filter(is_hidden, body.iterdescendants()),
+            *body.iter("select"),
+        ]
+
+    @cached_property
+    def _attributes(self) -> list[tuple[Element, str, str]]:
+        found = []
+        for element in self.document.root.iter():
+            if element.tag in ("script", "style"):
+                continue
+            names = [
+                str(name)
+                for name in element.attrib
+                if name not in NOT_DATA and not name.startswith(("on", "{"))
+            ]
+            if element.tag == "img":
+                names = ["src", *(name for name in names if name != "src" and name not in LAZY_SOURCES)]
+            for name in names:
+                read = attribute_of(element, name, self.document)
+                found += [(element, name, text) for text in {read, element.get(name, read)} if text]
+        return found
+
+    @cached_property
+    def _script_values(self) -> list[tuple[tuple[str | int, ...], str]]:
+        scripts = self.document.scripts
+        return [
+            ((name, *path), unescape(text))
+            for name in scripts.names
+            for path, text in leaves(scripts.source(name))
+        ]
+
+    def in_scripts(self, value: Value) -> list[tuple[str | int, ...]]:
+        whole = [path for path, text in self._script_values if letters(text) == letters(value.text)]
+        return whole or [path for path, text in self._script_values if _holds(text, value.text)]
+
+    def occurrences(self, value: Value) -> list[Occurrence]:
+        """Whole texts first, then whole attributes, then parts; each in the page's order."""
+        if value not in self._found:
+            found = [each for root in self._roots for each in self._in_text(root, value.text)]
+            found += [
+                Occurrence(element, name, letters(text) == letters(value.text))
+                for element, name, text in self._attributes
+                if _holds(text, value.text)
+            ]
+            found = self._pinned(value, found) if value.at else found
+            self._found[value] = sorted(
+                dict.fromkeys(found), key=lambda each: (not each.whole, bool(each.attribute))
+            )
+        return self._found[value]
+
+    def _in_text(self, root: Element, value: str) -> Iterator[Occurrence]:
+        needle = letters(value)
+
+        def may_hold(element: Element) -> bool:
+            text = self.text(element)
+            return needle in letters(text) or plain(value) in plain(text)
+
+        pending = [root] * may_hold(root)
+        while pending:
+            element = pending.pop()
+            inner = [
+                each
+                for each in element
+                if each.tag not in NOT_READ and not is_hidden(each) and may_hold(each)
+            ]
+            pending += reversed(inner)
+            text = self.text(element)
+            besides = letters(text).count(needle) > sum(
+                letters(self.text(each)).count(needle) for each in inner
+            )
+            if (besides or not inner) and (len(text) > MAX_SEARCHED_CHARS + len(value) or spans(text, value)):
+                yield Occurrence(element, "", letters(text) == needle)
+
+    def _pinned(self, value: Value, found: list[Occurrence]) -> list[Occurrence]:
+        try:
+            # A browser adds <tbody> to tables, so an XPath copied from one may have a step too many.
+            hits = compiled(value.at)(self.document.root) or compiled(value.at.replace("/tbody", ""))(
+                self.document.root
+            )
+        except (etree.XPathError, ValueError) as error:
+            raise LearnError(f"{value.at!r} is not a valid XPath: {error}.") from error
+        kept = []
+        for hit in hits if isinstance(hits, list) else ():
+            element = hit if isinstance(hit, Element) else hit.getparent()
+            element = element.getparent() if getattr(hit, "is_tail", False) else element
+            attribute = getattr(hit, "attrname", None)
+            inside = set() if element is None else set(element.iter())
+            kept += [each for each in found if each.element in inside and attribute in (None, each.attribute)]
+        return kept
+
+    def as_on_page(self, name: str, value: Value) -> Value:
+        """The value as `apply` would give it. One that the page lacks is an error."""
+        spelled = [value._replace(text=text) for text in (value.text, *value.spellings)]
+        for each in sorted(
+            spelled, key=lambda each: not any(found.whole for found in self.occurrences(each))
+        ):
+            found = self.occurrences(each)
+            if found and found[0].whole and found[0].attribute in ("href", "src"):
+                return each._replace(text=attribute_of(found[0].element, found[0].attribute, self.document))
+            if found or (not each.at and self.in_scripts(each)):
+                return each
+        if value.at and self.occurrences(value._replace(at="")):
+            raise LearnError(f"{name}: {value.text!r} is on {self.sample.name}, but not at {value.at}.")
+        raise LearnError(
+            f"{name}: {value.text[:200]!r} is not on {self.sample.name}. {self._nearest(value.text)}"
+        )
+
+    def _nearest(self, value: str) -> str:
+        texts = list(map(clean, shown_texts(self.document.root)))
+        texts += [
+            self.text(each)
+            for each in self.document.body.iter()
+            if 0 < len(each) < 6 and self.sample.sizes[each] < 6
+        ]
+        texts += [
+            text for _, name, text in self._attributes if name in ("href", "src", "content", "alt", "title")
+        ]
+
+        def closeness(wanted: str, text: str, **_: object) -> float:
+            return max(
+                fuzz.ratio(wanted, text), 0.9 * fuzz.partial_ratio(wanted, text) * (len(text) > len(wanted))
+            )
+
+        best = process.extractOne(value[:NEAREST_CHARS], texts, scorer=closeness, processor=str.casefold)
+        if best is None:
+            return (
+                "The page has no text. If a script fills it in, save it from a browser after it has loaded."
+            )
+        return f"The nearest text is {best[0][:NEAREST_CHARS]!r}."
+
+
+def _holds(text: str, value: str) -> bool:
+    return len(text) < MAX_SEARCHED_CHARS + len(value) and bool(spans(text, value))

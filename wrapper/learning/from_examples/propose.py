@@ -1,0 +1,209 @@
+"""The slots that could give an example's values."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from msgspec.structs import replace
+
+from wrapper.extraction.pairs import PairReader, as_key
+from wrapper.extraction.values import items_of
+from wrapper.learning.from_examples.cases import Case
+from wrapper.learning.from_examples.examples import Value
+from wrapper.learning.from_examples.occurrences import MAX_SEARCHED_CHARS, Occurrence
+from wrapper.learning.from_examples.patterns import patterns_for
+from wrapper.learning.survey import Survey
+from wrapper.model.rules import USUAL_SEPARATORS, Slot
+from wrapper.model.template import Node
+from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, has_word
+from wrapper.page.parse import Element
+from wrapper.page.script_json import EVERY, leaves, unnumbered
+from wrapper.page.spelling import letters, spans
+from wrapper.page.visible_text import text_of
+
+MAX_OCCURRENCES = 30  # of one value; a "1" stands all over a page
+LEVELS = 3  # above a value, where its label or the rest of its list may be
+MAX_KEY_TEXTS = 3
+MAX_PAIR_BLOCK = 150  # elements; reading a larger block for one label would slow every page
+MAX_SEPARATOR_CHARS = 5
+PLAIN_NAME = re.compile(r"[a-z][a-z0-9-]*")
+
+
+def telling(values: Sequence[Value]) -> list[Value]:
+    """Of a long list, its ends and its middle show where it lies."""
+    return list(dict.fromkeys([*values[:2], *values[len(values) // 2 :][:1], *values[-1:]]))
+
+
+def places(survey: Survey, case: Case, values: Sequence[Value], many: bool) -> Iterator[Slot]:
+    """Slots whose text holds a value, whole or with more around it."""
+    for value in telling(values):
+        found = case.occurrences(value)
+        for occurrence in found[:MAX_OCCURRENCES]:
+            for slot in _around(survey, case, occurrence, value, many):
+                yield from _with_picks(case, slot, value, occurrence, many)
+        if case.row is not None and case.row.tag == GROUP:  # its loose texts lie in no element of its own
+            yield from _loose_texts([survey.nodes[node] for node in case.scope.items], case, value)
+        if not value.at and not any(each.whole and not each.attribute for each in found):
+            yield from _in_scripts(case, value, many)
+
+
+def _loose_texts(nodes: Sequence[Node], case: Case, value: Value) -> Iterator[Slot]:
+    for node in (inner for each in nodes for inner in (each.children if each.tag == GROUP else [each])):
+        if node.tag == TEXT and any(spans(text, value.text) for text in case.read(Slot(node.id))):
+            yield Slot(node.id)
+
+
+def _around(survey: Survey, case: Case, occurrence: Occurrence, value: Value, many: bool) -> Iterator[Slot]:
+    element, attribute = occurrence.element, occurrence.attribute
+    outer, node = survey.nearest_node(element)
+    lineage = [each for each in survey.lineage(node)[: LEVELS + 1 + many] if each.id in case.scope.items]
+    if outer is element:
+        yield Slot(node.id, attribute=attribute)
+    for anchor in lineage if many else lineage[:1] * (outer is not element):
+        items = case.scope.items[anchor.id]
+        top = next((each for each in element.iterancestors() if each in items), None)
+        for path in _paths(top, element) if top is not None else ():
+            yield Slot(anchor.id, select=path, attribute=attribute)
+    if attribute:
+        return
+    if outer is not element:  # it lies in running text, or in styling that makes no place
+        yield Slot(node.id)
+    yield from _loose_texts(node.children, case, value)
+    for above in lineage[1:]:
+        if many or letters(" ".join(case.read(Slot(above.id)))) == letters(case.finder.text(element)):
+            yield Slot(above.id)
+    for holder in lineage[: 1 + many]:
+        if others := [child.id for child in holder.children if _is_beside(case, child, value)]:
+            yield Slot(holder.id, without=others)
+    for block in lineage:
+        key = _key_of(case, block, element, value)
+        if key and _is_template_text(key, case, survey):
+            yield Slot(block.id, key=key)
+
+
+def _is_beside(case: Case, child: Node, value: Value) -> bool:
+    texts = case.read(Slot(child.id))
+    inside = any(
+        letters(text) in letters(value.text) or letters(value.text) in letters(text) for text in texts
+    )
+    return bool(texts) and not inside and not child.repeats
+
+
+def _paths(top: Element, element: Element) -> Iterator[str]:
+    steps = [element, *element.iterancestors()]
+    steps = [
+        step for step in steps[: steps.index(top)] if step is element or step.tag not in STYLING | {"tbody"}
+    ]
+    if not all(PLAIN_NAME.fullmatch(str(step.tag)) for step in steps):
+        return
+    tag = str(element.tag)
+    yield f".//{tag}"
+    yield f"./{tag}" if len(steps) == 1 else f".//{steps[1].tag!s}//{tag}"
+    # The paragraphs, or the list, between one heading and the next.
+    below = "" if len(steps) == 1 else f"//{tag}"
+    for heading in islice(filter(_is_heading, steps[-1].itersiblings(preceding=True)), 1):
+        start = " ".join(text_of(heading).split()[:1]).rstrip(":：")
+        if start and "'" not in start and start.isprintable():
+            kind = f"{heading.tag!s}" + "[b or strong]" * (heading.tag not in HEADINGS)
+            under = f"preceding-sibling::{kind}[1][starts-with(normalize-space(), '{start}')]"
+            yield f"./{steps[-1].tag!s}[{under}]{below}"
+    for step in steps[:2]:
+        for name in ("itemprop", "property", "class"):
+            if (mark := step.get(name)) and "'" not in mark and mark.isprintable():
+                yield f".//{step.tag!s}[@{name}='{mark}']" + f"//{tag}" * (step is not element)
+
+
+def _is_template_text(key: str, case: Case, survey: Survey) -> bool:
+    """A label recurs or ends in a colon. The value that stands before another does neither."""
+    others = [sample.document.html for sample in survey.samples if sample is not case.sample]
+    spelled = r"\s*".join(map(re.escape, key.replace(" ", "")))
+    declared = re.search(rf"{spelled}\s*(?:(?:</\w+>\s*)?[:：]|</dt|</th)", case.sample.document.html)
+    return bool(declared) or not others or any(re.search(spelled, html) for html in others)
+
+
+def _is_heading(element: Element) -> bool:
+    bold = element.tag == "p" and len(element) == 1 and element[0].tag in ("b", "strong")
+    return element.tag in HEADINGS or (bold and text_of(element) == text_of(element[0]))
+
+
+def _key_of(case: Case, block: Node, element: Element, value: Value) -> str:
+    """The label that the value stands under."""
+    around = {element, *element.iterancestors()}
+    item = next((each for each in case.scope.items[block.id] if each in around), None)
+    if (
+        not isinstance(item, Element)
+        or len(case.scope.items[block.id]) > 1
+        or case.sample.sizes[item] > MAX_PAIR_BLOCK
+    ):
+        return ""
+    earlier = element.xpath(f"preceding::text()[normalize-space()][position() <= {MAX_KEY_TEXTS}]")
+    own = [text for text in islice(element.itertext(), 1) if not spans(text, value.text)]
+    keys = [key for text in [*earlier, *own] if has_word(text) and (key := as_key(text))]
+    pairs = list(PairReader(keys[-1:], depth=LEVELS).read(item))
+    for pair in (pair for pair in pairs if letters(value.text) in letters("".join(pair.values))):
+        in_a_row = pair.bare and pair.label.tag == pair.items[0].tag == "a"  # the link before it is no label
+        return "" if in_a_row or sum(other.key == pair.key for other in pairs) > 1 else pair.key
+    return ""
+
+
+def _with_picks(case: Case, slot: Slot, value: Value, occurrence: Occurrence, many: bool) -> Iterator[Slot]:
+    yield slot
+    items = [] if many or slot.key else items_of(slot, case.scope, case.sample.document)
+    if len(items) > 1:
+        around = {occurrence.element, *occurrence.element.iterancestors()}
+        for index, item in enumerate(items):
+            if item in around or (item.tag == TEXT and letters(value.text) in letters(text_of(item))):
+                yield replace(slot, pick=index)
+                yield replace(slot, pick=index - len(items))
+
+
+def _in_scripts(case: Case, value: Value, many: bool) -> Iterator[Slot]:
+    if case.scope.data is not None:
+        paths = [path for path, text in leaves(case.scope.data) if spans(text, value.text)]
+    else:
+        paths = case.finder.in_scripts(value) if case.row is None else []
+    for path in paths[:MAX_OCCURRENCES]:
+        yield from (Slot(0, path=each) for each in script_paths(path, many))
+
+
+def script_paths(path: Sequence[str | int], many: bool) -> Iterator[list[str | int]]:
+    general = [path[0], *(unnumbered(step) if isinstance(step, str) else step for step in path[1:])]
+    for steps in (list(path), general):
+        yield steps
+        for index, step in enumerate(steps) if many else ():
+            if isinstance(step, int):
+                yield [*steps[:index], EVERY, *steps[index + 1 :]]
+    if many:
+        yield [EVERY if isinstance(step, int) else step for step in general]
+
+
+def splits(case: Case, slot: Slot, values: Sequence[Value]) -> Iterator[Slot]:
+    """One text that holds a list."""
+    yield replace(slot, split=USUAL_SEPARATORS)
+    for text in case.read(slot)[:3] if len(values) > 1 else ():
+        if len(text) < MAX_SEARCHED_CHARS:
+            gaps = [
+                text[end:start]
+                for _, end in spans(text, values[0].text)
+                for start, _ in spans(text, values[1].text)
+            ]
+            for gap in (gap for gap in gaps if 0 < len(gap) <= MAX_SEPARATOR_CHARS):
+                yield replace(slot, split=re.escape(gap).replace("\\ ", " "))
+
+
+def parts(
+    case: Case, slot: Slot, values: Sequence[Value], cases: Sequence[Case]
+) -> Iterator[tuple[Slot, float]]:
+    """Slots that cut the values out of the text."""
+    whole = replace(slot, split="")
+    others = [text for other in cases if other is not case for text in other.read(whole)[:1]]
+    for text in case.read(whole)[:3]:
+        found = spans(text, values[0].text) if len(text) < MAX_SEARCHED_CHARS + len(values[0].text) else []
+        for start, end in found[:2]:
+            if slot.split:
+                end = max((last for _, last in spans(text, values[-1].text)), default=end)
+            if end - start < len(text):
+                yield from (
+                    (replace(slot, pattern=pattern), cost)
+                    for pattern, cost in patterns_for(text, start, end, others)
+                )

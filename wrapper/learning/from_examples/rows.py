@@ -1,0 +1,118 @@
+"""Finding the list that a few example rows belong to."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from wrapper.extraction.values import in_scripts
+from wrapper.learning.from_examples.cases import Case
+from wrapper.learning.from_examples.examples import Example, Value
+from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, script_paths, telling
+from wrapper.learning.survey import Survey
+from wrapper.matching.exact_walk import Scope
+from wrapper.model.rules import Records
+from wrapper.page.items import STYLING
+from wrapper.page.parse import Element
+from wrapper.page.script_json import EVERY, leaves
+from wrapper.page.spelling import spans
+from wrapper.page.visible_text import text_of
+
+MAX_UNLABELLED_ROWS = 30  # of a page, that a column's rule is tried on
+
+
+def possible_lists(survey: Survey, cases: Sequence[Case], name: str) -> Iterator[Records]:
+    """Every repeat that a value of the first rows lies in."""
+    seen: set[object] = set()
+    for case in cases:
+        for _, value in (
+            each for row in case.example.rows.get(name, [])[:2] for each in row.all_values()[:4]
+        ):
+            found = case.occurrences(value)
+            for occurrence in found[:MAX_OCCURRENCES]:
+                place = survey.nearest_node(occurrence.element)[1]
+                for node in (*place.children, *survey.lineage(place)):
+                    is_inside = node.id in case.scope.items and case.row not in case.scope.items[node.id]
+                    if node.repeats and is_inside and node.id not in seen:
+                        seen.add(node.id)
+                        yield Records(name, node.id)
+            for path in () if any(each.whole for each in found) else _lists_in_scripts(case, value):
+                if tuple(path) not in seen:
+                    seen.add(tuple(path))
+                    yield Records(name, 0, path=path)
+
+
+def _lists_in_scripts(case: Case, value: Value) -> Iterator[list[str | int]]:
+    if case.scope.data is None:
+        paths = case.finder.in_scripts(value) if case.row is None else []
+    else:
+        paths = [path for path, text in leaves(case.scope.data) if spans(text, value.text)]
+    for path in paths[:3]:
+        for index in (index for index, step in enumerate(path) if isinstance(step, int) and index):
+            yield from ([*steps, EVERY] for steps in script_paths(path[:index], many=False))
+
+
+def row_cases(survey: Survey, cases: Sequence[Case], records: Records) -> tuple[list[Case], float]:
+    """The list's rows, with the examples laid on them in order, and the share of those that found a row."""
+    rows: list[Case] = []
+    placed = given = 0
+    for case in cases:
+        own = list(_rows(survey, case, records))
+        start = 0
+        for example in case.example.rows.get(records.name, []):
+            free = [
+                index
+                for index in (*range(start, len(own)), *range(start))
+                if not own[index].example.all_values()
+            ]
+            best, most, values = None, 0, example.all_values()
+            for index in free:
+                if (held := sum(_holds(own[index], value) for _, value in values)) > most:
+                    best, most = index, held
+                if most == len(values):
+                    break
+            given += 1
+            if best is not None:
+                own[best].example, start = example, best + 1
+                placed += 1
+        unlabelled = [row for row in own if not row.example.all_values()]
+        rows += [row for row in own if row.example.all_values()] + unlabelled[:MAX_UNLABELLED_ROWS]
+    return rows, placed / (given or 1)
+
+
+def _rows(survey: Survey, case: Case, records: Records) -> Iterator[Case]:
+    if records.path:
+        for data in in_scripts(records.path, case.scope, case.sample.document):
+            yield Case(case.sample, case.finder, Scope({}, data))
+        return
+    match = survey.matches[survey.samples.index(case.sample)]
+    for item in case.scope.items.get(records.node, []):
+        yield Case(case.sample, case.finder, match.inside(survey.nodes[records.node], item), Example(), item)
+
+
+def _holds(row: Case, value: Value) -> bool:
+    if row.row is None:
+        return any(spans(text, value.text) for _, text in leaves(row.scope.data))
+    return bool(
+        row.occurrences(value) or (not isinstance(row.row, Element) and spans(text_of(row.row), value.text))
+    )
+
+
+def listed_elements(finder: Finder, example: Example) -> Iterator[Element]:
+    """The siblings that hold one item each of the example's lists."""
+    lists = [example.values[name] for name in example.lists if name in example.values]
+    for rows in example.rows.values():
+        for name in rows[0].values:
+            lists.append([value for row in rows for value in row.values.get(name, [])[:1]])
+        yield from (element for row in rows for element in listed_elements(finder, row))
+    for values in lists:
+        alike: dict[tuple[object, ...], dict[Value, Element]] = defaultdict(dict)
+        for value in telling(values):
+            for occurrence in finder.occurrences(value)[:MAX_OCCURRENCES]:
+                steps = [occurrence.element, *occurrence.element.iterancestors()]
+                alike[tuple(step.tag for step in steps if step.tag not in STYLING)].setdefault(
+                    value, occurrence.element
+                )
+        for one, other in pairwise(max(alike.values(), key=len, default={}).values()):
+            paths = [[each, *each.iterancestors()][::-1] for each in (one, other)]
+            yield from next(((a, b) for a, b in zip(*paths) if a is not b), ())

@@ -1,0 +1,290 @@
+"""From pages and examples to a model."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from wrapper.errors import LearnError
+from wrapper.extraction.result import Notice
+from wrapper.learning.export_xpath import add_xpaths
+from wrapper.learning.find_content import find_body
+from wrapper.learning.find_text_parts import NEARLY_ALL
+from wrapper.learning.from_examples.cases import Case, agreement
+from wrapper.learning.from_examples.choose import Choice, Chooser, Option
+from wrapper.learning.from_examples.context import fit_profile, label_before, other_texts
+from wrapper.learning.from_examples.examples import Example, Examples, PageName, as_example, by_position
+from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, telling
+from wrapper.learning.from_examples.rows import listed_elements, possible_lists, row_cases
+from wrapper.learning.learner import Lesson, read_samples, without_strays
+from wrapper.learning.merge_pages import induce
+from wrapper.learning.prune import prune
+from wrapper.learning.samples import Sample, distinct, strays
+from wrapper.learning.survey import Survey
+from wrapper.learning.without_examples import shown
+from wrapper.matching.features import as_label
+from wrapper.model.file import FORMAT
+from wrapper.model.rules import Field, Model, Records
+from wrapper.page.parse import Element
+from wrapper.page.source import PageLike
+from wrapper.page.spelling import NEARLY_EQUAL, letters
+
+MAX_LISTS_TRIED = 8
+
+
+@dataclass
+class Taught:
+    """The rules for a page or a row."""
+
+    fields: list[Field] = field(default_factory=list)
+    lists: list[Records] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+
+    @property
+    def score(self) -> float:
+        return fmean(self.scores or [0])
+
+    def warn(self, code: str, name: str, message: str) -> None:
+        self.warnings.append({"code": code, "field": name, "message": f"{name}: {message}"})
+
+
+def teach_model(pages: Iterable[PageLike], examples: Examples, name: str, content: bool) -> Lesson:
+    warnings: list[Notice] = []
+    samples = read_samples(pages, warnings, examples)
+    return teach_from(samples, examples_for(samples, examples, warnings), name, warnings, content=content)
+
+
+def examples_for(
+    samples: Sequence[Sample], examples: Examples, warnings: Sequence[Notice]
+) -> dict[int, Mapping[str, Any]]:
+    names = sorted(PageName(each.position, each.document.page.name, each.document.url) for each in samples)
+    try:
+        return by_position(examples, names)
+    except LearnError as error:  # the page may be one that couldn't be read
+        raise LearnError(" ".join([str(error), *(warning["message"] for warning in warnings)])) from None
+
+
+def teach_from(
+    samples: list[Sample],
+    given: Mapping[int, Mapping[str, Any]],
+    name: str,
+    warnings: list[Notice],
+    quick: bool = False,
+    content: bool = False,
+) -> Lesson:
+    """`quick` leaves out what only a saved wrapper needs."""
+    samples = _belonging(samples, given, warnings)
+    finders = {sample: Finder(sample) for sample in samples}
+    examples = {sample: as_example(given.get(sample.position, {}), sample.name) for sample in samples}
+    values = [
+        value.text
+        for sample in samples
+        for _, value in _respell(finders[sample], examples[sample], "").all_values()
+    ]
+    if not values:
+        raise LearnError("The examples hold no value. Give at least one as it stands on its page.")
+    opened = {element for sample in samples for element in _opened(finders[sample], examples[sample])}
+    names = list(dict.fromkeys(key for values in given.values() for key in values))
+
+    def attempt(listed: set[Element]) -> tuple[Survey, list[Case], Taught]:
+        survey = Survey(induce(samples, opened, listed), samples)
+        cases = [Case(s, finders[s], match.found, examples[s]) for s, match in zip(samples, survey.matches)]
+        return survey, cases, _teach(survey, cases, "", names)
+
+    survey, cases, taught = attempt(set())
+    if min(taught.scores) < NEARLY_EQUAL or any(each.many and len(each.slots) > 1 for each in taught.fields):
+        listed = {each for sample in samples for each in listed_elements(finders[sample], examples[sample])}
+        if listed and (second := attempt(listed))[2].score >= taught.score:
+            survey, cases, taught = second
+    model = Model(
+        format=FORMAT,
+        name=name,
+        sample_count=len(samples),
+        taught=True,
+        fields=taught.fields,
+        records=taught.lists,
+        template=survey.template,
+    )
+    if content and (body := find_body(survey)):
+        model.content = body.rule
+    elif content:
+        taught.warn("no-content", "content", "these pages have no main text.")
+    _forget_values(survey, model, values)
+    model.template = prune(survey, model.wanted_nodes(), values)
+    if not quick:
+        _add_looks(model, cases)
+        add_xpaths(model, samples)
+    return Lesson(model, survey, warnings + taught.warnings)
+
+
+def _belonging(samples: list[Sample], given: Mapping[int, object], warnings: list[Notice]) -> list[Sample]:
+    labelled = [sample for sample in samples if sample.position in given]
+    kept = {*labelled, *distinct([*labelled, *samples])}
+    samples = [sample for sample in samples if sample in kept]
+    odd = strays(samples)
+    for sample in (sample for sample in odd if sample in labelled):
+        message = f"{sample.name} has examples, but doesn't share the other pages' template."
+        warnings.append({"code": "stray", "field": None, "message": message})
+    return without_strays(samples, [sample for sample in odd if sample not in labelled], warnings)
+
+
+def _respell(finder: Finder, example: Example, parent: str) -> Example:
+    for name, values in example.values.items():
+        values[:] = [finder.as_on_page(parent + name, value) for value in values]
+    for name, rows in example.rows.items():
+        for row in rows:
+            _respell(finder, row, f"{parent}{name}.")
+    return example
+
+
+def _opened(finder: Finder, example: Example) -> set[Element]:
+    values = [value for each in example.values.values() for value in telling(each)]
+    elements = {each.element for value in values for each in finder.occurrences(value)[:MAX_OCCURRENCES]}
+    inner = (_opened(finder, row) for rows in example.rows.values() for row in rows[:3])
+    return elements.union(*(element.iterancestors() for element in elements), *inner)
+
+
+def _teach(survey: Survey, cases: Sequence[Case], parent: str, names: Sequence[str]) -> Taught:
+    taught = Taught()
+    examples = [case.example for case in cases]
+    lists = [name for name in names if any(name in example.rows for example in examples)]
+    for name in lists:
+        if any(example.values.get(name) for example in examples):
+            raise LearnError(
+                f"The examples contradict each other: {parent}{name} is rows on one page and text on another."
+            )
+    choosers = [
+        Chooser(survey, cases, name, many=any(name in example.lists for example in examples))
+        for name in names
+        if name not in lists
+    ]
+    firsts = _told_apart(choosers)
+    for chooser in choosers:
+        choice = chooser.choose(firsts.get(chooser))
+        taught.scores.append(choice.score)
+        taught.fields.append(_as_field(chooser, choice))
+        _report(taught, chooser, choice, parent + chooser.name, settled=chooser in firsts)
+    for name in lists:
+        _teach_list(survey, cases, taught, parent, name)
+    return taught
+
+
+def _told_apart(choosers: Sequence[Chooser]) -> dict[Chooser, Option]:
+    """Fields with the same examples take the places that have them, in the order of the page."""
+    alike: dict[object, list[Chooser]] = defaultdict(list)
+    for chooser in choosers:
+        alike[tuple((index, *values) for index, values in chooser.wanted.items())].append(chooser)
+    firsts: dict[Chooser, Option] = {}
+    for group in (group for group in alike.values() if len(group) > 1):
+        taken: set[object] = set()
+        for chooser in sorted(group, key=lambda each: len(each.equals())):
+            if free := chooser.equals(taken):
+                firsts[chooser] = min(free, key=lambda each: (each.slot.pick or 0, each.slot.node))
+                taken.add(chooser.location(firsts[chooser].slot))
+    return firsts
+
+
+def _as_field(chooser: Chooser, choice: Choice) -> Field:
+    filled = [values for values in choice.values if values]
+    return Field(
+        chooser.name,
+        choice.slots,
+        many=chooser.many,
+        joined=choice.joined,
+        usual=len(filled) >= NEARLY_ALL * len(choice.values),
+        samples=shown(" | ".join(values) for values in filled),
+    )
+
+
+def _report(taught: Taught, chooser: Chooser, choice: Choice, name: str, settled: bool) -> None:
+    if not any(chooser.wanted.values()):
+        taught.warn("no-example", name, "no example has a value, so it will always be empty.")
+        return
+    wrong = [
+        index
+        for index, wanted in chooser.wanted.items()
+        if agreement(choice.values[index], wanted) < NEARLY_EQUAL
+    ]
+    right = [chooser.cases[index].sample.name for index in chooser.wanted if index not in wrong]
+    for index in wrong[:3]:
+        got, wanted = choice.values[index], [value.text for value in chooser.wanted[index]]
+        if wanted and chooser.many and list(map(letters, got[: len(wanted)])) == list(map(letters, wanted)):
+            continue  # the start of a list stands for all of it
+        rule = (
+            f"the examples contradict each other. The rule that fits {right[0]}" if right else "the best rule"
+        )
+        page = chooser.cases[index].sample.name
+        taught.warn(
+            "contradiction",
+            name,
+            f"{rule} reads {_brief(got)} on {page}, where the example is {_brief(wanted)}.",
+        )
+    if wrong or settled:
+        return
+    for rival in chooser.equals()[1:]:
+        for case, mine, theirs in zip(chooser.cases, choice.values, rival.values):
+            differs = mine and theirs and list(map(letters, mine)) != list(map(letters, theirs))
+            if differs or not chooser.unlabelled:
+                doubt = (
+                    f"on {case.sample.name} it could be {_brief(mine)} or {_brief(theirs)}"
+                    if differs
+                    else "the value stands in several places"
+                )
+                taught.warn(
+                    "ambiguous",
+                    name,
+                    f'{doubt}. The first was taken; add an example, or say where with "$at".',
+                )
+                return
+
+
+def _brief(values: Sequence[str]) -> str:
+    return repr(shown([" | ".join(values)])[0]) if values else "nothing"
+
+
+def _teach_list(survey: Survey, cases: Sequence[Case], taught: Taught, parent: str, name: str) -> None:
+    examples = [row for case in cases for row in case.example.rows.get(name, [])]
+    names = list(dict.fromkeys(key for row in examples for key in row.names))
+    laid = [(records, *row_cases(survey, cases, records)) for records in possible_lists(survey, cases, name)]
+    best: tuple[float, Records, Taught] = 0, Records(name, 0), Taught([Field(key) for key in names])
+    for records, rows, placed in sorted(laid, key=lambda each: -each[2])[:MAX_LISTS_TRIED]:
+        if (
+            placed > best[0]
+            and (inner := _teach(survey, rows, f"{parent}{name}.", names)).score * placed > best[0]
+        ):
+            best = inner.score * placed, records, inner
+    score, records, inner = best
+    records.columns, records.nested = inner.fields, inner.lists
+    taught.lists.append(records)
+    taught.scores.append(score)
+    taught.warnings += inner.warnings
+    if score < NEARLY_EQUAL and not inner.warnings:
+        taught.warn("contradiction", parent + name, "no one list on the page holds all the example rows.")
+
+
+def _forget_values(survey: Survey, model: Model, values: Sequence[str]) -> None:
+    """A value that all samples share looked like a label. The next page will have another."""
+    texts = {as_label(value) for value in values} - {""}
+    for slot in (slot for each in model.all_fields() for slot in each.slots):
+        place = survey.nodes[slot.node]
+        for node in (*place.walk(), *survey.ancestors(place)):
+            own = node.label in texts or (
+                node is place and slot.pattern and any(text in node.label for text in texts)
+            )
+            if own:
+                for sibling in survey.parents[node.id].children:
+                    sibling.after = "" if sibling.after == node.label else sibling.after
+                node.label, node.keyed, node.is_key = "", False, False
+            node.shape = [feature for feature in node.shape if feature[1:] not in texts or feature[0] != '"']
+
+
+def _add_looks(model: Model, cases: Sequence[Case]) -> None:
+    others = other_texts([case.sample for case in cases])
+    for each in (each for each in model.fields if each.slots):
+        each.profile = fit_profile(
+            [text for case in cases for slot in each.slots for text in case.read(slot)], others
+        )
+        each.label = label_before(cases, each.slots[0])

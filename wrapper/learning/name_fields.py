@@ -1,0 +1,256 @@
+"""Names that a person would choose."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import count
+
+from wrapper.extraction.pairs import as_key
+from wrapper.learning.find_fields import Candidate, Table
+from wrapper.learning.survey import Survey, words_in
+from wrapper.matching.features import MAX_LABEL_CHARS, has_letter
+from wrapper.model.template import Node
+from wrapper.page.items import HEADINGS, TEXT, holder
+from wrapper.page.parse import Element
+from wrapper.page.visible_text import first_text, text_of
+
+# Words of layout and style, which say nothing about a value.
+MUTE_WORDS = frozenset(
+    """js css sc is has ui row rows col cols column container wrapper wrap inner outer box block inline flex
+    grid clearfix clear cf fc left right center centre top bottom middle first last odd even active selected
+    current small medium large big sm md lg xl xs bold light dark grey gray red blue green black white txt
+    text font span div td tr li ul cell pull float fl fr ll rr no nowrap hidden show visible base pad padding
+    margin mt mb ml mr pt pb pl pr px py mx my bg border align item items list link links btn default
+    primary secondary muted hd bd ft mod module component el elem the and value val data field main
+    content body info meta section truncate ellipsis responsive fluid lazy lazyload""".split()
+)
+MUTE_LABELS = frozenset({"a", "an", "the", "and", "of", "at", "on", "in", "to", "for", "with"})
+TAG_NAMES = {"img": "image", "time": "date", "address": "address", "blockquote": "quote", "q": "quote",
+             "figcaption": "caption", "caption": "caption", "cite": "source", "pre": "code", "code": "code",
+             "title": "page_title"}  # fmt: skip
+LOOKS = {
+    "url": r"(?:https?://|www\.)\S+",
+    "email": r"[\w.+-]+@[\w.-]+",
+    "price": r"\D{0,4}[$€£¥￥]\s?[\d.,]+|[\d.,]+\s?(?:[€£円元]|EUR|USD)",
+    "date": r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d? [^\W\d]{3,9},? \d{4}"
+    r"|[^\W\d]{3,9}\.? \d\d?,? \d{4})(?!\d).{0,16}",
+    "time": r"\d\d?:\d\d(?::\d\d)?(?: ?[aApP][mM])?",
+    "year": r"\(?(?:19|20)\d\d\)?",
+    "percent": r"[\d.]+ ?%",
+}
+MAX_NAME_WORDS = 4
+NEAR = 3  # ancestors whose class may still describe a value
+
+
+def slug(text: str) -> str:
+    return "_".join(re.findall(r"[^\W_]+", as_key(text) or text)[:MAX_NAME_WORDS]).lower()
+
+
+class Namer:
+    """Gives each column of one table a name that no other has."""
+
+    def __init__(self, survey: Survey, table: Table) -> None:
+        self.survey = survey
+        self.table = table
+        self.taken: set[str] = set()
+        self.texts: dict[int, str] = {}  # names given to texts, for the links around them
+
+    def columns(self, columns: Sequence[Candidate]) -> list[str]:
+        names: dict[Candidate, str] = {}
+        for column in sorted(columns, key=lambda each: (bool(each.slot.attribute), self._heading_rank(each))):
+            names[column] = self._claim(list(self._column_names(column)), column.node)
+            if not column.slot.attribute:
+                self.texts.setdefault(column.node.id, names[column])
+        return [names[column] for column in columns]
+
+    def list_name(self, node: Node) -> str:
+        own = [_plural(name) for name in self._marked(node)]
+        around = [name for outer in self.survey.lineage(node)[1 : NEAR + 1] for name in self._marked(outer)]
+        plural = [name for name in around if name.endswith("s")]
+        default = "rows" if node.tag == "tr" else "items"
+        return self._claim([*self._headings(node), *plural[:1], *own, *around, default], node)
+
+    def _heading_rank(self, column: Candidate) -> int:
+        return 0 if any(each is self.survey.heading for each in self._near(column.node)) else 1
+
+    def _claim(self, names: Sequence[str], node: Node) -> str:
+        names = [name for name in names if name]
+        contexts = [name for outer in self.survey.lineage(node)[1:] for name in self._marked(outer)][:2]
+        qualified = [
+            f"{context}_{names[0]}"
+            for context in contexts
+            if names[0] not in context and context not in names[0]
+        ]
+        numbered = (f"{names[0]}_{number}" for number in count(2))
+        options = [names[0], *(name for name in names[1:2] if name not in ("text", "number")), *qualified]
+        name = next((name for name in options if name not in self.taken), None)
+        name = name or next(name for name in numbered if name not in self.taken)
+        self.taken.add(name)
+        return name
+
+    def _near(self, node: Node) -> list[Node]:
+        """The place and its nearest ancestors, within the row."""
+        lineage = self.survey.lineage(node)
+        end = next(index for index, each in enumerate(lineage) if each is self.table.node)
+        return lineage[: min(NEAR + 1, max(end, 1))]
+
+    def _column_names(self, column: Candidate) -> Iterator[str]:
+        node, attribute = column.node, column.slot.attribute
+        near = self._near(node)
+        if attribute == "href":
+            text = next((self.texts[each.id] for each in node.walk() if each.id in self.texts), "")
+            if self.table.node.repeats and text in ("", "title", "name", "text"):
+                yield "url"
+            yield f"{text or next(self._marked(node), 'link')}_url"
+            return
+        if column.label not in MUTE_LABELS:
+            yield "author" if column.label.lower() == "by" else slug(column.label)
+        if not attribute and self._heading_rank(column) == 0 and "title" not in self.taken:
+            yield "title"
+        sole = [each for each in near if each is node or self._holds_only(each, column)]
+        for each in sole:
+            yield from self._declared(each)
+            yield from self._label_before(each)
+        yield self._column_header(node)
+        if attribute == "src":
+            yield from (name for each in sole for name in self._marked(each) if name not in ("img", "pic"))
+            yield "images" if column.many else "image"
+        if attribute == "datetime":
+            yield "datetime"
+        if column.many:
+            yield from self._headings(node)
+        for each in sole:
+            yield from (
+                map(_plural, self._marked(each)) if column.many and each is node else self._marked(each)
+            )
+        if not attribute and any(each.tag in HEADINGS for each in near):
+            yield "title" if self.table.node.repeats or "title" not in self.taken else "heading"
+        yield TAG_NAMES.get(node.tag, "")
+        yield _by_look(column.flat)
+        yield from self._headings(node) if not self.table.node.repeats else ()
+        yield from (name for each in near for name in self._marked(each))
+        values = column.flat
+        if not any(map(has_letter, values)):
+            yield "number"
+        elif column.many and node.tag in ("p", "li"):
+            yield "paragraphs" if node.tag == "p" else "items"
+        elif node.tag == "a" and self.table.node.repeats:
+            yield "title"
+        yield "description" if sum(map(len, values)) > 2 * MAX_LABEL_CHARS * len(values) else "text"
+
+    def _holds_only(self, outer: Node, column: Candidate) -> bool:
+        inside = {each.id for each in outer.walk()}
+        kind = bool(column.slot.attribute)
+        return not any(
+            other.node.id in inside and other.node is not column.node and bool(other.slot.attribute) == kind
+            for other in self.table.columns
+        )
+
+    def _declared(self, node: Node) -> Iterator[str]:
+        for mark in node.marks:
+            name, _, value = mark.partition("=")
+            if name in ("itemprop", "property") or (name == "name" and node.tag == "meta"):
+                yield "_".join(words_in(value.removeprefix("og:").removeprefix("v:")))
+
+    def _marked(self, node: Node) -> Iterator[str]:
+        """Names from itemprop, classes and ids, less those that a build tool or a style sheet made up."""
+        yield from self._declared(node)
+        names = []
+        styled = any(mark.startswith(".sc-") for mark in node.marks)  # its other bare class is a hash too
+        for mark in node.marks if node.tag not in ("body", "html") else ():
+            name = mark.partition("=")[2] if "=" in mark else mark[1:]
+            if mark.startswith(("role=", "name=")) or re.search(r"\d[a-zA-Z]|^(?:css|sc|jsx)-|[:\[]", name):
+                continue
+            words = words_in(name.rpartition("__")[2] or name)
+            if name.isalpha() and (styled or (len(words) > 1 and len(name) < 3.5 * len(words))):
+                continue
+            words = [
+                word for word in words if word not in MUTE_WORDS and word not in self.survey.class_prefixes
+            ]
+            if words and all(len(word) > 2 and re.search("[aeiouy]|[^a-z]", word) for word in words[-1:]):
+                names.append("_".join([word for word in words if len(word) > 2][-2:]))
+        yield from sorted(dict.fromkeys(names), key=lambda name: name.count("_"))
+
+    def _label_before(self, node: Node) -> Iterator[str]:
+        if node.after:
+            yield slug(node.after)
+        siblings = self.survey.parents[node.id].children
+        index = next(index for index, each in enumerate(siblings) if each is node)
+        before = siblings[index - 1] if index else None
+        if before and before.label and not before.varies and before.tag not in ("a", "li", "button"):
+            inline = TEXT in (before.tag, node.tag) or (len(siblings) == 2 and before.tag not in HEADINGS)
+            if (
+                inline
+                and before.label.lower() not in MUTE_LABELS
+                and before.label.count(" ") < MAX_NAME_WORDS
+            ):
+                yield "author" if before.label.lower() == "by" else slug(before.label)
+
+    def _headings(self, node: Node) -> Iterator[str]:
+        """The constant heading that a block stands under."""
+        for each in self.survey.lineage(node)[: NEAR + 1]:
+            if each.after:
+                yield slug(each.after)
+            if each.id not in self.survey.parents or each is self.table.node:
+                return
+            siblings = self.survey.parents[each.id].children
+            index = next(index for index, other in enumerate(siblings) if other is each)
+            for before in reversed(siblings[max(0, index - 2) : index]):
+                if (
+                    before.tag in HEADINGS | {"caption", "header", "legend"}
+                    and before.label
+                    and not before.varies
+                ):
+                    texts = next(filter(None, self.survey.texts(before)), [""])
+                    if len(texts[0]) <= MAX_LABEL_CHARS and (
+                        before.tag != "header" or texts[0] == before.label
+                    ):
+                        yield slug(before.label)
+                    return
+                if self.survey.mass[before.id]:
+                    return
+
+    def _column_header(self, node: Node) -> str:
+        cell = next((each for each in self._near(node) if each.tag in ("td", "th")), None)
+        item = self.survey.first_item(cell) if cell else None
+        if item is None or not self.table.node.repeats:
+            return ""
+        return slug(_header_over(holder(item)).replace("\n", ""))
+
+
+def _header_over(cell: Element) -> str:
+    def span(each: Element) -> int:
+        return int(text) if (text := each.get("colspan", "")).isdecimal() else 1
+
+    table = next(cell.iterancestors("table"), None)
+    position = sum(map(span, cell.itersiblings("td", "th", preceding=True)))
+    header = ""
+    for row in table.iter("tr") if table is not None else ():
+        cells = [each for each in row if each.tag in ("td", "th")]
+        if row is cell.getparent() or (header and any(each.tag == "td" for each in cells)):
+            break
+        if len(cells) > 1 and not any(re.fullmatch(r"[\d.,\s]+", first_text(each)) for each in cells[1:]):
+            edge = 0
+            for each in cells:
+                if edge <= position < (edge := edge + span(each)):
+                    header = text_of(each) or header
+    return header if len(header) <= MAX_LABEL_CHARS else ""
+
+
+def _by_look(values: Sequence[str]) -> str:
+    for name, pattern in LOOKS.items():
+        if all(re.fullmatch(pattern, value) for value in values[:20]):
+            return name
+    units = {
+        found[1] if (found := re.fullmatch(r"[\d.,]+ ?([^\W\d]{3,}).{0,12}", v)) else "" for v in values[:20]
+    }
+    return (
+        slug(max(units, key=lambda unit: (len(unit), unit)))
+        if len({unit.rstrip("s") for unit in units}) == 1
+        else ""
+    )
+
+
+def _plural(name: str) -> str:
+    if not name.isascii() or name.endswith("s"):
+        return name
+    return f"{name[:-1]}ies" if re.search("[^aeiou]y$", name) else f"{name}s"

@@ -1,0 +1,1 @@
+"""Laying a page on a template: which part of the page stands at which place."""

@@ -1,0 +1,221 @@
+"""The second, slower walk, for a page on which the quick one lost places that it needs."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from statistics import fmean
+
+from wrapper.matching.assign_places import Layout
+from wrapper.matching.exact_walk import Match, Matcher
+from wrapper.matching.features import SEMANTIC_ATTRIBUTES, class_marks, label_of, marks_of
+from wrapper.matching.tolerant_score import LAYER_TAGS, PLAINLY, Scorer, Subtrees
+from wrapper.model.template import Node
+from wrapper.page.items import GROUP, TEXT, Item, spot
+from wrapper.page.parse import Document, Element
+from wrapper.page.visible_text import first_text, text_of
+
+MIN_KNOWN_WORDS = 0.3  # of the template's constant texts; another site has a few, such as "Home"
+MANY_WORDS = 6
+MIN_KEPT_MARKS = 0.6  # with fewer of its classes left, the site has been restyled
+MIN_MOVED = 0.7  # the resemblance that it takes to be found away from its parent
+MAX_MOVED_CANDIDATES = 50
+MAX_LANDMARKS = 3  # of a lost block, that are looked for before the whole page is
+
+
+class TolerantMatcher:
+    """Knows which places matter, and so when a repair could pay."""
+
+    def __init__(self, matcher: Matcher, expected: Collection[int], alternatives: Sequence[set[int]]) -> None:
+        self.alternatives = alternatives  # sets of places, any of which gives one and the same value
+        self.matcher = matcher
+        self.parents = matcher.template.parents()
+        self.needed = matcher.needed
+        needed = [
+            node for node in matcher.template.walk() if node.id in self.needed and node.id in self.parents
+        ]
+        self.marks = frozenset(mark for node in matcher.template.walk() for mark in node.marks)
+        self.expected = sorted(expected)
+        self.awaited = awaited = set(expected)
+        for node in reversed(needed):
+            if node.id in awaited:
+                awaited.add(self.parents[node.id].id)
+        self.watched = [node for node in needed if node.id in awaited or node.weight]
+
+    @cached_property
+    def subtrees(self) -> Subtrees:
+        return Subtrees(Matcher(self.matcher.template))  # its layouts pass over no label
+
+    def lost(self, match: Match) -> list[Node]:
+        """The outermost places that are missing."""
+        seen = match.seen
+        return [node for node in self.watched if node.id not in seen and self.parents[node.id].id in seen]
+
+    def is_worth_trying(self, match: Match) -> bool:
+        """An absent part leaves a gap. A changed one leaves something unknown, or turns up elsewhere."""
+        for node in self.lost(match):
+            if not node.weight and self._is_replaced(node, match):
+                continue
+            parent = self.parents[node.id]
+            unplaced = match.unplaced.get((self.parents[parent.id] if parent.tag == GROUP else parent).id, ())
+            if any(self._may_be(node, item) for item in unplaced):
+                return True
+            if any(_is_elsewhere(inner, match.document) for inner in self._landmarks(node)):
+                return True
+        return False
+
+    def _is_replaced(self, node: Node, match: Match) -> bool:
+        found = set().union(*(places for places in self.alternatives if not places.isdisjoint(match.seen)))
+        return bool(found) and all(each.id in found for each in node.walk() if each.id in self.expected)
+
+    def _may_be(self, node: Node, item: Item) -> bool:
+        """Is it the place under another name, in a new layer, or without its own layer?"""
+        if not isinstance(item, Element) or node.keyed and node.label not in text_of(item):
+            return False
+        marks = marks_of(item)
+        if not marks.isdisjoint(mark for inner in node.walk() for mark in inner.marks):
+            return True
+        if node.id not in self.awaited and not marks:
+            return False
+        if not self.marks.isdisjoint(marks) or bool(first_text(item)) != bool(node.extent):
+            return False
+        if (item.tag == node.tag and not node.after) or (
+            item.tag in LAYER_TAGS and node.tag in LAYER_TAGS and bool(node.children)
+        ):
+            return True
+        tag = node.children[0].tag if node.tag == GROUP else node.tag
+        return item.tag in LAYER_TAGS and (tag == TEXT or next(item.iterdescendants(tag), None) is not None)
+
+    def _landmarks(self, node: Node) -> Iterator[Node]:
+        return islice(
+            (inner for inner in node.walk() if inner.unique and inner.id in self.needed), MAX_LANDMARKS
+        )
+
+    def repair(self, quick: Match, trusted: bool) -> "TolerantMatch | None":
+        page_marks = _marks_in(quick.document)
+        marked = [node for node in self.matcher.expected if node.marks and not node.marks_optional]
+        kept = sum(not page_marks.isdisjoint(node.marks) for node in marked)
+        scorer = Scorer(self.subtrees, page_marks, restyled=kept < MIN_KEPT_MARKS * len(marked))
+        if not trusted or scorer.restyled:
+            words = self.subtrees.words[self.matcher.template.id]
+            if len(words & scorer.counter.of(quick.document.root).words) < MIN_KNOWN_WORDS * len(words):
+                return None
+        if not scorer.restyled:
+            self._settle(quick, scorer)
+        return TolerantMatch(self, scorer, quick.document)
+
+    def _settle(self, quick: Match, scorer: Scorer) -> None:
+        """What the quick walk found whole stays as it is."""
+        broken = set()
+        for node in self.lost(quick):
+            while node.id in self.parents:
+                node = self.parents[node.id]
+                broken.add(node.id)
+        for node in self.matcher.template.walk():
+            known = (node.marks and not node.marks_optional) or node.keyed or node.id in self.needed
+            if known and node.id not in broken and node.tag != GROUP:
+                for item in quick.found.at(node.id):
+                    scorer.settle(node, item)
+        for node, item in quick.passed:
+            if node.keyed or (node.marks and not node.marks_optional):
+                scorer.settle(node, item)
+
+
+def _is_elsewhere(node: Node, document: Document) -> bool:
+    names = [node.label] if node.keyed else [mark[1:] for mark in node.marks if mark[0] in ".#"]
+    if not all(name in document.html for name in names if "*" not in name):
+        return False
+    return any(_has_identity(element, node) for element in document.root.iter(node.tag))
+
+
+def _has_identity(element: Element, node: Node) -> bool:
+    return label_of(element) == node.label if node.keyed else marks_of(element).issuperset(node.marks)
+
+
+def _marks_in(document: Document) -> frozenset[str]:
+    root = document.root
+    marks = {
+        mark for names in set(root.xpath("//@class", smart_strings=False)) for mark in class_marks(names)
+    }
+    named = " or ".join(f"@{name}" for name in ("id", *SEMANTIC_ATTRIBUTES))
+    return frozenset(marks.union(*map(marks_of, root.xpath(f"//*[{named}]"))))
+
+
+class TolerantMatch(Match):
+    def __init__(self, repairer: TolerantMatcher, scorer: Scorer, document: Document) -> None:
+        self.repairer = repairer
+        self.scorer = scorer
+        self.scores: dict[int, float] = {}
+        self.taken: set[object] = set()
+        super().__init__(repairer.matcher, document)
+        for node in repairer.lost(self):
+            self._find_moved(node)
+
+    def place(self, node: Node, layout: Layout, item: Item) -> tuple[Sequence[Item], list[int]]:
+        if self.scorer.settled.get(spot(item)) is node:
+            return super().place(node, layout, item)
+        plan = self.scorer.plan(node, item)
+        for each, place, score in zip(plan.items, plan.places, plan.scores):
+            if score:
+                number = layout.places[place].id
+                self.scores[number] = max(score, self.scores.get(number, 0))
+                if number in self.repairer.needed:
+                    self.taken.add(spot(each))
+        return plan.items, plan.places
+
+    def quality(self, node: Node) -> float:
+        return self.scores.get(node.id, 1.0)
+
+    def quality_of(self, number: int) -> float:
+        """How sure a place is: no more than halfway from its own resemblance to its parent's."""
+        if number not in self.seen:
+            return 0
+        parent = self.repairer.parents.get(number)
+        own = self.scores.get(number, 1.0)
+        return min(own, (own + self.scores.get(parent.id, own)) / 2) if parent else own
+
+    @property
+    def is_same_site(self) -> bool:
+        words = self.repairer.subtrees.words[self.matcher.template.id]
+        return len(words & self.scorer.counter.of(self.document.root).words) >= max(
+            MANY_WORDS, len(words) / 2
+        )
+
+    @property
+    def coverage(self) -> float:
+        """How surely, on average, the places of the expected values were found."""
+        return fmean([self.quality_of(node) for node in self.repairer.expected] or [0])
+
+    def holds_word(self, node: Node, word: str) -> bool:
+        return any(word in self.scorer.counter.of(item).words for item in self.found.at(node.id))
+
+    def _find_moved(self, node: Node) -> None:
+        """A block is looked for all over the page, but only by what no other block had."""
+        if node.repeats or node.id in self.matcher.lists or node.id not in self.repairer.needed:
+            return
+        scored = [(self.scorer.resemblance(node, item), item) for item in self._look_alikes(node)]
+        scored.sort(key=lambda each: -each[0])
+        if scored and scored[0][0] >= max([MIN_MOVED, *(score + PLAINLY / 4 for score, _ in scored[1:2])]):
+            self.scores[node.id], item = scored[0]
+            self.enter(node, item, self.found)
+            return
+        for child in node.children:
+            self._find_moved(child)
+
+    def _look_alikes(self, node: Node) -> Iterator[Item]:
+        words = self.repairer.subtrees.words[node.id]
+        if node.tag[0] == "#" or node.after or not (node.unique or (len(words) > 1 and node.children)):
+            return
+        # Any page may have a second <h1>, so it counts only when the block around the first is gone.
+        is_title = node.tag == "h1" and self.repairer.parents[node.id].id not in self.seen
+        count = 0
+        for element in self.document.root.iter(node.tag):
+            if element in self.taken or count >= MAX_MOVED_CANDIDATES:
+                continue
+            alike = (
+                node.unique and bool(node.keyed or node.marks or is_title) and _has_identity(element, node)
+            )
+            if not (alike or node.keyed) and len(words) > 1:
+                alike = words <= self.scorer.counter.of(element).words
+            if alike:
+                count += 1
+                yield element

@@ -1,0 +1,147 @@
+"""The wrapper file: readable JSON, checked when it is loaded."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from lxml import etree
+
+from wrapper.errors import WrapperFileError
+from wrapper.files import write_atomically
+from wrapper.model.rules import Model, compiled
+from wrapper.model.template import MAX_TEMPLATE_DEPTH, Node
+
+FORMAT = 1
+MAX_FILE_BYTES = 64 * 2**20  # wrappers of the largest real pages are under 1 MB
+LINE_WIDTH = 160
+
+
+class _NoWrapper(WrapperFileError):
+    """JSON of some other kind."""
+
+
+def dumps(model: Model) -> str:
+    return _layout(msgspec.to_builtins(model), "") + "\n"
+
+
+def _layout(value: object, indent: str) -> str:
+    """JSON with whatever fits on a line on one line, so that a place reads as a row."""
+    deep = isinstance(value, dict) and "children" in value
+    if not deep:
+        line = json.dumps(value, ensure_ascii=False)
+        flat = not isinstance(value, dict | list) or (
+            isinstance(value, list) and all(isinstance(v, str) for v in value)
+        )
+        if flat or len(line) <= LINE_WIDTH:
+            return line
+    inner = indent + " "
+    if isinstance(value, dict):
+        lines = [
+            f"{inner}{json.dumps(key, ensure_ascii=False)}: {_layout(each, inner)}"
+            for key, each in value.items()
+        ]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    assert isinstance(value, list)
+    return "[\n" + ",\n".join(inner + _layout(each, inner) for each in value) + f"\n{indent}]"
+
+
+def save(model: Model, path: Path) -> None:
+    write_atomically(path, dumps(model))
+
+
+def load(path: Path) -> Model:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise WrapperFileError(
+                f"{path} is too large to be a wrapper: the limit is {MAX_FILE_BYTES >> 20} MB."
+            )
+        return loads(path.read_bytes(), str(path))
+    except OSError as error:
+        raise WrapperFileError(f"Can't read the wrapper {path}: {error.strerror}.") from error
+
+
+def load_folder(folder: Path) -> list[Model]:
+    """Examples and other JSON may lie beside the wrappers; a damaged wrapper is an error."""
+    models = []
+    for path in sorted(path for path in folder.glob("*") if path.suffix.lower() == ".json"):
+        try:
+            models.append(load(path))
+        except _NoWrapper:
+            continue
+        if [model.name for model in models].count(models[-1].name) > 1:
+            models[-1].name = path.stem
+    if not models:
+        raise WrapperFileError(f"{folder} holds no wrappers. The wrapper comes first, then the pages.")
+    return models
+
+
+def loads(data: bytes, name: str) -> Model:
+    remedy = "Restore it, or make it again with `wrapper learn`."
+    try:
+        plain = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        if data.lstrip()[:1] == b"<":
+            raise WrapperFileError(f"{name} is a page, not a wrapper. The wrapper comes first.") from error
+        raise WrapperFileError(f"{name} is not valid JSON ({error}). {remedy}") from error
+    version = plain.get("format") if isinstance(plain, dict) else None
+    if not isinstance(version, int) or version < 1:
+        raise _NoWrapper(f"{name} is not a wrapper file. `wrapper learn` makes one.")
+    if version > FORMAT:
+        raise WrapperFileError(
+            f"{name} has format {version}, but this release reads up to {FORMAT}. Upgrade wrapper-induction."
+        )
+    try:
+        model = msgspec.convert(plain, Model)
+        _check(model)
+    except (ValueError, re.error, etree.XPathError, RecursionError) as error:
+        raise WrapperFileError(f"{name} is damaged: {error}. {remedy}") from error
+    return model
+
+
+def _check(model: Model) -> None:
+    _check_tree(model.template, 0)
+    numbers = [node.id for node in model.template.walk()]
+    _check_unique(numbers, "the place")
+    if missing := model.wanted_nodes() - set(numbers):
+        raise ValueError(f"a rule reads place {min(missing)}, which the template lacks")
+    _check_unique([each.name for each in model.fields] + [each.name for each in model.records], "the name")
+    for records in model.lists():
+        _check_unique(
+            [each.name for each in records.columns] + [each.name for each in records.nested], "the name"
+        )
+    for field in model.all_fields():
+        for slot in field.slots:
+            if slot.attribute and not re.fullmatch(r"[^\s{}\x00-\x1f]+", slot.attribute):
+                raise ValueError(f"{slot.attribute!r} is no attribute's name")
+            re.compile(slot.pattern)
+            re.compile(slot.split)
+            compiled(slot.select or ".")
+        if field.profile and len(field.profile.centre) != len(field.profile.weights):
+            raise ValueError(f"the profile of {field.name!r} is incomplete")
+    for earlier in model.earlier:
+        _check(earlier)
+
+
+def _check_tree(node: Node, depth: int) -> None:
+    if depth > MAX_TEMPLATE_DEPTH:
+        raise ValueError(f"the template is deeper than {MAX_TEMPLATE_DEPTH}")
+    if not all(node.marks) or not all(node.shape):
+        raise ValueError(f"place {node.id} has an empty mark")
+    if (
+        len(node.extent) not in (0, 2)
+        or min(node.extent, default=0) < 0
+        or (node.tag == "#group" and not node.children)
+    ):
+        raise ValueError(f"place {node.id} is incomplete")
+    for child in node.children:
+        _check_tree(child, depth + 1)
+
+
+def _check_unique(values: Iterable[object], what: str) -> None:
+    seen = set()
+    for value in values:
+        if value in seen:
+            raise ValueError(f"{what} {value!r} is used twice")
+        seen.add(value)

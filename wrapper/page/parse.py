@@ -1,0 +1,138 @@
+"""Parsing. The ways in which lxml's tree differs from a browser's are settled here."""
+
+import re
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+from urllib.parse import urljoin
+
+from lxml import etree
+from w3lib.encoding import html_to_unicode, resolve_encoding
+
+from wrapper.errors import PageError
+from wrapper.page.containers import unwrapped
+from wrapper.page.script_json import ScriptData
+from wrapper.page.source import MAX_PAGE_BYTES, Page, too_large
+
+Element: TypeAlias = etree._Element
+
+MAX_DEPTH = 2048  # libxml2's own limit with huge_tree
+HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
+LIST_ITEMS = ("li", "dt", "dd")
+OTHER_FORMATS = {
+    b"%PDF-": "a PDF",
+    b"PK\x03\x04": "a zip archive or an Office file",
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"GIF8": "an image",
+    b"bplist": "a Safari web archive",
+}
+SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(https?://\S+)")
+PREAMBLE_CHARS = 512  # browsers write that comment straight after the doctype
+
+_parsers = threading.local()  # a parser keeps its error log, so threads can't share one
+
+
+@dataclass
+class Document:
+    page: Page
+    html: str
+    root: Element
+    body: Element
+    encoding: str = "utf-8"
+
+    @cached_property
+    def url(self) -> str | None:
+        saved = SAVED_FROM.search(self.html, 0, PREAMBLE_CHARS)
+        return self.page.url or (saved[1] if saved else None)
+
+    @cached_property
+    def base(self) -> str:
+        declared = self.root.find("head/base[@href]")
+        return _join(self.url or "", "" if declared is None else declared.get("href", "").strip())
+
+    @cached_property
+    def scripts(self) -> ScriptData:
+        return ScriptData(self.root)
+
+    def absolute(self, address: str) -> str:
+        if not self.base or address.startswith(("https://", "http://")):
+            return address
+        return _join(self.base, address)
+
+
+def _join(base: str, address: str) -> str:
+    try:
+        return urljoin(base, address)
+    except ValueError:  # such as an unclosed "[" in the host
+        return address
+
+
+def parse(page: Page) -> Document:
+    name = page.name or page.url or "The page"
+    page = unwrapped(page, name)
+    encoding, html = _decode(page, name)
+    if not hasattr(_parsers, "html"):
+        _parsers.html = etree.HTMLParser(
+            encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+        )
+    root = etree.fromstring(html.encode("utf-8", "replace"), _parsers.html) if "<" in html else None
+    if root is None:
+        problem = "holds no HTML" if html.strip() else "is empty"
+        raise PageError(f"{name} {problem}. Save the page again as HTML.")
+    error = _parsers.html.error_log.last_error
+    if error is not None and "depth" in error.message:
+        raise PageError(f"{name} nests elements deeper than the limit of {MAX_DEPTH}.")
+    etree.strip_tags(root, "wbr")
+    if next(root.iter("font"), None) is not None:
+        _close_list_items(root)
+    return Document(page, html, root, _gather_body(root), encoding)
+
+
+def _decode(page: Page, name: str) -> tuple[str, str]:
+    if len(page.html) > MAX_PAGE_BYTES:
+        raise too_large(name)
+    if isinstance(page.html, str):
+        return "utf-8", page.html.removeprefix("\ufeff")
+    for signature, kind in OTHER_FORMATS.items():
+        if page.html.startswith(signature):
+            raise PageError(f"{name} is {kind}, not HTML. Give the page's HTML instead.")
+    if page.encoding and not resolve_encoding(page.encoding):
+        raise PageError(f"{page.encoding!r} is not an encoding. Try a name such as utf-8, gbk or shift_jis.")
+    content_type = f"text/html; charset={page.encoding}" if page.encoding else None
+    return html_to_unicode(content_type, page.html, url=page.url)
+
+
+def _gather_body(root: Element) -> Element:
+    """Put all content into one <body>: lxml leaves some in <head>, after </body> and after </html>."""
+    body = root.find("body")
+    if body is None:
+        body = etree.SubElement(root, "body")
+    head = root.find("head")
+    if head is not None:
+        body[:0] = [child for child in head if child.tag not in HEAD_TAGS]
+    late = [*body.itersiblings(), *root.itersiblings()]
+    if body.tail and body.tail.strip():
+        late.insert(0, etree.Element("body"))
+        late[0].text, body.tail = writable(body.tail), None
+    if late:
+        body.extend(late)
+        etree.strip_tags(body, "html", "body")
+    return body
+
+
+def _close_list_items(root: Element) -> None:
+    """After an unclosed <font>, lxml puts the next list item inside the last; a browser doesn't."""
+    for item in reversed(list(root.iter(*LIST_ITEMS))):
+        outer = font = item.getparent()
+        while outer is not None and outer.tag == "font":
+            outer = outer.getparent()
+        if outer is not font and outer is not None and outer.tag in LIST_ITEMS:
+            for moved in reversed([item, *item.itersiblings()]):
+                outer.addnext(moved)
+
+
+def writable(text: str) -> str:
+    """lxml reads control characters but refuses to be given them."""
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text)

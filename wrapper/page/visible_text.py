@@ -1,0 +1,153 @@
+"""The text that a reader sees, and the data that attributes carry."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from lxml import etree
+
+from wrapper.page.items import BLOCKS, UNSEEN, Item, Run, Text, has_word
+from wrapper.page.parse import Document, Element
+
+# Joiners (U+200C, U+200D) stay: they change how Persian, Indic scripts and emoji read.
+INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad\x00-\x08\x0e-\x1b\x7f-\x9f]")
+HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+# Class names that CSS frameworks and site generators agree on. With a breakpoint beside it
+# ("hidden md:block", "d-none d-md-block") the element is shown on a desktop.
+HIDING_CLASS = re.compile(
+    r"(?:^|\s)(?:hidden|hide|d-none|sr-only|visually-?hidden|screen-reader-text|headerlink)(?:\s|$)"
+)
+SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
+NOT_READ = UNSEEN | {"select", "textarea"}
+LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "data-actualsrc", "data-url")
+PLACEHOLDER = re.compile(r"^data:|(?:blank|spacer|placeholder|loading|pixel|transparent|lazy)[^/]*$", re.I)
+SRCSET_ENTRY = re.compile(r"\s*(\S+?)(?:\s+([\d.]+)[wx]\s*(?:,|$)|,\s|,?\s*$)")
+
+
+def clean(text: str) -> str:
+    text = " ".join(text.split())
+    return text if text.isprintable() else " ".join(INVISIBLE.sub("", text).split())
+
+
+@lru_cache(maxsize=4096)
+def is_hiding_class(classes: str) -> bool:
+    return bool(HIDING_CLASS.search(classes)) and not SHOWN_WHEN_WIDE.search(classes)
+
+
+def is_hidden(element: Element) -> bool:
+    for name in element.keys():  # noqa: SIM118 (an element is no dict)
+        if name == "class":
+            if is_hiding_class(element.get(b"class")):
+                return True
+        elif name == "hidden" or (name == "style" and HIDING_STYLE.search(element.get("style", ""))):
+            return True
+    return False
+
+
+def text_of(item: Item) -> str:
+    """Hidden descendants are left out; an item that is itself hidden still has its text."""
+    parts: list[str] = []
+    if isinstance(item, Run):
+        _write_run(item, parts)
+    elif isinstance(item, Text) or not len(item):
+        return clean(item.text or "")
+    else:
+        _write(item, parts)
+    return clean("".join(parts))
+
+
+def whole_text(element: Element) -> str:
+    """As it stands in the source, with what is hidden. It is many times quicker to get than `text_of`."""
+    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+
+def _write_run(run: Run, parts: list[str]) -> None:
+    for item in run.items:
+        if isinstance(item, Text):
+            parts.append(item.text)
+        elif isinstance(item, Run):
+            _write_run(item, parts)
+        elif not is_hidden(item):
+            gap = " " if item.tag in BLOCKS else ""
+            parts.append(gap)
+            _write(item, parts)
+            parts.append(item.tail if item.tail and item.tail.isspace() else gap)
+
+
+def _write(element: Element, parts: list[str]) -> None:
+    pending: list[Element | str] = [*element[:]]
+    pending.reverse()
+    parts.append(element.text or "")
+    while pending:
+        child = pending.pop()
+        if isinstance(child, str):
+            parts.append(child)
+            continue
+        tag, tail = child.tag, child.tail or ""
+        if tag in NOT_READ or is_hidden(child):
+            parts.append(tail)
+            continue
+        if tag in BLOCKS:
+            parts.append(" ")
+            tail = " " + tail
+        parts.append(child.text or "")
+        if len(child):
+            pending.append(tail)
+            pending += reversed(child[:])
+        else:
+            parts.append(tail)
+
+
+def shown_texts(root: Element) -> Iterator[str]:
+    """Each stretch of text that has a letter or digit, in the page's order."""
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        text = (
+            element.tail if event == "end" else None if element.tag in ("script", "style") else element.text
+        )
+        if text and has_word(text):
+            yield text
+
+
+def first_text(item: Item) -> str:
+    """The first stretch of text in an item that has a letter or digit, as it stands in the source."""
+    if isinstance(item, Run):
+        return next(filter(None, map(first_text, item.items)), "")
+    text = item.text
+    if text and has_word(text):
+        return text
+    if isinstance(item, Text) or not len(item):
+        return ""
+    for inner in item.iterdescendants():
+        text = inner.text
+        if text and inner.tag not in NOT_READ and has_word(text):
+            return text
+        text = inner.tail
+        if text and not len(inner) and has_word(text):
+            return text
+    return next(filter(has_word, (child.tail or "" for child in item)), "")
+
+
+def attribute_of(item: Item, name: str, document: Document) -> str:
+    if not isinstance(item, Element):
+        return ""
+    if name == "src":
+        address = image_address(item)
+    elif name == "href":
+        address = item.get("href", "").strip()
+    else:
+        return clean(item.get(name, ""))
+    return address and document.absolute(address)
+
+
+def image_address(image: Element) -> str:
+    """The real address of an image, though `src` may hold a stand-in until a script runs."""
+    for name in LAZY_SOURCES:
+        if address := image.get(name, "").strip():
+            return address
+    address = image.get("src", "").strip()
+    if address and not PLACEHOLDER.search(address):
+        return address
+    choices = SRCSET_ENTRY.findall(image.get("data-srcset") or image.get("srcset") or "")
+    if choices:
+        return str(max(choices, key=lambda choice: (len(choice[1]), choice[1]))[0])
+    return "" if address.startswith("data:") else address

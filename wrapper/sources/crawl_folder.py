@@ -1,0 +1,80 @@
+"""The pages of a crawl. Its index tells where each address's latest version lies in the WARC file."""
+
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from io import BytesIO
+from pathlib import Path
+
+from wrapper.errors import CrawlError
+from wrapper.page.source import Page, Unreadable
+from wrapper.sources.archives import Archive
+
+INDEX, PAGES, FILES = "crawl.sqlite", "pages.warc.gz", "files"
+FORMAT = 1
+ROWS_AT_A_TIME = 500  # a reader that held the index open would keep a crawl from starting
+BUSY_SECONDS = 30
+
+
+def connection(folder: Path, create: bool = False) -> sqlite3.Connection:
+    uri = f"{(folder / INDEX).resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+    database = sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+    database.row_factory = sqlite3.Row
+    if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+        database.close()
+        raise CrawlError(f"The crawl in {folder} was made by a newer version. Upgrade wrapper-induction.")
+    return database
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(connection(folder)) as database:
+            yield database
+    except sqlite3.Error as error:
+        raise CrawlError(
+            f"Can't read {folder / INDEX}: {error}. The pages can still be read from {folder / PAGES}."
+        ) from error
+
+
+def is_begun(folder: Path) -> bool:
+    with reading(folder) as database:
+        return bool(database.execute("SELECT 1 FROM sqlite_master").fetchone())
+
+
+def rows(folder: Path, columns: str, condition: str = "1") -> Iterator[sqlite3.Row]:
+    query = f"SELECT id, {columns} FROM addresses WHERE id > ? AND {condition} ORDER BY id LIMIT ?"
+    last = 0
+    while True:
+        with reading(folder) as database:
+            found = database.execute(query, [last, ROWS_AT_A_TIME]).fetchall()
+        if not found:
+            return
+        yield from found
+        last = found[-1]["id"]
+
+
+def count_crawled(folder: Path) -> int:
+    with reading(folder) as database:
+        return int(database.execute("SELECT count(start) FROM addresses").fetchone()[0])
+
+
+def crawled_pages(
+    folder: Path, encoding: str | None = None, outcomes: Collection[str] | None = None
+) -> Iterator[Page | Unreadable]:
+    for row in rows(folder, "url, start, size, outcome", "start IS NOT NULL"):
+        if outcomes is None or row["outcome"] in outcomes:
+            yield stored_page(folder, row, encoding)
+
+
+def stored_page(folder: Path, row: sqlite3.Row, encoding: str | None = None) -> Page | Unreadable:
+    try:
+        with (folder / PAGES).open("rb") as file:
+            file.seek(row["start"])
+            record = file.read(row["size"])
+    except OSError as error:
+        return Unreadable(row["url"], f"Can't read {folder / PAGES}: {error.strerror}.")
+    page = next(Archive(row["url"], encoding, bool).from_stream(BytesIO(record)))
+    if isinstance(page, Page) and page.url:
+        return page
+    return Unreadable(row["url"], f"{row['url']} is damaged in {folder / PAGES}. Crawl into a new folder.")

@@ -1,0 +1,128 @@
+"""The pages that a command's arguments stand for."""
+
+import glob
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from wrapper.errors import PageError
+from wrapper.page.source import Page, PageFile, PageLike, Unreadable, name_of
+from wrapper.sources import crawl_folder
+from wrapper.sources.archives import ARCHIVE_NAME, WARC_NAME, Archive
+from wrapper.sources.patterns import Patterns, spellings
+
+PAGE_NAME = re.compile(r"(?i)\.(?:[sxm]?html?|mht|php|aspx?|jsp)(?:\.gz)?$")
+# Where browsers put a saved page's images, scripts and frames.
+RESOURCE_FOLDER = re.compile(r"(?i).+(?:[_.]files|-Dateien|_fichiers|_archivos|_arquivos|_bestanden)")
+
+Source = Page | PageFile | Unreadable
+
+
+def is_page_name(name: str) -> bool:
+    return bool(PAGE_NAME.search(name))
+
+
+def several(pages: Iterable[PageLike]) -> Iterable[PageLike]:
+    """A lone page stands for a list of one, and a folder for the pages in it."""
+    if isinstance(pages, os.PathLike):
+        return find_pages([os.fspath(pages)])
+    return [pages] if isinstance(pages, str | bytes | Page) else pages
+
+
+def find_pages(
+    arguments: Sequence[str], encoding: str | None = None, only: Sequence[str] = ()
+) -> Iterator[Source]:
+    """An argument that stands for no page is refused before any is read."""
+    for argument in arguments:
+        if next(_paths(argument), None) is None:
+            raise PageError(_why_none(argument))
+    pages = (page for argument in arguments for path in _paths(argument) for page in _pages(path, encoding))
+    return _fitting(pages, only) if only else pages
+
+
+def _fitting(pages: Iterator[Source], only: Sequence[str]) -> Iterator[Source]:
+    patterns, name, count = Patterns(only), "", 0
+    for page in pages:
+        if patterns.allow(*spellings(name := name_of(page) or "")):
+            count += 1
+            yield page
+    if not count:
+        raise PageError(f"No page fits --only {', '.join(only)}. The pages have names such as {name}.")
+
+
+def count_pages(arguments: Sequence[str], only: Sequence[str] = ()) -> int | None:
+    """None if only reading them all would tell."""
+    count = 0
+    for path in (path for argument in arguments for path in _paths(argument)):
+        if only or path == "-" or ARCHIVE_NAME.search(path):
+            return None
+        count += crawl_folder.count_crawled(Path(path).parent) if _is_crawl(path) else 1
+    return count
+
+
+def _pages(path: str, encoding: str | None) -> Iterator[Source]:
+    if path == "-":
+        return Archive(path, encoding, _is_page_path).from_stream(sys.stdin.buffer)
+    if _is_crawl(path):
+        return crawl_folder.crawled_pages(Path(path).parent, encoding)
+    if ARCHIVE_NAME.search(path):
+        return Archive(path, encoding, _is_page_path).from_file()
+    return iter([PageFile(path, encoding)])
+
+
+def _is_crawl(path: str) -> bool:
+    return os.path.basename(path) == crawl_folder.INDEX
+
+
+def _why_none(argument: str) -> str:
+    if os.path.isfile(os.path.join(argument, crawl_folder.INDEX)):
+        return f"The crawl in {argument} holds no pages. Its report.csv tells why."
+    if re.match(r"(?i)https?://", argument):
+        return f"{argument} is an address. Fetch it first: wrapper crawl '{argument}' -o site --max-pages 20"
+    if os.path.isdir(argument):
+        pattern = os.path.join(argument, "*")
+        return f"{argument} holds no .html files. For archives or other names, give a pattern: '{pattern}'."
+    return f"There is no file or folder {argument}."
+
+
+def _paths(argument: str) -> Iterator[str]:
+    is_literal = argument == "-" or os.path.lexists(argument)
+    for path in [argument] if is_literal else sorted(glob.iglob(argument, recursive=True), key=_natural):
+        if not os.path.isdir(path):
+            yield path
+        elif is_literal or not ("**" in argument or _is_passed_over(os.path.basename(path))):
+            yield from _walk(path)  # "**" lists what the folders hold by itself
+
+
+def _walk(top: str) -> Iterator[str]:
+    unlisted: list[OSError] = []
+    for folder, inner, names in os.walk(top, onerror=unlisted.append):
+        inner[:] = sorted((name for name in inner if not _is_passed_over(name)), key=_natural)
+        names.sort(key=_natural)
+        if crawl_folder.INDEX in names:  # its WARC file holds earlier versions too
+            inner[:] = (name for name in inner if name != crawl_folder.FILES)
+            names = [name for name in names if name != crawl_folder.PAGES]
+            if crawl_folder.count_crawled(Path(folder)):
+                yield os.path.join(folder, crawl_folder.INDEX)
+        yield from (
+            os.path.join(folder, name) for name in names if _is_page_path(name) or WARC_NAME.search(name)
+        )
+    if unlisted:
+        raise PageError(f"Can't list {unlisted[0].filename}: {unlisted[0].strerror}.")
+
+
+def _is_page_path(path: str) -> bool:
+    *folders, name = path.split("/")
+    return is_page_name(name) and not name.startswith(".") and not any(map(_is_passed_over, folders))
+
+
+def _is_passed_over(folder: str) -> bool:
+    hidden = folder.startswith(".") and folder not in (".", "..")
+    return hidden or folder == "__MACOSX" or bool(RESOURCE_FOLDER.fullmatch(folder))
+
+
+def _natural(name: str) -> str:
+    """2.html comes before 10.html."""
+    return re.sub(r"\d+", lambda digits: f"{len(digits[0]):02}{digits[0]}", name)
