@@ -40,6 +40,10 @@ def test_however_it_was_saved(saved):
         ("<p>shown<span hidden>not</span><script>no()</script></p>", "shown"),
         ("<p><ruby>漢<rt>かん</rt></ruby>字</p>", "漢字"),
         ("<div>" * 1000 + "deep", "deep"),
+        ("<i>" + "<div>" * 3000 + "deeper than lxml goes", "deeper than lxml goes"),
+        ("<p>£27<sup>80</sup> each</p>", "£27.80 each"),
+        ("<p>10<sup>12</sup></p>", "1012"),
+        ("<p><del>£65.00</del> <ins>£48.75</ins></p>", "£48.75"),
     ],
     ids=lambda value: value[:20],
 )
@@ -52,11 +56,10 @@ def test_the_text_a_reader_sees(html, text):
     [
         (b"", "empty"),
         (b"%PDF-1.7 <<", "PDF"),
-        (b"<div>" * 3000, "deeper"),
         (b"<p>" + b" " * 2**26, "64 MB"),
         (Path("no-such-page.html"), "No such file"),
     ],
-    ids=["empty", "pdf", "deep", "large", "missing"],
+    ids=["empty", "pdf", "large", "missing"],
 )
 def test_an_unreadable_page_is_an_error_result(books, data, cause):
     result = books.apply(data)

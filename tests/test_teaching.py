@@ -5,7 +5,7 @@ import pytest
 from pages import book, book_values, page, taught
 
 import wrapper
-from wrapper.extraction.values import cut
+from wrapper.extraction.locate import cut
 from wrapper.learning.from_examples.patterns import patterns_for
 
 CASES = sorted((Path(__file__).parent / "cases").iterdir())

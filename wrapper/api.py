@@ -8,7 +8,7 @@ from typing import Any
 
 from wrapper.batch.workers import apply_all
 from wrapper.crawling.folder import Crawl
-from wrapper.extraction.extractor import Extractor, attempt
+from wrapper.extraction.extractor import Extractor, Extras, attempt
 from wrapper.extraction.result import Notice, Result
 from wrapper.extraction.route import Dispatcher, failure
 from wrapper.model import edit, file
@@ -33,9 +33,13 @@ class Wrapper:
     def _extractor(self) -> Extractor:
         return Extractor(self._model)
 
-    def apply(self, page: PageLike, *, metadata: bool = False) -> Result:
-        """Extract one page. One that can't be read gives a result with the status "error"."""
-        return self._extractor.apply(checked(page), metadata)
+    def apply(self, page: PageLike, *, metadata: bool = False, explain: bool = False) -> Result:
+        """Extract one page. One that can't be read gives a result with the status "error".
+
+        `metadata` adds what the page declares about itself. `explain` adds `evidence`: for each value, its
+        XPath on this page, what spoke for and against it, and its closest rival.
+        """
+        return self._extractor.apply(checked(page), Extras(metadata, explain))
 
     def apply_many(
         self,
@@ -44,9 +48,10 @@ class Wrapper:
         *,
         scheduler: str | None = None,
         metadata: bool = False,
+        explain: bool = False,
     ) -> Iterator[Result]:
         """A result for each page, in order, from `jobs` processes (-1: one a core) or a Dask cluster."""
-        return apply_all(self._extractor, pages, jobs, scheduler, metadata)
+        return apply_all(self._extractor, pages, jobs, scheduler, Extras(metadata, explain))
 
     def rename(self, old: str, new: str) -> "Wrapper":
         """A wrapper with a field, key, list or column ("list.column") renamed."""
@@ -100,7 +105,11 @@ class Wrapper:
             entry.path: {
                 "xpath": entry.part.xpath or None,
                 "regex": next(
-                    (slot.pattern or None for slot in getattr(entry.part, "slots", ()) if entry.part.xpath),
+                    (
+                        each.pattern or None
+                        for each in getattr(entry.part, "locators", ())
+                        if entry.part.xpath
+                    ),
                     None,
                 ),
             }
@@ -108,6 +117,7 @@ class Wrapper:
         }
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the wrapper to `path` as JSON. A file that is there is replaced whole, or not at all."""
         file.save(self._model, Path(path))
 
     def __reduce__(self) -> tuple[type["Wrapper"], tuple[Model]]:
@@ -138,10 +148,11 @@ class Router:
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> "Router":
         """Open every wrapper in a folder."""
-        return cls(map(Wrapper, file.load_folder(Path(folder))))
+        return cls(Wrapper(each.model) for each in file.load_folder(Path(folder)))
 
-    def apply(self, page: PageLike, *, metadata: bool = False) -> Result:
-        return self._dispatcher.apply(checked(page), metadata)
+    def apply(self, page: PageLike, *, metadata: bool = False, explain: bool = False) -> Result:
+        """As `Wrapper.apply`, with the wrapper that fits the page. A page that none fits is a "mismatch"."""
+        return self._dispatcher.apply(checked(page), Extras(metadata, explain))
 
     def apply_many(
         self,
@@ -150,8 +161,10 @@ class Router:
         *,
         scheduler: str | None = None,
         metadata: bool = False,
+        explain: bool = False,
     ) -> Iterator[Result]:
-        return apply_all(self._dispatcher, pages, jobs, scheduler, metadata)
+        """As `Wrapper.apply_many`, with the wrapper that fits each page."""
+        return apply_all(self._dispatcher, pages, jobs, scheduler, Extras(metadata, explain))
 
 
 def cluster(pages: Iterable[PageLike], jobs: int = 1) -> list[int | None]:
@@ -202,7 +215,7 @@ def learn(
 
 def load(path: str | os.PathLike[str]) -> Wrapper:
     """Open a saved wrapper."""
-    return Wrapper(file.load(Path(path)))
+    return Wrapper(file.load(Path(path)).model)
 
 
 def read(page: PageLike) -> Result:

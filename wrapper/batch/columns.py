@@ -8,6 +8,7 @@ from wrapper.errors import WrapperError
 from wrapper.model.rules import Field, Model
 
 MAX_NEW_KEYS = 500  # SQLite allows 2,000 columns; rarer keys share the column below
+ON_REQUEST = ("metadata", "evidence")
 OTHER_PAIRS = "other_pairs"
 ABOUT_THE_PAGE = ("source", "url", "wrapper", "status", "fit", "warnings", "error")
 
@@ -81,10 +82,10 @@ def _kind(value_type: str) -> str:
 def _page_columns(models: Sequence[Model], results: Iterable[dict[str, Any]]) -> list[Column]:
     known = {key.name or key.label: key.type for model in models for key in model.keys if not key.dropped}
     new: Counter[str] = Counter()
-    has_metadata = False
+    extras: set[str] = set()
     for result in results:
         new.update(key for key in result["pairs"] if key not in known)
-        has_metadata = has_metadata or "metadata" in result
+        extras |= result.keys() & set(ON_REQUEST)
     common = sorted(sorted(new, key=lambda key: (-new[key], key))[:MAX_NEW_KEYS])
     return [
         *(column for model in models for field in model.fields for column in _columns(field, "fields")),
@@ -92,7 +93,7 @@ def _page_columns(models: Sequence[Model], results: Iterable[dict[str, Any]]) ->
         *[Column(OTHER_PAIRS, "", OTHER_PAIRS, "json")] * (len(new) > len(common)),
         *(Column(each.name, "records", each.name, "json") for model in models for each in model.records),
         *[Column("content", "", "content")] * any(model.content for model in models),
-        *[Column("metadata", "", "metadata", "json")] * has_metadata,
+        *(Column(name, "", name, "json") for name in ON_REQUEST if name in extras),
     ]
 
 

@@ -52,8 +52,8 @@ class Job:
             stream.flush()
 
     def to_file(self, pages: Iterable[PageLike], output: Path, resume: bool, settings: object) -> None:
-        """`settings` are whatever else changes the results; a run goes on only with the same."""
-        job = sha256(msgspec.json.encode([self.models, settings])).hexdigest()
+        """`settings` are the wrappers and options, as plain data. A run goes on only with the same."""
+        job = sha256(msgspec.json.encode(settings)).hexdigest()
         with closing(Journal(output, job)) as journal:
             if resume:
                 for _ in self._counted(journal.resume()):

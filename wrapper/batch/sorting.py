@@ -13,7 +13,7 @@ import numpy
 from wrapper.batch.workers import in_order
 from wrapper.errors import PageError
 from wrapper.learning.samples import structure_of
-from wrapper.matching.features import as_label
+from wrapper.page.labels import as_label
 from wrapper.page.parse import Document, parse
 from wrapper.page.source import PageLike, as_page, name_of
 from wrapper.page.visible_text import shown_texts

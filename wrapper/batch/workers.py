@@ -14,7 +14,7 @@ from typing import TypeVar
 import msgspec
 
 from wrapper.errors import PageError, WrapperError
-from wrapper.extraction.extractor import Extractor
+from wrapper.extraction.extractor import Extractor, Extras
 from wrapper.extraction.result import Result
 from wrapper.extraction.route import Dispatcher
 from wrapper.model.rules import Model
@@ -35,18 +35,18 @@ def apply_all(
     pages: Iterable[PageLike],
     jobs: int,
     scheduler: str | None,
-    metadata: bool,
+    extras: Extras,
 ) -> Iterator[Result]:
     if jobs == 1 and not scheduler:
-        return (reader.apply(checked(page), metadata) for page in several(pages))
+        return (reader.apply(checked(page), extras) for page in several(pages))
     packed = msgspec.msgpack.encode(reader.model if isinstance(reader, Extractor) else reader.models)
-    answers = in_order(partial(_apply, packed, metadata), pages, jobs, scheduler)
+    answers = in_order(partial(_apply, packed, extras), pages, jobs, scheduler)
     return (pickle.loads(answer) for answer in answers)
 
 
-def _apply(packed: bytes, metadata: bool, page: PageLike) -> bytes:
+def _apply(packed: bytes, extras: Extras, page: PageLike) -> bytes:
     """Results wait as bytes: as objects, the garbage collector would go through them again and again."""
-    return pickle.dumps(_unpacked(packed).apply(page, metadata))
+    return pickle.dumps(_unpacked(packed).apply(page, extras))
 
 
 @lru_cache(maxsize=4)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     "--markdown", type=options.FOLDER, help="Also write each page's content to a file in this folder."
 )
 @click.option("--metadata", is_flag=True, help="Add the metadata that the pages declare.")
+@click.option("--explain", is_flag=True, help="Add the evidence: where each value is, and what spoke for it.")
 @options.jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address.")
 @click.option("--resume", is_flag=True, help="Go on with a run that was stopped.")
@@ -53,6 +54,7 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
     from wrapper.batch.columns import check_list
     from wrapper.batch.job import Job
     from wrapper.batch.outputs import JSON_SUFFIXES, check_output
+    from wrapper.model import file
     from wrapper.report.progress import progress_bar
     from wrapper.sources.files import count_pages, find_pages
 
@@ -61,8 +63,9 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
     output = None if output == Path("-") else output
     if how["resume"] and not output:
         raise click.UsageError("--resume needs the -o of the run that was stopped.")
-    reader = api.Router.load(wrapper_file) if wrapper_file.is_dir() else api.load(wrapper_file)
-    models = [each._model for each in getattr(reader, "wrappers", [reader])]
+    stored = file.load_folder(wrapper_file) if wrapper_file.is_dir() else [file.load(wrapper_file)]
+    models = [each.model for each in stored]
+    reader = api.Router(map(api.Wrapper, models)) if wrapper_file.is_dir() else api.Wrapper(models[0])
     is_device = output is not None and output.exists() and not output.is_file()
     with options.as_wrong_call():
         if output and not is_device:
@@ -77,12 +80,20 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
             how["records"] or (output and not is_device and output.suffix.lower() not in JSON_SUFFIXES)
         ):
             raise WrapperError("--sections writes JSON, and can't be combined with --records.")
+        if how["explain"] and (how["records"] or how["sections"]):
+            raise WrapperError(
+                "--explain adds to a page's whole result, so leave out --records and --sections."
+            )
     found = find_pages(pages, how["encoding"], how["only"])
     with progress_bar(
         partial(count_pages, pages, how["only"]), wanted=bool(output) or not sys.stdout.isatty()
     ) as advance:
         work = partial(
-            reader.apply_many, jobs=how["jobs"], scheduler=how["scheduler"], metadata=how["metadata"]
+            reader.apply_many,
+            jobs=how["jobs"],
+            scheduler=how["scheduler"],
+            metadata=how["metadata"],
+            explain=how["explain"],
         )
         job = Job(models, work, how["records"], how["sections"], how["markdown"], advance)
         if output is None or is_device:
@@ -90,12 +101,14 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
                 job.to_stream(found, stream)
         else:
             try:
-                job.to_file(
-                    found,
-                    output,
-                    how["resume"],
-                    settings=[how["encoding"], how["metadata"], str(how["markdown"])],
-                )
+                # Runs that were stopped under earlier releases are known by this very list.
+                chosen = [
+                    how["encoding"],
+                    how["metadata"],
+                    str(how["markdown"]),
+                    *["explain"] * how["explain"],
+                ]
+                job.to_file(found, output, how["resume"], [[each.plain for each in stored], chosen])
             except (KeyboardInterrupt, OSError, WrapperError) as error:
                 raise _stopped(error, output, job.tally) from error
     sys.exit(report_tally(job.tally, how["strict"], how["min_fill"]))

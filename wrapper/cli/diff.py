@@ -67,7 +67,7 @@ def _compare(old: Path, new: Path) -> None:
     from wrapper.report.comparison import differences
     from wrapper.report.tables import table
 
-    rows = list(differences(load(old), load(new)))
+    rows = list(differences(load(old).model, load(new).model))
     options.display(table(f"{old} -> {new}", rows))
     options.say(f"{options.counted(len(rows), 'difference')} in what they extract.")
 

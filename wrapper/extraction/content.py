@@ -8,11 +8,11 @@ from typing import Any
 
 from lxml import etree
 
-from wrapper.extraction.grids import settle_table
+from wrapper.extraction.markdown_tables import settle_table
 from wrapper.model.rules import Content
 from wrapper.page.items import HEADINGS, UNSEEN, has_word
 from wrapper.page.parse import Document, Element, writable
-from wrapper.page.split_values import CJK
+from wrapper.page.spelling import CJK
 from wrapper.page.visible_text import (
     HIDING_STYLE,
     clean,

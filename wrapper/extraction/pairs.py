@@ -2,27 +2,31 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
-from wrapper.matching.features import COLON, MAX_LABEL_CHARS, has_letter
+from lxml import etree
+
 from wrapper.model.template import MAX_TEMPLATE_DEPTH
 from wrapper.page.items import BLOCKS, HEADINGS, MARK, Item, Text, children, has_word, holder
-from wrapper.page.parse import Element
-from wrapper.page.split_values import CJK, split_items
-from wrapper.page.visible_text import NOT_READ, clean, first_text, is_hidden, text_of, whole_text
+from wrapper.page.labels import COLON, MAX_LABEL_CHARS, as_key, as_label, ends_in_colon, is_same_label
+from wrapper.page.parse import Document, Element
+from wrapper.page.spelling import CJK
+from wrapper.page.split_values import split_items
+from wrapper.page.table_grid import Grid
+from wrapper.page.visible_text import NOT_READ, first_text, is_hidden, text_of, whole_text
 
-MAX_KEY_WORDS = 7
 MAX_HEADING_KEY_WORDS = 3
 CELLS = frozenset({"td", "th", "dt"})
+ROWS = HEADINGS | {"dl", "li", "tr"}  # a label in one of these never has its value in another
 TITLES = frozenset({"a", "h1", "h2", "h3"})
 MAX_KEY_DESCENDANTS = 7
 MAX_KEY_ELEMENTS = 3  # children of a label: a link, a footnote sign, a colon
-PADDING = re.compile(rf"(?<=[{CJK}]) (?=[{CJK}])")
-NOT_IN_A_KEY = re.compile(r"[。，！!“”\"«»=@{}<>]|[a-z]{3}[.,;] |://")
 # In "Colour: red Size: L", where the second key starts: after a separator or a wide gap, else one word.
 KEY_START = re.compile(r"(?s).*(?:\s[/|·•]\s|[,;，；｜|。]|\s\s|[\u3000\n])")
 LAST_WORD = re.compile(rf"(?:(?<![{CJK}])(?:[{CJK}]\s+)+[{CJK}]|\S+)\s*$")
+LABEL_DEPTH = 3  # how many elements may lie around a label, inside the one that also holds its value
+_TEXTS_WITH = etree.XPath(".//text()[contains(., $part)]")
 
 
 class Pair(NamedTuple):
@@ -37,21 +41,6 @@ class _Label(NamedTuple):
     key: str
     item: Item
     bare: bool = False
-
-
-def as_key(text: str) -> str:
-    """The label without its colon and padding ("本 社："), or "" if it is no label."""
-    return _remembered_key(text) if len(text) <= 4 * MAX_LABEL_CHARS else _as_key(text)
-
-
-def _as_key(text: str) -> str:
-    key = PADDING.sub("", clean(text)).strip(" :：·•|/-–*,;")
-    if len(key) > MAX_LABEL_CHARS or key.count(" ") >= MAX_KEY_WORDS or NOT_IN_A_KEY.search(key):
-        return ""
-    return key if has_letter(key) else ""
-
-
-_remembered_key = lru_cache(maxsize=8192)(_as_key)  # labels come on every page
 
 
 def style_of(element: Element) -> str:
@@ -90,6 +79,8 @@ class PairReader:
                 inner = [pair for item in items if item.tag in BLOCKS for pair in self._inside(item, depth)]
                 marked_up = inner and any(isinstance(pair.label, Element) for pair in inner)
                 titled = any(isinstance(each, Element) and _has_heading(each) for each in items)
+                if items and self._is_another_row(token, items[0], tokens[index], depth):
+                    continue
                 if titled or marked_up and (len(inner) > 1 or token.item.tag not in ("dt", "th")):
                     continue  # a heading over pairs, not a key
                 if values := split_items(items):
@@ -98,6 +89,21 @@ class PairReader:
             elif isinstance(token, Element):
                 pairs += self._inside(token, depth)
         return pairs
+
+    def _is_another_row(self, label: _Label, value: Item, follower: Item | _Label, depth: int) -> bool:
+        """Has the label lost its value, so that what follows is the next row, with a label of its own?"""
+        own = label.item
+        if not isinstance(value, Element) or (own.tag in CELLS and value.tag in ("td", "dd")):
+            return False
+        is_below = value.tag in BLOCKS or (not isinstance(follower, _Label) and follower.tag == "br")
+        is_twin = is_below and isinstance(own, Element) and style_of(own) == style_of(value)
+        if is_twin and (own.tag in ROWS or _starts_alike(own, value)):
+            return True
+        start = first_text(value) if is_below and depth < MAX_TEMPLATE_DEPTH else ""
+        inner = self._read(value, depth + 1)[:1] if start else []
+        return any(
+            (is_twin or isinstance(each.label, Element)) and first_text(each.label) == start for each in inner
+        )
 
     def _inside(self, item: Item, depth: int) -> list[Pair]:
         if depth >= self.depth or not isinstance(item, Element) or item.tag in NOT_READ:
@@ -139,6 +145,7 @@ class PairReader:
             if follower is None or item.tag == "br":  # nothing that it could name
                 tokens.append(item)
                 first = True
+                awaiting = awaiting and not (follower is not None and ends_in_colon(first_text(follower)))
                 continue
             # A row with a cell for its label is no label itself, and most items are such rows.
             text = "" if item.tag == "tr" and len(item) > 1 else self._short_text(item)  # type: ignore[arg-type]
@@ -176,8 +183,10 @@ class PairReader:
             return _Label(key, item)
         if item.tag == "dt" or (item.tag == "th" and _heads_one_cell(siblings)):
             return _Label(key, item, bare=True)
-        if awaiting or item.tag in ("tr", "li"):  # a row with only its label left has no value
+        if item.tag in ("tr", "li"):  # a row with only its label left has no value
             return None
+        if awaiting:  # a heading of the same rank is no value
+            return _Label(key, item, bare=True) if item.tag in HEADINGS and key in self.bare_keys else None
         assert isinstance(item, Element)
         styled = first and self.key_styles and style_of(item) in self.key_styles
         if styled and item.tag in BLOCKS:
@@ -218,7 +227,8 @@ class PairReader:
             if isinstance(token, _Label):
                 break
             if token.tag == "br" or token.tag == "hr":
-                if filled or not _continues_below(tokens, end):
+                is_emptied = any(isinstance(each, Element) and each.tag != "img" for each in items)
+                if filled or is_emptied or not _continues_below(tokens, end):
                     break
             elif token.tag in BLOCKS:
                 if filled and not (token.tag == "dd" == items[-1].tag):
@@ -235,6 +245,13 @@ class PairReader:
                 filled = filled or bool(first_text(token))
             end += 1
         return items, end
+
+
+def _starts_alike(row: Item, other: Element) -> bool:
+    """Does the other row start with a label marked up like this one's, and go on after it?"""
+    if not isinstance(row, Element) or not len(row) or not len(other):
+        return False
+    return style_of(row[0]) == style_of(other[0]) and text_of(other[0]) not in ("", text_of(other))
 
 
 def _has_colon(text: str) -> bool:
@@ -295,18 +312,38 @@ class KeyReader(PairReader):
     def __init__(self, key: str) -> None:
         super().__init__([key])
         self.key = key
-        [self.start] = self.key_starts
+        # A Chinese or Japanese label may be padded, and a word may gain or lose its plural ending.
+        self.start = min(self.key_starts).removesuffix("(s)").removesuffix("s")
 
     def _may_hold_pair(self, element: Element) -> bool:
         return self.start in whole_text(element)
 
     def find(self, block: Item) -> Pair | None:
-        return next((pair for pair in self.read(block) if pair.key == self.key), None)
+        return next((pair for pair in self.read(block) if is_same_label(pair.key, self.key)), None)
+
+
+def texts_labelled(label: str, document: Document) -> Iterator[Text]:
+    """The texts of the page that start with this label."""
+    start = KeyReader(label).start
+    for text in _TEXTS_WITH(document.body, part=start) if start in document.html else ():
+        owner = text.getparent()
+        if is_same_label(as_label(text), label) and (text.is_tail or owner.tag not in NOT_READ):
+            yield Text(str(text), owner, text.is_tail)
+
+
+def pairs_labelled(label: str, document: Document) -> Iterator[Pair]:
+    """The pairs with this label, wherever they stand."""
+    reader = KeyReader(label)
+    for text in texts_labelled(label, document):
+        around = [holder(text), *islice(holder(text).iterancestors(), LABEL_DEPTH)]
+        if not any(map(is_hidden, around)):
+            yield from islice(filter(None, map(reader.find, around)), 1)
 
 
 def read_header_row(table: Item) -> Iterator[Pair]:
-    """A table with a header and one row."""
-    rows = [row for row in holder(table).iter("tr") if first_text(row)]
-    for heading, cell in zip(children(rows[-2]), children(rows[-1])) if len(rows) > 1 else ():
-        if (key := as_key(text_of(heading))) and (values := split_items([cell])):
-            yield Pair(key, values, heading, [cell], bare=True)
+    """A table that had one row on every sample. If it has gained rows, each header gets all their values."""
+    grid = Grid(holder(table))
+    for column, path in enumerate(grid.header):
+        cells: list[Item] = [cell for row in grid.rows if (cell := row.cells[column]) is not None]
+        if (key := as_key(path)) and (values := split_items(cells)):
+            yield Pair(key, values, grid.header_cells[column][-1], cells, bare=True)

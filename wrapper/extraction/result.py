@@ -31,6 +31,7 @@ class Result:
     content: str | None = None
     error: str | None = None
     metadata: dict[str, Any] | None = None
+    evidence: dict[str, Any] | None = None
 
     def sections(self) -> list[Section]:
         """The content as a tree. A section has `path`, `level`, `text`, `links` and `sections`."""
@@ -52,9 +53,9 @@ class Result:
         return tables_html(f"{self.source or 'page'}: {self.status}, fit {self.fit:.2f}", notes, tables)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, ready for JSON. `error` and `metadata` are there only if there are any."""
+        """Plain data, ready for JSON. `error`, `metadata` and `evidence` are there only if there are any."""
         return {
             key: value
             for key, value in vars(self).items()
-            if value is not None or key not in ("error", "metadata")
+            if value is not None or key not in ("error", "metadata", "evidence")
         }

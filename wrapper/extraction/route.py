@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from wrapper.extraction.extractor import DOUBTFUL_FIT, Extractor, attempt
+from wrapper.extraction.extractor import NO_EXTRAS, Extractor, Extras, attempt, finished
+from wrapper.extraction.metadata import add_metadata
+from wrapper.extraction.page_kind import DOUBTFUL_FIT
 from wrapper.extraction.result import Result
 from wrapper.matching.exact_walk import Match
 from wrapper.model.rules import Model
@@ -17,21 +19,23 @@ class Dispatcher:
         self.models = list(models)
         self.extractors = [Extractor(model) for model in models]
 
-    def apply(self, page: PageLike, metadata: bool = False) -> Result:
-        return attempt(page, self._extract, failure, metadata)
+    def apply(self, page: PageLike, extras: Extras = NO_EXTRAS) -> Result:
+        return attempt(page, lambda document: self._extract(document, extras), failure)
 
-    def _extract(self, document: Document) -> Result:
-        matches = [(extractor, Match(extractor.matcher, document)) for extractor in self.extractors]
-        if fitting := [each for each in matches if each[1].fit >= DOUBTFUL_FIT]:
-            extractor, match = max(fitting, key=lambda each: _standing(each[1]))
-            return extractor.extract(document, match)
-        results = [extractor.extract(document, match) for extractor, match in matches]
-        if read := [result for result in results if result.status != "mismatch"]:
-            return max(read, key=lambda result: result.fit)
-        fit = max((result.fit for result in results), default=0.0)
+    def _extract(self, document: Document, extras: Extras) -> Result:
+        matches = [(extractor, extractor.match(document)) for extractor in self.extractors]
+        matches.sort(key=lambda each: (each[1].fit < DOUBTFUL_FIT, -_standing(each[1])))
+        readings = []
+        for extractor, match in matches:
+            readings.append(extractor.read(document, match))
+            if match.fit >= DOUBTFUL_FIT and not readings[-1].is_mismatch:
+                return finished(readings[-1], extras)
+        if read := [reading for reading in readings if not reading.is_mismatch]:
+            return finished(max(read, key=lambda reading: reading.fit), extras)
+        fit = round(max((reading.fit for reading in readings), default=0.0), 3)
         unmatched = Result(name_of(document.page) or document.url, document.url, status="mismatch", fit=fit)
         unmatched.warn("mismatch", "No wrapper fits the page, so nothing was read.")
-        return unmatched
+        return add_metadata(unmatched, document) if extras.metadata else unmatched
 
 
 def failure(source: str | None, message: str) -> Result:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypedDict
 
 from wrapper.extraction.pairs import PairReader
-from wrapper.model.rules import compiled
+from wrapper.model.locators import compiled
 from wrapper.page.items import STYLING, holder
 from wrapper.page.parse import Document, Element
+from wrapper.page.paths import PathWriter
 from wrapper.page.split_values import split_text, trim
 from wrapper.page.visible_text import attribute_of, clean, text_of
 
@@ -21,16 +22,7 @@ class Choice(TypedDict):
 
 
 def pinned(text: str, element: Element) -> Pinned:
-    steps = (
-        f"*[{len(list(each.itersiblings(preceding=True))) + 1}]" if ":" in str(each.tag) else _step(each)
-        for each in (element, *element.iterancestors())
-    )
-    return {"$text": text, "$at": "/" + "/".join(reversed(list(steps)))}
-
-
-def _step(element: Element) -> str:
-    tag = str(element.tag)
-    return f"{tag}[{len(list(element.itersiblings(tag, preceding=True))) + 1}]"
+    return {"$text": text, "$at": PathWriter().of_element(element)}
 
 
 def choices(document: Document, element: Element, selected: str, text: str, offset: int) -> list[Choice]:

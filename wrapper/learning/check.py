@@ -5,6 +5,7 @@ from typing import Any
 
 from wrapper.errors import PageError
 from wrapper.extraction.extractor import Extractor
+from wrapper.extraction.to_result import result_of
 from wrapper.learning.from_examples.examples import Examples, PageName, as_value, by_position
 from wrapper.page.parse import parse
 from wrapper.page.source import PageLike, as_page, name_of
@@ -24,7 +25,8 @@ def _differences(extractor: Extractor, page: PageLike, example: Mapping[str, Any
     """An example may be the page's text, as it was taught, or the typed value."""
     try:
         document = parse(as_page(page))
-        texts, typed = extractor.texts(document), extractor.extract(document)
+        reading = extractor.read(document)
+        texts, typed = result_of(reading, typed=False), result_of(reading)
     except PageError as error:
         yield str(error)
         return

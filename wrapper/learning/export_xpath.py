@@ -1,42 +1,49 @@
 """An XPath for each rule, kept only if it gives the wrapper's own values on every sample."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from lxml import etree
+from msgspec.structs import replace
 
 from wrapper.extraction.extractor import Extractor
+from wrapper.extraction.locate import cut, first_found
 from wrapper.extraction.pairs import KeyReader, Pair
-from wrapper.extraction.values import cut, read_field
 from wrapper.learning.samples import Sample
-from wrapper.matching.exact_walk import Match, Scope
-from wrapper.model.rules import Field, Model, Records, Slot, compiled
+from wrapper.matching.exact_walk import Scope
+from wrapper.matching.match_tables import Row, columns_of, header_set
+from wrapper.model.locators import BySelector, InColumn, InScript, Locator, UnderLabel, compiled, pick_of
+from wrapper.model.rules import Field, Model, Records
 from wrapper.model.template import Node
-from wrapper.page.items import STYLING, Item, Text, pieces
+from wrapper.page.items import STYLING, Item, Text, holder, pieces
 from wrapper.page.parse import Document, Element
+from wrapper.page.paths import PLAIN_NAME
 from wrapper.page.visible_text import LAZY_SOURCES, clean, first_text
 
 MAX_TRIED = 40  # XPaths for one rule
 MAX_CHECKED_ROWS = 25  # of a page
-PLAIN_NAME = re.compile(r"[A-Za-z][\w-]*", re.A)
 
 Check = tuple[Element, Document, list[str]]  # from this element, an XPath must give these values
 
 
 def add_xpaths(model: Model, samples: Sequence[Sample]) -> None:
+    """They are tried on lxml's tree, since that is what Scrapy and most other tools use."""
     extractor = Extractor(model)
-    matches = [Match(extractor.matcher, sample.document) for sample in samples]
-    writer = _Writer(model.template)
-    writer.fill(
-        model.fields, model.records, [(m.document.root, m.document, m.found) for m in matches], model.template
-    )
-    pages = [{pair.key: pair for pair in reversed(list(extractor.pairs(match)))} for match in matches]
+    matches = [extractor.match(sample.document) for sample in samples]
+    roots = [match.document.parsed_by("lxml").root for match in matches]
+    scopes = [(root, match.document, match.found) for root, match in zip(roots, matches)]
+    _Writer(model.template).fill(model.fields, model.records, scopes, model.template)
+    pages = [
+        {
+            pair.key: pair
+            for _, pairs in reversed(list(extractor.pairs.pairs(match)))
+            for pair in reversed(pairs)
+        }
+        for match in matches
+    ]
     for key in model.keys:
         pairs = [page.get(key.label) for page in pages]
-        checks = [
-            (m.document.root, m.document, pair.values if pair else []) for m, pair in zip(matches, pairs)
-        ]
+        checks = [(root, page, pair.values if pair else []) for (root, page, _), pair in zip(scopes, pairs)]
         paths = _pair_paths(next(filter(None, pairs))) if any(pairs) else iter(())
         key.xpath = _first_right(paths, checks, "", many=True)
 
@@ -97,59 +104,67 @@ class _Writer:
         scopes: Sequence[tuple[Element, Document, Scope]],
         top: Node,
     ) -> None:
-        for field in (field for field in fields if field.slots):
-            slot = field.slots[0]
-            items = [item for _, _, scope in scopes for item in scope.at(slot.node)]
-            if items and not (slot.path or slot.without):
-                values = [read_field(field, scope, document) or [] for _, document, scope in scopes]
-                checks = [(e, d, [v] if isinstance(v, str) else v) for (e, d, _), v in zip(scopes, values)]
-                field.xpath = _first_right(
-                    self._slot_paths(slot, items, top), checks, slot.pattern, field.many
-                )
+        for field in (field for field in fields if field.locators):
+            locator = field.locators[0]
+            items = [item for _, _, scope in scopes for item in scope.at(locator.node)]
+            if items and not isinstance(locator, InScript):
+                checks = [
+                    (e, d, [text for text, _ in first_found(field, scope, d)]) for e, d, scope in scopes
+                ]
+                paths = self._locator_paths(locator, items, top)
+                field.xpath = _first_right(paths, checks, locator.pattern, field.many)
         for records in (records for records in lists if records.node):
-            pages = [
-                [(row.items[records.node][0], row) for row in scope.rows.get(records.node, [])]
-                for _, _, scope in scopes
-            ]
-            first = next((item for rows in pages for item, _ in rows), None)
-            if not isinstance(first, Element):
+            pages = [scope.rows.get(records.node, []) for _, _, scope in scopes]
+            first = next((row.items[records.node][0] for rows in pages for row in rows), None)
+            if not isinstance(first, Element | Row):
                 continue
             for path in islice(self._paths(self.nodes[records.node], first, top), MAX_TRIED):
-                if all(
-                    _selects(path, scope[0]) == [item for item, _ in rows]
-                    for scope, rows in zip(scopes, pages)
-                ):
+                selected = [_selects(path, context) for context, _, _ in scopes]
+                if all(_are_the_rows(own, rows, records.node) for own, rows in zip(selected, pages)):
                     records.xpath = path
                     inner = [
-                        (item, scope[1], row)
-                        for scope, rows in zip(scopes, pages)
-                        for item, row in rows[:MAX_CHECKED_ROWS]
-                        if isinstance(item, Element)
+                        (element, document, row)
+                        for (_, document, _), own, rows in zip(scopes, selected, pages)
+                        for element, row in zip(own, rows[:MAX_CHECKED_ROWS])
                     ]
                     self.fill(records.columns, records.nested, inner, self.nodes[records.node])
                     break
 
-    def _slot_paths(self, slot: Slot, items: Sequence[Item], top: Node) -> Iterator[str]:
-        if slot.key:
-            yield from (
-                path
-                for pair in filter(None, map(KeyReader(slot.key).find, items))
-                for path in _pair_paths(pair)
-            )
+    def _locator_paths(self, locator: Locator, items: Sequence[Item], top: Node) -> Iterator[str]:
+        if isinstance(locator, UnderLabel):
+            pairs = filter(None, map(KeyReader(locator.label).find, items))
+            yield from (path for pair in pairs for path in _pair_paths(pair))
             return
-        item, names = items[0], [slot.attribute]
-        if slot.attribute == "src" and isinstance(item, Element):
-            names = [name for name in (*LAZY_SOURCES, "src") if item.get(name)]
-        for path in self._paths(self.nodes[slot.node], item, top):
-            path += slot.select.removeprefix(".")
-            if slot.pick is not None:
-                path = f"({path})[{slot.pick + 1 if slot.pick >= 0 else f'last() - {-slot.pick - 1}'}]"
+        item, names = items[0], [locator.attribute]
+        if locator.attribute == "src":
+            names = ["src", *LAZY_SOURCES]
+        for path in self._paths(self.nodes[locator.node], item, top):
+            if isinstance(locator, BySelector):
+                path += locator.xpath.removeprefix(".")
+            elif isinstance(locator, InColumn):
+                path += f"[parent::tr{_starts(locator.row)}]"
+            if (pick := pick_of(locator)) is not None:
+                path = f"({path})[{pick + 1 if pick >= 0 else f'last() - {-pick - 1}'}]"
             yield from (f"{path}/@{name}" if name else path for name in names)
+
+    def _table_rows(self, table: Node, cell: Element) -> list[str]:
+        header = next((_starts(each.header) for each in columns_of(table) if header_set([each.header])), "")
+        tables = [
+            f"//{step}" for step in _steps(replace(table, tag="table", keyed=False), cell) if table.marks
+        ]
+        return [
+            f"{each}//tr[td]{rest}"
+            for each in (*tables, f"//table[.//tr/*{header}]")
+            for rest in ("", "[position() > 1]")
+        ]
 
     def _paths(self, node: Node, item: Item, top: Node) -> Iterator[str]:
         """The shortest first: from the place itself, then from each ancestor that has a name or a label."""
         if node is top:
             yield "."
+            return
+        if isinstance(item, Row):
+            yield from self._table_rows(self.parents[node.id], holder(item.items[0]))
             return
         start = ".//" if top.id else "//"
         first = next(pieces(item))
@@ -163,7 +178,13 @@ class _Writer:
                 tails.insert(0, f"/*{_starts(node.after)}/following-sibling::text()[normalize-space()][1]")
             node = self.parents[node.id]
         while node is not top and element is not None:
-            if node.tag == element.tag:
+            if node.header:
+                cell = f"/*[{len(list(element.itersiblings(preceding=True))) + 1}]"
+                rows = ["."] if top.id else self._table_rows(self.parents[self.parents[node.id].id], element)
+                if element.tag in ("td", "th"):
+                    yield from (f"{row}{cell}{tail}" for row in rows for tail in tails)
+                    return
+            elif node.tag == element.tag:
                 steps = _steps(node, element)
                 if node.marks or node.label or node.after or node.tag in ("h1", "title") or top.id:
                     yield from (f"{start}{step}{tail}" for step in steps[:2] for tail in tails)
@@ -180,11 +201,17 @@ class _Writer:
         yield from (f".{tail}" if top.id else f"/html{tail}" for tail in tails)
 
 
-def _selects(path: str, context: Element) -> object:
+def _selects(path: str, context: Element) -> list[Element]:
     try:
-        return compiled(path)(context)
+        return list(compiled(path)(context))
     except (etree.XPathError, ValueError):
-        return None
+        return []
+
+
+def _are_the_rows(selected: Sequence[Element], rows: Sequence[Scope], node: int) -> bool:
+    """By their first texts, since the two may lie in the trees of different parsers."""
+    wanted = [clean(first_text(row.items[node][0])) for row in rows]
+    return [clean(first_text(element)) for element in selected] == wanted
 
 
 def _texts_before(text: Text) -> list[str | None]:

@@ -12,7 +12,7 @@ from wrapper.model.rules import Content
 from wrapper.model.template import Node
 from wrapper.page.items import BLOCKS, HEADINGS
 from wrapper.page.parse import Element
-from wrapper.page.split_values import CJK
+from wrapper.page.spelling import CJK
 from wrapper.page.visible_text import clean, first_text, is_hidden, text_of
 
 WIDE_CHARACTER = re.compile(f"[{CJK}]")

@@ -8,18 +8,20 @@ from functools import partial
 from itertools import chain
 from statistics import fmean
 
+from wrapper.extraction.candidates import is_excerpt
+from wrapper.extraction.locate import locate, read_items
 from wrapper.extraction.pairs import Pair
-from wrapper.extraction.recovery import EXCERPT_CHARS
-from wrapper.extraction.values import read_item
 from wrapper.learning.find_text_parts import find_parts
 from wrapper.learning.siblings import PHRASE_TAGS
 from wrapper.learning.survey import Survey, words_in
-from wrapper.matching.features import MAX_LABEL_CHARS
-from wrapper.model.rules import Slot
-from wrapper.model.template import Node
-from wrapper.page.items import GROUP, HEADINGS, TEXT, Item, holder, pieces, spot
+from wrapper.matching.match_tables import header_set
+from wrapper.model.locators import AtNode, BySelector, Locator, is_plain
+from wrapper.model.template import ROW_HEADING, Node
+from wrapper.page.items import GROUP, HEADINGS, TEXT, Item, has_word, holder, pieces, spot
+from wrapper.page.labels import MAX_LABEL_CHARS
 from wrapper.page.parse import Element
-from wrapper.page.visible_text import is_hidden
+from wrapper.page.spelling import letters
+from wrapper.page.visible_text import is_hidden, is_raised_cents, text_of
 
 DATA_ATTRIBUTES = {"a": "href", "img": "src", "time": "datetime", "meta": "content", "data": "value"}
 DESCRIPTIONS = ("title", "aria-label", "alt")  # all that a star rating or an icon says
@@ -33,13 +35,13 @@ MIN_FILL = 0.04  # a column that fewer rows have is an intruder's, such as an ad
 
 
 @dataclass(eq=False)
-class Candidate:
+class Column:
     node: Node
-    slot: Slot
+    locator: Locator
     values: list[list[str]]  # by page
     label: str = ""  # the words before it in its own text
     many: bool = False
-    others: list[Slot] = field(default_factory=list)  # where other samples have the same value
+    others: list[Locator] = field(default_factory=list)  # where other samples have the same value
 
     @property
     def flat(self) -> list[str]:
@@ -51,7 +53,7 @@ class Table:
     """The page itself, or a list in it."""
 
     node: Node
-    columns: list[Candidate] = field(default_factory=list)
+    columns: list[Column] = field(default_factory=list)
     nested: "list[Table]" = field(default_factory=list)
 
     def walk(self) -> "Iterator[Table]":
@@ -60,18 +62,17 @@ class Table:
             yield from inner.walk()
 
 
-def squash(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text).casefold()
-
-
-class SlotFinder:
+class FieldFinder:
     def __init__(self, survey: Survey, pairs: Iterable[Pair]) -> None:
         self.survey = survey
         self.paired = _spots_of(pairs)
+        self.tables = [table for table in survey.tables if self._is_data_table(table)]
+        self.in_tables = {item for table in self.tables for items in survey.items(table) for item in items}
 
     def page(self) -> Table:
         table = Table(self.survey.template)
         self._visit(self.survey.body, table)
+        table.nested += filter(lambda each: each.columns, map(self._table, self.tables))
         for head in self.survey.template.children:
             for node in head.children if head.tag == "head" else ():
                 if node.tag == "title" or (
@@ -80,7 +81,50 @@ class SlotFinder:
                     self._visit(node, table)
         return table
 
+    def _is_data_table(self, table: Node) -> bool:
+        """Its cells differ from sample to sample, and it is not returned as pairs."""
+        survey, row = self.survey, table.children[0]
+        if any(map(survey.is_frame, survey.lineage(survey.in_page(table)))):
+            return False
+        rows = [[text_of(each) for each in items] for items in survey.items(row) if items]
+        first = survey.first_item(row)
+        if first is None or (max(map(len, rows)) == 1 and _spot(first) in self.paired):
+            return False
+        return (
+            any(each != rows[0] for each in rows)
+            if len(rows) > 1
+            else survey.lies_in_core(survey.in_page(table))
+        )
+
+    def _table(self, node: Node) -> Table:
+        """A column for each header, with the cell's whole text. Its link, image and parts follow it."""
+        table = Table(node.children[0])
+        for column in table.node.children:
+            whole = self._candidate(column, AtNode(column.id))
+            if column.header == ROW_HEADING:
+                table.columns += [whole] * any(len(set(values)) > 1 for values in whole.values)
+                continue
+            is_named = bool(header_set([column.header]))
+            table.columns += [whole] * (is_named or len(set(whole.flat)) > 1)
+            cells = sum(map(len, self.survey.items(column)))
+            for xpath, attribute in ((".//a[@href]", "href"), (".//img", "src")):
+                extra = self._candidate(column, BySelector(column.id, xpath, attribute=attribute))
+                is_usual = 2 * len(extra.flat) > cells and not NOT_AN_ADDRESS.match(extra.flat[0])
+                if is_usual and len(set(extra.flat)) > 1 and (attribute == "href" or not whole.flat):
+                    table.columns.append(extra)
+            inside = Table(table.node)
+            for child in column.children:
+                self._visit(child, inside)
+            parts = [
+                each for each in inside.columns if not each.locator.attribute and 2 * len(each.flat) > cells
+            ]
+            table.columns += [each for each in parts if each.values != whole.values] if len(parts) > 1 else []
+            table.nested += inside.nested
+        return table
+
     def _visit(self, node: Node, table: Table) -> None:
+        if node.tag == "table" and self.survey.first_item(node) in self.in_tables:
+            return
         in_row = table.node.repeats
         if self.survey.is_frame(node) and not (in_row and self._tells_of_the_row(node)):
             return
@@ -115,31 +159,31 @@ class SlotFinder:
         for inner in [inner for inner in table.nested if _is_linked_words(inner)]:
             table.nested.remove(inner)
             table.columns += [
-                replace(column, many=True) for column in inner.columns if not column.slot.attribute
+                replace(column, many=True) for column in inner.columns if not column.locator.attribute
             ]
         column = table.columns[0]
-        if len(table.columns) == 1 and column.slot.attribute == "href" and not outer.node.repeats:
+        if len(table.columns) == 1 and column.locator.attribute == "href" and not outer.node.repeats:
             return  # the links of a pair's values, or of a menu
         if len(table.columns) > 1 or table.nested:
             outer.nested.append(table)
         elif column.many or outer.node.repeats or self._mostly_filled(column, node):
             outer.columns.append(replace(column, many=not _is_echoed(column, outer)))
 
-    def _is_once_a_page(self, table: Table, column: Candidate) -> bool:
+    def _is_once_a_page(self, table: Table, column: Column) -> bool:
         """A named cell that just one row has tells of the page: the rows only happen to look alike."""
         pages = [(values, rows) for values, rows in zip(column.values, self.survey.items(table.node)) if rows]
         is_lone = 2 * len(pages) > len(column.values) and all(
             len(values) == 1 < len(rows) for values, rows in pages
         )
-        return is_lone and bool(column.node.marks) and not (column.many or column.slot.attribute)
+        return is_lone and bool(column.node.marks) and not (column.many or column.locator.attribute)
 
-    def _mostly_filled(self, column: Candidate, node: Node) -> bool:
+    def _mostly_filled(self, column: Column, node: Node) -> bool:
         return 4 * len(column.flat) >= sum(map(len, self.survey.items(node)))
 
     def _differs_by_page(self, table: Table) -> bool:
         """A menu has many items, but the same ones on every page."""
         columns = [column for each in table.walk() for column in each.columns]
-        worded = [column for column in columns if not column.slot.attribute] or columns
+        worded = [column for column in columns if not column.locator.attribute] or columns
         longest = max((len(value) for column in worded for value in column.flat[:10]), default=0)
         if len(worded) > 1 and longest > 2 * MAX_LABEL_CHARS and self.survey.lies_in_core(table.node):
             return True  # no menu has such texts
@@ -151,15 +195,11 @@ class SlotFinder:
 
     def _is_one_text(self, node: Node) -> bool:
         """A heading or a few paragraphs: a reader takes them whole."""
-        if node.tag == "td" and sorted(child.tag for child in node.children) == [TEXT, "a"]:
-            cell = self.survey.element(node)  # "[West] Ann", under one column header
-            plain = not any(child.repeats or child.children for child in node.children)
-            if (
-                plain
-                and cell is not None
-                and cell.xpath("boolean(ancestor::table[1]//tr[1][th and not(td)])")
-            ):
-                return True
+        if any(
+            isinstance(item := self.survey.first_item(each), Element) and is_raised_cents(item)
+            for each in node.children
+        ):
+            return True
         if node.tag in HEADINGS:
             varying = [child for child in node.children if child.varies]
             named = any(child.marks and child.tag == "span" for child in varying)
@@ -198,7 +238,7 @@ class SlotFinder:
         )
 
     def _add_text(self, node: Node, table: Table) -> None:
-        whole = self._candidate(node, Slot(node.id))
+        whole = self._candidate(node, AtNode(node.id))
         if not self._is_data(whole, table):
             return
         is_title = any(each.tag in HEADINGS or each.tag == "a" for each in self.survey.lineage(node)[:2])
@@ -206,7 +246,7 @@ class SlotFinder:
         if any(each is self.survey.heading for each in self.survey.lineage(node)):
             parts = []
         candidates = [
-            self._candidate(node, Slot(node.id, pattern=part.pattern), part.label) for part in parts
+            self._candidate(node, AtNode(node.id, pattern=part.pattern), part.label) for part in parts
         ]
         for candidate in candidates or [whole]:
             if self._is_data(candidate, table) and not self._is_paired(candidate):
@@ -225,35 +265,35 @@ class SlotFinder:
         for name in names:
             if name not in ("src", "href") and item.get(name) is None:
                 continue
-            candidate = self._candidate(node, Slot(node.id, attribute=name))
+            candidate = self._candidate(node, AtNode(node.id, attribute=name))
             values = candidate.flat
             if len(set(values)) < 2 or 2 * sum(map(bool, map(NOT_AN_ADDRESS.match, values))) > len(values):
                 continue
             if name == "href":  # "Reply" and "Print" lead on; they say nothing
-                text = self._candidate(node, Slot(node.id))
+                text = self._candidate(node, AtNode(node.id))
                 pictured = any(each.tag == "img" and each.varies for each in node.walk())
                 telling = pictured or (len(set(text.flat)) > 1 and not self._is_paired(text))
-                linked = any(column.slot.attribute == "href" for column in table.columns)
+                linked = any(column.locator.attribute == "href" for column in table.columns)
                 if not telling and (linked or not table.node.repeats):
                     continue
             if self._is_data(candidate, table):
                 table.columns.append(candidate)
 
-    def _candidate(self, node: Node, slot: Slot, label: str = "") -> Candidate:
-        if slot.attribute or slot.pattern or node.tag == TEXT:
+    def _candidate(self, node: Node, locator: Locator, label: str = "") -> Column:
+        if not is_plain(locator) or node.tag == TEXT:
             values = [
-                [value for item in items if (value := read_item(item, slot, sample.document))]
-                for sample, items in zip(self.survey.samples, self.survey.items(node))
+                [value for value, _ in locate(locator, match.found, match.document)]
+                for match in self.survey.matches
             ]
         else:
             values = self.survey.texts(node)
-        return Candidate(node, slot, values, label)
+        return Column(node, locator, values, label)
 
-    def _is_data(self, candidate: Candidate, table: Table) -> bool:
+    def _is_data(self, candidate: Column, table: Table) -> bool:
         values, node = candidate.flat, candidate.node
-        if not values or node.is_key or not any(map(squash, values[:20])):
+        if not values or node.is_key or not any(map(has_word, values[:20])):
             return False
-        if all(TOKEN.fullmatch(value) for value in values) and candidate.slot.attribute not in (
+        if all(TOKEN.fullmatch(value) for value in values) and candidate.locator.attribute not in (
             "href",
             "src",
         ):
@@ -275,7 +315,7 @@ class SlotFinder:
             ]
             named = any(DATA_WORDS.intersection(words_in(mark)[-1:]) for marks in called for mark in marks)
         is_lone = len(values) == 1 and bool(node.marks) and self._is_plain_optional(node)
-        return named or is_lone or (not candidate.slot.attribute and self._varies_elsewhere(node))
+        return named or is_lone or (not candidate.locator.attribute and self._varies_elsewhere(node))
 
     def _varies_elsewhere(self, node: Node) -> bool:
         """Some samples have it here, and others have it at another place, with other text."""
@@ -289,13 +329,13 @@ class SlotFinder:
         shown = isinstance(item, Element) and not is_hidden(item)
         return shown and node.tag != "a" and any(each.id in self.survey.required for each in outer)
 
-    def _is_paired(self, candidate: Candidate) -> bool:
+    def _is_paired(self, candidate: Column) -> bool:
         """Is it returned as a pair already?"""
         covered = [
-            squash(value) in self.paired.get(_spot(item), "")
+            letters(value) in self.paired.get(_spot(item), "")
             for sample, items in zip(self.survey.samples, self.survey.items(candidate.node))
-            for item in items[:10]
-            if (value := read_item(item, candidate.slot, sample.document))
+            for value, item in read_items(items[:10], candidate.locator, sample.document)
+            if item is not None
         ]
         return bool(covered) and fmean(covered) > 0.5
 
@@ -312,13 +352,13 @@ def _spots_of(pairs: Iterable[Pair]) -> dict[object, str]:
         for item in (pair.label, *pair.items):
             for inner in item.iter() if isinstance(item, Element) else ():
                 covered |= {inner, (inner, False)} | {(child, True) for child in inner}
-        text = squash(pair.key + "".join(pair.values))
+        text = letters(pair.key + "".join(pair.values))
         for each in covered:
             spots[each] += text
     return spots
 
 
-def _is_echoed(column: Candidate, outer: Table) -> bool:
+def _is_echoed(column: Column, outer: Table) -> bool:
     """One text, written out once for each width of screen."""
     pages = [values for values in column.values if values]
     is_said_again = all(len(values) > 1 and len(set(values)) == 1 for values in pages)
@@ -327,15 +367,15 @@ def _is_echoed(column: Candidate, outer: Table) -> bool:
 
 def _is_linked_words(table: Table) -> bool:
     """Such as a row's tags, which read better as one cell than as records."""
-    return not table.nested and sorted(column.slot.attribute for column in table.columns) == ["", "href"]
+    return not table.nested and sorted(column.locator.attribute for column in table.columns) == ["", "href"]
 
 
-def without_copies(columns: Sequence[Candidate]) -> list[Candidate]:
+def without_copies(columns: Sequence[Column]) -> list[Column]:
     """Of columns with the same values, the one that a reader sees, and of those the first."""
-    kept: list[Candidate] = []
+    kept: list[Column] = []
     seen: list[list[list[str]]] = []
-    for column in sorted(columns, key=lambda column: bool(column.slot.attribute)):
-        values = [[squash(value) for value in page] for page in column.values]
+    for column in sorted(columns, key=lambda column: bool(column.locator.attribute)):
+        values = [[letters(value) for value in page] for page in column.values]
         # Two counts may agree on a few samples by chance; two names don't.
         by_chance = all(len(value) < 3 for page in values for value in page)
         if by_chance or not any(all(a == b or not a for a, b in zip(values, other)) for other in seen):
@@ -344,37 +384,35 @@ def without_copies(columns: Sequence[Candidate]) -> list[Candidate]:
     return [column for column in columns if column in kept]
 
 
-def with_alternatives_joined(columns: Sequence[Candidate]) -> list[Candidate]:
+def with_alternatives_joined(columns: Sequence[Column]) -> list[Column]:
     """One value may lie at two places, as when some pages wrap it in a further block."""
-    kept: list[Candidate] = []
+    kept: list[Column] = []
     for column in (each for each in columns if not any(_is_excerpt(each, other) for other in columns)):
         twin = next((other for other in kept if _are_alternatives(column, other)), None)
         if twin is None:
             kept.append(column)
         else:
-            twin.others.append(column.slot)
+            twin.others.append(column.locator)
             twin.values = [mine or theirs for mine, theirs in zip(twin.values, column.values)]
     return kept
 
 
-def _is_excerpt(short: Candidate, whole: Candidate) -> bool:
+def _is_excerpt(short: Column, whole: Column) -> bool:
     """A long text that a page folds is there twice."""
     return (
         bool(short.node.marks)
         and short.node.marks == whole.node.marks
         and all(
-            len(cut) == len(full) == 1
-            and EXCERPT_CHARS < len(cut[0]) < len(full[0])
-            and full[0].startswith(cut[0][:EXCERPT_CHARS])
+            len(cut) == len(full) == 1 and is_excerpt(cut[0], full[0])
             for cut, full in zip(short.values, whole.values)
             if cut
         )
     )
 
 
-def _are_alternatives(one: Candidate, other: Candidate) -> bool:
-    def identity(each: Candidate) -> tuple[object, ...]:
-        return each.node.tag, each.slot.attribute, each.slot.pattern, each.many, each.node.after
+def _are_alternatives(one: Column, other: Column) -> bool:
+    def identity(each: Column) -> tuple[object, ...]:
+        return each.node.tag, each.locator.attribute, each.locator.pattern, each.many, each.node.after
 
     if identity(one) != identity(other) or any(a and b for a, b in zip(one.values, other.values)):
         return False

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from wrapper.extraction.pairs import style_of
 from wrapper.learning.samples import Sample
-from wrapper.matching.features import COLON, label_of
 from wrapper.page.items import BLOCKS, HEADINGS, Item, Text, children, has_word, tag_of
+from wrapper.page.labels import COLON, LABEL_TAGS, label_of, spelled_as_label
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import first_text, text_of
 
-LABEL_TAGS = HEADINGS | {"dt", "th", "label", "legend"}
+NAMING_TAGS = HEADINGS | LABEL_TAGS
 VALUE_CELLS = frozenset({"dd", "td"})
 MOST = 0.6  # a label stands in at least this share of a place's instances; a frequent value seldom does
 ONCE_EACH = 1.5  # times in one parent, on average, for a text that belongs there once
@@ -86,13 +86,13 @@ class Labels:
 
     def _stands_alone(self, label: str) -> bool:
         item = self.uses[label][0].item
-        return not (isinstance(item, Element) and len(item) > 2) and text_of(item).rstrip(" :：") == label
+        return not (isinstance(item, Element) and len(item) > 2) and spelled_as_label(text_of(item)) == label
 
     def _is_declared(self, label: str) -> bool:
         """Does the markup say that this is a label? A colon inside a title doesn't."""
         use = self.uses[label][0]
         text = first_text(use.item).strip()
-        if label in self.constant and (use.item.tag in LABEL_TAGS or COLON.search(text)):
+        if label in self.constant and (use.item.tag in NAMING_TAGS or COLON.search(text)):
             return not _is_record(use)
         if any(character.isdigit() for character in label) or use.item.tag in HEADINGS:
             return False
@@ -101,7 +101,7 @@ class Labels:
             each.text for each in use.items[use.position + 1 :][:1] + inside if isinstance(each, Text)
         ]
         return (
-            use.item.tag in LABEL_TAGS
+            use.item.tag in NAMING_TAGS
             or text[-1] in ":："
             or any(t.lstrip()[:1] in ":：" for t in next_texts)
         )
@@ -192,7 +192,7 @@ def _is_row(item: Item) -> bool:
         each.tag in ("tr", "li", "dl") for each in path[:-1]
     ):
         return False
-    if any(each.tag in LABEL_TAGS for each in path[-3:]) or item.tag in ("tr", "li"):
+    if any(each.tag in NAMING_TAGS for each in path[-3:]) or item.tag in ("tr", "li"):
         return True
     texts = list(islice(filter(has_word, item.itertext()), MAX_ROW_TEXTS + 1))
     return len(texts) <= MAX_ROW_TEXTS and not any(text.rstrip().endswith((":", "：")) for text in texts[1:])

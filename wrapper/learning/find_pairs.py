@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from wrapper.extraction.pairs import CELLS, Pair, PairReader, as_key, read_header_row, style_of
+from wrapper.extraction.pairs import CELLS, Pair, PairReader, read_header_row, style_of
 from wrapper.learning.survey import Survey, words_in
-from wrapper.matching.features import MAX_LABEL_CHARS
 from wrapper.model.rules import PairBlock
 from wrapper.model.template import Node
-from wrapper.page.items import BLOCKS, HEADINGS, STYLING, TEXT, Item, Text, children, holder
+from wrapper.page.items import BLOCKS, HEADINGS, STYLING, TEXT, Item, Text, holder
+from wrapper.page.labels import MAX_LABEL_CHARS, as_key, spelled_as_label
 from wrapper.page.parse import Element
 from wrapper.page.split_values import MAX_VALUE_CHARS
-from wrapper.page.visible_text import first_text, text_of
+from wrapper.page.table_grid import Grid
+from wrapper.page.visible_text import text_of
 
 LABEL_WORDS = frozenset({"label", "lbl", "key", "name", "title", "term", "caption", "head", "header", "hd"})
 MIN_RECURRING = 0.4  # of a block's labels; colons in prose and in titles don't recur
@@ -124,7 +125,7 @@ def _bare_keys(survey: Survey, passed_over: set[int]) -> list[tuple[Node, str]]:
             texts = [text for texts in survey.texts(node) for text in texts]
             if (
                 not texts
-                or texts[0] != node.label
+                or spelled_as_label(texts[0]) != node.label
                 or not (value.varies or node.is_key or parent.keyed)
                 or value.keyed
             ):
@@ -253,15 +254,11 @@ def _one_row_tables(survey: Survey) -> Iterator[PairBlock]:
 
 
 def _is_header_and_row(table: Element) -> bool:
-    rows = [children(row) for row in table.iter("tr") if first_text(row)]
-    if len(rows) == 3 and len(rows[0]) == 1:  # a title over the header
-        del rows[0]
-    if (
-        len(rows) != 2
-        or not 1 < len(rows[0]) == len(rows[1])
-        or any(cell.tag == "th" for cell in rows[1][1:])
-    ):
+    """A table with a <thead> is a list that happens to have one row."""
+    grid = Grid(table)
+    if not grid.header or len(grid.rows) != 1 or grid.rows[0].is_short or table.find("thead") is not None:
         return False
-    labels = all(as_key(text_of(cell)) and ":" not in text_of(cell) for cell in rows[0])
-    numbers = not any(as_key(text_of(cell)) for cell in rows[1])
-    return all(cell.tag == "th" for cell in rows[0]) or (labels and numbers)
+    cells = [cell for cell in grid.rows[0].cells if cell is not None]
+    labels = all(as_key(path) and ":" not in path for path in grid.header)
+    numbers = not any(as_key(text_of(cell)) for cell in cells)
+    return (grid.has_marked_header or (labels and numbers)) and all(cell.tag != "th" for cell in cells[1:])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from wrapper.matching.features import COLON, has_letter
+from wrapper.page.labels import COLON, has_letter
 from wrapper.page.split_values import MAX_VALUE_CHARS
 
 TOKEN = re.compile(r"[^\s：｜]*：|｜|[^\s：｜]+")

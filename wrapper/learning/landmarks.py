@@ -6,9 +6,10 @@ from functools import cached_property
 from statistics import median_low
 
 from wrapper.learning.survey import Survey
-from wrapper.matching.features import as_label, label_of, marks_of
+from wrapper.matching.features import marks_of
 from wrapper.matching.text_counts import Contents, TextCounter
-from wrapper.model.template import Node
+from wrapper.model.template import TABLES, Node
+from wrapper.page.labels import as_label, label_of
 from wrapper.page.parse import Element
 
 MAX_WORDS = 6  # a block's few own words tell it from the others; more would copy the page
@@ -50,7 +51,11 @@ class Landmarks:
         return pages
 
     def is_unique(self, node: Node) -> bool:
-        if self.survey.in_list(node) or not (node.keyed or node.tag == "h1" or node.marks):
+        if (
+            self.survey.in_list(node)
+            or node.tag in TABLES
+            or not (node.keyed or node.tag == "h1" or node.marks)
+        ):
             return False
         for elements in self._by_tag:
             alike = [

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from wrapper.errors import LearnError, PageError
 from wrapper.extraction.result import Notice
+from wrapper.learning.describe_values import describe_values
 from wrapper.learning.draw_samples import drawn
 from wrapper.learning.export_xpath import add_xpaths
-from wrapper.learning.samples import Sample, distinct, in_fixed_order, strays
+from wrapper.learning.samples import Sample, distinct, in_fixed_order, needs_browser_tree, strays
 from wrapper.learning.survey import Survey
 from wrapper.learning.without_examples import discover
 from wrapper.model.rules import Model
@@ -46,6 +47,7 @@ def learn_from(samples: list[Sample], name: str, warnings: list[Notice]) -> Less
             "save them from a browser after they have loaded."
         )
     _warn_if_mixed(survey, warnings)
+    describe_values(model, survey.samples)
     add_xpaths(model, survey.samples)
     return Lesson(model, survey, warnings)
 
@@ -86,6 +88,9 @@ def read_samples(pages: Iterable[PageLike], warnings: list[Notice], named: objec
     if not samples:
         reasons = " ".join(warning["message"].removesuffix(" It was left out.") for warning in warnings[:5])
         raise LearnError(reasons or "There are no pages to learn from.")
+    if any(needs_browser_tree(sample.document) for sample in samples):
+        for sample in samples:
+            sample.document = sample.document.parsed_by("browser")
     return in_fixed_order(samples)
 
 

@@ -11,10 +11,13 @@ from itertools import count
 
 from wrapper.learning.align_children import Column, align
 from wrapper.learning.find_lists import fold
+from wrapper.learning.find_tables import TableFamily, find_tables
 from wrapper.learning.samples import Sample
 from wrapper.learning.short_lists import mark_short_lists
 from wrapper.learning.siblings import Instance, Sibling, mark_listed, running_text_tags, sketch_siblings
-from wrapper.model.template import MAX_TEMPLATE_DEPTH, Node
+from wrapper.matching.features import marks_of
+from wrapper.matching.match_tables import assign_columns
+from wrapper.model.template import MAX_TEMPLATE_DEPTH, ROW_HEADING, TABLE, TRANSPOSED_TABLE, Node
 from wrapper.page.items import GROUP, MARK, TEXT, Item, Run, children, join_running_text
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import NOT_READ, text_of
@@ -24,14 +27,19 @@ MAX_INSTANCES = 400  # rows that a list is learned from; more only repeat what t
 
 
 def induce(
-    samples: Sequence[Sample], opened: Collection[Element] = (), listed: Collection[Item] = ()
+    samples: Sequence[Sample],
+    opened: Collection[Element] = (),
+    listed: Collection[Item] = (),
+    is_taught: bool = False,
 ) -> Node:
     """The template of the samples.
 
     A constant block stays one place unless it is among `opened`. What is `listed` is known to repeat.
     """
     root = Node(0, "html")
-    _Induction(opened, listed).grow(root, [Instance(sample, sample.document.root) for sample in samples], 0)
+    induction = _Induction(opened, listed)
+    induction.grow(root, [Instance(sample, sample.document.root) for sample in samples], 0)
+    root.children += map(induction.table, find_tables(samples, by_heading=is_taught))
     for number, node in zip(count(), root.walk()):
         node.id = number
     return root
@@ -41,6 +49,29 @@ class _Induction:
     def __init__(self, opened: Collection[Element], listed: Collection[Item]) -> None:
         self.opened = opened
         self.listed = listed
+
+    def table(self, family: TableFamily) -> Node:
+        """Each column is a place, learned from its cells."""
+        has_short_rows = any(each.is_short for _, grid in family.grids for each in grid.rows)
+        row = Node(0, GROUP, repeats=True, varies=True, optional=has_short_rows)
+        headers = family.headers
+        laid = [(sample, grid, assign_columns(headers, grid.keys)[0]) for sample, grid in family.grids]
+        for number, header in enumerate(headers):
+            cells = dict.fromkeys(
+                Instance(sample, cell)
+                for sample, grid, positions in laid
+                for each in grid.rows
+                if number in positions and (cell := each.cells[positions[number]]) is not None
+            )
+            row.children.append(Node(0, "td", header=header))
+            self.grow(row.children[-1], list(cells), 2)
+        row.children.append(Node(0, "caption", header=ROW_HEADING, optional=True))
+        grids = [grid for _, grid in family.grids]
+        marks = frozenset.intersection(*(marks_of(grid.table) for grid in grids))
+        tag = TRANSPOSED_TABLE if grids[0].transposed else TABLE
+        return Node(
+            0, tag, sorted(marks), label=family.heading, keyed=family.is_keyed, varies=True, children=[row]
+        )
 
     def grow(self, node: Node, instances: Sequence[Instance], depth: int) -> None:
         node.varies = len({_digest(instance) for instance in instances}) > 1
@@ -70,8 +101,18 @@ class _Induction:
             child, members = _place(column, len(instances))
             node.children.append(child)
             self.grow(child, members, depth + 1)
-            if not child.is_key and sum(inner.keyed for inner in child.children) > 1:
-                child.keyed = False  # it holds several labelled parts, and the first may be absent
+            if child.keyed and not child.is_key and _only_starts_with_label(child):
+                child.keyed = False
+
+
+def _only_starts_with_label(node: Node) -> bool:
+    """Is its label just the first of several inside it? That one may be absent from the next page."""
+    label = node.label
+    while len(inner := [child for child in node.children if child.keyed]) < 2:
+        if not (starts := [child for child in node.children if child.label == label]):
+            return False
+        node = starts[0]
+    return bool(inner)
 
 
 def _is_text(contents: Sequence[list[Item]]) -> bool:

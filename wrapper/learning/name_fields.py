@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from wrapper.extraction.pairs import as_key
-from wrapper.learning.find_fields import Candidate, Table
+from wrapper.learning.find_fields import Column, Table
 from wrapper.learning.survey import Survey, words_in
-from wrapper.matching.features import MAX_LABEL_CHARS, has_letter
-from wrapper.model.template import Node
-from wrapper.page.items import HEADINGS, TEXT, holder
-from wrapper.page.parse import Element
-from wrapper.page.visible_text import first_text, text_of
+from wrapper.model.locators import AtNode
+from wrapper.model.template import ROW_HEADING, TABLES, Node
+from wrapper.model.value_form import shared_kind
+from wrapper.page.items import HEADINGS, TEXT
+from wrapper.page.labels import MAX_LABEL_CHARS, as_key, has_letter, spelled_as_label
+from wrapper.page.table_grid import Grid
 
 # Words of layout and style, which say nothing about a value.
 MUTE_WORDS = frozenset(
@@ -27,16 +27,6 @@ MUTE_LABELS = frozenset({"a", "an", "the", "and", "of", "at", "on", "in", "to", 
 TAG_NAMES = {"img": "image", "time": "date", "address": "address", "blockquote": "quote", "q": "quote",
              "figcaption": "caption", "caption": "caption", "cite": "source", "pre": "code", "code": "code",
              "title": "page_title"}  # fmt: skip
-LOOKS = {
-    "url": r"(?:https?://|www\.)\S+",
-    "email": r"[\w.+-]+@[\w.-]+",
-    "price": r"\D{0,4}[$€£¥￥]\s?[\d.,]+|[\d.,]+\s?(?:[€£円元]|EUR|USD)",
-    "date": r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d? [^\W\d]{3,9},? \d{4}"
-    r"|[^\W\d]{3,9}\.? \d\d?,? \d{4})(?!\d).{0,16}",
-    "time": r"\d\d?:\d\d(?::\d\d)?(?: ?[aApP][mM])?",
-    "year": r"\(?(?:19|20)\d\d\)?",
-    "percent": r"[\d.]+ ?%",
-}
 MAX_NAME_WORDS = 4
 NEAR = 3  # ancestors whose class may still describe a value
 
@@ -54,22 +44,29 @@ class Namer:
         self.taken: set[str] = set()
         self.texts: dict[int, str] = {}  # names given to texts, for the links around them
 
-    def columns(self, columns: Sequence[Candidate]) -> list[str]:
-        names: dict[Candidate, str] = {}
-        for column in sorted(columns, key=lambda each: (bool(each.slot.attribute), self._heading_rank(each))):
+    def columns(self, columns: Sequence[Column]) -> list[str]:
+        names: dict[Column, str] = {}
+        for column in sorted(
+            columns,
+            key=lambda each: (bool(each.locator.attribute), not each.node.header, self._heading_rank(each)),
+        ):
             names[column] = self._claim(list(self._column_names(column)), column.node)
-            if not column.slot.attribute:
+            if not column.locator.attribute:
                 self.texts.setdefault(column.node.id, names[column])
         return [names[column] for column in columns]
 
     def list_name(self, node: Node) -> str:
+        if (table := self.survey.parents[node.id]).tag in TABLES:
+            node = self.survey.in_page(table)
+            around = [name for outer in self.survey.lineage(node)[:NEAR] for name in self._marked(outer)]
+            return self._claim([slug(table.label), *around, "rows"], node)
         own = [_plural(name) for name in self._marked(node)]
         around = [name for outer in self.survey.lineage(node)[1 : NEAR + 1] for name in self._marked(outer)]
         plural = [name for name in around if name.endswith("s")]
         default = "rows" if node.tag == "tr" else "items"
         return self._claim([*self._headings(node), *plural[:1], *own, *around, default], node)
 
-    def _heading_rank(self, column: Candidate) -> int:
+    def _heading_rank(self, column: Column) -> int:
         return 0 if any(each is self.survey.heading for each in self._near(column.node)) else 1
 
     def _claim(self, names: Sequence[str], node: Node) -> str:
@@ -93,9 +90,13 @@ class Namer:
         end = next(index for index, each in enumerate(lineage) if each is self.table.node)
         return lineage[: min(NEAR + 1, max(end, 1))]
 
-    def _column_names(self, column: Candidate) -> Iterator[str]:
-        node, attribute = column.node, column.slot.attribute
+    def _column_names(self, column: Column) -> Iterator[str]:
+        node, attribute = column.node, column.locator.attribute
         near = self._near(node)
+        if node.header and not attribute:
+            yield self._header_name(column)
+        if node.header and attribute == "src":
+            yield f"{header_name(node.header)}_image".lstrip("_")
         if attribute == "href":
             text = next((self.texts[each.id] for each in node.walk() if each.id in self.texts), "")
             if self.table.node.repeats and text in ("", "title", "name", "text"):
@@ -110,7 +111,7 @@ class Namer:
         for each in sole:
             yield from self._declared(each)
             yield from self._label_before(each)
-        yield self._column_header(node)
+        yield self._header_name(column)
         if attribute == "src":
             yield from (name for each in sole for name in self._marked(each) if name not in ("img", "pic"))
             yield "images" if column.many else "image"
@@ -125,7 +126,7 @@ class Namer:
         if not attribute and any(each.tag in HEADINGS for each in near):
             yield "title" if self.table.node.repeats or "title" not in self.taken else "heading"
         yield TAG_NAMES.get(node.tag, "")
-        yield _by_look(column.flat)
+        yield _by_look(column.flat) if column.flat else ""
         yield from self._headings(node) if not self.table.node.repeats else ()
         yield from (name for each in near for name in self._marked(each))
         values = column.flat
@@ -137,11 +138,13 @@ class Namer:
             yield "title"
         yield "description" if sum(map(len, values)) > 2 * MAX_LABEL_CHARS * len(values) else "text"
 
-    def _holds_only(self, outer: Node, column: Candidate) -> bool:
+    def _holds_only(self, outer: Node, column: Column) -> bool:
         inside = {each.id for each in outer.walk()}
-        kind = bool(column.slot.attribute)
+        kind = bool(column.locator.attribute)
         return not any(
-            other.node.id in inside and other.node is not column.node and bool(other.slot.attribute) == kind
+            other.node.id in inside
+            and other.node is not column.node
+            and bool(other.locator.attribute) == kind
             for other in self.table.columns
         )
 
@@ -209,37 +212,33 @@ class Namer:
                 if self.survey.mass[before.id]:
                     return
 
-    def _column_header(self, node: Node) -> str:
-        cell = next((each for each in self._near(node) if each.tag in ("td", "th")), None)
-        item = self.survey.first_item(cell) if cell else None
-        if item is None or not self.table.node.repeats:
+    def _header_name(self, column: Column) -> str:
+        """A cell's whole text is named by its header; its link and its parts by what they are, after that."""
+        if column.node.header == ROW_HEADING:
+            return "heading"
+        if column.node.header and isinstance(column.locator, AtNode):
+            return header_name(column.node.header)
+        cell = next((each for each in self._near(column.node) if each.tag in ("td", "th")), None)
+        element = self.survey.element(cell) if cell and self.table.node.repeats and not cell.header else None
+        table = None if element is None else next(element.iterancestors("table"), None)
+        if element is None or table is None or not (grid := Grid(table)).has_marked_header:
             return ""
-        return slug(_header_over(holder(item)).replace("\n", ""))
+        return header_name(grid.header_of(element))
 
 
-def _header_over(cell: Element) -> str:
-    def span(each: Element) -> int:
-        return int(text) if (text := each.get("colspan", "")).isdecimal() else 1
+def header_name(header: str) -> str:
+    """All the words of a header path, and the signs that tell "FG%" from "FG".
 
-    table = next(cell.iterancestors("table"), None)
-    position = sum(map(span, cell.itersiblings("td", "th", preceding=True)))
-    header = ""
-    for row in table.iter("tr") if table is not None else ():
-        cells = [each for each in row if each.tag in ("td", "th")]
-        if row is cell.getparent() or (header and any(each.tag == "td" for each in cells)):
-            break
-        if len(cells) > 1 and not any(re.fullmatch(r"[\d.,\s]+", first_text(each)) for each in cells[1:]):
-            edge = 0
-            for each in cells:
-                if edge <= position < (edge := edge + span(each)):
-                    header = text_of(each) or header
-    return header if len(header) <= MAX_LABEL_CHARS else ""
+    >>> header_name("2024 / Q1"), header_name("FG %"), header_name("#2")
+    ('2024_q1', 'fg%', '')
+    """
+    text = re.sub(r"(?:^| )#\d+$", "", spelled_as_label(header) or header)
+    return re.sub(r"_(?=%)", "", "_".join(re.findall(r"[^\W_]+|%", text))).lower()
 
 
 def _by_look(values: Sequence[str]) -> str:
-    for name, pattern in LOOKS.items():
-        if all(re.fullmatch(pattern, value) for value in values[:20]):
-            return name
+    if kind := shared_kind(values[:20]):
+        return kind
     units = {
         found[1] if (found := re.fullmatch(r"[\d.,]+ ?([^\W\d]{3,}).{0,12}", v)) else "" for v in values[:20]
     }

@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from wrapper.learning.landmarks import Landmarks
 from wrapper.learning.survey import Survey
-from wrapper.model.template import Node
+from wrapper.matching.features import overlap
+from wrapper.matching.match_tables import SAME_TABLE, columns_of, header_set
+from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP
 from wrapper.page.parse import Element
 
@@ -28,12 +30,14 @@ def prune(
     landmarks = Landmarks(survey, values)
     prose = prose or [each.id for each in survey.lineage(survey.core) if _is_running_text(survey, each)]
     entered = {each.id for node in wanted for each in survey.ancestors(survey.nodes[node])}
+    entered.update(_look_alike_tables(survey, entered))
     free = {node.id for each in prose for node in survey.nodes[each].walk()}
     entered.update(each.id for each in survey.lineage(survey.core) if each.id not in free)
     core_places = _core_places(survey, entered, prose)
 
     def cut(node: Node) -> Node:
-        kept = [cut(child) for child in node.children] if node.id in entered or node.tag == GROUP else []
+        children = [child for child in node.children if child.tag not in TABLES or child.id in entered]
+        kept = list(map(cut, children)) if node.id in entered or node.tag == GROUP else []
         weight = 0.0
         if (
             node.id in survey.required
@@ -60,6 +64,13 @@ def prune(
         )
 
     return cut(survey.template)
+
+
+def _look_alike_tables(survey: Survey, entered: set[int]) -> list[int]:
+    """The tables that could be taken for a wanted one if the template did not know them."""
+    headers = {table.id: header_set(each.header for each in columns_of(table)) for table in survey.tables}
+    wanted = [header for number, header in headers.items() if number in entered]
+    return [n for n, header in headers.items() if any(overlap(header, each) >= SAME_TABLE for each in wanted)]
 
 
 def _is_running_text(survey: Survey, node: Node) -> bool:

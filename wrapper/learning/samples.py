@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from itertools import combinations
 from statistics import median
 
+from lxml import etree
+
 from wrapper.errors import LearnError
 from wrapper.matching.features import overlap
-from wrapper.page.items import STYLING, TRANSPARENT, UNSEEN
+from wrapper.page.items import BLOCKS, STYLING, TRANSPARENT, UNSEEN, has_word
 from wrapper.page.parse import Document, Element
+from wrapper.page.spelling import letters
+from wrapper.page.visible_text import text_of
 
 DATA_ATTRIBUTES = (
     "href",
@@ -58,6 +63,11 @@ class Sample:
         return sizes
 
     @cached_property
+    def text_digest(self) -> str:
+        """The same for a page in any encoding, with any line endings and under any name."""
+        return sha256(letters(text_of(self.document.body)).encode()).hexdigest()[:16]
+
+    @cached_property
     def structure(self) -> set[str]:
         return structure_of(self.document)
 
@@ -82,7 +92,29 @@ def structure_of(document: Document) -> set[str]:
 
 
 _PASSED_OVER = STYLING | TRANSPARENT | UNSEEN
+_NESTING = BLOCKS - TRANSPARENT - {"form"}
 _NO_DIGITS = str.maketrans("", "", "0123456789")
+
+
+def needs_browser_tree(document: Document) -> bool:
+    """Does lxml's parser nest the page's blocks otherwise than a browser, as it may after an unclosed tag?"""
+    browser = document.parsed_by("browser")
+    return document.parser == "browser" or _nesting(document) != _nesting(browser)
+
+
+def _nesting(document: Document) -> list[int]:
+    """For each text, how many blocks it lies in."""
+    depths: list[int] = []
+    depth = 0
+    walk = etree.iterwalk(document.body, events=("start", "end"))
+    for event, element in walk:
+        if element.tag in _NESTING:
+            depth += 1 if event == "start" else -1
+        if event == "start" and element.tag in UNSEEN:
+            walk.skip_subtree()
+        elif depths[-1:] != [depth] and has_word((element.text if event == "start" else element.tail) or ""):
+            depths.append(depth)
+    return depths
 
 
 def in_fixed_order(samples: Sequence[Sample]) -> list[Sample]:

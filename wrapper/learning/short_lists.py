@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from wrapper.learning.siblings import Sibling
-from wrapper.matching.features import COLON, label_of
 from wrapper.page.items import has_word
+from wrapper.page.labels import COLON, label_of
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import first_text
 

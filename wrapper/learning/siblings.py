@@ -7,14 +7,9 @@ from typing import NamedTuple
 
 from wrapper.learning.find_labels import Labels
 from wrapper.learning.samples import Sample
-from wrapper.matching.features import (
-    MAX_LABEL_CHARS,
-    Sketch,
-    keys_before,
-    marks_of,
-    shape_of,
-)
+from wrapper.matching.features import Sketch, keys_before, marks_of, shape_of
 from wrapper.page.items import BLOCKS, MARK, STYLING, TEXT, Item, tag_of
+from wrapper.page.labels import MAX_LABEL_CHARS
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import text_of
 

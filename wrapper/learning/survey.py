@@ -10,7 +10,7 @@ from math import sqrt
 from wrapper.learning.samples import Sample
 from wrapper.matching.exact_walk import Match, Matcher
 from wrapper.matching.features import is_generated
-from wrapper.model.template import Node
+from wrapper.model.template import ROW_HEADING, TABLES, Node
 from wrapper.page.items import Item, holder
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import text_of
@@ -84,19 +84,45 @@ class Survey:
         return any(each.repeats for each in self.lineage(node))
 
     @cached_property
-    def node_of(self) -> dict[Element, Node]:
+    def tables(self) -> list[Node]:
+        return [node for node in self.template.children if node.tag in TABLES]
+
+    def _places_of(self, tops: Sequence[Node]) -> dict[Element, Node]:
         return {
-            item: self.nodes[number]
-            for match in self.matches
-            for number, items in match.found.items.items()
+            item: node
+            for top in tops
+            for node in top.walk()
+            for items in (self.items(node) if node.header != ROW_HEADING else ())
             for item in items
             if isinstance(item, Element)
         }
+
+    @cached_property
+    def node_of(self) -> dict[Element, Node]:
+        pages = {sample.document.root: self.template for sample in self.samples}
+        return pages | self._places_of([node for node in self.template.children if node.tag not in TABLES])
+
+    @cached_property
+    def _table_node_of(self) -> dict[Element, Node]:
+        return self._places_of([table.children[0] for table in self.tables])
 
     def nearest_node(self, element: Element) -> tuple[Element, Node]:
         """The innermost place that an element lies in, with that place's own element."""
         outer = next(each for each in (element, *element.iterancestors()) if each in self.node_of)
         return outer, self.node_of[outer]
+
+    def nearest_nodes(self, element: Element) -> list[tuple[Element, Node]]:
+        """What lies in a data table has two places: first one in its column, then one by position."""
+        outer = next(
+            (each for each in (element, *element.iterancestors()) if each in self._table_node_of), None
+        )
+        return [*([] if outer is None else [(outer, self._table_node_of[outer])]), self.nearest_node(element)]
+
+    def in_page(self, node: Node) -> Node:
+        """The place itself or, for a part of a data table, the place where that table stands."""
+        top = self.lineage(node)[-2:][0]
+        table = self.element(top) if top.tag in TABLES else None
+        return node if table is None else self.nearest_node(table)[1]
 
     @cached_property
     def mass(self) -> dict[int, float]:
@@ -121,7 +147,11 @@ class Survey:
     @cached_property
     def required(self) -> set[int]:
         """The places, outside lists, that every sample has."""
-        return {node.id for node in self.template.walk() if all(self.items(node)) and not self.in_list(node)}
+        return {
+            node.id
+            for node in self.template.walk()
+            if all(self.items(node)) and not self.in_list(node) and node.tag not in TABLES
+        }
 
     @cached_property
     def core(self) -> Node:
@@ -146,11 +176,9 @@ class Survey:
 
     def variants(self, node: Node) -> list[Node]:
         """The same block, where the pages that lack it have it."""
-        return [
-            other
-            for other in self._alike.get((node.tag, *node.marks), ())
-            if other is not node and not any(map(all, zip(self.items(node), self.items(other))))
-        ]
+        alike = self._alike.get((node.tag, *node.marks), [])
+        is_exclusive = all(sum(map(bool, page)) < 2 for page in zip(*map(self.items, alike)))
+        return [other for other in alike if other is not node] if is_exclusive else []
 
     @cached_property
     def _alike(self) -> dict[tuple[str, ...], list[Node]]:

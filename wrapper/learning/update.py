@@ -10,11 +10,12 @@ from msgspec.structs import replace
 from wrapper.errors import LearnError
 from wrapper.extraction.extractor import Extractor
 from wrapper.extraction.result import Notice, Result
+from wrapper.extraction.to_result import result_of
 from wrapper.learning.from_examples.examples import Examples
-from wrapper.learning.from_examples.teach import examples_for, teach_from
+from wrapper.learning.from_examples.teach import examples_for, taught_pages, teach_from
 from wrapper.learning.learner import Lesson, learn_from, read_samples
 from wrapper.learning.samples import Sample
-from wrapper.model.rules import Field, Model, Records
+from wrapper.model.rules import Field, Model, Records, TaughtPage
 from wrapper.page.source import PageLike
 from wrapper.page.spelling import letters
 
@@ -30,7 +31,7 @@ def update_model(old: Model, pages: Iterable[PageLike], examples: Examples | Non
     warnings: list[Notice] = []
     samples = read_samples(pages, warnings, examples)
     extractor = Extractor(old)
-    known = {sample: extractor.texts(sample.document) for sample in samples}
+    known = {sample: result_of(extractor.read(sample.document), typed=False) for sample in samples}
     if examples is None and all(result.status == "mismatch" for result in known.values()):
         raise LearnError(
             "The wrapper fits none of these pages, so it can't tell which value is which. Add examples."
@@ -51,6 +52,7 @@ def update_model(old: Model, pages: Iterable[PageLike], examples: Examples | Non
             if values := own | dict(stated.get(sample.position, {})):
                 given[sample.position] = values
         lesson = teach_from(samples, given, old.name, warnings, content=bool(old.content))
+        lesson.model.examples = _all_examples(old, taught_pages(samples, stated))
     else:
         lesson = learn_from(samples, old.name, warnings)
         _take_names(lesson, old, known)
@@ -63,6 +65,14 @@ def update_model(old: Model, pages: Iterable[PageLike], examples: Examples | Non
     ]
     new.earlier = [replace(old, earlier=[]), *old.earlier][:MAX_EARLIER]
     return lesson
+
+
+def _all_examples(old: Model, new: list[TaughtPage]) -> list[TaughtPage]:
+    """Only what the user gave is kept as an example, not what the old wrapper read."""
+    pages = {each.digest: each for each in deepcopy(old.examples)}
+    for each in new:
+        pages.setdefault(each.digest, each).values |= each.values
+    return list(pages.values())
 
 
 def _cells(result: Result) -> dict[str, Any]:
@@ -83,8 +93,9 @@ def _as_example(
 def _take_names(lesson: Lesson, old: Model, known: Mapping[Sample, Result]) -> None:
     """A new rule that reads what an old one did gets its name. The others stay out."""
     new, samples = lesson.model, lesson.survey.samples
+    extractor = Extractor(new)
     before = [_cells(known[sample]) for sample in samples]
-    after = [_cells(Extractor(new).texts(sample.document)) for sample in samples]
+    after = [_cells(result_of(extractor.read(sample.document), typed=False)) for sample in samples]
     new.fields, new.records = _renamed((old.fields, old.records), (new.fields, new.records), before, after)
 
 
@@ -146,9 +157,9 @@ def _in_old_order(
     for previous in old:
         field = fresh.pop(previous.name, None)
         if field is None and previous.own_rule:
-            field = replace(previous, slots=[replace(slot, node=node) for slot in previous.slots])
+            field = replace(previous, locators=[replace(each, node=node) for each in previous.locators])
         elif field is None:
-            field = replace(previous, slots=[], usual=False, profile=None, xpath="")
+            field = replace(previous, locators=[], usual=False, form=None, xpath="")
             warnings.append(_unseen(previous.name))
         fields.append(replace(field, many=previous.many, type=previous.type, required=previous.required))
     return [*fields, *fresh.values()]

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Sequence
 from wrapper.extraction.pairs import Pair
 from wrapper.learning.find_content import find_body
 from wrapper.learning.find_fields import (
-    Candidate,
-    SlotFinder,
+    Column,
+    FieldFinder,
     Table,
-    squash,
     with_alternatives_joined,
     without_copies,
 )
@@ -19,10 +18,10 @@ from wrapper.learning.name_fields import Namer
 from wrapper.learning.prune import prune
 from wrapper.learning.samples import Sample
 from wrapper.learning.survey import Survey
-from wrapper.model.file import FORMAT
-from wrapper.model.rules import Field, Key, Model, Records
-from wrapper.model.template import Node
+from wrapper.model.rules import FORMAT, Field, Key, Model, Records
+from wrapper.model.template import TABLES, Node
 from wrapper.page.items import HEADINGS
+from wrapper.page.spelling import letters
 from wrapper.page.split_values import MAX_VALUE_CHARS
 
 # More than this is not looked through by anyone; `diff` shows the rest, and examples can teach it.
@@ -37,7 +36,7 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
     blocks = find_pair_blocks(survey)
     pairs = [read_block(survey, block) for block in blocks]
     all_pairs = [pair for pages in pairs for page in pages for pair in page]
-    page = SlotFinder(survey, all_pairs).page()
+    page = FieldFinder(survey, all_pairs).page()
     body = find_body(survey)
     if body and any(_is_a_listing(survey, table, body.rule.nodes[0]) for table in page.nested):
         body = None
@@ -50,6 +49,7 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
         format=FORMAT,
         name=name,
         sample_count=len(samples),
+        parser=samples[0].document.parser,
         fields=described.columns,
         keys=_keys(pairs),
         pair_blocks=blocks,
@@ -85,7 +85,7 @@ def _is_steady(survey: Survey, node: Node) -> bool:
     return 2 * sum(map(bool, survey.items(node))) > len(survey.samples)
 
 
-def _regular_columns(survey: Survey, table: Table) -> list[Candidate]:
+def _regular_columns(survey: Survey, table: Table) -> list[Column]:
     """Those that nearly every row has once. The sections of an article have at most a heading."""
     rows = sum(map(len, survey.items(table.node)))
     return [each for each in table.columns if REGULAR * rows <= len(each.flat) <= rows and not each.many]
@@ -111,12 +111,12 @@ def _leave_to_content(survey: Survey, page: Table, body: Sequence[int]) -> None:
         is_regular = table.node.tag not in HEADINGS and len(_regular_columns(survey, table)) > 1
         return _is_steady(survey, table.node) and (table.node.tag in ("li", "tr") or is_regular)
 
-    def stays(column: Candidate) -> bool:
+    def stays(column: Column) -> bool:
         node = column.node
         if node.id in body:
             return False
         named = any(each.marks for each in survey.lineage(node)[:2] if each.id not in body)
-        is_short = max(map(len, column.flat)) <= MAX_VALUE_CHARS and not column.slot.attribute
+        is_short = max(map(len, column.flat)) <= MAX_VALUE_CHARS and not column.locator.attribute
         if not _is_steady(survey, node):
             return named and is_short
         return named or is_short or _remoteness(survey, node) == 0 or column.many
@@ -127,6 +127,7 @@ def _leave_to_content(survey: Survey, page: Table, body: Sequence[int]) -> None:
 
 def _remoteness(survey: Survey, node: Node) -> int:
     """0 for the heading; more, the farther a place is from what the page is about."""
+    node = survey.in_page(node)
     lineage = survey.lineage(node)
     if any(each is survey.heading for each in lineage):
         return 0
@@ -137,23 +138,21 @@ def _remoteness(survey: Survey, node: Node) -> int:
     return 1 if node.id < survey.core.id or survey.lies_in_core(node) else 2
 
 
-def _best_fields(
-    survey: Survey, candidates: list[Candidate], pairs: Iterable[list[list[Pair]]]
-) -> list[Candidate]:
-    def doubt(candidate: Candidate) -> float:
+def _best_fields(survey: Survey, candidates: list[Column], pairs: Iterable[list[list[Pair]]]) -> list[Column]:
+    def doubt(candidate: Column) -> float:
         missing = sum(not values for values in candidate.values) / len(candidate.values)
         remoteness = _remoteness(survey, candidate.node)
-        is_link = candidate.slot.attribute == "href"
-        return remoteness / 2 + 3 * missing + 1.5 * is_link + 0.5 * bool(candidate.slot.attribute)
+        is_link = candidate.locator.attribute == "href"
+        return remoteness / 2 + 3 * missing + 1.5 * is_link + 0.5 * bool(candidate.locator.attribute)
 
     labelled: list[set[str]] = [set() for _ in survey.samples]
     for pages in pairs:
         for known, page in zip(labelled, pages):
-            known.update(squash("".join(pair.values)) for pair in page)
+            known.update(letters("".join(pair.values)) for pair in page)
 
-    def is_labelled_elsewhere(candidate: Candidate) -> bool:
+    def is_labelled_elsewhere(candidate: Column) -> bool:
         texts = [
-            (squash("".join(values)), known) for values, known in zip(candidate.values, labelled) if values
+            (letters("".join(values)), known) for values, known in zip(candidate.values, labelled) if values
         ]
         return _remoteness(survey, candidate.node) > 0 and all(
             len(text) > 2 and text in known for text, known in texts
@@ -177,10 +176,19 @@ def _best_lists(survey: Survey, tables: list[Table]) -> list[Table]:
     room = MAX_COLUMNS
     for table in sorted(tables, key=worth, reverse=True):
         width = sum(len(each.columns) for each in table.walk())
-        if not kept or (width <= room and sum(map(bool, survey.items(table.node))) > 1):
+        if (
+            not kept
+            or _is_data_table(survey, table)
+            or (width <= room and sum(map(bool, survey.items(table.node))) > 1)
+        ):
             kept.append(table)
             room -= width
     return kept
+
+
+def _is_data_table(survey: Survey, table: Table) -> bool:
+    """No limit costs a table that several samples have."""
+    return survey.parents[table.node.id].tag in TABLES and sum(map(bool, survey.items(table.node))) > 1
 
 
 def _describe(survey: Survey, table: Table, name: str) -> Records:
@@ -188,7 +196,7 @@ def _describe(survey: Survey, table: Table, name: str) -> Records:
     columns = [
         Field(
             name,
-            [column.slot, *column.others],
+            [column.locator, *column.others],
             many=column.many,
             usual=_is_usual(survey, column, table),
             samples=shown(_sample_values(column, table)),
@@ -199,11 +207,11 @@ def _describe(survey: Survey, table: Table, name: str) -> Records:
     return Records(name, table.node.id, columns, nested)
 
 
-def _is_usual(survey: Survey, column: Candidate, table: Table) -> bool:
+def _is_usual(survey: Survey, column: Column, table: Table) -> bool:
     if not table.node.repeats:
         return all(column.values) or _remoteness(survey, column.node) == 0
     return not column.many and len(column.flat) >= NEARLY_ALL * sum(map(len, survey.items(table.node)))
 
 
-def _sample_values(column: Candidate, table: Table) -> list[str]:
+def _sample_values(column: Column, table: Table) -> list[str]:
     return column.flat if table.node.repeats else [" | ".join(values) for values in column.values if values]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Hashable, Sequence
 from typing import TypeVar
 
 from wrapper.matching.align_sequence import NOWHERE, Candidates, Loop, lay
+from wrapper.matching.contests import Contests, find_contests
 from wrapper.matching.features import (
     EMPTY,
     SAME_SHAPE,
@@ -12,19 +13,20 @@ from wrapper.matching.features import (
     SURE,
     Sketch,
     keys_before,
-    label_of,
     likeness,
     marks_of,
     shape_of,
     sketch_of_place,
     stem,
 )
-from wrapper.model.template import Node
+from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP, MARK, STYLING, Item, children, join_running_text, tag_of
+from wrapper.page.labels import label_of
 
 MAX_REMEMBERED = 256  # per node; ids that vary with the data would otherwise fill memory
 MAX_REMEMBERED_ITEMS = 64  # longer sequences hardly ever come twice
 EXPECTED = 0.3  # in favour of a place that every sample filled
+TIE = SAME_SHAPE / 2  # a difference in score that a few samples can give by chance
 NEW_ROW_COST = 0.5  # for each place that a record must have, so that a lone item starts none
 
 Key = TypeVar("Key", bound=Hashable)
@@ -56,12 +58,16 @@ class Layout:
         self.groups: list[Node | None] = []
         self.loops: list[list[Loop]] = []
         for child in node.children:
-            self._add(child)
+            if child.tag not in TABLES:
+                self._add(child)
         self.sketches = [sketch_of_place(place) for place in self.places]
         self.needed = {
             index
             for index, (place, group) in enumerate(zip(self.places, self.groups))
             if needed is None or place.id in needed or (group and group.id in needed)
+        }
+        self.single = {  # a place that repeats takes all its look-alikes, so none can contest it
+            index for index in self.needed if needed is not None and not self.loops[index]
         }
         if needed is not None and self.needed and all(map(self._is_known_by_marks, self.needed)):
             self.sketches = [each._replace(label="", keyed=False, after="") for each in self.sketches]
@@ -107,16 +113,19 @@ class Layout:
         items = children(parent)
         return join_running_text(items, self.inline) if self.inline else items
 
-    def assign(self, items: Sequence[Item]) -> list[int]:
-        """Each item's place. What is inside an item is looked at only where it could matter."""
+    def assign(self, items: Sequence[Item]) -> tuple[list[int], Contests]:
+        """Each item's place, and the places that are in doubt.
+
+        What is inside an item is looked at only where it could matter.
+        """
         sketches = self.outlines(items)
         plans = self._plans.__getitem__ if len(items) <= MAX_REMEMBERED_ITEMS else self._plan
-        places, doubtful = plans((tuple(sketches), False))
+        places, doubtful, contests = plans((tuple(sketches), False))
         if doubtful:
             for index in doubtful:
                 sketches[index] = sketches[index]._replace(shape=self.shape & shape_of(items[index]))
-            places, _ = plans((tuple(sketches), True))
-        return places
+            places, _, contests = plans((tuple(sketches), True))
+        return places, contests
 
     def outlines(self, items: Sequence[Item]) -> list[Sketch]:
         """Sketches without shapes."""
@@ -174,12 +183,14 @@ class Layout:
         scores = ((index, likeness(sketch, place)) for index, place in enumerate(places))
         return [(index, score + self.priors[index]) for index, score in scores if score]
 
-    def _plan(self, question: tuple[tuple[Sketch, ...], bool]) -> tuple[list[int], list[int]]:
-        """The places, and the items whose place their shape could change."""
+    def _plan(self, question: tuple[tuple[Sketch, ...], bool]) -> tuple[list[int], list[int], Contests]:
+        """The places, the items whose place their shape could change, and else the contests."""
         sketches, shaped = question
         rows = [self._candidates[sketch, shaped] for sketch in sketches]
         places = self.arrange(rows)
-        return places, [] if shaped else self._doubtful(rows, places)
+        if not shaped and (doubtful := self._doubtful(rows, places)):
+            return places, doubtful, []
+        return places, [], find_contests(rows, places, self.places, self.single, TIE) if self.single else []
 
     def arrange(self, rows: Sequence[Candidates]) -> list[int]:
         """Lay the items in order; then one that is out of order takes a place that is plainly its own."""

@@ -1,23 +1,29 @@
 """One walk of template and page together, which gives both the values' places and the fit."""
 
 from collections.abc import Collection, Sequence
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 from wrapper.matching.align_sequence import NOWHERE
 from wrapper.matching.assign_places import Layout
-from wrapper.model.template import Node
+from wrapper.matching.contests import Contest, Contests
+from wrapper.matching.match_tables import Row, TableMatch, match_tables
+from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP, Item, Run
 from wrapper.page.parse import Document
+from wrapper.page.visible_text import first_text
 
 
 class Scope:
     """What was found in one page, or in one record."""
 
-    __slots__ = ("data", "items", "lists", "rows")
+    __slots__ = ("contests", "data", "items", "lists", "rows")
 
     def __init__(self, lists: dict[int, int], data: object = None) -> None:
         self.items: dict[int, list[Item]] = {}
         self.rows: dict[int, list[Scope]] = {}
+        self.contests: dict[int, Contest] = {}
         self.lists = lists  # for a node inside a record, the record's node
         self.data = data  # the record's JSON, if it comes from a script
 
@@ -25,7 +31,7 @@ class Scope:
         """The items at a place, those inside this scope's records too."""
         if node in self.items:
             return self.items[node]
-        return [item for row in self.rows_around(node) for item in row.at(node)]
+        return [item for row in self.rows_around(node) for item in row.at(node)] if self.rows else []
 
     def rows_around(self, node: int) -> "Sequence[Scope]":
         around: int | None = node
@@ -41,15 +47,18 @@ class Matcher:
         self, template: Node, list_nodes: Collection[int] = (), wanted: Collection[int] | None = None
     ) -> None:
         self.template = template
+        self.nodes = {node.id: node for node in template.walk()}
+        self.parents = template.parents()
+        self.tables = [node for node in template.children if node.tag in TABLES]
         self.needed: set[int] = set()  # the places on the way to a wanted one
-        for node in reversed(list(template.walk())):
+        for node in reversed(self.nodes.values()):
             if wanted is None or node.id in wanted or any(child.id in self.needed for child in node.children):
                 self.needed.add(node.id)
         self.is_focused = wanted is not None
         self.list_nodes = frozenset(list_nodes)
         self.layouts: dict[int, Layout] = {}
         self.lists: dict[int, int] = {}
-        for node in template.walk():
+        for node in self.nodes.values():
             around = node.id if node.id in self.list_nodes else self.lists.get(node.id)
             if around is not None:
                 self.lists.update((child.id, around) for child in node.children)
@@ -59,44 +68,83 @@ class Matcher:
             self.layouts[node.id] = Layout(node, self.needed if self.is_focused else None)
         return self.layouts[node.id]
 
+    def lineage(self, number: int) -> list[Node]:
+        """A place and its ancestors, the root last."""
+        lineage = [self.nodes[number]]
+        while lineage[-1].id in self.parents:
+            lineage.append(self.parents[lineage[-1].id])
+        return lineage
+
     @cached_property
     def expected(self) -> list[Node]:
-        return [node for node in self.template.walk() if node.weight]
+        return [node for node in self.nodes.values() if node.weight]
 
 
 class Match:
     """One page against a template."""
 
-    def __init__(self, matcher: Matcher, document: Document) -> None:
+    is_exact = True
+
+    def __init__(
+        self, matcher: Matcher, document: Document, tables: dict[int, list[TableMatch]] | None = None
+    ) -> None:
         self.matcher = matcher
         self.document = document
-        self.found = Scope(matcher.lists)
+        self._start()
+        self.enter(matcher.template, document.root, self.found)
+        self.tables = tables or (match_tables(matcher.tables, document) if matcher.tables else {})
+        for table in (table for table in matcher.tables if table.id in matcher.needed):
+            for each in self.tables[table.id]:
+                self.seen.add(table.id)
+                self.found.items.setdefault(table.id, []).append(each.grid.table)
+                for row in each.rows:
+                    self.enter(table.children[0], row, self.found)
+
+    def _start(self) -> None:
+        self.found = Scope(self.matcher.lists)
         self.seen: set[int] = set()
         self.passed: list[tuple[Node, Item]] = []  # places that hold nothing wanted
         self.unplaced: dict[int, list[Item]] = {}  # under each place, the items that have none
-        self.enter(matcher.template, document.root, self.found)
 
     def enter(self, node: Node, item: Item, scope: Scope) -> None:
         if node.id in self.matcher.list_nodes:
             scope = self.open_row(node, scope)
         scope.items.setdefault(node.id, []).append(item)
         self.seen.add(node.id)
-        if node.children:
-            layout = self.matcher.layout(node)
-            items, places = self.place(node, layout, item)
-            if NOWHERE in places:
-                self.unplaced[node.id] = [each for each, place in zip(items, places) if place == NOWHERE]
-            self.spread(layout, items, places, scope)
+        if not node.children:
+            return
+        if isinstance(item, Row):
+            self._enter_cells(node, item, scope)
+            return
+        layout = self.matcher.layout(node)
+        items, places, contests = self.place(node, layout, item)
+        if NOWHERE in places:
+            unplaced = self.unplaced.setdefault(node.id, [])
+            unplaced += [each for each, place in zip(items, places) if place == NOWHERE]
+        for place, indexes, has_gap in contests:
+            wanted = layout.places[place]
+            alike = [at for at in indexes if bool(first_text(items[at])) == bool(wanted.extent)]
+            has_extra = self.is_exact and any(places[at] == NOWHERE for at in alike)
+            scope.contests[wanted.id] = Contest([items[at] for at in alike], has_gap or has_extra)
+        self.spread(layout, items, places, scope)
 
-    def place(self, node: Node, layout: Layout, item: Item) -> tuple[Sequence[Item], list[int]]:
+    def _enter_cells(self, node: Node, row: Row, scope: Scope) -> None:
+        for column in node.children:
+            if column.id in row.cells and column.id in self.matcher.needed:
+                self.enter(column, row.cells[column.id], scope)
+                if row.is_short and not node.optional:
+                    scope.contests[column.id] = Contest((), is_disturbed=True)
+
+    def place(self, node: Node, layout: Layout, item: Item) -> tuple[Sequence[Item], list[int], Contests]:
         items = layout.items_of(item)
-        return items, layout.assign(items)
+        return items, *layout.assign(items)
 
-    def inside(self, node: Node, item: Item) -> Scope:
-        """What lies in this one item."""
-        scope = Scope(self.matcher.lists)
-        self.enter(node, item, scope)
-        return scope
+    def inside(self, node: Node, item: Item) -> Self:
+        """The match of this one item with this one place."""
+        part = copy(self)
+        part._start()
+        part.enter(node, item, part.found)
+        return part
 
     def open_row(self, node: Node, scope: Scope) -> Scope:
         row = Scope(scope.lists)
@@ -129,7 +177,7 @@ class Match:
             self.enter(node, items[index], row)
 
     def quality(self, node: Node) -> float:
-        return 1.0
+        return float(node.id in self.seen)
 
     @cached_property
     def fit(self) -> float:
@@ -137,7 +185,6 @@ class Match:
         have, total = [0.0, 0.0], [0.0, 0.0]
         for node in self.matcher.expected:
             total[node.core] += node.weight
-            if node.id in self.seen:
-                have[node.core] += node.weight * self.quality(node)
+            have[node.core] += node.weight * self.quality(node)
         shares = [part / whole for part, whole in ((have[1], total[1]), (sum(have), sum(total))) if whole]
         return min(shares, default=1.0)

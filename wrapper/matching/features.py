@@ -10,12 +10,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from wrapper.model.template import Node
+from wrapper.model.value_form import coarse_form
 from wrapper.page.items import BLOCKS, HEADINGS, MARK, STYLING, TEXT, UNSEEN, Item, has_word, tag_of
+from wrapper.page.labels import as_label
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import clean, first_text, text_of
 
 SEMANTIC_ATTRIBUTES = ("itemprop", "property", "name", "data-testid", "data-test", "role")
-MAX_LABEL_CHARS = 48  # longer text is a sentence
 SHAPE_ELEMENTS = 40  # the start of a block tells it from its siblings; the rest only costs time
 RICH_SHAPE = 5  # this many shared features are no accident
 TEXT_LIKE = STYLING | {TEXT, "span", "a"}  # a value may be plain on one page, bold or a link on the next
@@ -25,8 +26,6 @@ SAME_LABEL, SAME_KEY, SAME_MARKS, SAME_SHAPE = 3.0, 2.0, 2.5, 1.5
 OTHER_LABEL, MARKS_LACKING = 0.3, 0.3  # taken off; less than a tag is worth, so that a lone candidate stands
 SURE = 2.5  # a likeness that needs no support from position
 
-has_letter = re.compile(r"[^\W\d_]").search
-COLON = re.compile(r"：|:(?!//)(?:(?<!\d:)|(?!\d))")  # not the one in 09:50 or https://
 _DIGITS = re.compile(r"\d+")
 _LAST_PART = re.compile(r"(?<=.)(?:[-_]+[^-_]*|\d+)$")
 _HASH = re.compile(
@@ -77,39 +76,11 @@ def stem(mark: str) -> str:
     return _LAST_PART.sub("", mark)
 
 
-def label_of(item: Item) -> str:
-    """The text that an item starts with, up to a colon, if that could be a label."""
-    return as_label(first_text(item))
-
-
-def as_label(text: str) -> str:
-    return _remembered_label(text) if len(text) <= 4 * MAX_LABEL_CHARS else _as_label(text)
-
-
-def _as_label(text: str) -> str:
-    if ":" in text or "：" in text:
-        text = COLON.split(text, 1)[0]
-    text = clean(text)
-    return text if len(text) <= MAX_LABEL_CHARS and has_letter(text) else ""
-
-
-_remembered_label = lru_cache(maxsize=8192)(_as_label)  # a template's texts come on every page
-
-
-def look(text: str) -> str:
-    """A coarse type of text, which values of one place tend to share."""
-    if len(text) > 2 * MAX_LABEL_CHARS:
-        return "~long"
-    if not _DIGITS.search(text):
-        return "~words"
-    return "~mixed" if has_letter(text) else "~number"
-
-
 def shape_of(item: Item) -> set[str]:
     """Tags, classes and short texts near the start of an item."""
     if not isinstance(item, Element) or not len(item):
         text = text_of(item)
-        return {look(text)} if text else set()
+        return {f"~{coarse_form(text)}"} if text else set()
     shape: set[str] = set()
     texts = [item.text]
     for inner in islice(item.iterdescendants(), SHAPE_ELEMENTS):
@@ -124,7 +95,7 @@ def shape_of(item: Item) -> set[str]:
             shape.add(tag)
     worded = [text for text in texts if text and not text.isspace() and has_word(text)]
     if len(worded) == 1:
-        shape.add(look(clean(worded[0])))
+        shape.add(f"~{coarse_form(clean(worded[0]))}")
     else:
         shape.update(f'"{label}' for text in worded if (label := as_label(text)))
     return shape
@@ -185,7 +156,9 @@ def keys_before(items: Sequence[Item], labels: Sequence[str], keys: Container[st
         elif not key or tag == MARK:
             continue
         elif not value_tag:
-            if tag != "br" and (tag == "img" or first_text(item)):
+            if tag in ("img", "dd") or first_text(
+                item
+            ):  # an empty <dd> is the value, and ends the key's reach
                 found[index], value_tag = key, tag
         elif tag != TEXT and (tag, item.get("class") or "") == key_style:
             key = ""

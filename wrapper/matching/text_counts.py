@@ -3,8 +3,9 @@
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
-from wrapper.matching.features import EMPTY, as_label
+from wrapper.matching.features import EMPTY
 from wrapper.page.items import Item, Run, Text, has_word
+from wrapper.page.labels import as_label
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import NOT_READ
 

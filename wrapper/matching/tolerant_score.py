@@ -39,6 +39,7 @@ class Plan(NamedTuple):
     items: Sequence[Item]
     places: list[int]
     scores: list[float]
+    options: Sequence[dict[int, float]] = ()  # each item's score at each place that it could take
 
 
 class Subtrees:
@@ -224,7 +225,7 @@ class Scorer:
             places[index] = place
         _take_leftovers(layout, rows, places)
         scores = [row.get(place, 0.0) for row, place in zip(rows, places)]
-        return Plan(self._score(layout, places, scores), items, places, scores)
+        return Plan(self._score(layout, places, scores), items, places, scores, rows)
 
     def _options(self, layout: Layout, items: Sequence[Item]) -> list[dict[int, float]]:
         """Each item's possible places. Only the leading pairs are looked into."""
@@ -295,12 +296,13 @@ def _plain_choices(layout: Layout, rows: Sequence[dict[int, float]]) -> dict[int
     for row in rows:
         for place, score in row.items():
             rivals[place].append(score)
+    second = {place: nlargest(2, scores)[1:] for place, scores in rivals.items() if not layout.loops[place]}
     plain = {}
     for index, row in enumerate(rows):
         if row:
             place = max(row, key=row.__getitem__)
             others = [score for other, score in row.items() if other != place]
-            scores = others + sorted(rivals[place])[-2:-1] * (not layout.loops[place])
+            scores = others + second.get(place, [])
             if not layout.groups[place] and row[place] - PLAINLY >= max(
                 [2 * MIN_RESEMBLANCE - PLAINLY, *scores]
             ):

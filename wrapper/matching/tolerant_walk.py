@@ -5,34 +5,39 @@ from functools import cached_property
 from itertools import islice
 from statistics import fmean
 
+from wrapper.matching.align_sequence import NOWHERE
 from wrapper.matching.assign_places import Layout
+from wrapper.matching.contests import Contests, find_contests
 from wrapper.matching.exact_walk import Match, Matcher
-from wrapper.matching.features import SEMANTIC_ATTRIBUTES, class_marks, label_of, marks_of
+from wrapper.matching.features import SEMANTIC_ATTRIBUTES, class_marks, marks_of
 from wrapper.matching.tolerant_score import LAYER_TAGS, PLAINLY, Scorer, Subtrees
 from wrapper.model.template import Node
 from wrapper.page.items import GROUP, TEXT, Item, spot
+from wrapper.page.labels import label_of
 from wrapper.page.parse import Document, Element
+from wrapper.page.spelling import plain
 from wrapper.page.visible_text import first_text, text_of
 
 MIN_KNOWN_WORDS = 0.3  # of the template's constant texts; another site has a few, such as "Home"
 MANY_WORDS = 6
 MIN_KEPT_MARKS = 0.6  # with fewer of its classes left, the site has been restyled
 MIN_MOVED = 0.7  # the resemblance that it takes to be found away from its parent
+KNOWN_BY_NAME = 0.8  # an id or an itemprop that the page has once says more than what lies inside
+ELSEWHERE = 0.7  # what a place counts for in the fit if only its marks are on the page
 MAX_MOVED_CANDIDATES = 50
 MAX_LANDMARKS = 3  # of a lost block, that are looked for before the whole page is
 
 
 class TolerantMatcher:
-    """Knows which places matter, and so when a repair could pay."""
+    """Knows which places matter, and so when a second walk could pay."""
 
     def __init__(self, matcher: Matcher, expected: Collection[int], alternatives: Sequence[set[int]]) -> None:
         self.alternatives = alternatives  # sets of places, any of which gives one and the same value
         self.matcher = matcher
-        self.parents = matcher.template.parents()
+        self.parents = matcher.parents
         self.needed = matcher.needed
-        needed = [
-            node for node in matcher.template.walk() if node.id in self.needed and node.id in self.parents
-        ]
+        in_tables = {node.id for table in matcher.tables for node in table.walk()}  # their headers find them
+        needed = [matcher.nodes[each] for each in sorted(self.needed & self.parents.keys() - in_tables)]
         self.marks = frozenset(mark for node in matcher.template.walk() for mark in node.marks)
         self.expected = sorted(expected)
         self.awaited = awaited = set(expected)
@@ -69,7 +74,7 @@ class TolerantMatcher:
 
     def _may_be(self, node: Node, item: Item) -> bool:
         """Is it the place under another name, in a new layer, or without its own layer?"""
-        if not isinstance(item, Element) or node.keyed and node.label not in text_of(item):
+        if not isinstance(item, Element) or node.keyed and plain(node.label) not in plain(text_of(item)):
             return False
         marks = marks_of(item)
         if not marks.isdisjoint(mark for inner in node.walk() for mark in inner.marks):
@@ -90,7 +95,7 @@ class TolerantMatcher:
             (inner for inner in node.walk() if inner.unique and inner.id in self.needed), MAX_LANDMARKS
         )
 
-    def repair(self, quick: Match, trusted: bool) -> "TolerantMatch | None":
+    def match(self, quick: Match, trusted: bool) -> "TolerantMatch | None":
         page_marks = _marks_in(quick.document)
         marked = [node for node in self.matcher.expected if node.marks and not node.marks_optional]
         kept = sum(not page_marks.isdisjoint(node.marks) for node in marked)
@@ -101,7 +106,7 @@ class TolerantMatcher:
                 return None
         if not scorer.restyled:
             self._settle(quick, scorer)
-        return TolerantMatch(self, scorer, quick.document)
+        return TolerantMatch(self, scorer, quick)
 
     def _settle(self, quick: Match, scorer: Scorer) -> None:
         """What the quick walk found whole stays as it is."""
@@ -141,16 +146,21 @@ def _marks_in(document: Document) -> frozenset[str]:
 
 
 class TolerantMatch(Match):
-    def __init__(self, repairer: TolerantMatcher, scorer: Scorer, document: Document) -> None:
-        self.repairer = repairer
+    is_exact = False
+
+    def __init__(self, tolerant: TolerantMatcher, scorer: Scorer, quick: Match) -> None:
+        self.tolerant = tolerant
         self.scorer = scorer
-        self.scores: dict[int, float] = {}
-        self.taken: set[object] = set()
-        super().__init__(repairer.matcher, document)
-        for node in repairer.lost(self):
+        super().__init__(tolerant.matcher, quick.document, quick.tables)
+        for node in tolerant.lost(self):
             self._find_moved(node)
 
-    def place(self, node: Node, layout: Layout, item: Item) -> tuple[Sequence[Item], list[int]]:
+    def _start(self) -> None:
+        super()._start()
+        self.scores: dict[int, float] = {}
+        self.taken: set[object] = set()
+
+    def place(self, node: Node, layout: Layout, item: Item) -> tuple[Sequence[Item], list[int], Contests]:
         if self.scorer.settled.get(spot(item)) is node:
             return super().place(node, layout, item)
         plan = self.scorer.plan(node, item)
@@ -158,24 +168,31 @@ class TolerantMatch(Match):
             if score:
                 number = layout.places[place].id
                 self.scores[number] = max(score, self.scores.get(number, 0))
-                if number in self.repairer.needed:
+                if number in self.tolerant.needed:
                     self.taken.add(spot(each))
-        return plan.items, plan.places
+        rows = [list(options.items()) for options in plan.options]
+        single = {at for at in layout.single if at in plan.places}
+        contests = find_contests(rows, plan.places, layout.places, single, PLAINLY / 2) if rows else []
+        # This walk expects that things have changed, so only an item that found no place is a rival.
+        rivals = ((place, [at for at in able if plan.places[at] == NOWHERE]) for place, able, _ in contests)
+        return plan.items, plan.places, [(place, able, False) for place, able in rivals if able]
 
     def quality(self, node: Node) -> float:
-        return self.scores.get(node.id, 1.0)
+        if node.id in self.seen:
+            return self.scores.get(node.id, 1.0)
+        return ELSEWHERE * (bool(node.marks) and self.scorer.page_marks.issuperset(node.marks))
 
     def quality_of(self, number: int) -> float:
         """How sure a place is: no more than halfway from its own resemblance to its parent's."""
         if number not in self.seen:
             return 0
-        parent = self.repairer.parents.get(number)
+        parent = self.tolerant.parents.get(number)
         own = self.scores.get(number, 1.0)
         return min(own, (own + self.scores.get(parent.id, own)) / 2) if parent else own
 
     @property
     def is_same_site(self) -> bool:
-        words = self.repairer.subtrees.words[self.matcher.template.id]
+        words = self.tolerant.subtrees.words[self.matcher.template.id]
         return len(words & self.scorer.counter.of(self.document.root).words) >= max(
             MANY_WORDS, len(words) / 2
         )
@@ -183,16 +200,15 @@ class TolerantMatch(Match):
     @property
     def coverage(self) -> float:
         """How surely, on average, the places of the expected values were found."""
-        return fmean([self.quality_of(node) for node in self.repairer.expected] or [0])
-
-    def holds_word(self, node: Node, word: str) -> bool:
-        return any(word in self.scorer.counter.of(item).words for item in self.found.at(node.id))
+        return fmean([self.quality_of(node) for node in self.tolerant.expected] or [0])
 
     def _find_moved(self, node: Node) -> None:
         """A block is looked for all over the page, but only by what no other block had."""
-        if node.repeats or node.id in self.matcher.lists or node.id not in self.repairer.needed:
+        if node.repeats or node.id in self.matcher.lists or node.id not in self.tolerant.needed:
             return
         scored = [(self.scorer.resemblance(node, item), item) for item in self._look_alikes(node)]
+        if len(scored) == 1 and node.unique and any(mark[0] != "." for mark in node.marks):
+            scored = [(max(scored[0][0], KNOWN_BY_NAME), scored[0][1])]
         scored.sort(key=lambda each: -each[0])
         if scored and scored[0][0] >= max([MIN_MOVED, *(score + PLAINLY / 4 for score, _ in scored[1:2])]):
             self.scores[node.id], item = scored[0]
@@ -202,11 +218,11 @@ class TolerantMatch(Match):
             self._find_moved(child)
 
     def _look_alikes(self, node: Node) -> Iterator[Item]:
-        words = self.repairer.subtrees.words[node.id]
+        words = self.tolerant.subtrees.words[node.id]
         if node.tag[0] == "#" or node.after or not (node.unique or (len(words) > 1 and node.children)):
             return
         # Any page may have a second <h1>, so it counts only when the block around the first is gone.
-        is_title = node.tag == "h1" and self.repairer.parents[node.id].id not in self.seen
+        is_title = node.tag == "h1" and self.tolerant.parents[node.id].id not in self.seen
         count = 0
         for element in self.document.root.iter(node.tag):
             if element in self.taken or count >= MAX_MOVED_CANDIDATES:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, get_args
 from lxml import etree
 
 from wrapper.errors import WrapperError
-from wrapper.model.rules import Field, Key, Model, Records, Slot, ValueType, compiled
+from wrapper.model.locators import BySelector, Locator, compiled
+from wrapper.model.rules import Field, Key, Model, Records, ValueType
 
 
 class Entry(NamedTuple):
@@ -72,11 +73,33 @@ def renamed(model: Model, old: str, new: str) -> Model:
         raise WrapperError(f"Give {old!r} a name that is not empty.")
     if any(other.path == entry.parent + new and other.part is not entry.part for other in entries(model)):
         raise WrapperError(f"The name {new!r} is taken. Rename or drop that one first.")
-    return _changed(model, [old], lambda _, each: setattr(each.part, "name", new))
+
+    def rename(version: Model, entry: Entry) -> None:
+        _rename_examples(version, entry, new)
+        entry.part.name = new
+
+    return _changed(model, [old], rename)
+
+
+def _rename_examples(model: Model, entry: Entry, new: str | None) -> None:
+    """The stored examples follow a field's name, and go with it if `new` is None."""
+
+    def visit(values: dict[str, Any], parent: str) -> dict[str, Any]:
+        kept = {}
+        for name, value in values.items():
+            if isinstance(value, list) and entry.parent.startswith(f"{parent}{name}."):
+                value = [visit(row, f"{parent}{name}.") if isinstance(row, dict) else row for row in value]
+            if (key := new if parent + name == entry.path else name) is not None:
+                kept[key] = value
+        return kept
+
+    for page in model.examples:
+        page.values = visit(page.values, "")
 
 
 def dropped(model: Model, paths: Iterable[str]) -> Model:
-    def drop(_: Model, entry: Entry) -> None:
+    def drop(version: Model, entry: Entry) -> None:
+        _rename_examples(version, entry, None)
         if isinstance(entry.part, Key):
             entry.part.dropped = True  # keys are open, so it has to be remembered
         else:
@@ -125,8 +148,8 @@ def defined(
         old = _lookup(version, path)
         if old and isinstance(old.part, Records):
             raise WrapperError(f"{path} is a list of records. Choose another name, or set {path}.COLUMN.")
-        slots = [Slot(node, select=each, pattern=regex or "") for each in selects]
-        field = Field(name, slots, many=many, own_rule=True, xpath=selects[0])
+        locators: list[Locator] = [BySelector(node, each, pattern=regex or "") for each in selects]
+        field = Field(name, locators, many=many, own_rule=True, xpath=selects[0])
         if old and isinstance(old.part, Field):
             field.type, field.required = old.part.type, old.part.required
             home[home.index(old.part)] = field

@@ -4,18 +4,26 @@ import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 from lxml import etree
 
 from wrapper.errors import WrapperFileError
 from wrapper.files import write_atomically
-from wrapper.model.rules import Model, compiled
-from wrapper.model.template import MAX_TEMPLATE_DEPTH, Node
+from wrapper.model import format1
+from wrapper.model.locators import BySelector, compiled
+from wrapper.model.rules import FORMAT, Model
+from wrapper.model.template import MAX_TEMPLATE_DEPTH, TABLES, Node
 
-FORMAT = 1
 MAX_FILE_BYTES = 64 * 2**20  # wrappers of the largest real pages are under 1 MB
 LINE_WIDTH = 160
+REMEDY = "Restore it, or make it again with `wrapper learn`."
+
+
+class Stored(NamedTuple):
+    model: Model
+    plain: dict[str, Any]  # the JSON as the file has it, in its own format
 
 
 class _NoWrapper(WrapperFileError):
@@ -51,7 +59,7 @@ def save(model: Model, path: Path) -> None:
     write_atomically(path, dumps(model))
 
 
-def load(path: Path) -> Model:
+def load(path: Path) -> Stored:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise WrapperFileError(
@@ -62,7 +70,7 @@ def load(path: Path) -> Model:
         raise WrapperFileError(f"Can't read the wrapper {path}: {error.strerror}.") from error
 
 
-def load_folder(folder: Path) -> list[Model]:
+def load_folder(folder: Path) -> list[Stored]:
     """Examples and other JSON may lie beside the wrappers; a damaged wrapper is an error."""
     models = []
     for path in sorted(path for path in folder.glob("*") if path.suffix.lower() == ".json"):
@@ -70,21 +78,20 @@ def load_folder(folder: Path) -> list[Model]:
             models.append(load(path))
         except _NoWrapper:
             continue
-        if [model.name for model in models].count(models[-1].name) > 1:
-            models[-1].name = path.stem
+        if [each.model.name for each in models].count(models[-1].model.name) > 1:
+            models[-1].model.name = models[-1].plain["name"] = path.stem
     if not models:
         raise WrapperFileError(f"{folder} holds no wrappers. The wrapper comes first, then the pages.")
     return models
 
 
-def loads(data: bytes, name: str) -> Model:
-    remedy = "Restore it, or make it again with `wrapper learn`."
+def loads(data: bytes, name: str) -> Stored:
     try:
         plain = json.loads(data)
     except (ValueError, RecursionError) as error:
         if data.lstrip()[:1] == b"<":
             raise WrapperFileError(f"{name} is a page, not a wrapper. The wrapper comes first.") from error
-        raise WrapperFileError(f"{name} is not valid JSON ({error}). {remedy}") from error
+        raise WrapperFileError(f"{name} is not valid JSON ({error}). {REMEDY}") from error
     version = plain.get("format") if isinstance(plain, dict) else None
     if not isinstance(version, int) or version < 1:
         raise _NoWrapper(f"{name} is not a wrapper file. `wrapper learn` makes one.")
@@ -93,11 +100,19 @@ def loads(data: bytes, name: str) -> Model:
             f"{name} has format {version}, but this release reads up to {FORMAT}. Upgrade wrapper-induction."
         )
     try:
-        model = msgspec.convert(plain, Model)
+        model = msgspec.convert(format1.migrated(plain) if version == 1 else plain, Model)
         _check(model)
-    except (ValueError, re.error, etree.XPathError, RecursionError) as error:
-        raise WrapperFileError(f"{name} is damaged: {error}. {remedy}") from error
-    return model
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        re.error,
+        etree.XPathError,
+        RecursionError,
+    ) as error:
+        raise WrapperFileError(f"{name} is damaged: {error}. {REMEDY}") from error
+    return Stored(model, plain)
 
 
 def _check(model: Model) -> None:
@@ -112,14 +127,13 @@ def _check(model: Model) -> None:
             [each.name for each in records.columns] + [each.name for each in records.nested], "the name"
         )
     for field in model.all_fields():
-        for slot in field.slots:
-            if slot.attribute and not re.fullmatch(r"[^\s{}\x00-\x1f]+", slot.attribute):
-                raise ValueError(f"{slot.attribute!r} is no attribute's name")
-            re.compile(slot.pattern)
-            re.compile(slot.split)
-            compiled(slot.select or ".")
-        if field.profile and len(field.profile.centre) != len(field.profile.weights):
-            raise ValueError(f"the profile of {field.name!r} is incomplete")
+        for locator in field.locators:
+            if locator.attribute and not re.fullmatch(r"[^\s{}\x00-\x1f]+", locator.attribute):
+                raise ValueError(f"{locator.attribute!r} is no attribute's name")
+            re.compile(locator.pattern)
+            re.compile(locator.split)
+            if isinstance(locator, BySelector):
+                compiled(locator.xpath)
     for earlier in model.earlier:
         _check(earlier)
 
@@ -133,6 +147,7 @@ def _check_tree(node: Node, depth: int) -> None:
         len(node.extent) not in (0, 2)
         or min(node.extent, default=0) < 0
         or (node.tag == "#group" and not node.children)
+        or (node.tag in TABLES and len(node.children) != 1)
     ):
         raise ValueError(f"place {node.id} is incomplete")
     for child in node.children:

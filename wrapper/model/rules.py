@@ -1,66 +1,29 @@
 """What a wrapper reads from the places of its template. See docs/format.md."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
-from lxml import etree
-from msgspec import Struct
-from msgspec.structs import astuple
-
+from wrapper.model.locators import AtNode, Locator
+from wrapper.model.part import Part
 from wrapper.model.template import Node
+from wrapper.model.value_form import Form
+from wrapper.page.parse import Parser
+
+FORMAT = 2
 
 ValueType = Literal["text", "number", "price", "date", "date-dmy", "date-mdy"]
-USUAL_SEPARATORS = "usual"
-
-
-@lru_cache(maxsize=1024)
-def compiled(xpath: str) -> etree.XPath:
-    return etree.XPath(xpath, namespaces={"re": "http://exslt.org/regular-expressions"})
-
-
-class Part(Struct, omit_defaults=True, forbid_unknown_fields=True, eq=False):
-    """The base of everything in a wrapper file."""
-
-
-class Slot(Part):
-    """Where a value is. The steps that are set apply in this order, each to what the last one gave."""
-
-    node: int
-    path: list[str | int] = []  # into a script's JSON
-    select: str = ""  # an XPath from the place
-    key: str = ""  # what stands under this label
-    pick: int | None = None  # one of several, by position
-    without: list[int] = []  # places inside whose text is left out
-    attribute: str = ""
-    pattern: str = ""  # a regular expression whose first group is the value
-    split: str = ""  # a regular expression between values, or USUAL_SEPARATORS
-
-    @property
-    def is_plain(self) -> bool:
-        """Does it read just the text of its place?"""
-        return astuple(self) == astuple(Slot(self.node))
-
-
-class Profile(Part):
-    """What a field's values look like: logistic regression on how far their features lie from `centre`."""
-
-    centre: list[float]
-    weights: list[float]
-    bias: float
 
 
 class Field(Part):
     name: str
-    slots: list[Slot] = []  # the first that has a value gives it
+    locators: list[Locator] = []  # the later ones are fallbacks
     many: bool = False
-    joined: bool = False  # all slots give values, not only the first
+    joined: bool = False  # all locators give values, one after another
     usual: bool = False  # nearly every sample, or row, had it
     required: bool = False
     type: ValueType = "text"
     own_rule: bool = False  # the user wrote its selector
-    label: str = ""  # the constant text that stood before it
-    profile: Profile | None = None
+    form: Form | None = None
     xpath: str = ""  # gave the same values on every sample
     samples: list[str] = []  # a few shortened values, for people to recognise it by
 
@@ -97,8 +60,10 @@ class Key(Part):
     name: str = ""  # what the user renamed it to
     dropped: bool = False
     usual: bool = False
+    unique: bool = False  # no sample had the label twice, so it can be looked for all over a page
     required: bool = False
     type: ValueType = "text"
+    form: Form | None = None
     xpath: str = ""
     samples: list[str] = []
 
@@ -111,6 +76,14 @@ class Content(Part):
     boilerplate: list[str] = []  # how the paragraphs start that every sample had
 
 
+class TaughtPage(Part):
+    """The examples that were given for one page."""
+
+    page: str  # its address or the last part of its name
+    digest: str  # of its text, by which it is known under another name
+    values: dict[str, Any]
+
+
 class Model(Part, kw_only=True):
     """All that was learned."""
 
@@ -118,6 +91,8 @@ class Model(Part, kw_only=True):
     name: str
     sample_count: int
     taught: bool = False
+    parser: Parser = "lxml"
+    examples: list[TaughtPage] = []
     fields: list[Field] = []
     keys: list[Key] = []
     pair_blocks: list[PairBlock] = []
@@ -136,6 +111,7 @@ class Model(Part, kw_only=True):
             yield from records.columns
 
     def wanted_nodes(self) -> set[int]:
-        slots = [slot for field in self.all_fields() for slot in field.slots]
-        read = {part.node for parts in (slots, self.pair_blocks, self.lists()) for part in parts}
-        return read.union(self.content.nodes if self.content else (), *(slot.without for slot in slots))
+        locators = [locator for field in self.all_fields() for locator in field.locators]
+        read = {part.node for parts in (locators, self.pair_blocks, self.lists()) for part in parts}
+        left_out = (locator.without for locator in locators if isinstance(locator, AtNode))
+        return read.union(self.content.nodes if self.content else (), *left_out)

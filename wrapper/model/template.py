@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct
+from wrapper.model.part import Part
 
 # Browsers stop nesting at 512, but real templates end near 40. Anything deeper is read as one text.
 MAX_TEMPLATE_DEPTH = 100
 
+# A data table is known by its header, wherever it stands, so its place hangs from the root. It has one child,
+# the repeating row, whose children are the columns.
+TABLE, TRANSPOSED_TABLE = "#table", "#transposed"
+TABLES = (TABLE, TRANSPOSED_TABLE)
+ROW_HEADING = "#heading"  # the header of the column that holds the heading which each row stands under
 
-class Node(Struct, omit_defaults=True, forbid_unknown_fields=True, eq=False):
+
+class Node(Part):
     """One place, with the evidence by which it is told from its siblings. See docs/format.md."""
 
     id: int
@@ -19,6 +25,7 @@ class Node(Struct, omit_defaults=True, forbid_unknown_fields=True, eq=False):
     keyed: bool = False  # without that label, an item is some other place
     is_key: bool = False  # it is only a label, which names what follows it
     after: str = ""  # the label that it is the value of
+    header: str = ""  # the header path, if it is a column of a table
     shape: list[str] = []  # what is usually inside
     words: list[str] = []  # constant texts inside, where the tree is cut off
     extent: list[int] = []  # how many texts and characters it usually has

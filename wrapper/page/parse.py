@@ -1,10 +1,14 @@
-"""Parsing. The ways in which lxml's tree differs from a browser's are settled here."""
+"""From a page's bytes to an lxml tree, built by lxml's own parser or as a browser builds it.
+
+lxml's parser is the quicker, and on well-formed pages the two trees agree. `learn` compares them on the
+samples and records in the wrapper which one is needed.
+"""
 
 import re
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 from urllib.parse import urljoin
 
 from lxml import etree
@@ -16,8 +20,8 @@ from wrapper.page.script_json import ScriptData
 from wrapper.page.source import MAX_PAGE_BYTES, Page, too_large
 
 Element: TypeAlias = etree._Element
+Parser = Literal["lxml", "browser"]
 
-MAX_DEPTH = 2048  # libxml2's own limit with huge_tree
 HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
 LIST_ITEMS = ("li", "dt", "dd")
 OTHER_FORMATS = {
@@ -29,6 +33,7 @@ OTHER_FORMATS = {
     b"bplist": "a Safari web archive",
 }
 SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(https?://\S+)")
+NAMESPACE = re.compile(r' xmlns(?::[\w.-]+)?="[^"]*"(?=[^<>]*>)')  # inside a tag only
 PREAMBLE_CHARS = 512  # browsers write that comment straight after the doctype
 
 _parsers = threading.local()  # a parser keeps its error log, so threads can't share one
@@ -41,6 +46,17 @@ class Document:
     root: Element
     body: Element
     encoding: str = "utf-8"
+    parser: Parser = "lxml"
+    _other: "Document | None" = field(default=None, repr=False)
+
+    def parsed_by(self, parser: Parser) -> "Document":
+        """The same page in that parser's tree."""
+        if parser == self.parser:
+            return self
+        if self._other is None:
+            self._other = _document(self.page, self.html, self.encoding, parser)
+            self._other._other = self
+        return self._other
 
     @cached_property
     def url(self) -> str | None:
@@ -56,6 +72,11 @@ class Document:
     def scripts(self) -> ScriptData:
         return ScriptData(self.root)
 
+    @cached_property
+    def head_text(self) -> str:
+        """What the <title> and the <meta> tags say."""
+        return " ".join(self.root.xpath("head/title/text() | //meta/@content", smart_strings=False))
+
     def absolute(self, address: str) -> str:
         if not self.base or address.startswith(("https://", "http://")):
             return address
@@ -69,25 +90,53 @@ def _join(base: str, address: str) -> str:
         return address
 
 
-def parse(page: Page) -> Document:
+def parse(page: Page, parser: Parser = "lxml") -> Document:
     name = page.name or page.url or "The page"
     page = unwrapped(page, name)
     encoding, html = _decode(page, name)
+    if "<" not in html:
+        raise PageError(
+            f"{name} {'holds no HTML' if html.strip() else 'is empty'}. Save the page again as HTML."
+        )
+    return _document(page, html, encoding, parser)
+
+
+def _document(page: Page, html: str, encoding: str, parser: Parser) -> Document:
+    root = _lxml_tree(html) if parser == "lxml" else None
+    if root is None:
+        root, parser = _browser_tree(html), "browser"
+    etree.strip_tags(root, "wbr")
+    return Document(page, html, root, _gather_body(root), encoding, parser)
+
+
+def _lxml_tree(html: str) -> Element | None:
+    """None if the parser gives up, as it does when unclosed tags nest over 2,048 deep."""
     if not hasattr(_parsers, "html"):
         _parsers.html = etree.HTMLParser(
             encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
         )
-    root = etree.fromstring(html.encode("utf-8", "replace"), _parsers.html) if "<" in html else None
-    if root is None:
-        problem = "holds no HTML" if html.strip() else "is empty"
-        raise PageError(f"{name} {problem}. Save the page again as HTML.")
+    root: Element | None = etree.fromstring(html.encode("utf-8", "replace"), _parsers.html)
     error = _parsers.html.error_log.last_error
-    if error is not None and "depth" in error.message:
-        raise PageError(f"{name} nests elements deeper than the limit of {MAX_DEPTH}.")
-    etree.strip_tags(root, "wbr")
+    if root is None or (error is not None and "depth" in error.message):
+        return None
     if next(root.iter("font"), None) is not None:
         _close_list_items(root)
-    return Document(page, html, root, _gather_body(root), encoding)
+    return root
+
+
+def _browser_tree(html: str) -> Element:
+    """The HTML standard's tree. It reaches lxml as XML, since lxml's HTML parser would nest it anew."""
+    import turbohtml
+
+    tree = turbohtml.parse(html, positions=False, scripting=True, allow_declarative_shadow_roots=False)
+    xml = NAMESPACE.sub("", tree.select("html")[0].serialize(turbohtml.Html(xml=True)))
+    lenient = etree.XMLParser(  # `recover` lets names such as <o:p> pass
+        recover=True, huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    root = etree.fromstring(xml.encode("utf-8", "replace"), lenient)
+    if "<tbody" not in html.lower():  # XPaths that were written for the page's source have no such step
+        etree.strip_tags(root, "tbody")
+    return root
 
 
 def _decode(page: Page, name: str) -> tuple[str, str]:

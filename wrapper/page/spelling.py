@@ -1,11 +1,10 @@
-"""Finding a value in a text, though it was typed or pasted a little differently."""
+"""When two texts are the same value, though one was typed or pasted a little differently."""
 
 import re
 import unicodedata
 from functools import lru_cache
 
-from wrapper.page.split_values import CJK
-
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 LOOK_ALIKES = str.maketrans("‘’‚‛′“”„‟″‐‑‒–—−", "'''''\"\"\"\"\"------")
 UNSEEN = re.compile(r"[\s\u200b-\u200f\u202a-\u202e\u2060\ufeff\u00ad\ufe0f]+")
 LETTERS = re.compile(r"[^\W_]|(?<=\d)\.(?=\d)")

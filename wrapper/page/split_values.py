@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from wrapper.page.items import BLOCKS, GROUP, MARK, Item, Run, Text, children, has_word
 from wrapper.page.parse import Element
+from wrapper.page.spelling import CJK
 from wrapper.page.visible_text import is_hidden, text_of
 
-CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # A slash parts values when it is set off by spaces or stands between CJK words; AC/DC and 2/15 stay.
 SEPARATOR = re.compile(rf"\s[/|·•]\s|[｜、；]|\s?／\s?|(?<=[{CJK}])/(?=[{CJK}])")
 BRACKETED = re.compile(r"[(（\[【「『《][^()（）\[\]【】「」『』《》]*[)）\]】」』》]")

@@ -1,12 +1,12 @@
 """The text that a reader sees, and the data that attributes carry."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from lxml import etree
 
-from wrapper.page.items import BLOCKS, UNSEEN, Item, Run, Text, has_word
+from wrapper.page.items import BLOCKS, UNSEEN, Item, Run, Text, has_word, pieces
 from wrapper.page.parse import Document, Element
 
 # Joiners (U+200C, U+200D) stay: they change how Persian, Indic scripts and emoji read.
@@ -21,6 +21,11 @@ SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|ta
 NOT_READ = UNSEEN | {"select", "textarea"}
 LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "data-actualsrc", "data-url")
 PLACEHOLDER = re.compile(r"^data:|(?:blank|spacer|placeholder|loading|pixel|transparent|lazy)[^/]*$", re.I)
+MAX_PRICE_CHARS = 60  # an old and a new price with a few words; a longer text is left as it stands
+DIGIT, SEVERAL_DIGITS = re.compile(r"\d"), re.compile(r"\d\D*\d")
+STRUCK_STYLE = re.compile(r"(?i)line-?through|strike|(?:old|was)[-_]?price|price[-_]*(?:old|was)")
+CENTS_CLASS = re.compile(r"(?i)(?<![a-z])(?:cents?|pence|fraction|decimals?)(?![a-z])")
+PRICE_SIGN = re.compile(r"(?i)[$€£¥￥₹]|price|\b(?:eur|usd|chf|kr|zł)\b")
 SRCSET_ENTRY = re.compile(r"\s*(\S+?)(?:\s+([\d.]+)[wx]\s*(?:,|$)|,\s|,?\s*$)")
 
 
@@ -53,7 +58,47 @@ def text_of(item: Item) -> str:
         return clean(item.text or "")
     else:
         _write(item, parts)
-    return clean("".join(parts))
+    text = clean("".join(parts))
+    return _as_price(item, text) if len(text) <= MAX_PRICE_CHARS and SEVERAL_DIGITS.search(text) else text
+
+
+def _as_price(item: Item, text: str) -> str:
+    """A reader sees 27<sup>80</sup> as 27.80, and passes over an old price that is struck out."""
+    for piece in pieces(item):
+        for inner in piece.iter() if isinstance(piece, Element) else ():
+            if inner is item:
+                continue
+            if is_struck(inner) and DIGIT.search(old := text_of(inner)):
+                rest = clean(text.replace(old, "", 1))
+                text = rest if DIGIT.search(rest) else text
+            elif is_raised_cents(inner):
+                cents = (inner.text or "").strip()
+                text = re.sub(
+                    rf"(?<![\d.,])(\d+(?:[.,]\d{{3}})*) ?{cents}(?![\d.,])", _with_point(cents), text
+                )
+    return text
+
+
+def _with_point(cents: str) -> Callable[[re.Match[str]], str]:
+    return lambda whole: f"{whole[1]}{',' if '.' in whole[1] else '.'}{cents}"
+
+
+def is_struck(element: Element) -> bool:
+    if element.tag in ("del", "s", "strike"):
+        return True
+    return bool(STRUCK_STYLE.search(f"{element.get('class', '')} {element.get('style', '')}"))
+
+
+def is_raised_cents(element: Element) -> bool:
+    """Two digits in <sup> may also be a power or a footnote, as in 10¹² and 1995¹²."""
+    parent, digits = element.getparent(), (element.text or "").strip()
+    if parent is None or len(element) or len(digits) != 2 or not digits.isdecimal():
+        return False
+    if element.tag != "sup":
+        return bool(CENTS_CLASS.search(element.get("class", "")))
+    whole = whole_text(parent)
+    is_bare = re.fullmatch(rf"\s*(?!(?:2|10|(?:1[5-9]|20)\d\d){digits})[\d.,]+\s*", whole)
+    return bool(is_bare or PRICE_SIGN.search(f"{whole} {parent.get('class', '')}"))
 
 
 def whole_text(element: Element) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import asdict
+
 from wrapper.model.edit import Entry, entries
 from wrapper.model.rules import Field, Key, Model
 
@@ -32,13 +34,19 @@ def _place(model: Model, entry: Entry) -> str:
     part = entry.part
     if isinstance(part, Key):
         return f"under the label {part.label}"
-    slot = part.slots[0] if isinstance(part, Field) and part.slots else None
-    number = slot.node if slot else getattr(part, "node", 0)
+    locator = part.locators[0] if isinstance(part, Field) and part.locators else None
+    number = locator.node if locator else getattr(part, "node", 0)
     parents = model.template.parents()
     steps: list[str] = []
     while number in parents and len(steps) < 2:
         node = next(child for child in parents[number].children if child.id == number)
-        steps.insert(0, node.tag + "".join(node.marks[:1]) + f" after {node.after}" * bool(node.after))
+        steps.insert(
+            0, node.header or node.tag + "".join(node.marks[:1]) + f" after {node.after}" * bool(node.after)
+        )
         number = parents[number].id
-    details = [*slot.path, slot.select, slot.key, slot.attribute, slot.pattern] if slot else []
+    details = (
+        [value for key, value in asdict(locator).items() if key not in ("node", "without", "context")]
+        if locator
+        else []
+    )
     return " ".join([" > ".join(steps), *map(str, filter(None, details))]).strip() or "nowhere"

@@ -30,7 +30,7 @@ def report_of(pages: Iterable[PageLike], wrapper_file: Path | None, remote: bool
     lesson = None if wrapper_file else learn_from(samples, "wrapper", warnings)
     shown = sorted(lesson.survey.samples if lesson else samples, key=lambda sample: sample.position)
     marking = Marking(
-        lesson.model if lesson else load(Path(wrapper_file or "")), [each.document for each in shown]
+        lesson.model if lesson else load(Path(wrapper_file or "")).model, [each.document for each in shown]
     )
     if lesson:
         marking.add_template(lesson.survey)

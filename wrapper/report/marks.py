@@ -1,14 +1,13 @@
 """What a wrapper reads on some pages: a mark for each name, its values, and where they stand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from wrapper.extraction.extractor import Extractor
-from wrapper.extraction.result import Result
-from wrapper.extraction.values import items_of, read_slot
+from wrapper.extraction.reading import Reading, RowReading
+from wrapper.extraction.to_result import result_of
 from wrapper.learning.survey import Survey
-from wrapper.matching.exact_walk import Match, Scope
 from wrapper.model.rules import Field, Model, Records
 from wrapper.model.template import Node
 from wrapper.notebook import in_words
@@ -40,28 +39,19 @@ class Mark:
 
 class Marking:
     def __init__(self, model: Model, documents: Sequence[Document]) -> None:
-        self.model, self.documents = model, documents
-        self.extractor = Extractor(model)
-        read = [self.extractor.read(document) for document in documents]
-        self.results: list[Result] = [result for result, _ in read]
-        self.matches: list[Match] = [match for _, match in read]
+        self.model = model
+        extractor = Extractor(model)
+        self.readings = [extractor.read(document) for document in documents]
+        self.documents = [reading.document for reading in self.readings]  # in the wrapper's own parser's tree
+        self.results = list(map(result_of, self.readings))
         self.marks: list[Mark] = []
         self._items: list[list[tuple[Item, int, str]]] = [[] for _ in documents]
+        pages = [[reading.values] for reading in self.readings]
         for each in model.fields:
-            self._add_field(
-                each,
-                each.name,
-                [r.fields[each.name] for r in self.results],
-                [[m.found] for m in self.matches],
-            )
+            self._add_field(each, each.name, pages)
         self._add_pairs()
         for records in model.records:
-            self._add_list(
-                records,
-                "",
-                [r.records[records.name] for r in self.results],
-                [[m.found] for m in self.matches],
-            )
+            self._add_list(records, "", pages)
 
     def placed(self, page: int) -> list[Placed]:
         shades = [mark.shade for mark in self.marks]
@@ -73,15 +63,14 @@ class Marking:
             page += [(item, len(self.marks) - 1, mark.kind) for item in own]
         return len(self.marks) - 1
 
-    def _add_field(
-        self, rule: Field, name: str, values: Sequence[Any], scopes: Sequence[Sequence[Scope]]
-    ) -> None:
-        items = [
-            [item for scope in own for item in _items_of(rule, scope, document)] if value else []
-            for own, document, value in zip(scopes, self.documents, values)
-        ]
-        mark = Mark(name, "field", "", list(map(_cell, values)))
-        source = next((f" (its {slot.attribute})" for slot in rule.slots[:1] if slot.attribute), "")
+    def _add_field(self, rule: Field, name: str, pages: Sequence[Sequence[RowReading]]) -> None:
+        readings = [[row.fields[rule.name] for row in rows if rule.name in row.fields] for rows in pages]
+        is_cut = any(locator.pattern and not locator.attribute for locator in rule.locators)
+        items = [[item for reading in own for item in _items_of(reading, is_cut)] for own in readings]
+        mark = Mark(
+            name, "field", "", [_cell([text for each in own for text in each.values]) for own in readings]
+        )
+        source = next((f" (its {each.attribute})" for each in rule.locators[:1] if each.attribute), "")
         varies = f"It differs from {'row to row' if '.' in name else 'page to page'}{source}."
         shared = "The samples agree on it or only one has it, but its markup names it as data."
         mark.why = (
@@ -94,52 +83,33 @@ class Marking:
         self._add(mark, items)
 
     def _add_pairs(self) -> None:
-        pages = [
-            list(self.extractor.pairs(match)) if r.pairs else []
-            for match, r in zip(self.matches, self.results)
-        ]
-        for key in dict.fromkeys(
-            [
-                *(k.name or k.label for k in self.model.keys if not k.dropped),
-                *(p.key for ps in pages for p in ps),
-            ]
-        ):
-            own = [[pair for pair in pairs if pair.key == key] for pairs in pages]
-            mark = Mark(
-                key, "value", "It stands under a label.", [_cell(r.pairs.get(key)) for r in self.results]
-            )
-            number = self._add(mark, [[item for pair in pairs for item in pair.items] for pairs in own])
-            for page, pairs in zip(self._items, own):
-                page += [(_only(pair.label, pair.key), number, "key") for pair in pairs]
+        known = (key.name or key.label for key in self.model.keys if not key.dropped)
+        for key in dict.fromkeys([*known, *(key for reading in self.readings for key in reading.pairs)]):
+            own = [reading.pairs.get(key, Reading()) for reading in self.readings]
+            mark = Mark(key, "value", "It stands under a label.", [_cell(each.values) for each in own])
+            number = self._add(mark, [_items_of(each, False) for each in own])
+            for page, reading in zip(self._items, own):
+                if reading.chosen and reading.chosen.label is not None:
+                    page.append((_only(reading.chosen.label, key), number, "key"))
 
-    def _add_list(
-        self, records: Records, parent: str, rows: Sequence[list[Any]], scopes: Sequence[Sequence[Scope]]
-    ) -> None:
+    def _add_list(self, records: Records, parent: str, pages: Sequence[Sequence[RowReading]]) -> None:
         name = parent + records.name
         inner = [
-            [row for scope in own for row in scope.rows.get(records.node, [])] if found else []
-            for own, found in zip(scopes, rows)
+            [each for row in rows if records.name in row.lists for each in row.lists[records.name].rows]
+            for rows in pages
         ]
-        counts = [f"{len(own)} row{'s' * (len(own) != 1)}" if own else None for own in rows]
-        self._add(
-            Mark(name, "record", "Its build repeats.", counts),
-            [[row.items[records.node][0] for row in own] for own in inner],
-        )
+        counts = [f"{len(rows)} row{'s' * (len(rows) != 1)}" if rows else None for rows in inner]
+        items = [[row.item for row in rows if row.item is not None] for rows in inner]
+        self._add(Mark(name, "record", "Its build repeats.", counts), items)
         for column in records.columns:
-            values = [[row[column.name] for row in own if row[column.name]] for own in rows]
-            self._add_field(column, f"{name}.{column.name}", values, inner)
+            self._add_field(column, f"{name}.{column.name}", inner)
         for nested in records.nested:
-            self._add_list(
-                nested,
-                f"{name}.",
-                [[each for row in own for each in row[nested.name]] for own in rows],
-                inner,
-            )
+            self._add_list(nested, f"{name}.", inner)
 
     def add_template(self, survey: Survey) -> None:
         """What the samples show beyond the output: other varying text, optional parts, the main block."""
         order = [
-            next(i for i, each in enumerate(survey.samples) if each.document is document)
+            next(i for i, each in enumerate(survey.samples) if each.document.page is document.page)
             for document in self.documents
         ]
         taken = {
@@ -205,8 +175,8 @@ class Marking:
                 if self.marks[number].states[page] in ("moved", "new")
             ]
         unplaced = [
-            [item for items in m.unplaced.values() for item in items if first_text(item)]
-            for m in self.matches
+            [item for items in reading.match.unplaced.values() for item in items if first_text(item)]
+            for reading in self.readings
         ]
         if any(unplaced):
             values = [_cell([text_of(item) for item in own]) for own in unplaced]
@@ -231,11 +201,6 @@ def _is_part(whole: str, part: str) -> bool:
     return part in whole and whole.strip(" :：\n\t") != part
 
 
-def _items_of(rule: Field, scope: Scope, document: Document) -> Iterator[Item]:
-    for slot in rule.slots:
-        if not slot.path and (values := read_slot(slot, scope, document)):
-            items = items_of(slot, scope, document)[: None if rule.many else 1]
-            is_part = slot.pattern and not slot.attribute and len(items) == len(values)
-            yield from map(_only, items, values) if is_part else items
-            if not rule.joined:
-                return
+def _items_of(reading: Reading, is_cut: bool) -> list[Item]:
+    found = reading.chosen.found if reading.chosen else ()
+    return [_only(item, text) if is_cut else item for text, item in found if item is not None]

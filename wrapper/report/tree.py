@@ -7,11 +7,12 @@ from itertools import groupby
 from rich.text import Text
 
 from wrapper.extraction.extractor import Extractor
-from wrapper.extraction.values import read_item
+from wrapper.extraction.locate import read_items
 from wrapper.learning.survey import Survey
 from wrapper.model.edit import entries
-from wrapper.model.rules import Field, Model, Records, Slot
-from wrapper.model.template import Node
+from wrapper.model.locators import AtNode, Locator
+from wrapper.model.rules import Field, Model, Records
+from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP, TEXT, holder
 from wrapper.report.safe import printable
 from wrapper.report.tables import cell, line
@@ -30,13 +31,13 @@ class MergedTree:
         self.right = width - self.left - 3
         order = sorted(range(len(survey.samples)), key=lambda page: survey.samples[page].position)
         self.pages = order if unfolded else order[:SHOWN_PAGES]
-        self.slots: dict[int, list[tuple[str, Slot]]] = defaultdict(list)
+        self.locators: dict[int, list[tuple[str, Locator]]] = defaultdict(list)
         self.lists: dict[int, str] = {}
         for entry in entries(model):
             if isinstance(entry.part, Records):
                 self.lists[entry.part.node] = entry.path
-            for slot in entry.part.slots if isinstance(entry.part, Field) else ():
-                self.slots[slot.node].append((entry.part.name, slot))
+            for locator in entry.part.locators if isinstance(entry.part, Field) else ():
+                self.locators[locator.node].append((entry.part.name, locator))
         self.keys = self._keys_by_place(Extractor(model))
         self.varying: set[int] = set()
         for node in reversed(list(survey.template.walk())):
@@ -46,13 +47,13 @@ class MergedTree:
     def _keys_by_place(self, extractor: Extractor) -> dict[int, str]:
         keys: dict[int, set[str]] = defaultdict(set)
         for match in self.survey.matches:
-            for pair in extractor.pairs(match):
+            for pair in (pair for _, pairs in extractor.pairs.pairs(match) for pair in pairs):
                 for item in pair.items:
                     keys[self.survey.nearest_node(holder(item))[1].id].add(pair.key)
         return {node: min(names) if len(names) == 1 else "pairs" for node, names in keys.items()}
 
     def _shows_data(self, node: Node) -> bool:
-        if node.id in self.slots or node.id in self.keys:
+        if node.id in self.locators or node.id in self.keys:
             return True
         if node.children:
             return any(child.id in self.varying for child in node.children)
@@ -65,7 +66,10 @@ class MergedTree:
             yield line(f"and {hidden} more, which --all shows")
         yield line(Text(LEGEND, "dim"))
         yield Text()
-        yield from self._siblings(self.survey.template.children, 0)
+        tops = self.survey.template.children
+        yield from self._siblings(
+            [top for top in tops if top.tag not in TABLES or top.children[0].id in self.lists], 0
+        )
 
     def _siblings(self, nodes: Sequence[Node], depth: int) -> Iterator[Text]:
         shown = [node for node in nodes if node.id in self.varying or self._constant_text(node)]
@@ -92,29 +96,33 @@ class MergedTree:
 
     def _branch(self, node: Node, depth: int) -> Iterator[Text]:
         name = _describe(node)
-        while len(node.children) == 1 and not (node.repeats or node.id in self.slots or node.id in self.keys):
+        while len(node.children) == 1 and not (
+            node.repeats or node.id in self.locators or node.id in self.keys
+        ):
             node = node.children[0]  # a chain of wrappers takes one line
             name = f"{name.split(' > ')[0]} > {_describe(node)}" if node.children else _describe(node)
-        slots = self.slots.get(node.id, [])
-        is_read_whole = not node.children or any(not slot.attribute for _, slot in slots)
-        if is_read_whole and all(slot.attribute for _, slot in slots) and any(self.survey.texts(node)):
-            slots = [(self.keys.get(node.id, ""), Slot(node.id)), *slots]
+        locators = self.locators.get(node.id, [])
+        is_read_whole = not node.children or any(not locator.attribute for _, locator in locators)
+        if (
+            is_read_whole
+            and all(locator.attribute for _, locator in locators)
+            and any(self.survey.texts(node))
+        ):
+            locators = [(self.keys.get(node.id, ""), AtNode(node.id)), *locators]
         if title := self.lists.get(node.id) or (not is_read_whole and self.keys.get(node.id)):
             yield line(self._place(f"{name} [{title}]", depth, "cyan"))
-        elif not slots:
+        elif not locators:
             yield line(self._place(name, depth, "dim"))
-        for title, slot in slots:
-            place = name + f" @{slot.attribute}" * bool(slot.attribute)
-            yield from self._values(node, slot, [place, f" [{title}]" * bool(title)], depth)
+        for title, locator in locators:
+            place = name + f" @{locator.attribute}" * bool(locator.attribute)
+            yield from self._values(node, locator, [place, f" [{title}]" * bool(title)], depth)
         if not is_read_whole:
             yield from self._siblings(node.children, depth + 1)
 
-    def _values(self, node: Node, slot: Slot, captions: list[str], depth: int) -> Iterator[Text]:
+    def _values(self, node: Node, locator: Locator, captions: list[str], depth: int) -> Iterator[Text]:
         for row, page in enumerate(self.pages):
             document = self.survey.samples[page].document
-            values = [
-                text for item in self.survey.items(node)[page] if (text := read_item(item, slot, document))
-            ]
+            values = [text for text, _ in read_items(self.survey.items(node)[page], locator, document)]
             count = f"({len(values)}) " if len(values) > 1 else ""
             text = count + " | ".join(values) if values else "(absent)"
             yield line(
@@ -126,6 +134,8 @@ class MergedTree:
 
 
 def _describe(node: Node) -> str:
+    if node.header:
+        return f"column {node.header}"
     name = {TEXT: "text", GROUP: "record"}.get(node.tag, node.tag)
     mark = next((mark for mark in node.marks if mark[0] in "#." and "*" not in mark), "")
     return name + mark + ("*" if node.repeats else "?" if node.optional else "")

@@ -1,1 +1,1 @@
-"""Learning from examples: the values that a user gives name slots of the same template tree."""
+"""Learning from examples: the values that a user gives name locators of the same template tree."""

@@ -8,12 +8,15 @@ from functools import cached_property
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from wrapper.extraction.values import read_slot, refine
+from wrapper.extraction.locate import locate, refine
 from wrapper.learning.from_examples.examples import Example, Value
 from wrapper.learning.from_examples.occurrences import Finder, Occurrence
 from wrapper.learning.samples import Sample
 from wrapper.matching.exact_walk import Scope
-from wrapper.model.rules import USUAL_SEPARATORS, Slot
+from wrapper.model.locators import (
+    USUAL_SEPARATORS,
+    Locator,
+)
 from wrapper.page.items import Item, pieces
 from wrapper.page.parse import Element
 from wrapper.page.spelling import letters, sameness
@@ -28,12 +31,12 @@ class Case:
     row: Item | None = None
     _read: dict[bytes, list[str]] = field(default_factory=dict)
 
-    def read(self, slot: Slot) -> list[str]:
-        if slot.pattern or slot.split not in ("", USUAL_SEPARATORS):
-            return refine(self.read(replace(slot, pattern="", split="")), slot)
-        key = encode(slot)
+    def read(self, locator: Locator) -> list[str]:
+        if locator.pattern or locator.split not in ("", USUAL_SEPARATORS):
+            return refine(self.read(replace(locator, pattern="", split="")), locator)
+        key = encode(locator)
         if key not in self._read:
-            self._read[key] = read_slot(slot, self.scope, self.sample.document)
+            self._read[key] = [text for text, _ in locate(locator, self.scope, self.sample.document)]
         return self._read[key]
 
     @cached_property

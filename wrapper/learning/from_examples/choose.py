@@ -1,4 +1,4 @@
-"""Choosing a field's slots: those that give the examples, and of those the likeliest to go on doing so."""
+"""Choosing a field's locators: those that give the examples, and of those the likeliest to go on doing so."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
@@ -7,30 +7,41 @@ from statistics import fmean
 
 from msgspec.json import encode
 
-from wrapper.extraction.values import items_of
+from wrapper.extraction.locate import items_of
 from wrapper.learning.from_examples import propose
 from wrapper.learning.from_examples.cases import Case, agreement
 from wrapper.learning.survey import Survey, words_in
-from wrapper.matching.features import look
-from wrapper.model.rules import USUAL_SEPARATORS, Slot
+from wrapper.model.locators import (
+    USUAL_SEPARATORS,
+    AtNode,
+    BySelector,
+    InColumn,
+    InScript,
+    Locator,
+    UnderLabel,
+    is_plain,
+    pick_of,
+)
+from wrapper.model.value_form import coarse_form
 from wrapper.page.items import HEADINGS, TEXT, pieces, spot
 from wrapper.page.parse import Element
 from wrapper.page.spelling import NEARLY_EQUAL, letters
 from wrapper.page.visible_text import is_hidden
 
 MAX_PATTERNS, ENOUGH_PATTERNS = 60, 6  # for one place, the likeliest first
-MAX_CUT_SLOTS = 10  # places in whose text a pattern is looked for
-MAX_SLOTS = 4
+MAX_CUT_PLACES = 10  # places in whose text a pattern is looked for
+MAX_LOCATORS = 4
 CLOSE = 0.25  # in merit; a rival this near is reported if it reads something else
-# What a slot gains or loses. Filling the unlabelled pages counts most, then a label.
+# What a locator gains or loses. Filling the unlabelled pages counts most, then a label.
 FILLED, CONSENSUS, LOOKS_ALIKE, VARIES = 3.0, 1.0, 1.5, 1.3
-LABELLED, NAMED, MARKED, HEADING = 1.1, 0.6, 0.4, 0.5
+LABELLED, UNDER_HEADER, NAMED, MARKED, HEADING = 1.1, 0.8, 0.6, 0.4, 0.5
+MISSPELT = 35  # for each unit of agreement lost: punctuation that differs costs as much as a pattern does
 BY_POSITION, IN_FRAME, UNSHOWN, CUT, SEARCHED = -1.0, -0.7, -0.6, -0.6, -0.35
 
 
 @dataclass(eq=False)
 class Option:
-    slot: Slot
+    locator: Locator
     values: list[list[str]]  # by case
     score: float
     merit: float
@@ -38,7 +49,7 @@ class Option:
 
 @dataclass
 class Choice:
-    slots: list[Slot]
+    locators: list[Locator]
     values: list[list[str]]
     score: float
     joined: bool = False
@@ -55,7 +66,7 @@ class Chooser:
         shown = [index for index, values in self.wanted.items() if values]
         pinned = [index for index in shown if any(value.at for value in self.wanted[index])]
         self.unlabelled = [index for index in range(len(cases)) if index not in self.wanted]
-        self.looks = {look(value.text) for values in self.wanted.values() for value in values}
+        self.looks = {coarse_form(value.text) for values in self.wanted.values() for value in values}
         self._options: dict[bytes, Option] = {}
         self._gather(pinned or shown)
         if pinned and not any(map(self._is_right, self._options.values())):
@@ -64,10 +75,10 @@ class Chooser:
 
     def _gather(self, shown: Sequence[int]) -> None:
         found: dict[bytes, tuple[int, Option]] = {}
-        for index in shown[:MAX_SLOTS]:
+        for index in shown[:MAX_LOCATORS]:
             case, values = self.cases[index], self.wanted[index]
-            for slot in propose.places(self.survey, case, values, self.many):
-                for each in (slot, *(propose.splits(case, slot, values) if self.many else ())):
+            for locator in propose.places(self.survey, case, values, self.many):
+                for each in (locator, *(propose.splits(case, locator, values) if self.many else ())):
                     found.setdefault(encode(each), (index, self._try(each)))
         whole = [option for option in self._options.values() if option.score == 1]
         if any(all(option.values) and option.merit >= 0 for option in whole):
@@ -78,16 +89,16 @@ class Chooser:
         loose.sort(
             key=lambda each: (-self._may_hold(each[1]), -each[1].merit - 3 * fmean(map(bool, each[1].values)))
         )
-        for index, option in loose[:MAX_CUT_SLOTS]:
+        for index, option in loose[:MAX_CUT_PLACES]:
             sources = dict.fromkeys([index, *shown[:2]])
             cuts = [
                 cut
                 for at in sources
-                for cut in propose.parts(self.cases[at], option.slot, self.wanted[at], self.cases)
+                for cut in propose.parts(self.cases[at], option.locator, self.wanted[at], self.cases)
             ]
             right = 0
-            for slot, cost in sorted(cuts, key=lambda cut: cut[1])[:MAX_PATTERNS]:
-                tried = self._try(slot, cost)
+            for locator, cost in sorted(cuts, key=lambda cut: cut[1])[:MAX_PATTERNS]:
+                tried = self._try(locator, cost)
                 right += self._is_right(tried) and list(map(bool, tried.values)) == list(
                     map(bool, option.values)
                 )
@@ -105,105 +116,125 @@ class Chooser:
     def _is_right(self, option: Option) -> bool:
         return option.score >= NEARLY_EQUAL
 
-    def _try(self, slot: Slot, cost: float = 0) -> Option:
-        key = encode(slot)
+    def _try(self, locator: Locator, cost: float = 0) -> Option:
+        key = encode(locator)
         if key not in self._options:
-            values = [case.read(slot)[: None if self.many else 1] for case in self.cases]
+            values = [case.read(locator)[: None if self.many else 1] for case in self.cases]
             score = self._score(values)
             self._options[key] = Option(
-                slot, values, score, self._prior(slot) - cost if score or not cost else 0
+                locator, values, score, self._prior(locator) - cost if score or not cost else 0
             )
         return self._options[key]
 
     def _score(self, values: Sequence[list[str]]) -> float:
         return fmean(agreement(values[index], wanted) for index, wanted in self.wanted.items())
 
-    def _prior(self, slot: Slot) -> float:
-        if slot.path:
+    def _prior(self, locator: Locator) -> float:
+        """How likely a locator is to go on giving the value, before the other pages are looked at."""
+        merit = CUT * bool(locator.pattern)
+        if isinstance(locator, InScript):
             return (
-                2 * UNSHOWN
-                + CUT * bool(slot.pattern)
-                + NAMED * self._is_named(map(str, slot.path[-2:]))
-                - len(slot.path) / 100
+                merit
+                + 2 * UNSHOWN
+                + NAMED * self._is_named(map(str, locator.path[-2:]))
+                - len(locator.path) / 100
             )
         survey = self.survey
-        node = survey.nodes[slot.node]
-        scope = self.cases[0].row
+        node = survey.nodes[locator.node]
         lineage = survey.lineage(node)
         near = lineage[:3]
-        rows = [
-            each
+        header = next((each.header for each in lineage if each.header), "")
+        labels = [_label(locator), header, *(each.after or each.label * each.keyed for each in near)]
+        in_rows = any(
+            each.repeats and any(len(case.scope.items.get(each.id, ())) > 1 for case in self.cases)
             for each in lineage
-            if each.repeats and any(len(case.scope.items.get(each.id, ())) > 1 for case in self.cases)
-        ]
+        )
+        is_picked = pick_of(locator) is not None or (
+            in_rows and not self.many and not isinstance(locator, InColumn)
+        )
+        around = survey.lineage(survey.in_page(node)) if self.cases[0].row is None else []
         item = survey.first_item(node)
-        labels = [slot.key, *(each.after or each.label * each.keyed for each in near), slot.pattern]
-        merit = LABELLED * any(labels[:-1]) + NAMED * self._is_named(
-            [*labels, *(m for each in near[:2] for m in each.marks)]
+        is_unshown = any(each.tag == "head" for each in lineage) or (
+            isinstance(item, Element) and is_hidden(item)
         )
-        merit += MARKED * bool(node.marks and not node.marks_optional) + HEADING * any(
-            each.tag == "h1" for each in near
+        is_searched = isinstance(locator, BySelector | UnderLabel)
+        merits = (
+            (LABELLED, any(labels)),
+            (UNDER_HEADER, header),
+            (
+                NAMED,
+                self._is_named(
+                    [*labels, locator.pattern, *(mark for each in near[:2] for mark in each.marks)]
+                ),
+            ),
+            (MARKED, node.marks and not node.marks_optional),
+            (HEADING, any(each.tag == "h1" for each in near)),
+            (HEADING / 3, any(each.tag in HEADINGS for each in near)),
+            (BY_POSITION, is_picked),
+            (IN_FRAME, any(survey.is_frame(each) or survey.is_aside(each) for each in around)),
+            (UNSHOWN, locator.attribute or is_unshown),
+            (CUT / 2, isinstance(locator, AtNode) and locator.without),
+            (SEARCHED, is_searched),
+            (SEARCHED, isinstance(locator, BySelector) and "@class" in locator.xpath),
+            (SEARCHED / 2, locator.split not in ("", USUAL_SEPARATORS)),
+            (SEARCHED / 3, locator.split),
+            (SEARCHED / 3, node.tag == TEXT),
+            (SEARCHED / 3, (pick_of(locator) or 0) < 0),
+            # A list of one on every sample may be longer on the next page.
+            (-SEARCHED, locator.split == USUAL_SEPARATORS and self._has_label(locator) and not node.repeats),
         )
-        merit += HEADING / 3 * any(each.tag in HEADINGS for each in near)
-        merit += BY_POSITION * (slot.pick is not None or (bool(rows) and not self.many))
-        merit += IN_FRAME * (
-            scope is None and any(survey.is_frame(each) or survey.is_aside(each) for each in lineage)
-        )
-        unshown = (
-            slot.attribute
-            or any(each.tag == "head" for each in lineage)
-            or (isinstance(item, Element) and is_hidden(item))
-        )
-        merit += UNSHOWN * bool(unshown) + CUT * bool(slot.pattern) + CUT / 2 * bool(slot.without)
-        merit += SEARCHED * (
-            bool(slot.select)
-            + bool(slot.key)
-            + ("@class" in slot.select)
-            + (slot.split not in ("", USUAL_SEPARATORS)) / 2
-        )
-        merit += (
-            SEARCHED / 3 * (bool(slot.split) + (node.tag == TEXT) + (slot.pick is not None and slot.pick < 0))
-        )
-        # A list of one on every sample may be longer on the next page.
-        merit -= SEARCHED * (slot.split == USUAL_SEPARATORS and self._has_label(slot) and not node.repeats)
+        merit += sum(weight for weight, applies in merits if applies)
         # An outer element still has the value when a page leaves its link off; a block is slow to search.
-        return merit + len(lineage) / 200 * (1 if slot.key or slot.select or self.many else -1)
+        return merit + len(lineage) / 200 * (1 if is_searched or self.many else -1)
 
-    def _has_label(self, slot: Slot) -> bool:
-        return bool(slot.key or self.survey.nodes[slot.node].after)
+    def _has_label(self, locator: Locator) -> bool:
+        return bool(_label(locator) or self.survey.nodes[locator.node].after)
 
-    def _is_known(self, slot: Slot) -> bool:
-        node = self.survey.nodes[slot.node]
-        is_marked = node.marks and not node.marks_optional and not (slot.pattern and node.children)
-        return self._has_label(slot) or bool(slot.path or is_marked)
+    def _is_known(self, locator: Locator) -> bool:
+        """Does the page itself say what stands there? A pattern can cut anything out of any text."""
+        node = self.survey.nodes[locator.node]
+        is_marked = isinstance(locator, InScript) or (node.marks and not node.marks_optional)
+        return self._has_label(locator) or bool(is_marked and not locator.pattern)
 
     def _is_named(self, texts: Iterable[str]) -> bool:
         own = {word.rstrip("s") for word in words_in(self.name)}
         return any(word.rstrip("s") in own for text in texts for word in words_in(text))
 
+    def _is_one_line_of(self, option: Option) -> bool:
+        """Is it a loose text that is all of its element in the examples? Other pages may have more there."""
+        node = self.survey.nodes[option.locator.node]
+        if node.tag != TEXT or not is_plain(option.locator) or self.many:
+            return False
+        whole = self._options.get(encode(AtNode(self.survey.parents[node.id].id)))
+        return whole is not None and whole.score >= option.score
+
     def _ranked(self) -> list[Option]:
-        options = [option for option in self._options.values() if option.score]
+        options = [each for each in self._options.values() if each.score and not self._is_one_line_of(each)]
         best = max((option.score for option in options), default=0)
         rivals = [option for option in options if option.score >= best - (1 - NEARLY_EQUAL) - 1e-9]
         votes = {
             index: Counter(
-                text for _, text in {(each.slot.node, _digest(each.values[index])) for each in rivals} if text
+                text
+                for _, text in {(each.locator.node, _digest(each.values[index])) for each in rivals}
+                if text
             )
             for index in self.unlabelled
         }
         # Where the value's label is missing, so is the value: what only its position picks is a neighbour.
-        under_label = [each for each in rivals if self._has_label(each.slot) and each.score == best]
+        under_label = [each for each in rivals if self._has_label(each.locator) and each.score == best]
         lacking = [
             i for i in self.unlabelled if under_label and not any(each.values[i] for each in under_label)
         ]
         options = [
-            each for each in options if self._is_known(each.slot) or not any(each.values[i] for i in lacking)
+            each
+            for each in options
+            if self._is_known(each.locator) or not any(each.values[i] for i in lacking)
         ]
         for option in options:
             filled = [index for index in self.unlabelled if option.values[index]]
-            alike = [index for index in filled if look(option.values[index][0]) in self.looks]
+            alike = [index for index in filled if coarse_form(option.values[index][0]) in self.looks]
             # What a pattern cuts out of another kind of text, such as "No votes yet", fills nothing.
-            if alike or (filled and not option.slot.pattern):
+            if alike or (filled and not option.locator.pattern):
                 option.merit += FILLED * len(filled) / len(self.unlabelled)
                 option.merit += LOOKS_ALIKE * len(alike) / len(filled)
                 option.merit += CONSENSUS * fmean(
@@ -211,13 +242,12 @@ class Chooser:
                     for index in filled
                 )
             option.merit += VARIES * (len({_digest(values) for values in option.values if values}) > 1)
-        # Punctuation that differs costs as much as a pattern does, so that the page's own text can win.
         leading = set(rivals)
         return sorted(
             options,
             key=lambda each: (
                 -(best if each in leading else each.score),
-                -each.merit + 35 * (best - each.score) * (each in leading),
+                -each.merit + MISSPELT * (best - each.score) * (each in leading),
             ),
         )
 
@@ -226,12 +256,12 @@ class Chooser:
             return Choice([], [[] for _ in self.cases], 0)
         best = first or self.options[0]
         choice = self._with_variants(best)
-        for whole in map(self._with_variants, self.options if best.slot.pattern else ()):
+        for whole in map(self._with_variants, self.options if best.locator.pattern else ()):
             fills = all(mine or not theirs for mine, theirs in zip(whole.values, choice.values))
-            is_own = len(whole.slots) > 1 or self._is_marked_inside(whole.slots[0], best.slot)
+            is_own = len(whole.locators) > 1 or self._is_marked_inside(whole.locators[0], best.locator)
             if is_own and fills and whole.score >= choice.score:
                 return whole  # surer than a text that the value has to be cut out of
-        while choice.score < NEARLY_EQUAL and len(choice.slots) < MAX_SLOTS:
+        while choice.score < NEARLY_EQUAL and len(choice.locators) < MAX_LOCATORS:
             better = max(
                 (each for option in self.options[:200] for each in self._with(choice, option)),
                 key=lambda each: each.score,
@@ -246,8 +276,8 @@ class Chooser:
                 for mine, theirs in zip(choice.values, option.values)
                 if mine and theirs
             )
-            plausible = all(look(values[0]) in self.looks for values in option.values if values)
-            elsewhere = option.slot.node != best.slot.node and option.slot.pick is None
+            plausible = all(coarse_form(values[0]) in self.looks for values in option.values if values)
+            elsewhere = option.locator.node != best.locator.node and pick_of(option.locator) is None
             if (
                 fills
                 and agrees
@@ -255,25 +285,26 @@ class Chooser:
                 and elsewhere
                 and self._is_right(option)
                 and not choice.joined
-                and len(choice.slots) < MAX_SLOTS
+                and len(choice.locators) < MAX_LOCATORS
             ):
                 choice = self._with(choice, option)[0]
         return choice
 
-    def _is_marked_inside(self, inner: Slot, outer: Slot) -> bool:
+    def _is_marked_inside(self, inner: Locator, outer: Locator) -> bool:
         node = self.survey.nodes[inner.node]
         is_inside = any(each.id == outer.node for each in self.survey.ancestors(node))
-        return (
-            inner.is_plain and is_inside and bool(node.marks) and not node.marks_optional and not outer.path
-        )
+        return is_plain(inner) and is_inside and bool(node.marks) and not node.marks_optional
 
     def _with_variants(self, option: Option) -> Choice:
         """Some pages have the same element at another place."""
-        choice, node = Choice([option.slot], option.values, option.score), self.survey.nodes[option.slot.node]
+        choice, node = (
+            Choice([option.locator], option.values, option.score),
+            self.survey.nodes[option.locator.node],
+        )
         has_label = any(each.keyed or each.after for each in self.survey.lineage(node)[:3])
-        if option.slot.is_plain and self.cases[0].row is None and not has_label:
-            for variant in self.survey.variants(node)[: MAX_SLOTS - 1]:
-                wider = self._with(choice, self._try(Slot(variant.id)))[0]
+        if is_plain(option.locator) and self.cases[0].row is None and not has_label:
+            for variant in self.survey.variants(node)[: MAX_LOCATORS - 1]:
+                wider = self._with(choice, self._try(AtNode(variant.id)))[0]
                 choice = wider if wider.score >= choice.score else choice
         return choice
 
@@ -281,12 +312,16 @@ class Chooser:
         pairs = list(zip(choice.values, option.values))
         ways = []
         if not choice.joined:
-            ways.append(([*choice.slots, option.slot], [mine or theirs for mine, theirs in pairs], False))
-            ways.append(([option.slot, *choice.slots], [theirs or mine for mine, theirs in pairs], False))
-        if self.many and (choice.joined or len(choice.slots) == 1):
-            ways.append(([*choice.slots, option.slot], [mine + theirs for mine, theirs in pairs], True))
-            ways.append(([option.slot, *choice.slots], [theirs + mine for mine, theirs in pairs], True))
-        return [Choice(slots, values, self._score(values), joined) for slots, values, joined in ways]
+            ways.append(
+                ([*choice.locators, option.locator], [mine or theirs for mine, theirs in pairs], False)
+            )
+            ways.append(
+                ([option.locator, *choice.locators], [theirs or mine for mine, theirs in pairs], False)
+            )
+        if self.many and (choice.joined or len(choice.locators) == 1):
+            ways.append(([*choice.locators, option.locator], [mine + theirs for mine, theirs in pairs], True))
+            ways.append(([option.locator, *choice.locators], [theirs + mine for mine, theirs in pairs], True))
+        return [Choice(locators, values, self._score(values), joined) for locators, values, joined in ways]
 
     def equals(self, taken: Container[object] = ()) -> list[Option]:
         """The best option and those that the examples speak for as well, one for each part of the page."""
@@ -295,23 +330,33 @@ class Chooser:
             best = next(iter(kept.values()), option)
             if option.score < self.options[0].score - (1 - NEARLY_EQUAL) or option.merit < best.merit - CLOSE:
                 break
-            if (location := self.location(option.slot)) not in taken:
+            if (location := self.location(option.locator)) not in taken:
                 kept.setdefault(location, option)
         return list(kept.values())
 
-    def location(self, slot: Slot) -> object:
-        """The same for all slots that read the same words of the first example."""
+    def location(self, locator: Locator) -> object:
+        """The same for all locators that read the same words of the first example."""
         index = next(index for index, values in self.wanted.items() if values)
         case, value = self.cases[index], self.wanted[index][0]
-        items = [] if slot.path else items_of(slot, case.scope, case.sample.document)[:1]
+        items = items_of(locator, case.scope, case.sample.document)[:1]
         parts = [part for item in items for part in pieces(item)]
         inside = {inner for part in parts if isinstance(part, Element) for inner in part.iter()}
         found = (
             each
             for each in case.occurrences(value)
-            if each.element in inside and each.attribute == slot.attribute
+            if each.element in inside and each.attribute == locator.attribute
         )
-        return next(found, None) or (spot(parts[0]) if parts else tuple(slot.path))
+        return next(found, None) or (spot(parts[0]) if parts else encode(locator))
+
+
+def _label(locator: Locator) -> str:
+    return (
+        locator.label
+        if isinstance(locator, UnderLabel)
+        else locator.row
+        if isinstance(locator, InColumn)
+        else ""
+    )
 
 
 def _digest(values: Sequence[str]) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 from html import unescape
-from typing import NamedTuple
+from itertools import islice, product
+from typing import Any, NamedTuple
 
 from lxml import etree
 from rapidfuzz import fuzz, process
@@ -11,8 +12,8 @@ from rapidfuzz import fuzz, process
 from wrapper.errors import LearnError
 from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.samples import Sample
-from wrapper.model.rules import compiled
-from wrapper.page.parse import Element
+from wrapper.model.locators import compiled
+from wrapper.page.parse import Document, Element
 from wrapper.page.script_json import leaves
 from wrapper.page.spelling import letters, plain, spans
 from wrapper.page.visible_text import (
@@ -21,6 +22,7 @@ from wrapper.page.visible_text import (
     attribute_of,
     clean,
     is_hidden,
+    is_struck,
     shown_texts,
     text_of,
 )
@@ -57,7 +59,7 @@ class Finder:
         return [
             body,
             *root.iterfind("head/title"),
-            *filter(is_hidden, body.iterdescendants()),
+            *(each for each in body.iterdescendants() if is_hidden(each) or is_struck(each)),
             *body.iter("select"),
         ]
 
@@ -130,16 +132,28 @@ class Finder:
             if (besides or not inner) and (len(text) > MAX_SEARCHED_CHARS + len(value) or spans(text, value)):
                 yield Occurrence(element, "", letters(text) == needle)
 
+    def _hits(self, xpath: str) -> list[Any]:
+        """An XPath may have been written for the other parser's tree, or have a browser's <tbody>."""
+        other = self.document.parsed_by("lxml" if self.document.parser == "browser" else "browser")
+        for document, path in product((self.document, other), (xpath, xpath.replace("/tbody", ""))):
+            try:
+                hits = compiled(path)(document.root)
+            except (etree.XPathError, ValueError) as error:
+                raise LearnError(f"{xpath!r} is not a valid XPath: {error}.") from error
+            if hits and isinstance(hits, list):
+                return hits if document is self.document else list(self._counterparts(hits, other))
+        return []
+
+    def _counterparts(self, hits: list[Any], other: Document) -> Iterator[Element]:
+        """Both parsers keep elements in the order of their start tags."""
+        for hit in (hit for hit in hits if isinstance(hit, Element)):
+            position = list(other.root.iter(str(hit.tag))).index(hit)
+            yield from islice(self.document.root.iter(str(hit.tag)), position, position + 1)
+
     def _pinned(self, value: Value, found: list[Occurrence]) -> list[Occurrence]:
-        try:
-            # A browser adds <tbody> to tables, so an XPath copied from one may have a step too many.
-            hits = compiled(value.at)(self.document.root) or compiled(value.at.replace("/tbody", ""))(
-                self.document.root
-            )
-        except (etree.XPathError, ValueError) as error:
-            raise LearnError(f"{value.at!r} is not a valid XPath: {error}.") from error
+        hits = self._hits(value.at)
         kept = []
-        for hit in hits if isinstance(hits, list) else ():
+        for hit in hits:
             element = hit if isinstance(hit, Element) else hit.getparent()
             element = element.getparent() if getattr(hit, "is_tail", False) else element
             attribute = getattr(hit, "attrname", None)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from wrapper.matching.features import has_letter
-from wrapper.page.split_values import CJK
+from wrapper.page.labels import has_letter
+from wrapper.page.spelling import CJK
 
 TOKEN = re.compile(rf"\d+|[{CJK}]{{1,6}}|[^\W\d_{CJK}]+|\s+|.", re.S)
 MAX_CONTEXT_TOKENS = 7

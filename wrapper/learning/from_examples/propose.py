@@ -1,4 +1,4 @@
-"""The slots that could give an example's values."""
+"""The locators that could give an example's values."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,17 +6,27 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from wrapper.extraction.pairs import PairReader, as_key
-from wrapper.extraction.values import items_of
+from wrapper.extraction.locate import items_of, row_label
+from wrapper.extraction.pairs import PairReader
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.occurrences import MAX_SEARCHED_CHARS, Occurrence
 from wrapper.learning.from_examples.patterns import patterns_for
 from wrapper.learning.survey import Survey
-from wrapper.model.rules import USUAL_SEPARATORS, Slot
-from wrapper.model.template import Node
+from wrapper.model.locators import (
+    USUAL_SEPARATORS,
+    AtNode,
+    BySelector,
+    InColumn,
+    InScript,
+    Locator,
+    UnderLabel,
+)
+from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, has_word
+from wrapper.page.labels import as_key
 from wrapper.page.parse import Element
+from wrapper.page.paths import PLAIN_NAME
 from wrapper.page.script_json import EVERY, leaves, unnumbered
 from wrapper.page.spelling import letters, spans
 from wrapper.page.visible_text import text_of
@@ -26,7 +36,6 @@ LEVELS = 3  # above a value, where its label or the rest of its list may be
 MAX_KEY_TEXTS = 3
 MAX_PAIR_BLOCK = 150  # elements; reading a larger block for one label would slow every page
 MAX_SEPARATOR_CHARS = 5
-PLAIN_NAME = re.compile(r"[a-z][a-z0-9-]*")
 
 
 def telling(values: Sequence[Value]) -> list[Value]:
@@ -34,55 +43,65 @@ def telling(values: Sequence[Value]) -> list[Value]:
     return list(dict.fromkeys([*values[:2], *values[len(values) // 2 :][:1], *values[-1:]]))
 
 
-def places(survey: Survey, case: Case, values: Sequence[Value], many: bool) -> Iterator[Slot]:
-    """Slots whose text holds a value, whole or with more around it."""
+def places(survey: Survey, case: Case, values: Sequence[Value], many: bool) -> Iterator[Locator]:
+    """Locators whose text holds a value, whole or with more around it."""
     for value in telling(values):
         found = case.occurrences(value)
         for occurrence in found[:MAX_OCCURRENCES]:
-            for slot in _around(survey, case, occurrence, value, many):
-                yield from _with_picks(case, slot, value, occurrence, many)
+            for outer, node in survey.nearest_nodes(occurrence.element):
+                for locator in _around(survey, case, occurrence, value, many, outer, node):
+                    yield from _with_picks(survey, case, locator, value, occurrence, many)
         if case.row is not None and case.row.tag == GROUP:  # its loose texts lie in no element of its own
             yield from _loose_texts([survey.nodes[node] for node in case.scope.items], case, value)
         if not value.at and not any(each.whole and not each.attribute for each in found):
             yield from _in_scripts(case, value, many)
 
 
-def _loose_texts(nodes: Sequence[Node], case: Case, value: Value) -> Iterator[Slot]:
+def _loose_texts(nodes: Sequence[Node], case: Case, value: Value) -> Iterator[Locator]:
     for node in (inner for each in nodes for inner in (each.children if each.tag == GROUP else [each])):
-        if node.tag == TEXT and any(spans(text, value.text) for text in case.read(Slot(node.id))):
-            yield Slot(node.id)
+        if node.tag == TEXT and any(spans(text, value.text) for text in case.read(AtNode(node.id))):
+            yield AtNode(node.id)
 
 
-def _around(survey: Survey, case: Case, occurrence: Occurrence, value: Value, many: bool) -> Iterator[Slot]:
+def _around(
+    survey: Survey, case: Case, occurrence: Occurrence, value: Value, many: bool, outer: Element, node: Node
+) -> Iterator[Locator]:
+    """`node` is the innermost place around the occurrence, and `outer` its element."""
     element, attribute = occurrence.element, occurrence.attribute
-    outer, node = survey.nearest_node(element)
-    lineage = [each for each in survey.lineage(node)[: LEVELS + 1 + many] if each.id in case.scope.items]
+    lineage = [
+        each
+        for each in survey.lineage(node)[: LEVELS + 1 + many]
+        if each.id in case.scope.items and each.tag not in TABLES
+    ]
+    lineage = lineage[
+        : next((at + 1 for at, each in enumerate(lineage) if each.header), None)
+    ]  # within its cell
     if outer is element:
-        yield Slot(node.id, attribute=attribute)
+        yield AtNode(node.id, attribute=attribute)
     for anchor in lineage if many else lineage[:1] * (outer is not element):
         items = case.scope.items[anchor.id]
         top = next((each for each in element.iterancestors() if each in items), None)
         for path in _paths(top, element) if top is not None else ():
-            yield Slot(anchor.id, select=path, attribute=attribute)
+            yield BySelector(anchor.id, path, attribute=attribute)
     if attribute:
         return
     if outer is not element:  # it lies in running text, or in styling that makes no place
-        yield Slot(node.id)
+        yield AtNode(node.id)
     yield from _loose_texts(node.children, case, value)
     for above in lineage[1:]:
-        if many or letters(" ".join(case.read(Slot(above.id)))) == letters(case.finder.text(element)):
-            yield Slot(above.id)
+        if many or letters(" ".join(case.read(AtNode(above.id)))) == letters(case.finder.text(element)):
+            yield AtNode(above.id)
     for holder in lineage[: 1 + many]:
         if others := [child.id for child in holder.children if _is_beside(case, child, value)]:
-            yield Slot(holder.id, without=others)
+            yield AtNode(holder.id, without=others)
     for block in lineage:
         key = _key_of(case, block, element, value)
         if key and _is_template_text(key, case, survey):
-            yield Slot(block.id, key=key)
+            yield UnderLabel(block.id, key)
 
 
 def _is_beside(case: Case, child: Node, value: Value) -> bool:
-    texts = case.read(Slot(child.id))
+    texts = case.read(AtNode(child.id))
     inside = any(
         letters(text) in letters(value.text) or letters(value.text) in letters(text) for text in texts
     )
@@ -146,24 +165,34 @@ def _key_of(case: Case, block: Node, element: Element, value: Value) -> str:
     return ""
 
 
-def _with_picks(case: Case, slot: Slot, value: Value, occurrence: Occurrence, many: bool) -> Iterator[Slot]:
-    yield slot
-    items = [] if many or slot.key else items_of(slot, case.scope, case.sample.document)
+def _with_picks(
+    survey: Survey, case: Case, locator: Locator, value: Value, occurrence: Occurrence, many: bool
+) -> Iterator[Locator]:
+    yield locator
+    if many or not isinstance(locator, AtNode | BySelector):
+        return
+    items = items_of(locator, case.scope, case.sample.document)
     if len(items) > 1:
         around = {occurrence.element, *occurrence.element.iterancestors()}
         for index, item in enumerate(items):
             if item in around or (item.tag == TEXT and letters(value.text) in letters(text_of(item))):
-                yield replace(slot, pick=index)
-                yield replace(slot, pick=index - len(items))
+                if (
+                    isinstance(locator, AtNode)
+                    and survey.nodes[locator.node].header
+                    and (row := row_label(item))
+                ):
+                    yield InColumn(locator.node, row, attribute=locator.attribute)
+                yield replace(locator, pick=index)
+                yield replace(locator, pick=index - len(items))
 
 
-def _in_scripts(case: Case, value: Value, many: bool) -> Iterator[Slot]:
+def _in_scripts(case: Case, value: Value, many: bool) -> Iterator[Locator]:
     if case.scope.data is not None:
         paths = [path for path, text in leaves(case.scope.data) if spans(text, value.text)]
     else:
         paths = case.finder.in_scripts(value) if case.row is None else []
     for path in paths[:MAX_OCCURRENCES]:
-        yield from (Slot(0, path=each) for each in script_paths(path, many))
+        yield from (InScript(each) for each in script_paths(path, many))
 
 
 def script_paths(path: Sequence[str | int], many: bool) -> Iterator[list[str | int]]:
@@ -177,10 +206,10 @@ def script_paths(path: Sequence[str | int], many: bool) -> Iterator[list[str | i
         yield [EVERY if isinstance(step, int) else step for step in general]
 
 
-def splits(case: Case, slot: Slot, values: Sequence[Value]) -> Iterator[Slot]:
+def splits(case: Case, locator: Locator, values: Sequence[Value]) -> Iterator[Locator]:
     """One text that holds a list."""
-    yield replace(slot, split=USUAL_SEPARATORS)
-    for text in case.read(slot)[:3] if len(values) > 1 else ():
+    yield replace(locator, split=USUAL_SEPARATORS)
+    for text in case.read(locator)[:3] if len(values) > 1 else ():
         if len(text) < MAX_SEARCHED_CHARS:
             gaps = [
                 text[end:start]
@@ -188,22 +217,22 @@ def splits(case: Case, slot: Slot, values: Sequence[Value]) -> Iterator[Slot]:
                 for start, _ in spans(text, values[1].text)
             ]
             for gap in (gap for gap in gaps if 0 < len(gap) <= MAX_SEPARATOR_CHARS):
-                yield replace(slot, split=re.escape(gap).replace("\\ ", " "))
+                yield replace(locator, split=re.escape(gap).replace("\\ ", " "))
 
 
 def parts(
-    case: Case, slot: Slot, values: Sequence[Value], cases: Sequence[Case]
-) -> Iterator[tuple[Slot, float]]:
-    """Slots that cut the values out of the text."""
-    whole = replace(slot, split="")
+    case: Case, locator: Locator, values: Sequence[Value], cases: Sequence[Case]
+) -> Iterator[tuple[Locator, float]]:
+    """Locators that cut the values out of the text."""
+    whole = replace(locator, split="")
     others = [text for other in cases if other is not case for text in other.read(whole)[:1]]
     for text in case.read(whole)[:3]:
         found = spans(text, values[0].text) if len(text) < MAX_SEARCHED_CHARS + len(values[0].text) else []
         for start, end in found[:2]:
-            if slot.split:
+            if locator.split:
                 end = max((last for _, last in spans(text, values[-1].text)), default=end)
             if end - start < len(text):
                 yield from (
-                    (replace(slot, pattern=pattern), cost)
+                    (replace(locator, pattern=pattern), cost)
                     for pattern, cost in patterns_for(text, start, end, others)
                 )

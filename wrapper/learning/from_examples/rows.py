@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from wrapper.extraction.values import in_scripts
+from wrapper.extraction.locate import in_scripts
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Example, Value
 from wrapper.learning.from_examples.occurrences import Finder
@@ -30,8 +30,8 @@ def possible_lists(survey: Survey, cases: Sequence[Case], name: str) -> Iterator
         ):
             found = case.occurrences(value)
             for occurrence in found[:MAX_OCCURRENCES]:
-                place = survey.nearest_node(occurrence.element)[1]
-                for node in (*place.children, *survey.lineage(place)):
+                places = [place for _, place in survey.nearest_nodes(occurrence.element)]
+                for node in (each for place in places for each in (*place.children, *survey.lineage(place))):
                     is_inside = node.id in case.scope.items and case.row not in case.scope.items[node.id]
                     if node.repeats and is_inside and node.id not in seen:
                         seen.add(node.id)
@@ -87,7 +87,9 @@ def _rows(survey: Survey, case: Case, records: Records) -> Iterator[Case]:
         return
     match = survey.matches[survey.samples.index(case.sample)]
     for item in case.scope.items.get(records.node, []):
-        yield Case(case.sample, case.finder, match.inside(survey.nodes[records.node], item), Example(), item)
+        yield Case(
+            case.sample, case.finder, match.inside(survey.nodes[records.node], item).found, Example(), item
+        )
 
 
 def _holds(row: Case, value: Value) -> bool:

@@ -1,19 +1,21 @@
 """From pages and examples to a model."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
 from statistics import fmean
 from typing import Any
 
 from wrapper.errors import LearnError
 from wrapper.extraction.result import Notice
+from wrapper.learning.describe_values import describe_values
 from wrapper.learning.export_xpath import add_xpaths
 from wrapper.learning.find_content import find_body
 from wrapper.learning.find_text_parts import NEARLY_ALL
 from wrapper.learning.from_examples.cases import Case, agreement
 from wrapper.learning.from_examples.choose import Choice, Chooser, Option
-from wrapper.learning.from_examples.context import fit_profile, label_before, other_texts
 from wrapper.learning.from_examples.examples import Example, Examples, PageName, as_example, by_position
 from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, telling
@@ -24,9 +26,12 @@ from wrapper.learning.prune import prune
 from wrapper.learning.samples import Sample, distinct, strays
 from wrapper.learning.survey import Survey
 from wrapper.learning.without_examples import shown
-from wrapper.matching.features import as_label
-from wrapper.model.file import FORMAT
-from wrapper.model.rules import Field, Model, Records
+from wrapper.model.locators import (
+    AtNode,
+    pick_of,
+)
+from wrapper.model.rules import FORMAT, Field, Model, Records, TaughtPage
+from wrapper.page.labels import as_label
 from wrapper.page.parse import Element
 from wrapper.page.source import PageLike
 from wrapper.page.spelling import NEARLY_EQUAL, letters
@@ -90,12 +95,14 @@ def teach_from(
     names = list(dict.fromkeys(key for values in given.values() for key in values))
 
     def attempt(listed: set[Element]) -> tuple[Survey, list[Case], Taught]:
-        survey = Survey(induce(samples, opened, listed), samples)
+        survey = Survey(induce(samples, opened, listed, is_taught=True), samples)
         cases = [Case(s, finders[s], match.found, examples[s]) for s, match in zip(samples, survey.matches)]
         return survey, cases, _teach(survey, cases, "", names)
 
     survey, cases, taught = attempt(set())
-    if min(taught.scores) < NEARLY_EQUAL or any(each.many and len(each.slots) > 1 for each in taught.fields):
+    if min(taught.scores) < NEARLY_EQUAL or any(
+        each.many and len(each.locators) > 1 for each in taught.fields
+    ):
         listed = {each for sample in samples for each in listed_elements(finders[sample], examples[sample])}
         if listed and (second := attempt(listed))[2].score >= taught.score:
             survey, cases, taught = second
@@ -104,6 +111,8 @@ def teach_from(
         name=name,
         sample_count=len(samples),
         taught=True,
+        parser=samples[0].document.parser,
+        examples=taught_pages(samples, given),
         fields=taught.fields,
         records=taught.lists,
         template=survey.template,
@@ -115,7 +124,7 @@ def teach_from(
     _forget_values(survey, model, values)
     model.template = prune(survey, model.wanted_nodes(), values)
     if not quick:
-        _add_looks(model, cases)
+        describe_values(model, samples)
         add_xpaths(model, samples)
     return Lesson(model, survey, warnings + taught.warnings)
 
@@ -182,8 +191,8 @@ def _told_apart(choosers: Sequence[Chooser]) -> dict[Chooser, Option]:
         taken: set[object] = set()
         for chooser in sorted(group, key=lambda each: len(each.equals())):
             if free := chooser.equals(taken):
-                firsts[chooser] = min(free, key=lambda each: (each.slot.pick or 0, each.slot.node))
-                taken.add(chooser.location(firsts[chooser].slot))
+                firsts[chooser] = min(free, key=lambda each: (pick_of(each.locator) or 0, each.locator.node))
+                taken.add(chooser.location(firsts[chooser].locator))
     return firsts
 
 
@@ -191,7 +200,7 @@ def _as_field(chooser: Chooser, choice: Choice) -> Field:
     filled = [values for values in choice.values if values]
     return Field(
         chooser.name,
-        choice.slots,
+        choice.locators,
         many=chooser.many,
         joined=choice.joined,
         usual=len(filled) >= NEARLY_ALL * len(choice.values),
@@ -268,11 +277,13 @@ def _teach_list(survey: Survey, cases: Sequence[Case], taught: Taught, parent: s
 def _forget_values(survey: Survey, model: Model, values: Sequence[str]) -> None:
     """A value that all samples share looked like a label. The next page will have another."""
     texts = {as_label(value) for value in values} - {""}
-    for slot in (slot for each in model.all_fields() for slot in each.slots):
-        place = survey.nodes[slot.node]
+    for locator in (locator for each in model.all_fields() for locator in each.locators):
+        for number in locator.without if isinstance(locator, AtNode) else ():
+            survey.nodes[number].keyed = False  # it is left out whatever it says
+        place = survey.nodes[locator.node]
         for node in (*place.walk(), *survey.ancestors(place)):
             own = node.label in texts or (
-                node is place and slot.pattern and any(text in node.label for text in texts)
+                node is place and locator.pattern and any(text in node.label for text in texts)
             )
             if own:
                 for sibling in survey.parents[node.id].children:
@@ -281,10 +292,14 @@ def _forget_values(survey: Survey, model: Model, values: Sequence[str]) -> None:
             node.shape = [feature for feature in node.shape if feature[1:] not in texts or feature[0] != '"']
 
 
-def _add_looks(model: Model, cases: Sequence[Case]) -> None:
-    others = other_texts([case.sample for case in cases])
-    for each in (each for each in model.fields if each.slots):
-        each.profile = fit_profile(
-            [text for case in cases for slot in each.slots for text in case.read(slot)], others
+def taught_pages(samples: Sequence[Sample], given: Mapping[int, Mapping[str, Any]]) -> list[TaughtPage]:
+    """Named so that neither the folder that the pages lay in nor their order shows in the file."""
+    return [
+        TaughtPage(
+            sample.document.url or PureWindowsPath(sample.document.page.name or "").name,
+            sample.text_digest,
+            json.loads(json.dumps(given[sample.position], default=dict)),
         )
-        each.label = label_before(cases, each.slots[0])
+        for sample in samples
+        if sample.position in given
+    ]

@@ -1,0 +1,65 @@
+"""All that can speak for or against a candidate, and how much.
+
+A candidate's support is the sum of these weights, and it takes more than 0 to be chosen. The unit is set so
+that an undisturbed place is enough by itself, and no difference in form can outweigh it.
+"""
+
+from typing import NamedTuple
+
+
+class Evidence(NamedTuple):
+    weight: float
+    says: str
+    warning: str = ""  # the code of the warning that a value gets if it is chosen in spite of this
+
+
+# Where it stands
+OWN_RULE = Evidence(6, "Your own selector gives it.")
+IN_SCRIPT = Evidence(4, "It stands at its path in a script's JSON.")
+AT_PLACE = Evidence(2, "It stands at its place in the template.")
+BESIDE_PLACE = Evidence(1.5, "It is built like its place, and stands beside it.")
+NAMED = Evidence(2, "Its element has a class, id or tag that only this value had.")
+DISTURBED = Evidence(
+    -3, "The page has more or fewer such elements than the samples, so they may have shifted."
+)
+OTHER_MARKUP = Evidence(-1, "Its element has another tag or class than on the samples.")
+FALLBACK = Evidence(-1, "It comes from a fallback.")
+LEFT_EMPTY = Evidence(-3, "The value's own place is there, and empty.")
+RETRACTED = Evidence(-3, "It is struck out or hidden, and a like value beside it is not.")
+EXCERPT = Evidence(-4, "It is the start of a longer text that the page has too.")
+AROUND_PLACE = Evidence(1, "Its block is gone, so the one around it was read.", "moved")
+IN_NEW_LAYER = Evidence(-1, "It was found by its class, inside a block that the samples lacked.", "moved")
+AWAY_FROM_PLACE = Evidence(-2, "It was found by its label, away from its place.", "moved")
+LATER_BLOCK = Evidence(-3, "An earlier block has the same label, so this one tells of another thing.")
+MAX_MOVED = 1.5  # for a place that the tolerant walk is sure of
+
+# What it stands under, and between
+UNDER_LABEL = Evidence(3, "It stands under its label.")
+OTHER_LABEL = Evidence(-3.5, "It does not stand under its label.", "label")
+UNDER_HEADER = Evidence(1, "It stands under its column's header.")
+REWORDED_HEADER = Evidence(0, "Its column's header has been reworded.", "moved")
+ANCHORED = Evidence(0.5, "A constant text stands beside it as on the samples.")
+BETWEEN_ANCHORS = Evidence(1, "Nothing has come or gone between the constant texts around it.")
+UNANCHORED = Evidence(-1, "A constant text that stood beside it on the samples does not.")
+PAST_ANCHOR = Evidence(-3, "It stands on the wrong side of a constant text.")
+
+# What it looks like
+KNOWN_FORM = Evidence(0.5, "It looks like the known values.")
+OWN_FORM = Evidence(2, "It looks like the known values, and not like their neighbours.")
+NEIGHBOURS_FORM = Evidence(-2.5, "It looks more like the known values' neighbours than like them.")
+UNLIKE = Evidence(-1.5, "It is unlike all the values that the samples had.", "unusual")
+UNLIKE_AND_MOVED = Evidence(-2, "Neither its place nor its form is the known one.")
+TEMPLATE_TEXT = Evidence(-8, "It is a constant text of the template.")
+
+# Whether the page says the same elsewhere
+IN_HEAD = Evidence(1.5, "The page's title or meta tags say the same.")
+NOT_IN_HEAD = Evidence(-1, "The page's title and meta tags don't say so, as they did on the samples.")
+
+
+def moved(quality: float, is_restyled: bool) -> Evidence:
+    """`quality` is the tolerant walk's, from 0 to 1. It must be higher if the page still has its classes."""
+    enough = 0.45 if is_restyled else 0.65
+    change = "The page's classes have changed." if is_restyled else "Its place has changed."
+    return Evidence(
+        min(MAX_MOVED, 6 * (quality - enough)), f"It was found by its surroundings. {change}", "moved"
+    )

@@ -1,0 +1,87 @@
+"""From readings to a result: the values in their types, a warning for each problem, and the status."""
+
+from typing import Any
+
+from wrapper.extraction.decide import ABSENT
+from wrapper.extraction.reading import ListReading, PageReading, Problem, RowReading
+from wrapper.extraction.result import Result
+from wrapper.extraction.value_types import convert
+from wrapper.model.rules import Field, Key, Model, Records
+from wrapper.page.source import name_of
+
+REQUIRED = Problem("required", "It is required, but the page doesn't have it.")
+
+
+def blank_result(model: Model, source: str | None, url: str | None) -> Result:
+    """Every name is there, so that a program can read any result in the same way."""
+    result = Result(source, url, model.name)
+    result.fields = {field.name: [] if field.many else None for field in model.fields}
+    result.records = {records.name: [] for records in model.records}
+    return result
+
+
+def result_of(reading: PageReading, typed: bool = True) -> Result:
+    """Without `typed`, the values are the page's text, and none is required."""
+    model, document = reading.model, reading.document
+    result = blank_result(model, name_of(document.page) or document.url, document.url)
+    writer = _Writer(reading.problems(), typed)
+    if not reading.is_mismatch:
+        result.fields = writer.row(reading.values, model.fields, [], "")
+        result.records = writer.row(reading.values, [], model.records, "")
+        result.pairs = writer.pairs(reading, model.keys)
+        result.content = next(iter(reading.content.values), None)
+    for name, problem in dict.fromkeys(writer.problems):
+        result.warn(problem.code, f"{name}: {problem.message}" if name else problem.message, name)
+    result.fit = round(reading.fit, 3)
+    result.status = "mismatch" if reading.is_mismatch else "drifted" if result.warnings else "ok"
+    return result
+
+
+class _Writer:
+    """Writes values as plain data, and adds the problems that the user's types and requirements show."""
+
+    def __init__(self, problems: list[tuple[str | None, Problem]], typed: bool) -> None:
+        self.problems = problems
+        self.typed = typed
+
+    def row(self, row: RowReading, fields: list[Field], lists: list[Records], parent: str) -> dict[str, Any]:
+        cells: dict[str, Any] = {}
+        for field in fields:
+            values = row.fields.get(field.name, ABSENT).values
+            if field.required or field.type != "text":
+                values = self._checked(values, field, parent + field.name)
+            cells[field.name] = values if field.many else values[0] if values else None
+        for records in lists:
+            path, rows = parent + records.name, row.lists.get(records.name, ListReading([])).rows
+            cells[records.name] = [
+                self.row(each, records.columns, records.nested, f"{path}.") for each in rows
+            ]
+            if records.required and self.typed and not rows:
+                self.problems.append((path, REQUIRED))
+        return cells
+
+    def pairs(self, reading: PageReading, keys: list[Key]) -> dict[str, Any]:
+        pairs = {name: each.values for name, each in reading.pairs.items() if each.chosen}
+        for key in keys:
+            if (key.required or key.type != "text") and not key.dropped:
+                name = key.name or key.label
+                if values := self._checked(pairs.get(name, []), key, name):
+                    pairs[name] = values
+        return pairs
+
+    def _checked(self, texts: list[str], rule: Field | Key, path: str) -> list[Any]:
+        if not self.typed:
+            return texts
+        values = texts if rule.type == "text" else [self._converted(text, rule, path) for text in texts]
+        if rule.required and values in ([], [None]):
+            self.problems.append((path, REQUIRED))
+        return values
+
+    def _converted(self, text: str, rule: Field | Key, path: str) -> Any:
+        try:
+            return convert(text, rule.type)
+        except ValueError as reason:
+            self.problems.append(
+                (path, Problem("unparsed", f"{text!r} was not read as a {rule.type}: {reason}."))
+            )
+            return None

@@ -1,0 +1,96 @@
+"""The ways to a value. Each finds parts of the page; the text steps then make values of them."""
+
+from functools import lru_cache
+from typing import TypeAlias
+
+from lxml import etree
+
+from wrapper.model.part import Part
+from wrapper.model.value_form import Form
+
+USUAL_SEPARATORS = "usual"
+
+
+@lru_cache(maxsize=1024)
+def compiled(xpath: str) -> etree.XPath:
+    return etree.XPath(xpath, namespaces={"re": "http://exslt.org/regular-expressions"})
+
+
+class Anchor(Part):
+    """A constant text near a value."""
+
+    text: str
+    distance: int = 0  # how many texts stand between the two
+
+
+class Context(Part):
+    """What stood around a value on every sample."""
+
+    label: str = ""
+    same_line: bool = False  # the value stood on its label's line
+    searchable: bool = False  # looking for the label all over the page gave just the value
+    before: Anchor | None = None
+    after: Anchor | None = None
+    neighbours: Form | None = None  # of the texts next to it, which could slip into its place
+    in_head: bool = False  # the <title> or a <meta> had the value too
+    among: int = 0  # the value was one of this many at its place; 0 if that varied
+
+
+class _Locator(Part, tag_field="by", kw_only=True):
+    """What every locator has. The text steps that are set apply in this order."""
+
+    attribute: str = ""  # is read instead of the text
+    pattern: str = ""  # a regular expression whose first group is the value
+    split: str = ""  # a regular expression between values, or USUAL_SEPARATORS
+    context: Context | None = None
+
+
+class AtNode(_Locator, tag="node"):
+    """What stands at a place of the template. A table's column is such a place too."""
+
+    node: int
+    pick: int | None = None  # one of several, by position
+    without: list[int] = []  # places inside whose text is left out
+
+
+class BySelector(_Locator, tag="selector"):
+    """What an XPath selects, starting at a place."""
+
+    node: int
+    xpath: str
+    pick: int | None = None
+
+
+class UnderLabel(_Locator, tag="label"):
+    """What stands under a label, anywhere inside a place."""
+
+    node: int
+    label: str
+
+
+class InColumn(_Locator, tag="column"):
+    """One cell of a table's column: that of the row which starts with the text `row`."""
+
+    node: int
+    row: str
+
+
+class InScript(_Locator, tag="script"):
+    """A value in a script's JSON."""
+
+    path: list[str | int]
+    node: int = 0  # it needs no place, so it names the root
+
+
+Locator: TypeAlias = AtNode | BySelector | UnderLabel | InColumn | InScript
+
+
+def is_plain(locator: Locator) -> bool:
+    """Does it read just the text of its place?"""
+    if not isinstance(locator, AtNode) or locator.pick is not None:
+        return False
+    return not (locator.without or locator.attribute or locator.pattern or locator.split)
+
+
+def pick_of(locator: Locator) -> int | None:
+    return locator.pick if isinstance(locator, AtNode | BySelector) else None

@@ -1,0 +1,194 @@
+"""A table as a grid: its spans resolved, and a header path for each column.
+
+Records, pairs, names and Markdown all read tables through this module.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from wrapper.page.items import HEADINGS
+from wrapper.page.labels import MAX_LABEL_CHARS
+from wrapper.page.parse import Element
+from wrapper.page.reading_order import texts_beside
+from wrapper.page.spelling import plain
+from wrapper.page.visible_text import NOT_READ, first_text, is_hidden, text_of
+
+MAX_COLSPAN = 50  # colspan="100" means "to the end"
+MAX_SLOTS_A_CELL = 20  # a table whose spans and gaps outnumber its cells by more is no grid
+MAX_HEADER_ROWS = 4
+MAX_HEADER_CHARS = 2 * MAX_LABEL_CHARS
+HEADING_DISTANCE = 3  # texts; a note or a few tabs may stand between a table and its heading
+PATH_SEPARATOR = " / "
+
+Line = list[Element | None]
+
+
+class GridRow(NamedTuple):
+    cells: Line  # by column; a cell that spans columns stands in the first of them only
+    heading: Element | None  # the row across the whole table that this one stands under
+    is_short: bool  # it lacks cells, so those that it has may stand under the wrong header
+
+
+class Grid:
+    """With `transposed`, the header is the first column and each further column is a row."""
+
+    def __init__(self, table: Element, transposed: bool = False) -> None:
+        self.table = table
+        self.transposed = transposed
+        self.row_elements = list(_parts(table, ("tr",)))
+
+    @cached_property
+    def slots(self) -> list[Line]:
+        """The cell that covers each position, by the HTML table model. Empty if the table is no grid."""
+        cells = [list(_parts(row, ("td", "th"))) for row in self.row_elements]
+        room = MAX_SLOTS_A_CELL * sum(map(len, cells))
+        lines: list[Line] = []
+        reaching: dict[int, tuple[Element, int]] = {}  # by column, a cell from above and its last row
+        for number, (row, own) in enumerate(zip(self.row_elements, cells)):
+            if number and row.getparent() is not self.row_elements[number - 1].getparent():
+                reaching = {}  # no cell reaches out of its <thead> or <tbody>
+            line: Line = []
+            reaching = {at: each for at, each in reaching.items() if each[1] >= number}
+            for cell in own:
+                while len(line) in reaching:
+                    line.append(reaching[len(line)][0])
+                across, down = min(_span(cell, "colspan") or 1, MAX_COLSPAN), _span(cell, "rowspan")
+                if down != 1:
+                    last = number + down - 1 if down else len(cells)
+                    reaching.update(dict.fromkeys(range(len(line), len(line) + across), (cell, last)))
+                line += [cell] * across
+            line += [reaching.get(at, (None,))[0] for at in range(len(line), max(reaching, default=-1) + 1)]
+            lines.append(line)
+            if len(line) * len(cells) > room:
+                return []
+        width = max(map(len, lines), default=0)
+        return [line + [None] * (width - len(line)) for line in lines]
+
+    @cached_property
+    def _lines(self) -> list[Line]:
+        lines = [line for row, line in zip(self.row_elements, self.slots) if not is_hidden(row)]
+        if self.transposed:
+            return list(map(list, zip(*(line for line in lines if not _is_one_cell(line)))))
+        return lines
+
+    @cached_property
+    def _header_lines(self) -> range:
+        """The first rows of <th> or of <thead>, or else the first row, below any title."""
+        lines = self._lines
+        start = next((at for at, line in enumerate(lines) if not _is_one_cell(line)), len(lines))
+        end = min(start + 1, len(lines))
+        while end < min(len(lines) - 1, start + MAX_HEADER_ROWS) and not _is_one_cell(lines[end]):
+            above = [cell for cell in lines[end - 1] if cell is not None]
+            divides = len(set(above)) < len(above) and not set(above).isdisjoint(lines[end])
+            if not (divides or (self._is_marked(lines[start]) and self._is_marked(lines[end]))):
+                break
+            end += 1
+        return range(start, end)
+
+    def _is_marked(self, line: Line) -> bool:
+        cells = [cell for cell in line if cell is not None and (cell.tag == "th" or first_text(cell))]
+        if cells and not self.transposed and next(cells[0].iterancestors("thead", "table")).tag == "thead":
+            return True
+        return bool(cells) and all(cell.tag == "th" for cell in cells)
+
+    @property
+    def has_marked_header(self) -> bool:
+        return bool(self.header) and self._is_marked(self._lines[self._header_lines[0]])
+
+    @cached_property
+    def header_cells(self) -> list[list[Element]]:
+        """The cells above each column, from the top."""
+        columns = zip(*(self._lines[at] for at in self._header_lines))
+        return [[cell for cell in dict.fromkeys(column) if cell is not None] for column in columns]
+
+    @cached_property
+    def header(self) -> list[str]:
+        """Each column's header path, such as "2024 / Q1". Empty if the first row can't be a header."""
+        cells = {cell for column in self.header_cells for cell in column}
+        if any(cell.tag == "td" and cell.find(".//table//table") is not None for cell in cells):
+            return []
+        texts = {cell: text_of(cell) for cell in cells}
+        if sum(map(bool, texts.values())) < 2 or max(map(len, texts.values())) > MAX_HEADER_CHARS:
+            return []
+        paths = (dict.fromkeys(filter(None, map(texts.get, column))) for column in self.header_cells)
+        return list(map(PATH_SEPARATOR.join, paths))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The header, with a number on each path that is empty or repeated: "Team", "Team #2", "#1"."""
+        seen: Counter[str] = Counter()
+        keys = []
+        for path in self.header:
+            seen[path] += 1
+            keys.append(path if path and seen[path] == 1 else f"{path} #{seen[path]}".strip())
+        return keys
+
+    @cached_property
+    def rows(self) -> list[GridRow]:
+        """The rows of data. A row that is one cell heads those below it, and a repeated header is no row."""
+        rows, heading = [], None
+        width = max((at + 1 for at, cells in enumerate(self.header_cells) if cells), default=0)
+        header = [self._lines[at] for at in self._header_lines]
+        for line in self._lines[self._header_lines.stop :]:
+            if _is_one_cell(line):
+                heading = line[0] if line[0] is not None and first_text(line[0]) else heading
+            elif not any(_reads_alike(line, each) for each in header):
+                cells = [None if cell is before else cell for before, cell in zip([None, *line], line)]
+                rows.append(GridRow(cells, heading, line[width - 1] is None))
+        return rows
+
+    @property
+    def full_width_rows(self) -> int:
+        """How many rows below the header are one cell with text."""
+        lines = self._lines[self._header_lines.stop :]
+        return sum(_is_one_cell(line) and line[0] is not None and bool(first_text(line[0])) for line in lines)
+
+    @cached_property
+    def heading(self) -> Element | None:
+        """The table's caption, its title row, or the heading that stands shortly before it."""
+        titles = [self.table.find("caption"), *(line[0] for line in self._lines[: self._header_lines.start])]
+        for title in titles:
+            if title is not None and first_text(title):
+                return title
+        for text, _ in islice(texts_beside(self.table, backwards=True), HEADING_DISTANCE):
+            around = [text.owner] * (not text.is_tail) + list(islice(text.owner.iterancestors(), 3))
+            if (heading := next((each for each in around if each.tag in HEADINGS), None)) is not None:
+                return heading
+        return None
+
+    def header_of(self, cell: Element) -> str:
+        """The header path above a cell of data."""
+        for row in self.rows if self.header else ():
+            if cell in row.cells:
+                return self.header[row.cells.index(cell)]
+        return ""
+
+
+def _parts(outer: Element, tags: tuple[str, ...]) -> Iterator[Element]:
+    """Rows or cells, through <tbody> and through the <form> or <font> that old pages put between."""
+    pending = outer[::-1]
+    while pending:
+        element = pending.pop()
+        if element.tag in tags:
+            yield element
+        elif element.tag not in ("table", "tr", "td", "th") and element.tag not in NOT_READ:
+            pending += element[::-1]
+
+
+def _span(cell: Element, name: str) -> int:
+    text = cell.get(name)
+    return int(text) if text and len(text) < 6 and text.strip().isdecimal() else 1
+
+
+def _is_one_cell(line: Line) -> bool:
+    return all(cell is None or cell is line[0] for cell in line) and (len(line) != 2 or line[0] is line[1])
+
+
+def _reads_alike(line: Line, header: Line) -> bool:
+    return all(
+        plain("" if one is None else first_text(one)) == plain("" if other is None else first_text(other))
+        for one, other in zip(line, header)
+    )
