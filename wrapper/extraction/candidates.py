@@ -21,12 +21,13 @@ from wrapper.model.locators import (
     InColumn,
     InScript,
     Locator,
+    is_page_wide,
     is_plain,
     pick_of,
 )
 from wrapper.model.rules import Field
-from wrapper.page.items import GROUP, Item, Run, spot
-from wrapper.page.parse import Document, Element
+from wrapper.page.items import GROUP, Item, Run, holder, spot
+from wrapper.page.parse import Element
 from wrapper.page.visible_text import first_text, is_hidden, is_struck, text_of
 
 MAX_RIVALS = 12  # look-alikes of one place that are read; more are a list, whose first few say as much
@@ -47,8 +48,11 @@ class Place:
         self.marks = frozenset(() if node.marks_optional else node.marks)
         self.has_own_marks = bool(self.marks.difference(*(each.marks for each in siblings)))
         in_one_row = within != matcher.template.id and not any(each.repeats for each in self.lineage)
-        self.is_named = node.unique or node.tag == "title" or (in_one_row and self.has_own_marks)
-        self.evidence = [evidence.IN_SCRIPT] if isinstance(locator, InScript) else [evidence.AT_PLACE]
+        self.is_named = (
+            is_page_wide(locator) or node.unique or node.tag == "title" or (in_one_row and self.has_own_marks)
+        )
+        self.evidence = [evidence.SELECTED if is_page_wide(locator) else evidence.AT_PLACE]
+        self.evidence = [evidence.IN_SCRIPT] if isinstance(locator, InScript) else self.evidence
         self.evidence += [evidence.UNDER_HEADER] * (self.column is not None)
         self.evidence += [evidence.UNDER_LABEL] * isinstance(locator, InColumn)
 
@@ -124,7 +128,7 @@ class FieldLocator:
         """The elements with the place's own class, inside unknown blocks that stand where it stood."""
         if (
             self.is_cell
-            or not place.has_own_marks
+            or not (place.node.unique or (place.has_own_marks and self.field.usual))
             or place.node.id in match.seen
             or not is_plain(place.locator)
         ):
@@ -161,6 +165,10 @@ class FieldLocator:
         is_named = False
         if isinstance(match, TolerantMatch) and is_moved:
             weighed[0] = evidence.moved(match.quality_of(place.node.id), match.scorer.restyled)
+            is_other = (
+                not match.scorer.restyled and found[0][1] is not None and found[0][1].tag != place.node.tag
+            )
+            weighed += [evidence.OTHER_MARKUP] * (is_other and not place.has_own_markup(found[0][1]))
         elif not place.has_own_markup(found[0][1]):
             weighed.append(evidence.OTHER_MARKUP)
             is_open = True
@@ -185,6 +193,8 @@ class FieldLocator:
     def _as_fallback(self, place: Place, scope: Scope, match: Match) -> list[Evidence]:
         """An element of the same name is the value at its other place. Anything else has to earn it."""
         first = self.places[0]
+        if is_page_wide(first.locator) and not is_page_wide(place.locator):  # it is there for a restyled page
+            return [evidence.CLASS_GONE] * (match.is_exact and not place.is_named)
         if place.marks and place.marks == first.marks:
             return []
         weighed = [evidence.FALLBACK]
@@ -193,10 +203,15 @@ class FieldLocator:
             weighed.append(evidence.LEFT_EMPTY)
         return weighed
 
-    def by_label(self, document: Document) -> Iterator[Candidate]:
-        """The value under its label, anywhere on the page."""
-        locator, context = self.places[0].locator, self.places[0].context
+    def by_label(self, match: Match) -> Iterator[Candidate]:
+        """The value under its label: in the label's own row if the walk found that, or else anywhere."""
+        place, document = self.places[0], match.document
+        locator, context = place.locator, place.context
+        rows = (node for node in place.lineage if context.label in (node.after, node.label * node.keyed))
+        own = {holder(item) for node in rows for item in match.found.at(node.id)}
         for pair in islice(pairs_labelled(context.label, document), MAX_RIVALS):
+            if own and own.isdisjoint((holder(pair.items[0]), *holder(pair.items[0]).iterancestors())):
+                continue
             steps = replace(locator, split=locator.split or USUAL_SEPARATORS * self.field.many)
             if found := read_items([Run(GROUP, pair.items)], steps, document):
                 found = found if self.field.many else found[:1]

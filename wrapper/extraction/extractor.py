@@ -18,7 +18,7 @@ from wrapper.extraction.records import ListReader
 from wrapper.extraction.result import Result
 from wrapper.extraction.to_result import blank_result, result_of
 from wrapper.matching.exact_walk import Match, Matcher
-from wrapper.matching.tolerant_walk import TolerantMatch, TolerantMatcher
+from wrapper.matching.tolerant_walk import TolerantMatcher
 from wrapper.model.rules import Model
 from wrapper.page.items import holder
 from wrapper.page.parse import Document, Parser, parse
@@ -43,13 +43,13 @@ class Extractor:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.matcher = matcher = Matcher(
-            model.template, [each.node for each in model.lists() if not each.path], model.wanted_nodes()
+            model.template,
+            [each.node for each in model.lists() if not each.path],
+            model.wanted_nodes(),
+            model.row_nodes(),
         )
         self.fields = [FieldLocator(field, matcher, model.template.id) for field in model.fields]
-        self.lists = [
-            ListReader(records, matcher, is_expected=model.taught or not number)
-            for number, records in enumerate(model.records)
-        ]
+        self.lists = [ListReader(each, matcher, model.taught or each.usual) for each in model.records]
         self.pairs = PairsReader(model)
         alternatives = [
             places
@@ -167,21 +167,18 @@ class Extractor:
         if not (rule := self.model.content):
             return Reading()
         for match in matches:
-            place = evidence.AT_PLACE
-            if isinstance(match, TolerantMatch):
-                place = evidence.moved(max(map(match.quality_of, rule.nodes)), is_restyled=True)
             blocks = [holder(item) for node in rule.nodes for item in match.found.at(node)]
-            outer = self.matcher.parents.get(rule.nodes[0])
-            if not blocks and outer and match is matches[-1]:
-                loose = matches[0].unplaced.get(outer.id, ())
-                if sum(len(text_of(item)) for item in loose) >= MIN_LOOSE_CONTENT:
-                    place, blocks = (
-                        evidence.AROUND_PLACE,
-                        [holder(item) for item in matches[0].found.at(outer.id)],
-                    )
             if blocks and (markdown := read_content(blocks, rule, match.document)):
+                place = evidence.AT_PLACE if match.is_exact else evidence.MOVED_BLOCK
                 return decide([Candidate([(markdown, blocks[0])], [place])])
-        return ABSENT
+        match = matches[-1]
+        outer = next(node for node in self.matcher.lineage(rule.nodes[0]) if node.id in match.seen)
+        blocks = [holder(item) for item in match.found.at(outer.id)]
+        if sum(len(text_of(item)) for item in match.unplaced.get(outer.id, ())) < MIN_LOOSE_CONTENT:
+            return ABSENT
+        if outer.tag not in ("html", "body") and (markdown := read_content(blocks, rule, match.document)):
+            return decide([Candidate([(markdown, blocks[0])], [evidence.AROUND_PLACE])])
+        return Reading(problems=(Problem("missing", "Its block is gone."),), why_empty="Its block is gone.")
 
 
 def _expected_places(model: Model) -> set[int]:

@@ -26,7 +26,7 @@ def read_field(locator: FieldLocator, matches: Sequence[Match], is_expected: boo
             break
     is_mislabelled = any(problem.code == "label" for problem in reading.problems)
     if locator.places and (is_mislabelled or not reading.chosen) and not locator.field.own_rule:
-        if locator.places[0].context.searchable and (labelled := list(locator.by_label(matches[0].document))):
+        if locator.places[0].context.searchable and (labelled := list(locator.by_label(matches[0]))):
             reading = decide(candidates + labelled, is_expected)
         if locator.field.usual and is_expected and not (reading.chosen or reading.rival):
             return _accounted_for(reading, locator, matches)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from wrapper.extraction import evidence
 from wrapper.extraction.reading import PageReading
 from wrapper.matching.exact_walk import Match
 from wrapper.matching.features import marks_of
@@ -27,11 +28,10 @@ NOTICE = re.compile(
 
 
 def tolerant_fits(match: TolerantMatch, exact_fits: bool) -> bool:
-    if not match.scorer.restyled:
-        return exact_fits or match.fit >= MIN_TOLERANT_FIT
-    if match.is_same_site:  # its frame alone proves nothing, since error pages have that too
-        return match.fit >= MIN_FIT or match.coverage >= MIN_TOLERANT_FIT
-    return match.fit >= MIN_TOLERANT_FIT
+    if match.fit >= MIN_TOLERANT_FIT or (exact_fits and not match.scorer.restyled):
+        return True
+    # A true page may lack parts that the samples happened to share. The frame alone proves nothing.
+    return match.is_same_site and (match.fit >= MIN_FIT or match.coverage >= MIN_TOLERANT_FIT)
 
 
 def other_kind(reading: PageReading, exact: Match) -> str:
@@ -89,6 +89,9 @@ def _is_borne_out(reading: PageReading) -> bool:
     """Does more than the shape of its blocks say that the page is of this template?"""
     match = reading.match
     if not isinstance(match, TolerantMatch) or match.scorer.restyled and not _keeps_its_frame(match):
+        return True
+    chosen = [each.chosen for each in reading.values.fields.values() if each.chosen]
+    if sum(evidence.NAMED in each.evidence for each in chosen) > max(1, len(reading.values.fields) / 2):
         return True
     core = [node for node in match.matcher.expected if node.core]
     words = frozenset().union(*(match.tolerant.subtrees.words[node.id] for node in core))

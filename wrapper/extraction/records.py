@@ -94,7 +94,12 @@ class ListReader:
             if any(own & table.reworded for table in tables):
                 yield name, Problem(evidence.REWORDED_HEADER.warning, evidence.REWORDED_HEADER.says)
             for table in tables:
-                if table.unknown and table.rows and not any(own & row.cells.keys() for row in table.rows):
+                if (
+                    column.field.usual
+                    and table.unknown
+                    and table.rows
+                    and not any(own & row.cells.keys() for row in table.rows)
+                ):
                     yield name, Problem("unread", f"Its header is gone, and {table.unknown[0]!r} is new.")
                     break
             if form and form.kind and column.field.usual and self.is_expected:

@@ -79,8 +79,8 @@ def _form(values: Sequence[str], taught: bool) -> Form | None:
 
 
 def _is_found_by_label(locator: FieldLocator, match: Match) -> bool:
-    labelled = [each.values for each in locator.by_label(match.document)]
-    return labelled in ([], [[text for text, _ in first_found(locator.field, match.found, match.document)]])
+    values = [text for text, _ in first_found(locator.field, match.found, match.document)]
+    return all(each.values == values for each in locator.by_label(match))
 
 
 def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: bool) -> Context:

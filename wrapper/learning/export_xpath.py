@@ -12,7 +12,16 @@ from wrapper.extraction.pairs import KeyReader, Pair
 from wrapper.learning.samples import Sample
 from wrapper.matching.exact_walk import Scope
 from wrapper.matching.match_tables import Row, columns_of, header_set
-from wrapper.model.locators import BySelector, InColumn, InScript, Locator, UnderLabel, compiled, pick_of
+from wrapper.model.locators import (
+    BySelector,
+    InColumn,
+    InScript,
+    Locator,
+    UnderLabel,
+    compiled,
+    is_page_wide,
+    pick_of,
+)
 from wrapper.model.rules import Field, Model, Records
 from wrapper.model.template import Node
 from wrapper.page.items import STYLING, Item, Text, holder, pieces
@@ -134,6 +143,9 @@ class _Writer:
         if isinstance(locator, UnderLabel):
             pairs = filter(None, map(KeyReader(locator.label).find, items))
             yield from (path for pair in pairs for path in _pair_paths(pair))
+            return
+        if is_page_wide(locator):
+            yield locator.xpath + f"/@{locator.attribute}" * bool(locator.attribute)
             return
         item, names = items[0], [locator.attribute]
         if locator.attribute == "src":

@@ -11,9 +11,10 @@ from statistics import fmean
 from wrapper.extraction.candidates import is_excerpt
 from wrapper.extraction.locate import locate, read_items
 from wrapper.extraction.pairs import Pair
+from wrapper.learning.class_words import words_in
 from wrapper.learning.find_text_parts import find_parts
 from wrapper.learning.siblings import PHRASE_TAGS
-from wrapper.learning.survey import Survey, words_in
+from wrapper.learning.survey import Survey
 from wrapper.matching.match_tables import header_set
 from wrapper.model.locators import AtNode, BySelector, Locator, is_plain
 from wrapper.model.template import ROW_HEADING, Node

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from wrapper.extraction.pairs import CELLS, Pair, PairReader, read_header_row, style_of
-from wrapper.learning.survey import Survey, words_in
+from wrapper.learning.class_words import words_in
+from wrapper.learning.survey import Survey
 from wrapper.model.rules import PairBlock
 from wrapper.model.template import Node
 from wrapper.page.items import BLOCKS, HEADINGS, STYLING, TEXT, Item, Text, holder

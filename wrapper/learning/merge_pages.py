@@ -80,13 +80,13 @@ class _Induction:
         wanted = any(instance.item in self.opened for instance in instances)
         if depth >= MAX_TEMPLATE_DEPTH or node.tag == TEXT or node.tag in NOT_READ:
             return
-        if not (node.varies or alone or wanted or depth < 2):
+        if not (node.varies or alone or wanted or depth < 2 or node.tag == GROUP):
             return
         if len(instances) > MAX_INSTANCES:
             step = len(instances) // MAX_INSTANCES + 1
             instances = [each for n, each in enumerate(instances) if not n % step or each.item in self.opened]
         contents = [children(instance.item) for instance in instances]
-        if _is_text(contents):
+        if node.tag != GROUP and _is_text(contents):
             return
         if inline := [] if node.tag == GROUP else running_text_tags(contents):
             contents = [join_running_text(items, inline) for items in contents]

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
+from wrapper.learning.class_words import MUTE_WORDS, words_in
 from wrapper.learning.find_fields import Column, Table
-from wrapper.learning.survey import Survey, words_in
+from wrapper.learning.survey import Survey
 from wrapper.model.locators import AtNode
 from wrapper.model.template import ROW_HEADING, TABLES, Node
 from wrapper.model.value_form import shared_kind
@@ -13,16 +14,6 @@ from wrapper.page.items import HEADINGS, TEXT
 from wrapper.page.labels import MAX_LABEL_CHARS, as_key, has_letter, spelled_as_label
 from wrapper.page.table_grid import Grid
 
-# Words of layout and style, which say nothing about a value.
-MUTE_WORDS = frozenset(
-    """js css sc is has ui row rows col cols column container wrapper wrap inner outer box block inline flex
-    grid clearfix clear cf fc left right center centre top bottom middle first last odd even active selected
-    current small medium large big sm md lg xl xs bold light dark grey gray red blue green black white txt
-    text font span div td tr li ul cell pull float fl fr ll rr no nowrap hidden show visible base pad padding
-    margin mt mb ml mr pt pb pl pr px py mx my bg border align item items list link links btn default
-    primary secondary muted hd bd ft mod module component el elem the and value val data field main
-    content body info meta section truncate ellipsis responsive fluid lazy lazyload""".split()
-)
 MUTE_LABELS = frozenset({"a", "an", "the", "and", "of", "at", "on", "in", "to", "for", "with"})
 TAG_NAMES = {"img": "image", "time": "date", "address": "address", "blockquote": "quote", "q": "quote",
              "figcaption": "caption", "caption": "caption", "cite": "source", "pre": "code", "code": "code",

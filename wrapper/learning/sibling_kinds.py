@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from wrapper.learning.find_labels import MOST, ONCE_EACH, share_labels
 from wrapper.learning.siblings import Sibling
-from wrapper.matching.features import RICH_SHAPE, Sketch, overlap
+from wrapper.matching.features import POSITIONAL, RICH_SHAPE, Sketch, names_in, overlap, structure_in
 from wrapper.page.items import MARK, holder
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import text_of
@@ -20,18 +20,16 @@ ALIKE, VERY_ALIKE = 0.55, 0.75  # shapes of rows differ by their optional cells
 NEARLY_ALL = 0.85
 LARGE = 100  # elements; a few unlike blocks of this size are a page's columns
 SIZE_RATIO = 3  # nameless blocks that differ this much in size are layout, not rows
-# Classes that tell an item's position or state, not what it is.
-POSITIONAL = re.compile(r"first|last|odd|even|alt|active|current|selected|open|\bon\b|\d|\*", re.I)
 
 Kind = list[Sibling]
 
 
 def _structure(sketch: Sketch) -> frozenset[str]:
-    return frozenset(feature for feature in sketch.shape if feature[0] not in '~"')
+    return structure_in(sketch.shape)
 
 
 def _names(sketch: Sketch) -> frozenset[str]:
-    return frozenset(mark for mark in sketch.marks if not POSITIONAL.search(mark))
+    return names_in(sketch.marks)
 
 
 def _same_kind(one: Sibling, other: Sibling) -> float:

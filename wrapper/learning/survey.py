@@ -1,12 +1,12 @@
 """The samples matched against their own template: what stands at each place, and how much of it varies."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse
 from math import sqrt
 
+from wrapper.learning.class_words import words_in
 from wrapper.learning.samples import Sample
 from wrapper.matching.exact_walk import Match, Matcher
 from wrapper.matching.features import is_generated
@@ -34,16 +34,6 @@ CORE_SHARE = 0.8  # of the varying text: the block that holds this much is the p
 MIN_CORE_PLACES = 4  # with fewer, one absent part would decide the fit
 MANY_CLASSES = 8
 MAIN_SHARE = 0.4  # a block with this much of the data is no frame, whatever its class says
-
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
-
-
-def words_in(name: str) -> list[str]:
-    """
-    >>> words_in("product-mainPrice_2")
-    ['product', 'main', 'price']
-    """
-    return [word.lower() for word in _WORD.findall(name)]
 
 
 class Survey:

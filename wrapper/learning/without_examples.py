@@ -45,6 +45,8 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
     page.columns = _best_fields(survey, with_alternatives_joined(page.columns), pairs)
     page.nested = _best_lists(survey, page.nested)
     described = _describe(survey, page, name)
+    for records in described.nested[:1]:
+        records.usual = all(survey.items(survey.nodes[records.node]))
     model = Model(
         format=FORMAT,
         name=name,

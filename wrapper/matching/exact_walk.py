@@ -8,10 +8,11 @@ from typing import Self
 from wrapper.matching.align_sequence import NOWHERE
 from wrapper.matching.assign_places import Layout
 from wrapper.matching.contests import Contest, Contests
+from wrapper.matching.gather_rows import NEAR_LEVELS, RowPattern
 from wrapper.matching.match_tables import Row, TableMatch, match_tables
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP, Item, Run
-from wrapper.page.parse import Document
+from wrapper.page.parse import Document, Element
 from wrapper.page.visible_text import first_text
 
 
@@ -44,8 +45,13 @@ class Matcher:
     """A template, with a layout for each node that some page has reached."""
 
     def __init__(
-        self, template: Node, list_nodes: Collection[int] = (), wanted: Collection[int] | None = None
+        self,
+        template: Node,
+        list_nodes: Collection[int] = (),
+        wanted: Collection[int] | None = None,
+        gathered: Collection[int] = (),
     ) -> None:
+        """`gathered` are the repeating places whose rows are also looked for around them."""
         self.template = template
         self.nodes = {node.id: node for node in template.walk()}
         self.parents = template.parents()
@@ -62,6 +68,7 @@ class Matcher:
             around = node.id if node.id in self.list_nodes else self.lists.get(node.id)
             if around is not None:
                 self.lists.update((child.id, around) for child in node.children)
+        self.row_patterns = [RowPattern(self.lineage(number)) for number in sorted(gathered)]
 
     def layout(self, node: Node) -> Layout:
         if node.id not in self.layouts:
@@ -92,6 +99,8 @@ class Match:
         self.document = document
         self._start()
         self.enter(matcher.template, document.root, self.found)
+        for pattern in matcher.row_patterns:
+            self._gather(pattern)
         self.tables = tables or (match_tables(matcher.tables, document) if matcher.tables else {})
         for table in (table for table in matcher.tables if table.id in matcher.needed):
             for each in self.tables[table.id]:
@@ -127,6 +136,31 @@ class Match:
             has_extra = self.is_exact and any(places[at] == NOWHERE for at in alike)
             scope.contests[wanted.id] = Contest([items[at] for at in alike], has_gap or has_extra)
         self.spread(layout, items, places, scope)
+
+    def _gather(self, pattern: RowPattern) -> None:
+        """Enter the list again, with the rows that stand away from its place."""
+        row, found = pattern.row, self.found
+        around = [node for node in pattern.lineage[1:] if node.id in found.items]
+        near = around[: 1 if row.id not in self.seen else NEAR_LEVELS]
+        inside = list(row.walk()) if pattern.is_distinct else []
+        blocks = [item for node in (*near, *inside) for item in self.unplaced.get(node.id, ())]
+        blocks += found.items.get(pattern.lineage[row.reach].id, ()) if row.reach else ()
+        known = {item for item in found.at(row.id) if isinstance(item, Element)} if blocks else set()
+        if not (others := set(pattern.rows_in(blocks)) - known):
+            return
+        rows = pattern.in_order(self.document.body, known, others)
+        found.rows.pop(row.id, None)
+        for node in row.walk():
+            found.items.pop(node.id, None)
+            self.unplaced.pop(node.id, None)
+        for each in rows:
+            self.enter(row, each, found)
+        read = {outer for each in rows for outer in (each, *each.iterancestors())}
+        for node in (*near, *inside):
+            self.unplaced[node.id] = [item for item in self.unplaced.get(node.id, ()) if item not in read]
+        for node in pattern.lineage:
+            found.contests.pop(node.id, None)
+        self.seen.update(node.id for node in pattern.lineage)
 
     def _enter_cells(self, node: Node, row: Row, scope: Scope) -> None:
         for column in node.children:

@@ -6,7 +6,7 @@ Strongest first: a label, then class, id and semantic attributes ("marks"), then
 import re
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from wrapper.model.template import Node
@@ -21,6 +21,8 @@ SHAPE_ELEMENTS = 40  # the start of a block tells it from its siblings; the rest
 RICH_SHAPE = 5  # this many shared features are no accident
 TEXT_LIKE = STYLING | {TEXT, "span", "a"}  # a value may be plain on one page, bold or a link on the next
 
+FORM_SIGN, TEXT_SIGN = "~", '"'  # what a shape's features start with, if they are no tag or class
+
 SAME_TAG, KINDRED_TAG = 1.0, 0.45
 SAME_LABEL, SAME_KEY, SAME_MARKS, SAME_SHAPE = 3.0, 2.0, 2.5, 1.5
 OTHER_LABEL, MARKS_LACKING = 0.3, 0.3  # taken off; less than a tag is worth, so that a lone candidate stands
@@ -30,6 +32,11 @@ _DIGITS = re.compile(r"\d+")
 _LAST_PART = re.compile(r"(?<=.)(?:[-_]+[^-_]*|\d+)$")
 _HASH = re.compile(
     r"^\.(?:css|sc|jsx)-|(?<![A-Za-z])[a-z]{0,3}[\d*]+[a-zA-Z]{1,3}[\d*]|^\.(?=.*[a-z])(?!.*[a-z]{4})[A-Za-z]{5,7}$"
+)
+# Classes that tell an item's position or state, not what it is.
+POSITIONAL = re.compile(
+    r"(?:(?<![a-z])|(?=[A-Z]))(?i:first|last|odd|even|alt|alternate|active|current|selected|open|on)"
+    r"(?:row|item)?(?![a-z])|\d|\*"
 )
 EMPTY: frozenset[str] = frozenset()
 
@@ -69,6 +76,19 @@ def marks_of(item: Item, attributes: Iterable[str] = SEMANTIC_ATTRIBUTES) -> fro
 def is_generated(mark: str) -> bool:
     """A class that a build tool made up, and that the next build may change: "sc-1f50b7c-0", "PUxFE"."""
     return mark[0] == "." and bool(_HASH.search(mark))
+
+
+def names_in(marks: Iterable[str]) -> frozenset[str]:
+    """The marks that say what an item is."""
+    return frozenset(filterfalse(_is_positional, marks))
+
+
+_is_positional = lru_cache(maxsize=8192)(POSITIONAL.search)
+
+
+def structure_in(shape: Iterable[str]) -> frozenset[str]:
+    """The tags and classes of a shape, without its texts."""
+    return frozenset(feature for feature in shape if feature[0] not in (FORM_SIGN, TEXT_SIGN))
 
 
 def stem(mark: str) -> str:

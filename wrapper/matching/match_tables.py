@@ -78,8 +78,9 @@ def match_tables(tables: Sequence[Node], document: Document) -> dict[int, list[T
 
 def _likeness(grid: Grid, table: Node, known: frozenset[str]) -> float:
     found = header_set(grid.keys)
-    is_whole = known <= found and len(found) <= len(columns_of(table))  # the others are headers that vary
-    score = 1.0 if is_whole else overlap(known, found)
+    score = overlap(known, found)
+    if known < found and len(found) <= len(columns_of(table)):  # the others are headers that vary
+        score = max(score, SAME_TABLE)
     if table.label and (table.keyed or not (known <= found or found <= known)):
         return score * (heading_of(grid) == table.label)
     return score

@@ -19,7 +19,7 @@ from wrapper.page.spelling import plain
 from wrapper.page.visible_text import first_text, text_of
 
 MIN_KNOWN_WORDS = 0.3  # of the template's constant texts; another site has a few, such as "Home"
-MANY_WORDS = 6
+MANY_WORDS = MANY_MARKS = 6  # so many in common are no chance
 MIN_KEPT_MARKS = 0.6  # with fewer of its classes left, the site has been restyled
 MIN_MOVED = 0.7  # the resemblance that it takes to be found away from its parent
 KNOWN_BY_NAME = 0.8  # an id or an itemprop that the page has once says more than what lies inside
@@ -100,7 +100,7 @@ class TolerantMatcher:
         marked = [node for node in self.matcher.expected if node.marks and not node.marks_optional]
         kept = sum(not page_marks.isdisjoint(node.marks) for node in marked)
         scorer = Scorer(self.subtrees, page_marks, restyled=kept < MIN_KEPT_MARKS * len(marked))
-        if not trusted or scorer.restyled:
+        if scorer.restyled or not (trusted or kept >= MANY_MARKS):
             words = self.subtrees.words[self.matcher.template.id]
             if len(words & scorer.counter.of(quick.document.root).words) < MIN_KNOWN_WORDS * len(words):
                 return None
@@ -180,7 +180,7 @@ class TolerantMatch(Match):
     def quality(self, node: Node) -> float:
         if node.id in self.seen:
             return self.scores.get(node.id, 1.0)
-        return ELSEWHERE * (bool(node.marks) and self.scorer.page_marks.issuperset(node.marks))
+        return ELSEWHERE * (2 * len(self.scorer.page_marks.intersection(node.marks)) > len(node.marks))
 
     def quality_of(self, number: int) -> float:
         """How sure a place is: no more than halfway from its own resemblance to its parent's."""

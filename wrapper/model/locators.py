@@ -1,7 +1,7 @@
 """The ways to a value. Each finds parts of the page; the text steps then make values of them."""
 
 from functools import lru_cache
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from lxml import etree
 
@@ -90,6 +90,11 @@ def is_plain(locator: Locator) -> bool:
     if not isinstance(locator, AtNode) or locator.pick is not None:
         return False
     return not (locator.without or locator.attribute or locator.pattern or locator.split)
+
+
+def is_page_wide(locator: Locator) -> TypeGuard[BySelector]:
+    """Is it a selector that starts at the root, and so needs no place?"""
+    return isinstance(locator, BySelector) and not locator.node
 
 
 def pick_of(locator: Locator) -> int | None:

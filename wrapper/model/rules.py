@@ -34,6 +34,7 @@ class Records(Part):
     columns: list[Field] = []
     nested: "list[Records]" = []
     path: list[str | int] = []  # the rows are in a script's JSON
+    usual: bool = False  # every sample had it, and it is their main list
     required: bool = False
     xpath: str = ""
 
@@ -109,6 +110,23 @@ class Model(Part, kw_only=True):
         yield from self.fields
         for records in self.lists():
             yield from records.columns
+
+    def row_nodes(self) -> set[int]:
+        """The places of the rows of each outermost list, and of the items of each field that is a list."""
+        parents, nodes = self.template.parents(), {node.id: node for node in self.template.walk()}
+        rows = set()
+        listed = (
+            each.node
+            for field in self.fields
+            if field.many
+            for each in field.locators
+            if isinstance(each, AtNode)
+        )
+        for number in (*(records.node for records in self.records), *listed):
+            while number in parents and not nodes[number].repeats:
+                number = parents[number].id
+            rows |= {number} if number in parents and nodes[number].tag[0] != "#" else set()
+        return rows
 
     def wanted_nodes(self) -> set[int]:
         locators = [locator for field in self.all_fields() for locator in field.locators]

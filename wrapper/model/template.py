@@ -34,6 +34,7 @@ class Node(Part):
     varies: bool = False
     optional: bool = False
     repeats: bool = False
+    reach: int = 0  # for a list whose rows the samples had at several places: how many levels up those meet
     weight: float = 0  # what its presence counts for, when fit is judged
     core: bool = False  # it lies where the data is, not in the frame that error pages keep
     children: "list[Node]" = []

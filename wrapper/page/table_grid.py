@@ -72,7 +72,9 @@ class Grid:
         lines = [line for row, line in zip(self.row_elements, self.slots) if not is_hidden(row)]
         if self.transposed:
             return list(map(list, zip(*(line for line in lines if not _is_one_cell(line)))))
-        return lines
+        # A title that spans more columns than the table has makes none.
+        width = max((len(line) - line.count(None) for line in lines if not _is_one_cell(line)), default=1)
+        return [line[:width] for line in lines]
 
     @cached_property
     def _header_lines(self) -> range:

@@ -1,5 +1,6 @@
 """Choosing a field's locators: those that give the examples, and of those the likeliest to go on doing so."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
@@ -8,9 +9,11 @@ from statistics import fmean
 from msgspec.json import encode
 
 from wrapper.extraction.locate import items_of
+from wrapper.learning.class_words import words_in
 from wrapper.learning.from_examples import propose
 from wrapper.learning.from_examples.cases import Case, agreement
-from wrapper.learning.survey import Survey, words_in
+from wrapper.learning.from_examples.examples import Value
+from wrapper.learning.survey import Survey
 from wrapper.model.locators import (
     USUAL_SEPARATORS,
     AtNode,
@@ -19,23 +22,26 @@ from wrapper.model.locators import (
     InScript,
     Locator,
     UnderLabel,
+    is_page_wide,
     is_plain,
     pick_of,
 )
-from wrapper.model.value_form import coarse_form
-from wrapper.page.items import HEADINGS, TEXT, pieces, spot
+from wrapper.model.value_form import coarse_form, form_of, likeness
+from wrapper.page.items import HEADINGS, TEXT, holder, pieces, spot
 from wrapper.page.parse import Element
 from wrapper.page.spelling import NEARLY_EQUAL, letters
-from wrapper.page.visible_text import is_hidden
+from wrapper.page.visible_text import is_hidden, text_of
 
 MAX_PATTERNS, ENOUGH_PATTERNS = 60, 6  # for one place, the likeliest first
 MAX_CUT_PLACES = 10  # places in whose text a pattern is looked for
 MAX_LOCATORS = 4
+FALLBACK_LIKENESS = 0.6  # in form: a year is less like a rating
 CLOSE = 0.25  # in merit; a rival this near is reported if it reads something else
 # What a locator gains or loses. Filling the unlabelled pages counts most, then a label.
 FILLED, CONSENSUS, LOOKS_ALIKE, VARIES = 3.0, 1.0, 1.5, 1.3
 LABELLED, UNDER_HEADER, NAMED, MARKED, HEADING = 1.1, 0.8, 0.6, 0.4, 0.5
 MISSPELT = 35  # for each unit of agreement lost: punctuation that differs costs as much as a pattern does
+SURVIVES = 1.5  # for a selector, where one sample can't show which blocks on the way to a place are optional
 BY_POSITION, IN_FRAME, UNSHOWN, CUT, SEARCHED = -1.0, -0.7, -0.6, -0.6, -0.35
 
 
@@ -67,6 +73,7 @@ class Chooser:
         pinned = [index for index in shown if any(value.at for value in self.wanted[index])]
         self.unlabelled = [index for index in range(len(cases)) if index not in self.wanted]
         self.looks = {coarse_form(value.text) for values in self.wanted.values() for value in values}
+        self.has_one_sample = len(survey.samples) == 1
         self._options: dict[bytes, Option] = {}
         self._gather(pinned or shown)
         if pinned and not any(map(self._is_right, self._options.values())):
@@ -76,10 +83,15 @@ class Chooser:
     def _gather(self, shown: Sequence[int]) -> None:
         found: dict[bytes, tuple[int, Option]] = {}
         for index in shown[:MAX_LOCATORS]:
-            case, values = self.cases[index], self.wanted[index]
-            for locator in propose.places(self.survey, case, values, self.many):
-                for each in (locator, *(propose.splits(case, locator, values) if self.many else ())):
-                    found.setdefault(encode(each), (index, self._try(each)))
+            self._propose(
+                index, propose.places(self.survey, self.cases[index], self.wanted[index], self.many), found
+            )
+        is_settled = any(each.score == 1 and all(each.values) for each in self._options.values())
+        if self.cases[0].row is None and (self.has_one_sample or not is_settled):
+            for index in shown[:2]:
+                self._propose(
+                    index, propose.selectors(self.cases[index], self.wanted[index], self.many), found
+                )
         whole = [option for option in self._options.values() if option.score == 1]
         if any(all(option.values) and option.merit >= 0 for option in whole):
             return
@@ -104,6 +116,14 @@ class Chooser:
                 )
                 if right >= ENOUGH_PATTERNS:
                     break
+
+    def _propose(
+        self, index: int, locators: Iterable[Locator], found: dict[bytes, tuple[int, Option]]
+    ) -> None:
+        for locator in locators:
+            splits = propose.splits(self.cases[index], locator, self.wanted[index]) if self.many else ()
+            for each in (locator, *splits):
+                found.setdefault(encode(each), (index, self._try(each)))
 
     def _may_hold(self, option: Option) -> int:
         """On how many labelled pages its text has the value in it."""
@@ -140,6 +160,8 @@ class Chooser:
                 - len(locator.path) / 100
             )
         survey = self.survey
+        if is_page_wide(locator):
+            return merit + self._selector_prior(locator)
         node = survey.nodes[locator.node]
         lineage = survey.lineage(node)
         near = lineage[:3]
@@ -187,14 +209,39 @@ class Chooser:
         # An outer element still has the value when a page leaves its link off; a block is slow to search.
         return merit + len(lineage) / 200 * (1 if is_searched or self.many else -1)
 
+    def _selector_prior(self, locator: BySelector) -> float:
+        pages = [
+            list(map(holder, items_of(locator, case.scope, case.sample.document))) for case in self.cases
+        ]
+        first = next((items[0] for items in pages if items), None)
+        if first is None:
+            return 0
+        around = self.survey.lineage(self.survey.nearest_node(first)[1])
+        steps = locator.xpath.replace("//", "/").split("/")[1:]
+        merits = (
+            (SURVIVES if self.has_one_sample else SEARCHED, True),
+            (2 * NAMED, self._is_named(re.findall(r"'([^']*)'", locator.xpath))),
+            (LABELLED, re.search("@itemprop|@property", steps[-1]) and not locator.attribute),
+            (MARKED, "[" in steps[-1]),
+            (2 * HEADING, any(each.tag == "h1" for each in (first, *first.iterancestors()))),
+            (BY_POSITION * 2, not self.many and any(len(set(map(text_of, items))) > 1 for items in pages)),
+            (2 * IN_FRAME, any(self.survey.is_frame(each) or self.survey.is_aside(each) for each in around)),
+            (2 * UNSHOWN, locator.attribute or any(map(is_hidden, (first, *first.iterancestors())))),
+            (SEARCHED, locator.split),
+            (SEARCHED / 2 * (len(steps) - 1), True),
+        )
+        return sum(weight for weight, applies in merits if applies)
+
     def _has_label(self, locator: Locator) -> bool:
         return bool(_label(locator) or self.survey.nodes[locator.node].after)
 
     def _is_known(self, locator: Locator) -> bool:
         """Does the page itself say what stands there? A pattern can cut anything out of any text."""
         node = self.survey.nodes[locator.node]
-        is_marked = isinstance(locator, InScript) or (node.marks and not node.marks_optional)
-        return self._has_label(locator) or bool(is_marked and not locator.pattern)
+        is_marked = (
+            isinstance(locator, InScript) or is_page_wide(locator) or (node.marks and not node.marks_optional)
+        )
+        return self._is_under_label(locator) or bool((is_marked or node.tag == "h1") and not locator.pattern)
 
     def _is_named(self, texts: Iterable[str]) -> bool:
         own = {word.rstrip("s") for word in words_in(self.name)}
@@ -207,6 +254,37 @@ class Chooser:
             return False
         whole = self._options.get(encode(AtNode(self.survey.parents[node.id].id)))
         return whole is not None and whole.score >= option.score
+
+    def _lacking(self, options: Sequence[Option]) -> list[int]:
+        """The unlabelled pages on which none of these options gives a value."""
+        return [i for i in self.unlabelled if options and not any(each.values[i] for each in options)]
+
+    def _is_under_label(self, locator: Locator) -> bool:
+        near = self.survey.lineage(self.survey.nodes[locator.node])[:2]
+        return self._has_label(locator) or any(each.after or each.keyed for each in near)
+
+    def _is_shown(self, locator: Locator) -> bool:
+        """Is it the whole text of something that a reader sees?"""
+        lineage = self.survey.lineage(self.survey.nodes[locator.node])
+        if is_page_wide(locator):
+            return not (locator.attribute or locator.pattern)
+        return not (locator.attribute or locator.pattern) and any(
+            each.tag == "body" or each.header for each in lineage
+        )
+
+    def _earns_its_value(self, option: Option, choice: Choice) -> bool:
+        """What a fallback adds must be of the same form as the other values, and shown on its page."""
+        form = form_of(text for values in choice.values for text in values)
+        return form is not None and all(
+            likeness(theirs[0], form) >= FALLBACK_LIKENESS
+            and (
+                self._is_shown(option.locator)
+                or any(each.whole and not each.attribute for each in case.occurrences(Value(theirs[0])))
+                or isinstance(option.locator, InScript)
+            )
+            for case, mine, theirs in zip(self.cases, choice.values, option.values)
+            if theirs and not mine
+        )
 
     def _ranked(self) -> list[Option]:
         options = [each for each in self._options.values() if each.score and not self._is_one_line_of(each)]
@@ -221,17 +299,20 @@ class Chooser:
             for index in self.unlabelled
         }
         # Where the value's label is missing, so is the value: what only its position picks is a neighbour.
-        under_label = [each for each in rivals if self._has_label(each.locator) and each.score == best]
-        lacking = [
-            i for i in self.unlabelled if under_label and not any(each.values[i] for each in under_label)
-        ]
+        right = [each for each in rivals if each.score == best]
+        lacking = self._lacking([each for each in right if self._is_under_label(each.locator)])
         options = [
             each
             for each in options
             if self._is_known(each.locator) or not any(each.values[i] for i in lacking)
         ]
+        # Where its own element is missing, a hidden or cut-out value is no more than a fallback.
+        unfilled = self._lacking(
+            [each for each in right if self._is_known(each.locator) and self._is_shown(each.locator)]
+        )
         for option in options:
             filled = [index for index in self.unlabelled if option.values[index]]
+            filled = [index for index in filled if index not in unfilled or self._is_shown(option.locator)]
             alike = [index for index in filled if coarse_form(option.values[index][0]) in self.looks]
             # What a pattern cuts out of another kind of text, such as "No votes yet", fills nothing.
             if alike or (filled and not option.locator.pattern):
@@ -276,18 +357,24 @@ class Chooser:
                 for mine, theirs in zip(choice.values, option.values)
                 if mine and theirs
             )
-            plausible = all(coarse_form(values[0]) in self.looks for values in option.values if values)
             elsewhere = option.locator.node != best.locator.node and pick_of(option.locator) is None
             if (
                 fills
                 and agrees
-                and plausible
                 and elsewhere
                 and self._is_right(option)
+                and self._earns_its_value(option, choice)
                 and not choice.joined
                 and len(choice.locators) < MAX_LOCATORS
             ):
                 choice = self._with(choice, option)[0]
+        return self._with_place(choice)
+
+    def _with_place(self, choice: Choice) -> Choice:
+        """A selector is lost when classes are renamed, so a place of the template stands behind it."""
+        placed = (each for each in self.options if each.locator.node and each.values == choice.values)
+        if all(map(is_page_wide, choice.locators)) and not choice.joined and (option := next(placed, None)):
+            choice.locators.append(option.locator)
         return choice
 
     def _is_marked_inside(self, inner: Locator, outer: Locator) -> bool:

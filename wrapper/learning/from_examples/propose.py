@@ -12,6 +12,7 @@ from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.occurrences import MAX_SEARCHED_CHARS, Occurrence
 from wrapper.learning.from_examples.patterns import patterns_for
+from wrapper.learning.from_examples.selectors import selectors_for
 from wrapper.learning.survey import Survey
 from wrapper.model.locators import (
     USUAL_SEPARATORS,
@@ -32,6 +33,7 @@ from wrapper.page.spelling import letters, spans
 from wrapper.page.visible_text import text_of
 
 MAX_OCCURRENCES = 30  # of one value; a "1" stands all over a page
+MAX_SELECTED = 8  # occurrences of one value that selectors are tried for
 LEVELS = 3  # above a value, where its label or the rest of its list may be
 MAX_KEY_TEXTS = 3
 MAX_PAIR_BLOCK = 150  # elements; reading a larger block for one label would slow every page
@@ -55,6 +57,23 @@ def places(survey: Survey, case: Case, values: Sequence[Value], many: bool) -> I
             yield from _loose_texts([survey.nodes[node] for node in case.scope.items], case, value)
         if not value.at and not any(each.whole and not each.attribute for each in found):
             yield from _in_scripts(case, value, many)
+
+
+def selectors(case: Case, values: Sequence[Value], many: bool) -> Iterator[Locator]:
+    """Locators that need no path from the root."""
+    for value in telling(values)[: 1 + many]:
+        shown = [
+            each
+            for each in case.occurrences(value)
+            if not each.attribute or each.attribute in ("src", "href", "content", "datetime")
+        ]
+        for element, attribute, _ in shown[:MAX_SELECTED]:
+            around = islice(element.iterancestors(), 0 if attribute else 2)
+            for each in (
+                element,
+                *(each for each in around if case.finder.text(each) == case.finder.text(element)),
+            ):
+                yield from (BySelector(0, xpath, attribute=attribute) for xpath in selectors_for(each))
 
 
 def _loose_texts(nodes: Sequence[Node], case: Case, value: Value) -> Iterator[Locator]:
@@ -137,7 +156,8 @@ def _is_template_text(key: str, case: Case, survey: Survey) -> bool:
     others = [sample.document.html for sample in survey.samples if sample is not case.sample]
     spelled = r"\s*".join(map(re.escape, key.replace(" ", "")))
     declared = re.search(rf"{spelled}\s*(?:(?:</\w+>\s*)?[:：]|</dt|</th)", case.sample.document.html)
-    return bool(declared) or not others or any(re.search(spelled, html) for html in others)
+    declared = declared or re.search(rf"(?i)label[^<>]*>\s*{spelled}\s*<", case.sample.document.html)
+    return bool(declared) or any(re.search(spelled, html) for html in others)
 
 
 def _is_heading(element: Element) -> bool:
