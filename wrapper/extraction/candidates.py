@@ -26,8 +26,8 @@ from wrapper.model.locators import (
     pick_of,
 )
 from wrapper.model.rules import Field
-from wrapper.page.items import GROUP, Item, Run, holder, spot
-from wrapper.page.parse import Element
+from wrapper.page.items import BLOCKS, GROUP, Item, Run, holder, spot
+from wrapper.page.parse import Document, Element
 from wrapper.page.visible_text import first_text, is_hidden, is_struck, text_of
 
 MAX_RIVALS = 12  # look-alikes of one place that are read; more are a list, whose first few say as much
@@ -53,6 +53,12 @@ class Place:
         )
         self.evidence = [evidence.SELECTED if is_page_wide(locator) else evidence.AT_PLACE]
         self.evidence = [evidence.IN_SCRIPT] if isinstance(locator, InScript) else self.evidence
+        is_sole = node.tag not in BLOCKS and not node.repeats and not any(each.extent for each in siblings)
+        is_text = isinstance(locator, AtNode) and not (locator.attribute or locator.without)
+        in_a_list = any(each.repeats for each in lineage) and node.id != within
+        self.sole_in = (
+            lineage[1].id if is_sole and is_text and in_a_list else None
+        )  # the only text of its parent
         self.evidence += [evidence.UNDER_HEADER] * (self.column is not None)
         self.evidence += [evidence.UNDER_LABEL] * isinstance(locator, InColumn)
 
@@ -97,6 +103,8 @@ class FieldLocator:
             return [Candidate(found if many else found[:1], [evidence.OWN_RULE], locator.attribute)] * bool(
                 found
             )
+        if place.sole_in is not None and not (found and place.has_own_markup(found[0][1])):
+            found = self._whole_of_parent(place, scope, document) or found
         rivals: list[list[Found]] = []
         is_open = is_disturbed = False
         if not many and (len(found) > 1 or place.context.among > 1 or pick_of(locator) is not None):
@@ -123,6 +131,12 @@ class FieldLocator:
                 taken.add(_where(each))
                 candidates.append(self._weighed(each, place, match, doubts, True, is_beside=True))
         return candidates
+
+    def _whole_of_parent(self, place: Place, scope: Scope, document: Document) -> list[Found]:
+        """A cell's link or emphasis may be gone or another, with the text still there."""
+        items = [item for item in scope.at(place.sole_in or 0) if isinstance(item, Element)]
+        is_phrase = all(next(item.iterdescendants(*BLOCKS), None) is None for item in items)
+        return read_items(items, place.locator, document) if is_phrase else []
 
     def _in_new_layers(self, place: Place, scope: Scope, match: Match) -> list[Candidate]:
         """The elements with the place's own class, inside unknown blocks that stand where it stood."""

@@ -19,6 +19,7 @@ IN_SCRIPT = Evidence(4, "It stands at its path in a script's JSON.")
 AT_PLACE = Evidence(2, "It stands at its place in the template.")
 SELECTED = Evidence(2, "The selector that was learned for it gives it.")
 BESIDE_PLACE = Evidence(1.5, "It is built like its place, and stands beside it.")
+LIKE_A_CELL = Evidence(1, "It looks like its column's cells, in a row that is marked up otherwise.")
 NAMED = Evidence(2, "Its element has a class, id or tag that only this value had.")
 DISTURBED = Evidence(
     -3, "The page has more or fewer such elements than the samples, so they may have shifted."

@@ -6,6 +6,7 @@ from wrapper.extraction import evidence
 from wrapper.extraction.candidates import FieldLocator
 from wrapper.extraction.decide import decide
 from wrapper.extraction.locate import rows_of
+from wrapper.extraction.odd_rows import read_odd_row
 from wrapper.extraction.reading import ListReading, Problem, RowReading
 from wrapper.matching.exact_walk import Match, Matcher, Scope
 from wrapper.matching.features import marks_of, overlap, shape_of
@@ -14,7 +15,7 @@ from wrapper.matching.tolerant_walk import TolerantMatch
 from wrapper.model.rules import Records
 from wrapper.model.template import TABLES, Node
 from wrapper.model.value_form import is_unlike
-from wrapper.page.items import GROUP, Item
+from wrapper.page.items import GROUP, Item, holder, pieces
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import first_text, is_hidden, text_of
 
@@ -44,6 +45,8 @@ class ListReader:
             again = self._read(other.found, other)
             if _cell_count(again) > _cell_count(reading):
                 reading, match = again, other
+        if self.is_expected and reading.rows and not (self.table or self.records.path):
+            self._add_odd_rows(reading, match)
         if self.is_expected and self.records.node:
             reading.problems += self._unread(reading, match)
         return reading
@@ -74,6 +77,24 @@ class ListReader:
         reading = ListReading(rows, [(name, problem) for (name, _), problem in problems.items()])
         reading.problems += self._changed_columns(reading, match)
         return reading
+
+    def _add_odd_rows(self, reading: ListReading, match: Match) -> None:
+        """One that the samples did not have is read too, but with a warning."""
+        known = [item for node in self.records.odd_rows for item in match.found.at(node)]
+        beside = match.unplaced.get(self.lineage[1].id, [])
+        count = len(reading.rows)
+        for item in (each for each in (*known, *beside) if isinstance(each, Element) and not is_hidden(each)):
+            if row := read_odd_row(item, self.columns, match.document):
+                reading.rows.append(row)
+                if item not in known:
+                    reading.problems.append(
+                        ("", Problem("moved", "A row in other markup was read by its looks."))
+                    )
+        if len(reading.rows) > count:
+            order = {element: at for at, element in enumerate(match.document.body.iter())}
+            reading.rows.sort(
+                key=lambda row: 0 if row.item is None else order[holder(next(pieces(row.item)))]
+            )
 
     def _is_a_record(self, row: RowReading) -> bool:
         if not (
@@ -114,7 +135,7 @@ class ListReader:
             yield "", Problem("missing", "It was not found on the changed page.")
             return
         else:
-            unread = unread_row(self.lineage, match, is_empty=not reading.rows)
+            unread = _unread_row(self.lineage, match, {row.item for row in reading.rows})
         if unread is not None:
             state = "It may be cut short" if reading.rows else "It is empty"
             yield "", Problem("unread", f"{state}: its place also holds {text_of(unread)[:60]!r}.")
@@ -141,14 +162,15 @@ def _unmatched_table(table: Node, match: Match) -> Item | None:
     return None
 
 
-def unread_row(lineage: Sequence[Node], match: Match, is_empty: bool) -> Item | None:
+def _unread_row(lineage: Sequence[Node], match: Match, read: set[Item | None]) -> Item | None:
     """Something built like a row, which the walk found no place for in or around the list."""
     row = lineage[0].children[0] if lineage[0].tag == GROUP else lineage[0]
+    is_empty = not read
     shape, marks = frozenset(row.shape), frozenset(() if row.marks_optional else row.marks)
     around = [node for node in lineage[1:] if node.id in match.seen][: 1 if is_empty else 3]
     for node in (*around, *lineage[0].walk()):
         for item in match.unplaced.get(node.id, ()):
-            if not isinstance(item, Element) or is_hidden(item):
+            if not isinstance(item, Element) or item in read or is_hidden(item):
                 continue
             is_sibling = node is lineage[1]
             for index, inner in enumerate(item.iter()):

@@ -1,7 +1,7 @@
 """Noting what each value looked like on the samples, and what stood around it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,9 +16,9 @@ from wrapper.matching.exact_walk import Match, Scope
 from wrapper.model.locators import Anchor, Context, InScript, Locator, UnderLabel, pick_of
 from wrapper.model.rules import Field, Model, Records
 from wrapper.model.value_form import Form, form_of
-from wrapper.page.items import Item, Text, has_word, holder
+from wrapper.page.items import Item, Text, has_word, holder, pieces, spot
 from wrapper.page.labels import as_key, as_label, is_declared_label, spelled_as_label
-from wrapper.page.parse import Document
+from wrapper.page.parse import Document, Element
 from wrapper.page.reading_order import texts_beside
 from wrapper.page.visible_text import clean, text_of
 
@@ -45,6 +45,10 @@ def describe_values(model: Model, samples: Sequence[Sample]) -> None:
     _describe(
         model.fields, model.records, [(match.found, match.document) for match in matches], model.taught, True
     )
+    in_tables = {node.id for table in extractor.matcher.tables for node in table.walk()}
+    for each in (each for field in model.all_fields() for each in field.locators if each.node in in_tables):
+        if each.context:  # its header says which value it is, and the cells beside it may be moved
+            each.context = Context(neighbours=each.context.neighbours, among=each.context.among)
     for locator in Extractor(model).fields:
         if locator.places and (context := locator.places[0].context).label:
             context.searchable = all(_is_found_by_label(locator, match) for match in matches)
@@ -90,6 +94,7 @@ def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: boo
         found = locate(locator, scope, document)[: None if many else 1]
         if found and (first := found[0][1]) is not None and (last := found[-1][1]) is not None:
             sides = [list(islice(texts_beside(*each), NEAR_TEXTS)) for each in ((first, True), (last, False))]
+            sides = [_within(side, None if is_page else scope) for side in sides]
             instances.append(_Instance(found[0][0], first, document, *sides))
             whole = locator if pick_of(locator) is None else replace(locator, pick=None)
             counts.add(len(locate(whole, scope, document)))
@@ -115,6 +120,16 @@ def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: boo
         is_shown = holder(instances[0].item).tag not in ("title", "meta")
         context.in_head = is_shown and all(is_in_head(each.text, each.document) for each in instances)
     return context
+
+
+def _within(texts: list[tuple[Text, bool]], row: Scope | None) -> list[tuple[Text, bool]]:
+    """Of a cell's neighbours, those in its own row. What stands before the first row is no label."""
+    if row is None:
+        return texts
+    parts = [part for items in islice(row.items.values(), 1) for part in pieces(items[0])]
+    inside = {inner for part in parts if isinstance(part, Element) for inner in part.iter()}
+    loose = set(map(spot, parts))
+    return list(takewhile(lambda each: holder(each[0]) in inside or spot(each[0]) in loose, texts))
 
 
 def _neighbours(instance: _Instance, context: Context) -> Iterator[str]:

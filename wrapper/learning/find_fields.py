@@ -11,17 +11,19 @@ from statistics import fmean
 from wrapper.extraction.candidates import is_excerpt
 from wrapper.extraction.locate import locate, read_items
 from wrapper.extraction.pairs import Pair
-from wrapper.learning.class_words import words_in
+from wrapper.extraction.weigh import is_in_head
 from wrapper.learning.find_text_parts import find_parts
 from wrapper.learning.siblings import PHRASE_TAGS
 from wrapper.learning.survey import Survey
-from wrapper.matching.match_tables import header_set
+from wrapper.matching.match_tables import ANY_HEADER
 from wrapper.model.locators import AtNode, BySelector, Locator, is_plain
 from wrapper.model.template import ROW_HEADING, Node
-from wrapper.page.items import GROUP, HEADINGS, TEXT, Item, has_word, holder, pieces, spot
+from wrapper.page.class_words import words_in
+from wrapper.page.items import GROUP, HEADINGS, LINE, TEXT, Item, has_word, holder, pieces, spot
 from wrapper.page.labels import MAX_LABEL_CHARS
 from wrapper.page.parse import Element
 from wrapper.page.spelling import letters
+from wrapper.page.table_grid import PATH_SEPARATOR
 from wrapper.page.visible_text import is_hidden, is_raised_cents, text_of
 
 DATA_ATTRIBUTES = {"a": "href", "img": "src", "time": "datetime", "meta": "content", "data": "value"}
@@ -31,7 +33,9 @@ PARAGRAPH_TAGS = frozenset({"p", TEXT})
 NOT_AN_ADDRESS = re.compile(r"javascript:|#|about:")
 TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{24,}|[{\[]\s*[\"{].*")
 # A value that all samples share is still data where its class says so.
-DATA_WORDS = frozenset({"author", "byline", "brand", "category", "genre", "price", "date", "publisher"})
+SHARED_DATA = frozenset({"author", "byline", "brand", "category", "genre", "price", "date", "publisher"})
+NEAR_HEADING = 25  # places after it
+MANY_ROWS = 8
 MIN_FILL = 0.04  # a column that fewer rows have is an intruder's, such as an advert's
 
 
@@ -105,14 +109,15 @@ class FieldFinder:
             if column.header == ROW_HEADING:
                 table.columns += [whole] * any(len(set(values)) > 1 for values in whole.values)
                 continue
-            is_named = bool(header_set([column.header]))
+            is_spacer = any(
+                each.header.startswith(column.header + PATH_SEPARATOR) for each in table.node.children
+            )
+            is_named = not (is_spacer or re.search(r"#\d+$", column.header) or column.header == ANY_HEADER)
             table.columns += [whole] * (is_named or len(set(whole.flat)) > 1)
             cells = sum(map(len, self.survey.items(column)))
-            for xpath, attribute in ((".//a[@href]", "href"), (".//img", "src")):
-                extra = self._candidate(column, BySelector(column.id, xpath, attribute=attribute))
-                is_usual = 2 * len(extra.flat) > cells and not NOT_AN_ADDRESS.match(extra.flat[0])
-                if is_usual and len(set(extra.flat)) > 1 and (attribute == "href" or not whole.flat):
-                    table.columns.append(extra)
+            self._add_inner_attribute(column, table, ".//a[@href]", "href")
+            if not whole.flat:
+                self._add_inner_attribute(column, table, ".//img", "src")
             inside = Table(table.node)
             for child in column.children:
                 self._visit(child, inside)
@@ -123,11 +128,19 @@ class FieldFinder:
             table.nested += inside.nested
         return table
 
+    def _add_inner_attribute(self, node: Node, table: Table, xpath: str, attribute: str) -> None:
+        column = self._candidate(node, BySelector(node.id, xpath, attribute=attribute))
+        count = sum(map(len, self.survey.items(node)))
+        if count < 2 * len(column.flat) <= 2 * count and len(set(column.flat)) > 1:
+            table.columns += [column] * (not NOT_AN_ADDRESS.match(column.flat[0]))
+
     def _visit(self, node: Node, table: Table) -> None:
         if node.tag == "table" and self.survey.first_item(node) in self.in_tables:
             return
         in_row = table.node.repeats
         if self.survey.is_frame(node) and not (in_row and self._tells_of_the_row(node)):
+            return
+        if self.survey.is_control(node):
             return
         if node.repeats and node is not table.node:
             self._visit_list(node, table)
@@ -136,10 +149,12 @@ class FieldFinder:
         if whole:
             self._add_text(node, table)
         self._add_attributes(node, table)
+        if in_row and whole and node.tag not in ("a", TEXT):  # a link may be part of its text
+            self._add_inner_attribute(node, table, ".//a[@href]", "href")
         for child in node.children:
             if not whole:
                 self._visit(child, table)
-            elif child.tag == "a" and table.node.repeats and not (child.repeats or child.optional):
+            elif child.tag in ("a", "img") and table.node.repeats and not (child.repeats or child.optional):
                 self._add_attributes(child, table)
 
     def _tells_of_the_row(self, node: Node) -> bool:
@@ -211,8 +226,10 @@ class FieldFinder:
         lines = [
             each for each in inside if each.tag != "br" and (each.tag == "p" or any(self.survey.texts(each)))
         ]
-        if node.tag == GROUP or not lines or any(each.keyed for each in lines):
+        if node.tag in (GROUP, LINE) or not lines or any(each.keyed for each in lines):
             return False
+        if self._has_one_value_in_any_markup(node, lines):
+            return True
         if any(
             each.tag not in PARAGRAPH_TAGS and not (each.optional and each.tag in PHRASE_TAGS)
             for each in lines
@@ -238,6 +255,15 @@ class FieldFinder:
             1 + all(map(str.isascii, texts))
         )
 
+    def _has_one_value_in_any_markup(self, node: Node, lines: Sequence[Node]) -> bool:
+        """Is its text plain in one row, and a link or an emphasis in the next?"""
+        if not self.survey.in_list(node) or any(
+            each.repeats or each.tag not in PHRASE_TAGS | {TEXT} for each in lines
+        ):
+            return False
+        inner = sum(len(texts) for each in lines for texts in self.survey.texts(each))
+        return (len(lines) > 1 or lines[0].tag == TEXT) and inner <= sum(map(len, self.survey.texts(node)))
+
     def _add_text(self, node: Node, table: Table) -> None:
         whole = self._candidate(node, AtNode(node.id))
         if not self._is_data(whole, table):
@@ -261,7 +287,13 @@ class FieldFinder:
             return
         names = [DATA_ATTRIBUTES.get(node.tag, "content")]
         worded = any(self.survey.texts(node))
-        if not worded and node.tag != "a":
+        pictures = self._candidate(node, AtNode(node.id, attribute="src")).flat if node.tag == "img" else []
+        is_icon = (
+            2 * len(set(pictures)) <= len(pictures) or not pictures
+        )  # all that it says is in its description
+        if is_icon and table.node.repeats and len(pictures) > MANY_ROWS:
+            names = []
+        if not worded and node.tag != "a" and is_icon:
             names += [name for name in DESCRIPTIONS if item.get(name)][:1]
         for name in names:
             if name not in ("src", "href") and item.get(name) is None:
@@ -314,9 +346,25 @@ class FieldFinder:
                 for each in self.survey.lineage(node)[:2]
                 if each is node or len(each.children) == 1
             ]
-            named = any(DATA_WORDS.intersection(words_in(mark)[-1:]) for marks in called for mark in marks)
+            named = any(SHARED_DATA.intersection(words_in(mark)[-1:]) for marks in called for mark in marks)
+        named = named or self._is_subject_in_head(candidate)
         is_lone = len(values) == 1 and bool(node.marks) and self._is_plain_optional(node)
         return named or is_lone or (not candidate.locator.attribute and self._varies_elsewhere(node))
+
+    def _is_subject_in_head(self, column: Column) -> bool:
+        """A text near the heading that the page's markup has too, such as a team that all samples share."""
+        heading, node = self.survey.heading, column.node
+        if heading is None or column.locator.attribute or not 0 < node.id - heading.id <= NEAR_HEADING:
+            return False
+        text = letters(column.flat[0])
+        return (
+            len(column.flat[0]) <= MAX_LABEL_CHARS
+            and not node.keyed
+            and all(
+                text in known or (is_in_head(column.flat[0], sample.document) and " " in column.flat[0])
+                for sample, known in zip(self.survey.samples, self.survey.linked_data)
+            )
+        )
 
     def _varies_elsewhere(self, node: Node) -> bool:
         """Some samples have it here, and others have it at another place, with other text."""

@@ -88,8 +88,9 @@ def _has_content(sibling: Sibling) -> bool:
 def _whole_units(sequences: Sequence[list[int]], start: int) -> int:
     """A unit that begins in the wrong place is broken at the ends of the list."""
     units = [tuple(unit) for sequence in sequences for unit in _cut(sequence, start)]
-    usual = Counter(units).most_common(1)[0][0]
-    return sum(unit[: len(usual)] == usual for unit in units)
+    counts = Counter(kind for unit in units for kind in set(unit))
+    usual = {kind for kind, count in counts.items() if count >= MOST * len(units)}
+    return sum(usual.issubset(unit) for unit in units)
 
 
 def _are_of_a_size(rows: Sequence[list[Sibling]], start: int, members: set[int]) -> bool:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from wrapper.extraction.pairs import CELLS, Pair, PairReader, read_header_row, style_of
-from wrapper.learning.class_words import words_in
 from wrapper.learning.survey import Survey
 from wrapper.model.rules import PairBlock
 from wrapper.model.template import Node
+from wrapper.page.class_words import words_in
 from wrapper.page.items import BLOCKS, HEADINGS, STYLING, TEXT, Item, Text, holder
 from wrapper.page.labels import MAX_LABEL_CHARS, as_key, spelled_as_label
 from wrapper.page.parse import Element
@@ -217,7 +217,12 @@ def _is_block(survey: Survey, block: _Found) -> bool:
         tabular = all(
             pair.label.tag in ("th", "dt") and len(pair.key) <= MAX_LABEL_CHARS / 2 for pair in pages[0]
         )
-        return tabular and len(pages) == len(block.pairs) and survey.lies_in_core(block.node)
+        return (
+            tabular
+            and max(keys.values()) > 1
+            and len(pages) == len(block.pairs)
+            and survey.lies_in_core(block.node)
+        )
     values = {(pair.key, *pair.values) for pairs in pages for pair in pairs}
     if len(values) > len(keys):
         return True

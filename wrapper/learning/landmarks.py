@@ -1,16 +1,13 @@
 """What a place can still be known by after a redesign."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
-from functools import cached_property
 from statistics import median_low
 
 from wrapper.learning.survey import Survey
-from wrapper.matching.features import marks_of
 from wrapper.matching.text_counts import Contents, TextCounter
-from wrapper.model.template import TABLES, Node
-from wrapper.page.labels import as_label, label_of
-from wrapper.page.parse import Element
+from wrapper.model.template import Node
+from wrapper.page.labels import as_label
 
 MAX_WORDS = 6  # a block's few own words tell it from the others; more would copy the page
 MAX_COUNTED = 20  # rows of a page that are looked at
@@ -39,29 +36,3 @@ class Landmarks:
         if not filled:
             return []
         return [median_low(each.texts for each in filled), median_low(each.chars for each in filled)]
-
-    @cached_property
-    def _by_tag(self) -> list[dict[object, list[tuple[Element, frozenset[str]]]]]:
-        pages = []
-        for sample in self.survey.samples:
-            elements: dict[object, list[tuple[Element, frozenset[str]]]] = defaultdict(list)
-            for element in sample.document.root.iter():
-                elements[element.tag].append((element, marks_of(element)))
-            pages.append(dict(elements))
-        return pages
-
-    def is_unique(self, node: Node) -> bool:
-        if (
-            self.survey.in_list(node)
-            or node.tag in TABLES
-            or not (node.keyed or node.tag == "h1" or node.marks)
-        ):
-            return False
-        for elements in self._by_tag:
-            alike = [
-                label_of(element) == node.label if node.keyed else marks.issuperset(node.marks)
-                for element, marks in elements.get(node.tag, ())
-            ]
-            if sum(alike) > 1:
-                return False
-        return True

@@ -11,6 +11,7 @@ from wrapper.learning.draw_samples import drawn
 from wrapper.learning.export_xpath import add_xpaths
 from wrapper.learning.samples import Sample, distinct, in_fixed_order, needs_browser_tree, strays
 from wrapper.learning.survey import Survey
+from wrapper.learning.widen_lists import find_odd_rows
 from wrapper.learning.without_examples import discover
 from wrapper.model.rules import Model
 from wrapper.page.parse import parse
@@ -48,6 +49,7 @@ def learn_from(samples: list[Sample], name: str, warnings: list[Notice]) -> Less
         )
     _warn_if_mixed(survey, warnings)
     describe_values(model, survey.samples)
+    find_odd_rows(model, survey.samples)
     add_xpaths(model, survey.samples)
     return Lesson(model, survey, warnings)
 

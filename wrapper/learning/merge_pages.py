@@ -10,6 +10,7 @@ from collections.abc import Collection, Sequence
 from itertools import count
 
 from wrapper.learning.align_children import Column, align
+from wrapper.learning.find_lines import breaks_between_rows
 from wrapper.learning.find_lists import fold
 from wrapper.learning.find_tables import TableFamily, find_tables
 from wrapper.learning.samples import Sample
@@ -18,7 +19,7 @@ from wrapper.learning.siblings import Instance, Sibling, mark_listed, running_te
 from wrapper.matching.features import marks_of
 from wrapper.matching.match_tables import assign_columns
 from wrapper.model.template import MAX_TEMPLATE_DEPTH, ROW_HEADING, TABLE, TRANSPOSED_TABLE, Node
-from wrapper.page.items import GROUP, MARK, TEXT, Item, Run, children, join_running_text
+from wrapper.page.items import GROUP, LINE, MARK, TEXT, Item, Run, children, join_lines, join_running_text
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import NOT_READ, text_of
 
@@ -80,7 +81,7 @@ class _Induction:
         wanted = any(instance.item in self.opened for instance in instances)
         if depth >= MAX_TEMPLATE_DEPTH or node.tag == TEXT or node.tag in NOT_READ:
             return
-        if not (node.varies or alone or wanted or depth < 2 or node.tag == GROUP):
+        if not (node.varies or alone or wanted or depth < 2 or node.tag in (GROUP, LINE)):
             return
         if len(instances) > MAX_INSTANCES:
             step = len(instances) // MAX_INSTANCES + 1
@@ -88,13 +89,18 @@ class _Induction:
         contents = [children(instance.item) for instance in instances]
         if node.tag != GROUP and _is_text(contents):
             return
-        if inline := [] if node.tag == GROUP else running_text_tags(contents):
+        node.breaks = 0 if node.tag in (GROUP, LINE) else breaks_between_rows(contents)
+        if node.breaks:
+            contents = [join_lines(items, node.breaks) for items in contents]
+        if inline := [] if node.tag == GROUP or node.breaks else running_text_tags(contents):
             contents = [join_running_text(items, inline) for items in contents]
             if _is_text(contents):
                 return
         node.inline = inline
         rows = sketch_siblings(instances, contents)
         mark_listed(rows, self.listed)
+        for line in (each for row in rows for each in row if each.item.tag == LINE):
+            line.set_listed(LINE)
         mark_short_lists(rows)
         cells = fold(rows, may_group=node.tag != GROUP, list_tag=node.tag in ("ul", "ol"))
         for column in align(cells):
@@ -123,7 +129,7 @@ def _digest(instance: Instance) -> object:
     item = instance.item
     if isinstance(item, Element):
         return instance.sample.digests[item]
-    if item.tag == GROUP:
+    if item.tag in (GROUP, LINE):
         return tuple(_digest(Instance(instance.sample, part)) for part in children(item))
     return text_of(item)
 

@@ -1,220 +1,55 @@
-"""Names that a person would choose."""
+"""Names that a person would choose.
+
+The sources, best first: what the page says that a value is (its header or label, an itemprop, the JSON-LD
+property with the same value, the heading over it); what the value is by its form; and then class names,
+as far as they are real words.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from wrapper.learning.class_words import MUTE_WORDS, words_in
 from wrapper.learning.find_fields import Column, Table
+from wrapper.learning.plain_words import QUALIFIERS, SPELLED_OUT, is_data_word
 from wrapper.learning.survey import Survey
+from wrapper.matching.features import is_generated
 from wrapper.model.locators import AtNode
 from wrapper.model.template import ROW_HEADING, TABLES, Node
 from wrapper.model.value_form import shared_kind
-from wrapper.page.items import HEADINGS, TEXT
+from wrapper.page.class_words import telling_words, words_in
+from wrapper.page.items import HEADINGS, TEXT, holder
 from wrapper.page.labels import MAX_LABEL_CHARS, as_key, has_letter, spelled_as_label
+from wrapper.page.spelling import letters
 from wrapper.page.table_grid import Grid
 
-MUTE_LABELS = frozenset({"a", "an", "the", "and", "of", "at", "on", "in", "to", "for", "with"})
-TAG_NAMES = {"img": "image", "time": "date", "address": "address", "blockquote": "quote", "q": "quote",
-             "figcaption": "caption", "caption": "caption", "cite": "source", "pre": "code", "code": "code",
-             "title": "page_title"}  # fmt: skip
+MUTE_LABELS = frozenset({"a", "an", "the", "and", "of", "at", "on", "in", "to", "for", "with", "le", "am"})
+BY = frozenset({"by", "par", "von", "por", "door", "posted by", "written by"})
+TAG_NAMES = {"time": "date", "address": "address", "blockquote": "quote", "q": "quote", "cite": "source",
+             "figcaption": "caption", "caption": "caption", "pre": "code", "code": "code"}  # fmt: skip
+FORMS = {
+    "date": r"(?i)(?:\d+|an?) ?(?:second|min|hour|day|week|month|year)\w* ago"
+    r"|\d+ ?(?:分钟|小时|天|時間|日|分)前",
+    "rating": r"(?i)\d(?:[.,]\d\d?)? ?(?:/ ?(?:5|10)|out of (?:5|10)\b.*|stars?)",
+    "site": r"\(?(?:[\w-]+\.)+[a-z]{2,6}\)?",
+    "phone": r"\+?\(?\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{4}",
+    "duration": r"(?i)(?:\d+ ?(?:h|hr|hour|m|min|minute)s? ?){1,2}|\d+分钟",
+}
+SCHEMA_NAMES = {"headline": "title", "ratingValue": "rating", "datePublished": "published",
+                "itemreviewed": "title", "dateModified": "modified", "average": "rating",
+                "published_time": "published",
+                "modified_time": "modified", "articleSection": "section", "articleBody": "text"}  # fmt: skip
+PROFILE_LINK = re.compile(r"(?i)[/?&](?:u|users?|authors?|people|profiles?|members?)[/?=]|^user\?|/@")
+PLAIN_NAMES = ("text", "number", "items", "rows", "description")
 MAX_NAME_WORDS = 4
 NEAR = 3  # ancestors whose class may still describe a value
+JUDGED_VALUES = 20
 
 
 def slug(text: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", as_key(text) or text)[:MAX_NAME_WORDS]).lower()
-
-
-class Namer:
-    """Gives each column of one table a name that no other has."""
-
-    def __init__(self, survey: Survey, table: Table) -> None:
-        self.survey = survey
-        self.table = table
-        self.taken: set[str] = set()
-        self.texts: dict[int, str] = {}  # names given to texts, for the links around them
-
-    def columns(self, columns: Sequence[Column]) -> list[str]:
-        names: dict[Column, str] = {}
-        for column in sorted(
-            columns,
-            key=lambda each: (bool(each.locator.attribute), not each.node.header, self._heading_rank(each)),
-        ):
-            names[column] = self._claim(list(self._column_names(column)), column.node)
-            if not column.locator.attribute:
-                self.texts.setdefault(column.node.id, names[column])
-        return [names[column] for column in columns]
-
-    def list_name(self, node: Node) -> str:
-        if (table := self.survey.parents[node.id]).tag in TABLES:
-            node = self.survey.in_page(table)
-            around = [name for outer in self.survey.lineage(node)[:NEAR] for name in self._marked(outer)]
-            return self._claim([slug(table.label), *around, "rows"], node)
-        own = [_plural(name) for name in self._marked(node)]
-        around = [name for outer in self.survey.lineage(node)[1 : NEAR + 1] for name in self._marked(outer)]
-        plural = [name for name in around if name.endswith("s")]
-        default = "rows" if node.tag == "tr" else "items"
-        return self._claim([*self._headings(node), *plural[:1], *own, *around, default], node)
-
-    def _heading_rank(self, column: Column) -> int:
-        return 0 if any(each is self.survey.heading for each in self._near(column.node)) else 1
-
-    def _claim(self, names: Sequence[str], node: Node) -> str:
-        names = [name for name in names if name]
-        contexts = [name for outer in self.survey.lineage(node)[1:] for name in self._marked(outer)][:2]
-        qualified = [
-            f"{context}_{names[0]}"
-            for context in contexts
-            if names[0] not in context and context not in names[0]
-        ]
-        numbered = (f"{names[0]}_{number}" for number in count(2))
-        options = [names[0], *(name for name in names[1:2] if name not in ("text", "number")), *qualified]
-        name = next((name for name in options if name not in self.taken), None)
-        name = name or next(name for name in numbered if name not in self.taken)
-        self.taken.add(name)
-        return name
-
-    def _near(self, node: Node) -> list[Node]:
-        """The place and its nearest ancestors, within the row."""
-        lineage = self.survey.lineage(node)
-        end = next(index for index, each in enumerate(lineage) if each is self.table.node)
-        return lineage[: min(NEAR + 1, max(end, 1))]
-
-    def _column_names(self, column: Column) -> Iterator[str]:
-        node, attribute = column.node, column.locator.attribute
-        near = self._near(node)
-        if node.header and not attribute:
-            yield self._header_name(column)
-        if node.header and attribute == "src":
-            yield f"{header_name(node.header)}_image".lstrip("_")
-        if attribute == "href":
-            text = next((self.texts[each.id] for each in node.walk() if each.id in self.texts), "")
-            if self.table.node.repeats and text in ("", "title", "name", "text"):
-                yield "url"
-            yield f"{text or next(self._marked(node), 'link')}_url"
-            return
-        if column.label not in MUTE_LABELS:
-            yield "author" if column.label.lower() == "by" else slug(column.label)
-        if not attribute and self._heading_rank(column) == 0 and "title" not in self.taken:
-            yield "title"
-        sole = [each for each in near if each is node or self._holds_only(each, column)]
-        for each in sole:
-            yield from self._declared(each)
-            yield from self._label_before(each)
-        yield self._header_name(column)
-        if attribute == "src":
-            yield from (name for each in sole for name in self._marked(each) if name not in ("img", "pic"))
-            yield "images" if column.many else "image"
-        if attribute == "datetime":
-            yield "datetime"
-        if column.many:
-            yield from self._headings(node)
-        for each in sole:
-            yield from (
-                map(_plural, self._marked(each)) if column.many and each is node else self._marked(each)
-            )
-        if not attribute and any(each.tag in HEADINGS for each in near):
-            yield "title" if self.table.node.repeats or "title" not in self.taken else "heading"
-        yield TAG_NAMES.get(node.tag, "")
-        yield _by_look(column.flat) if column.flat else ""
-        yield from self._headings(node) if not self.table.node.repeats else ()
-        yield from (name for each in near for name in self._marked(each))
-        values = column.flat
-        if not any(map(has_letter, values)):
-            yield "number"
-        elif column.many and node.tag in ("p", "li"):
-            yield "paragraphs" if node.tag == "p" else "items"
-        elif node.tag == "a" and self.table.node.repeats:
-            yield "title"
-        yield "description" if sum(map(len, values)) > 2 * MAX_LABEL_CHARS * len(values) else "text"
-
-    def _holds_only(self, outer: Node, column: Column) -> bool:
-        inside = {each.id for each in outer.walk()}
-        kind = bool(column.locator.attribute)
-        return not any(
-            other.node.id in inside
-            and other.node is not column.node
-            and bool(other.locator.attribute) == kind
-            for other in self.table.columns
-        )
-
-    def _declared(self, node: Node) -> Iterator[str]:
-        for mark in node.marks:
-            name, _, value = mark.partition("=")
-            if name in ("itemprop", "property") or (name == "name" and node.tag == "meta"):
-                yield "_".join(words_in(value.removeprefix("og:").removeprefix("v:")))
-
-    def _marked(self, node: Node) -> Iterator[str]:
-        """Names from itemprop, classes and ids, less those that a build tool or a style sheet made up."""
-        yield from self._declared(node)
-        names = []
-        styled = any(mark.startswith(".sc-") for mark in node.marks)  # its other bare class is a hash too
-        for mark in node.marks if node.tag not in ("body", "html") else ():
-            name = mark.partition("=")[2] if "=" in mark else mark[1:]
-            if mark.startswith(("role=", "name=")) or re.search(r"\d[a-zA-Z]|^(?:css|sc|jsx)-|[:\[]", name):
-                continue
-            words = words_in(name.rpartition("__")[2] or name)
-            if name.isalpha() and (styled or (len(words) > 1 and len(name) < 3.5 * len(words))):
-                continue
-            words = [
-                word for word in words if word not in MUTE_WORDS and word not in self.survey.class_prefixes
-            ]
-            if words and all(len(word) > 2 and re.search("[aeiouy]|[^a-z]", word) for word in words[-1:]):
-                names.append("_".join([word for word in words if len(word) > 2][-2:]))
-        yield from sorted(dict.fromkeys(names), key=lambda name: name.count("_"))
-
-    def _label_before(self, node: Node) -> Iterator[str]:
-        if node.after:
-            yield slug(node.after)
-        siblings = self.survey.parents[node.id].children
-        index = next(index for index, each in enumerate(siblings) if each is node)
-        before = siblings[index - 1] if index else None
-        if before and before.label and not before.varies and before.tag not in ("a", "li", "button"):
-            inline = TEXT in (before.tag, node.tag) or (len(siblings) == 2 and before.tag not in HEADINGS)
-            if (
-                inline
-                and before.label.lower() not in MUTE_LABELS
-                and before.label.count(" ") < MAX_NAME_WORDS
-            ):
-                yield "author" if before.label.lower() == "by" else slug(before.label)
-
-    def _headings(self, node: Node) -> Iterator[str]:
-        """The constant heading that a block stands under."""
-        for each in self.survey.lineage(node)[: NEAR + 1]:
-            if each.after:
-                yield slug(each.after)
-            if each.id not in self.survey.parents or each is self.table.node:
-                return
-            siblings = self.survey.parents[each.id].children
-            index = next(index for index, other in enumerate(siblings) if other is each)
-            for before in reversed(siblings[max(0, index - 2) : index]):
-                if (
-                    before.tag in HEADINGS | {"caption", "header", "legend"}
-                    and before.label
-                    and not before.varies
-                ):
-                    texts = next(filter(None, self.survey.texts(before)), [""])
-                    if len(texts[0]) <= MAX_LABEL_CHARS and (
-                        before.tag != "header" or texts[0] == before.label
-                    ):
-                        yield slug(before.label)
-                    return
-                if self.survey.mass[before.id]:
-                    return
-
-    def _header_name(self, column: Column) -> str:
-        """A cell's whole text is named by its header; its link and its parts by what they are, after that."""
-        if column.node.header == ROW_HEADING:
-            return "heading"
-        if column.node.header and isinstance(column.locator, AtNode):
-            return header_name(column.node.header)
-        cell = next((each for each in self._near(column.node) if each.tag in ("td", "th")), None)
-        element = self.survey.element(cell) if cell and self.table.node.repeats and not cell.header else None
-        table = None if element is None else next(element.iterancestors("table"), None)
-        if element is None or table is None or not (grid := Grid(table)).has_marked_header:
-            return ""
-        return header_name(grid.header_of(element))
+    if text.lower() in BY:
+        return "author"
+    words = re.findall(r"[^\W_]+", as_key(text))
+    return "" if len(words) > MAX_NAME_WORDS or text.lower() in MUTE_LABELS else "_".join(words).lower()
 
 
 def header_name(header: str) -> str:
@@ -227,20 +62,274 @@ def header_name(header: str) -> str:
     return re.sub(r"_(?=%)", "", "_".join(re.findall(r"[^\W_]+|%", text))).lower()
 
 
-def _by_look(values: Sequence[str]) -> str:
-    if kind := shared_kind(values[:20]):
-        return kind
-    units = {
-        found[1] if (found := re.fullmatch(r"[\d.,]+ ?([^\W\d]{3,}).{0,12}", v)) else "" for v in values[:20]
-    }
-    return (
-        slug(max(units, key=lambda unit: (len(unit), unit)))
-        if len({unit.rstrip("s") for unit in units}) == 1
-        else ""
-    )
+def schema_name(name: str) -> str:
+    name = name.split()[-1].rpartition(":")[2].rpartition("/")[2] if name.strip() else ""
+    return SCHEMA_NAMES.get(name) or "_".join(words_in(name))
+
+
+class Namer:
+    """Gives each column of one table a name that no other has."""
+
+    def __init__(self, survey: Survey, table: Table) -> None:
+        self.survey = survey
+        self.table = table
+        self.in_list = table.node.repeats
+        self.taken: set[str] = set()
+        self.texts: dict[int, str] = {}  # names given to texts, for the links around them
+
+    def columns(self, columns: Sequence[Column]) -> list[str]:
+        """Where two columns want one name, the better source gets it."""
+        title = self._title(columns)
+        names = {} if title is None else {title: self._claim(["title"], title.node, "")}
+        texts = [each for each in columns if each.locator.attribute != "href" and each is not title]
+        stated = {each: list(filter(None, self._stated(each))) for each in texts}
+        guessed = {each: list(filter(None, self._guessed(each))) for each in texts}
+        for options in (stated, guessed):
+            for column in sorted(
+                texts, key=lambda each: (not each.node.header, self.survey.is_in_head(each.node))
+            ):
+                if column not in names and options[column] and options[column][0] not in self.taken:
+                    names[column] = self._claim(options[column], column.node, "")
+        for before, column in zip([None, *columns], columns):
+            if column in texts and column not in names:
+                wanted = [*stated[column], *guessed[column], self._plain_name(column)]
+                names[column] = self._claim(wanted, column.node, names.get(before, "") if before else "")
+        self.texts = {
+            each.node.id: name for each, name in reversed(names.items()) if not each.locator.attribute
+        }
+        links = sorted(
+            (each for each in columns if each not in names), key=lambda each: self._linked(each) != "title"
+        )
+        names |= {each: self._claim(self._link_names(each), each.node, "") for each in links}
+        return [names[column] for column in columns]
+
+    def has_name(self, column: Column) -> bool:
+        """Does anything say what the value is?"""
+        return any(self._stated(column)) or any(self._guessed(column))
+
+    def list_name(self, node: Node) -> str:
+        heading, default = "", "rows" if node.tag == "tr" else "items"
+        if (table := self.survey.parents[node.id]).tag in TABLES:
+            node, heading, default = self.survey.in_page(table), slug(table.label), "rows"
+        own = [_plural(name) for name in self._classes(node) if name not in TAG_NAMES.values()]
+        around = [name for outer in self.survey.lineage(node)[1 : NEAR + 1] for name in self._classes(outer)]
+        declared = map(_plural, self._declared(node))
+        plural = [name for name in around if name.endswith("s")]
+        return self._claim(
+            [heading, *self._headings(node), *declared, *plural[:1], *own, *around, default], node, ""
+        )
+
+    def _claim(self, wanted: Sequence[str], node: Node, before: str) -> str:
+        """The first name that is free; else one told apart by its block, or by its place in the row."""
+        names = [name for name in wanted if name]
+        first = names[0]
+        blocks = (name for outer in self.survey.lineage(node)[1 : 2 * NEAR] for name in self._classes(outer))
+        options = [
+            first,
+            *(name for name in names[1:3] if name not in PLAIN_NAMES),
+            *(f"{block}_{first}" for block in blocks if first not in block and block not in first),
+            *[f"{first}_after_{before}"] * bool(before and "_after_" not in before and before != first),
+            *(f"{word}_{first}" for word in ("other", "further")),
+        ]
+        name = next((name for name in options if name not in self.taken), None)
+        name = name or next(each for number in count(2) if (each := f"{first}_{number}") not in self.taken)
+        self.taken.add(name)
+        return name
+
+    def _near(self, node: Node) -> list[Node]:
+        """The place and its nearest ancestors, within the row."""
+        lineage = self.survey.lineage(node)
+        end = next(index for index, each in enumerate(lineage) if each is self.table.node)
+        return lineage[: min(NEAR + 1, max(end, 1))]
+
+    def _own(self, column: Column) -> list[Node]:
+        """The place, and the ancestors that hold no other value."""
+        is_attribute = bool(column.locator.attribute)
+        others = {
+            node.id
+            for other in self.table.columns
+            if other.node is not column.node and bool(other.locator.attribute) <= is_attribute
+            for node in self._near(other.node)
+        }
+        return [each for each in self._near(column.node) if each is column.node or each.id not in others]
+
+    def _title(self, columns: Sequence[Column]) -> Column | None:
+        """The page's heading; in a row, its heading or else its longest link."""
+        texts = [each for each in columns if not (each.locator.attribute or each.many or each.label)]
+        if not self.in_list:
+            heading = self.survey.heading
+            inside = [
+                each for each in texts if any(node is heading for node in self.survey.lineage(each.node))
+            ]
+            return max(inside, key=_length, default=None)
+        rows = sum(map(len, self.survey.items(self.table.node)))
+        texts = [each for each in texts if 2 * len(each.flat) > rows and not any(self._stated(each))]
+        texts = [each for each in texts if not self._by_form(each) and any(map(has_letter, each.flat))]
+        headed = [each for each in texts if any(node.tag in HEADINGS for node in self._near(each.node))]
+        linked = [each for each in texts if any(node.tag == "a" for node in self._near(each.node))]
+        linked = [each for each in linked if next(self._guessed(each), "") in ("", "title")]
+        return max(headed or linked, key=_length, default=None)
+
+    def _stated(self, column: Column) -> Iterator[str]:
+        """What the page says that the value is."""
+        node, attribute = column.node, column.locator.attribute
+        own = self._own(column)
+        if attribute == "src":
+            yield from (name for each in own for name in self._declared(each))
+            yield f"{header_name(node.header)}_image" if header_name(node.header) else ""
+            return
+        yield self._header(column)
+        yield slug(column.label)
+        for each in own:
+            yield from self._label_before(each)
+        yield from (name for each in own for name in self._declared(each))
+        yield "" if self.in_list else self._linked_data_name(column)
+        yield from self._headings(node) if column.many else ()
+
+    def _guessed(self, column: Column) -> Iterator[str]:
+        node, attribute, own = column.node, column.locator.attribute, self._own(column)
+        classes = [name for each in own for name in self._classes(each)]
+        if attribute == "src":
+            yield from (name for name in classes if name in ("cover", "logo", "photo", "poster", "thumbnail"))
+            yield "images" if column.many else "image"
+            return
+        kind = "datetime" if attribute == "datetime" else self._by_form(column)
+        yield from (name for name in classes if kind and kind in name)  # "old_price" says more than "price"
+        yield from filter(None, [kind, "page_title" if node.tag == "title" else ""])
+        yield from map(_plural, classes) if column.many else classes
+        yield from filter(None, [TAG_NAMES.get(node.tag), _unit(column.flat)])
+        yield from () if self.in_list else self._headings(node)
+
+    def _plain_name(self, column: Column) -> str:
+        if column.locator.attribute == "src":
+            return "image"
+        if not any(map(has_letter, column.flat)):
+            return "number"
+        if column.many:
+            return "paragraphs" if column.node.tag == "p" else "items"
+        if any(each.tag in HEADINGS for each in self._near(column.node)):
+            return "subtitle" if "title" in self.taken else "title"
+        return "description" if _length(column) > 2 * MAX_LABEL_CHARS else "text"
+
+    def _by_form(self, column: Column) -> str:
+        values = column.flat[:JUDGED_VALUES]
+        if not values:
+            return ""
+        if (
+            self.in_list
+            and all(map(_counts_up, filter(None, column.values)))
+            and len(values) > len(column.values)
+        ):
+            return "rank"
+        links = [
+            holder(item).get("href", "") for items in self.survey.items(column.node) for item in items[:3]
+        ]
+        if self.in_list and links and all(map(PROFILE_LINK.search, links)) and not column.locator.attribute:
+            return "author"
+        forms = (
+            name for name, pattern in FORMS.items() if all(re.fullmatch(pattern, each) for each in values)
+        )
+        return shared_kind(values) or next(forms, "")
+
+    def _linked(self, column: Column) -> str:
+        """The name of the text that a link lies on."""
+        inside = (*column.node.walk(), *self._near(column.node)[1:2])
+        return next((self.texts[each.id] for each in inside if each.id in self.texts), "")
+
+    def _link_names(self, column: Column) -> list[str]:
+        text = self._linked(column)
+        is_main = self.in_list and text in ("", "title", "name", "text")
+        pictured = any(each.tag == "img" for each in column.node.walk())
+        return ["url"] * is_main + [
+            f"{text or next(self._classes(column.node), 'image' if pictured else 'link')}_url"
+        ]
+
+    def _declared(self, node: Node) -> Iterator[str]:
+        for mark in node.marks:
+            name, _, value = mark.partition("=")
+            if name in ("itemprop", "property") or (name == "name" and node.tag == "meta"):
+                yield schema_name(value)
+
+    def _linked_data_name(self, column: Column) -> str:
+        """The JSON-LD property that has the same value on every sample."""
+        pages = [(values, known) for values, known in zip(column.values, self.survey.linked_data) if values]
+        names = [known.get(letters(values[0]), set()) for values, known in pages]
+        is_telling = any(len(letters(values[0])) > 2 for values, _ in pages) or len(set(column.flat)) > 2
+        shared = set.intersection(*names) if names and is_telling else set()
+        return schema_name(min(shared, key=lambda name: (len(name), name))) if shared else ""
+
+    def _classes(self, node: Node) -> Iterator[str]:
+        """The real words of its classes and id, the more particular name first."""
+        names = []
+        for mark in node.marks if node.tag not in ("body", "html") else ():
+            if mark.startswith(("role=", "name=", "itemprop=", "property=")) or re.search(r"[:\[]", mark):
+                continue
+            own = mark.partition("=")[2] or mark[1:]
+            parts = [part for part in own.split("__") if not is_generated(f".{part}") or "-" in part]
+            words = [SPELLED_OUT.get(word, word) for word in telling_words(parts[-1] if parts else "")]
+            words = [word for word in words if is_data_word(word) or word in QUALIFIERS]
+            if data := [at for at, word in enumerate(words) if is_data_word(word)]:
+                names.append("_".join(dict.fromkeys(words[max(0, data[-1] - 1) : data[-1] + 1])))
+        yield from sorted(dict.fromkeys(names), key=lambda name: name.count("_"))
+
+    def _label_before(self, node: Node) -> Iterator[str]:
+        yield slug(node.after)
+        siblings = self.survey.parents[node.id].children
+        index = siblings.index(node)
+        before = siblings[index - 1] if index else None
+        if before and before.label and not before.varies and before.tag not in ("a", "li", "button"):
+            is_inline = TEXT in (before.tag, node.tag) or (len(siblings) == 2 and before.tag not in HEADINGS)
+            yield slug(before.label) if is_inline and self.survey.is_constant(before) else ""
+
+    def _headings(self, node: Node) -> Iterator[str]:
+        """The constant heading that a block stands under."""
+        for each in self.survey.lineage(node)[: NEAR + 1]:
+            yield from filter(None, [slug(each.after)])
+            if each.id not in self.survey.parents or each is self.table.node:
+                return
+            siblings = self.survey.parents[each.id].children
+            index = siblings.index(each)
+            for before in reversed(siblings[max(0, index - 2) : index]):
+                if before.tag in HEADINGS | {"caption", "header", "legend"}:
+                    yield from filter(None, [slug(before.label)] * self.survey.is_constant(before))
+                    return
+                if self.survey.mass[before.id]:
+                    return
+
+    def _header(self, column: Column) -> str:
+        """The header over a cell's whole text."""
+        if column.node.header == ROW_HEADING:
+            return "heading"
+        if column.node.header and isinstance(column.locator, AtNode):
+            return header_name(column.node.header)
+        cell = next((each for each in self._own(column) if each.tag in ("td", "th")), None)
+        element = self.survey.element(cell) if cell and self.in_list and not cell.header else None
+        table = None if element is None else next(element.iterancestors("table"), None)
+        if element is None or table is None or not (grid := Grid(table)).has_marked_header:
+            return ""
+        return header_name(grid.header_of(element))
+
+
+def _length(column: Column) -> float:
+    return sum(map(len, column.flat)) / (len(column.flat) or 1)
+
+
+def _counts_up(values: Sequence[str]) -> bool:
+    numbers = [re.fullmatch(r"\W*(\d{1,6})\W*", value) for value in values]
+    return all(numbers) and len({int(each[1]) - at for at, each in enumerate(numbers) if each}) == 1
+
+
+def _unit(values: Sequence[str]) -> str:
+    """The word after each number: "12 points" and "1 point" are points."""
+    units = [
+        found[1] if (found := re.fullmatch(r"[\d.,]+[kK]? ?([^\W\d]{2,})", each)) else "" for each in values
+    ]
+    common = max(sorted(units), key=lambda unit: (units.count(unit), len(unit)), default="")
+    alike = sum(unit.rstrip("s") == common.rstrip("s") for unit in units)
+    return slug(common) if 2 * alike > len(units) and (len(common) > 2 or not common.isascii()) else ""
 
 
 def _plural(name: str) -> str:
-    if not name.isascii() or name.endswith("s"):
+    if not name.isascii() or name.endswith("s") or not is_data_word(name.rpartition("_")[2]):
         return name
     return f"{name[:-1]}ies" if re.search("[^aeiou]y$", name) else f"{name}s"

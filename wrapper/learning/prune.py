@@ -56,9 +56,10 @@ def prune(
             node,
             children=kept,
             inline=node.inline if kept else [],
+            breaks=node.breaks if kept else 0,
             words=[] if kept else landmarks.words(node),
             extent=landmarks.extent(node),
-            unique=(node.id in entered or node.id in wanted) and landmarks.is_unique(node),
+            unique=(node.id in entered or node.id in wanted) and survey.is_unique(node),
             weight=round(weight, 2),
             core=core,
         )

@@ -34,7 +34,7 @@ def _names(sketch: Sketch) -> frozenset[str]:
 
 def _same_kind(one: Sibling, other: Sibling) -> float:
     if one.listed or other.listed:
-        return float(one.listed is other.listed)
+        return float(one.listed == other.listed)
     shapes = _structure(one.sketch), _structure(other.sketch)
     names = _names(one.sketch), _names(other.sketch)
     alike = overlap(*shapes)
@@ -51,6 +51,15 @@ def _same_kind(one: Sibling, other: Sibling) -> float:
         return 0
     if tag == "tr" and abs(one.width - other.width) > max(one.width, other.width) / 4:
         return 0
+    if (
+        tag == "tr"
+        and one.width == other.width > 2
+        and names[0] == names[1]
+        and "table" not in shapes[0] | shapes[1]
+    ):
+        return (
+            0.5 + alike if ("th" in shapes[0]) == ("th" in shapes[1]) else 0
+        )  # cells differ in their markup
     if names[0] == names[1] or one.sketch.marks & other.sketch.marks:
         plain = (
             tag in ("li", "p", "a", "dd")
@@ -157,8 +166,11 @@ def _is_grid(cells: Kind) -> bool:
         return True
     links = [next(holder(cell.item).iter("a"), None) for cell in cells]
     forms = Counter(re.sub(r"\d+|[^/=]*$", "", link.get("href", "")) for link in links if link is not None)
-    return len(cells) > MAX_FIXED and any(
-        form and count >= NEARLY_ALL * len(cells) for form, count in forms.items()
+    widths = Counter(holder(cell.item).getparent() for cell in cells)  # a grid's last row is often short
+    return (
+        len(cells) > MAX_FIXED
+        and len(set(widths.values())) > 1
+        and any(form and count >= NEARLY_ALL * len(cells) for form, count in forms.items())
     )
 
 
@@ -186,6 +198,14 @@ def is_list(members: Kind, rows: Sequence[list[Sibling]], list_tag: bool) -> boo
     if longest == 1:  # a list that happens to have one item on every sample
         sole = all(sum(sibling.sketch.tag == "li" for sibling in row) <= 1 for row in rows)
         return list_tag and tag == "li" and sole and not first.sketch.keyed
+    seconds = [text_of(run[1].item) for run in runs if len(run) > 1]
+    if (
+        longest == 2
+        and len(seconds) > 1
+        and len(set(seconds)) == 1
+        and not any(each.size for each in members)
+    ):
+        return False  # a value, and a constant link such as "More" that some rows have after it
     usual = typical(members)
     rich = len(_structure(usual)) >= 3
     if tag in ("td", "th"):

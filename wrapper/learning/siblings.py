@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from wrapper.learning.find_labels import Labels
 from wrapper.learning.samples import Sample
-from wrapper.matching.features import Sketch, keys_before, marks_of, shape_of
+from wrapper.matching.features import Sketch, keys_before, marks_of, names_in, shape_of
 from wrapper.page.items import BLOCKS, MARK, STYLING, TEXT, Item, tag_of
 from wrapper.page.labels import MAX_LABEL_CHARS
 from wrapper.page.parse import Element
-from wrapper.page.visible_text import text_of
+from wrapper.page.visible_text import first_text, text_of
 
 PHRASE_TAGS = STYLING | {"a", "span", "code", "sup", "sub", "abbr", "q", "cite", "ruby", "kbd", "var", "s"}
 REGULAR = 0.8  # markup that is this regular is structure; below it, emphasis
@@ -78,9 +78,25 @@ def running_text_tags(lines: Sequence[list[Item]]) -> list[str]:
         if flanked[tag] * 3 >= count
         and (max(patterns[tag].values()) < REGULAR * patterns[tag].total() or patterns[tag].total() == 1)
     ]
+    running += _optional_wrappers(lines) - set(running)
     if running:  # emphasis comes in any tag
         running += [tag for tag in ("b", "strong", "em", "i", "mark") if not seen[tag]]
     return sorted(running)
+
+
+def _optional_wrappers(contents: Sequence[list[Item]]) -> set[str]:
+    """The inline tags that hold the whole value in some instances, where others have it in other markup."""
+    worded = [[item for item in items if first_text(item)] for items in contents]
+    if any(item.tag != TEXT and item.tag not in PHRASE_TAGS for items in worded for item in items):
+        return set()
+    alone = Counter(tag_of(items[0]) for items in worded if len(items) == 1)
+    if 2 * alone.total() < sum(map(bool, worded)) or max(alone.values(), default=0) >= REGULAR * sum(
+        map(bool, worded)
+    ):
+        return set()
+    listed = {one.tag for items in worded for one, other in zip(items, items[1:]) if one.tag == other.tag}
+    emphasis = {tag_of(item) for items in worded for item in items if item.tag in STYLING}
+    return set() if len(alone) < 2 or listed - {TEXT} else (alone.keys() | emphasis) - {TEXT}
 
 
 def _lines(items: list[Item]) -> Iterable[list[Item]]:
@@ -119,7 +135,7 @@ def mark_listed(rows: Sequence[list[Sibling]], listed: Collection[Item]) -> None
     styles = {(sibling.sketch.tag, sibling.sketch.marks) for sibling in siblings if sibling.item in listed}
     for sibling in siblings:
         if (sibling.sketch.tag, sibling.sketch.marks) in styles:
-            sibling.set_listed()
+            sibling.set_listed((sibling.sketch.tag, names_in(sibling.sketch.marks)))
 
 
 def _recurring(

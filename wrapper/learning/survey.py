@@ -1,18 +1,22 @@
 """The samples matched against their own template: what stands at each place, and how much of it varies."""
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse
 from math import sqrt
 
-from wrapper.learning.class_words import words_in
 from wrapper.learning.samples import Sample
 from wrapper.matching.exact_walk import Match, Matcher
-from wrapper.matching.features import is_generated
+from wrapper.matching.features import is_generated, marks_of
 from wrapper.model.template import ROW_HEADING, TABLES, Node
-from wrapper.page.items import Item, holder
+from wrapper.page.class_words import words_in
+from wrapper.page.items import HEADINGS, Item, holder
+from wrapper.page.labels import MAX_LABEL_CHARS, label_of
 from wrapper.page.parse import Element
+from wrapper.page.script_json import LINKED_DATA, leaves
+from wrapper.page.spelling import letters
 from wrapper.page.visible_text import text_of
 
 FRAME_TAGS = frozenset({"nav", "footer", "select", "button", "textarea", "input", "dialog"})
@@ -25,14 +29,22 @@ MENU_WORDS = frozenset(
     """nav navbar navi navigation gnav subnav topnav menu menubar foot share sharing social banner toolbar
     modal popup dropdown""".split()
 )
-SIDE_WORDS = frozenset(
-    """aside side sidebar related recommend recommended recommendations popular trending promo
-    complementary widget facet facets filter filters""".split()
+RELATED_WORDS = frozenset(
+    """related recommend recommended recommendation recommendations popular trending promo similar
+    suggested suggestions sims upsell crosssell sponsor sponsored""".split()
 )
+SIDE_WORDS = frozenset("aside side sidebar complementary widget facet facets filter filters".split())
+RELATED_HEADING = re.compile(
+    r"(?i)\b(?:related|recommended|similar|popular|trending|sponsored|more like"
+    r"|also (?:like|bought|viewed|enjoyed)"
+    r"|lire aussi|ähnliche)|推荐|相关|热门|也喜欢|関連|おすすめ|人気|관련|추천"
+)
+CONTROL_WORDS = frozenset({"btn", "button", "tab", "tabs", "toggle", "tooltip"})
 BUILT_CLASSES = (".sc-", ".css-", ".jsx-")
 CORE_SHARE = 0.8  # of the varying text: the block that holds this much is the page without its frame
 MIN_CORE_PLACES = 4  # with fewer, one absent part would decide the fit
-MANY_CLASSES = 8
+MAX_BOX_PARTS = 6  # a block with more only starts with its first heading
+LINKED_BOX = 0.8  # a box with more of its varying text outside links says something of its own
 MAIN_SHARE = 0.4  # a block with this much of the data is no frame, whatever its class says
 
 
@@ -46,6 +58,7 @@ class Survey:
         self.nodes = {node.id: node for node in template.walk()}
         self.body = next(child for child in template.children if child.tag == "body")
         self._frames: dict[int, bool] = {}
+        self._related: dict[int, bool] = {}
         self._texts: dict[int, list[list[str]]] = {}
 
     def items(self, node: Node) -> list[list[Item]]:
@@ -156,13 +169,46 @@ class Survey:
         return node
 
     @cached_property
-    def class_prefixes(self) -> set[str]:
-        """Short words that the site puts before many of its class names."""
-        classes = {mark for node in self.template.walk() for mark in node.marks if mark[0] == "."}
-        firsts = Counter(words[0] for words in map(words_in, classes) if len(words) > 1 and len(words[0]) < 5)
-        return {
-            word for word, count in firsts.items() if count >= max(MANY_CLASSES, len(classes) / MANY_CLASSES)
-        }
+    def linked_data(self) -> list[dict[str, set[str]]]:
+        """For each sample, the JSON-LD properties by their values. An author's "name" counts as "author"."""
+        pages: list[dict[str, set[str]]] = [defaultdict(set) for _ in self.samples]
+        for known, sample in zip(pages, self.samples):
+            for path, text in leaves(sample.document.scripts.source(LINKED_DATA)):
+                keys = [step for step in path[1:] if isinstance(step, str) and not step.startswith("@")]
+                if keys and "itemListElement" not in keys:
+                    is_inner = len(keys) > 1 and keys[-1] in ("name", "text", "url", "value")
+                    known[letters(text)].add(keys[-2 if is_inner else -1])
+        return pages
+
+    def is_in_head(self, node: Node) -> bool:
+        return self.lineage(node)[-2:][0].tag == "head"
+
+    def is_constant(self, node: Node) -> bool:
+        """Does every sample have it, with one and the same text?"""
+        return all(self.texts(node)) and len({text for texts in self.texts(node) for text in texts}) == 1
+
+    @cached_property
+    def _by_tag(self) -> list[dict[object, list[tuple[Element, frozenset[str]]]]]:
+        pages = []
+        for sample in self.samples:
+            elements: dict[object, list[tuple[Element, frozenset[str]]]] = defaultdict(list)
+            for element in sample.document.root.iter():
+                elements[element.tag].append((element, marks_of(element)))
+            pages.append(dict(elements))
+        return pages
+
+    def is_unique(self, node: Node) -> bool:
+        """Has nothing else on any sample its marks, or its label?"""
+        if self.in_list(node) or node.tag in TABLES or not (node.keyed or node.tag == "h1" or node.marks):
+            return False
+        return all(
+            sum(
+                label_of(each) == node.label if node.keyed else marks.issuperset(node.marks)
+                for each, marks in page.get(node.tag, ())
+            )
+            < 2
+            for page in self._by_tag
+        )
 
     def variants(self, node: Node) -> list[Node]:
         """The same block, where the pages that lack it have it."""
@@ -196,7 +242,33 @@ class Survey:
         return sum(map(self._unlinked_mass, node.children))
 
     def is_aside(self, node: Node) -> bool:
-        return (node.tag == "aside" or self._is_called(node, SIDE_WORDS)) and not self._is_main(node)
+        is_side = node.tag == "aside" or self._is_called(node, SIDE_WORDS)
+        return (is_side and not self._is_main(node)) or self.is_related(node)
+
+    def is_related(self, node: Node) -> bool:
+        """A box that leads to other pages."""
+        if node.id not in self._related:
+            self._related[node.id] = self._is_related(node)
+        return self._related[node.id]
+
+    def _is_related(self, node: Node) -> bool:
+        first = next((each for each in node.children if any(self.texts(each))), None)
+        is_headed = first is not None and first.tag in HEADINGS and len(node.children) < MAX_BOX_PARTS
+        said = [node.after, *(self.texts(first)[0][:1] if first and is_headed else ())]
+        is_called = self._is_called(node, RELATED_WORDS) or any(map(RELATED_HEADING.search, said))
+        return (
+            is_called
+            and self._unlinked_mass(node) <= LINKED_BOX * self.mass[node.id]
+            and not self._is_main(node)
+        )
+
+    def is_control(self, node: Node) -> bool:
+        """A button or a tab. One that shows a number, such as a price or a count of votes, is data too."""
+        is_called = "role=button" in node.marks or self._is_called(node, CONTROL_WORDS)
+        texts = [text for texts in self.texts(node) for text in texts]
+        return is_called and all(
+            len(text) <= MAX_LABEL_CHARS and not re.search(r"\d", text) for text in texts
+        )
 
     def _is_called(self, node: Node, words: frozenset[str]) -> bool:
         if node.repeats and node.marks_optional:

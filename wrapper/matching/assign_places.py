@@ -20,7 +20,7 @@ from wrapper.matching.features import (
     stem,
 )
 from wrapper.model.template import TABLES, Node
-from wrapper.page.items import GROUP, MARK, STYLING, Item, children, join_running_text, tag_of
+from wrapper.page.items import GROUP, MARK, STYLING, Item, children, join_lines, join_running_text, tag_of
 from wrapper.page.labels import label_of
 
 MAX_REMEMBERED = 256  # per node; ids that vary with the data would otherwise fill memory
@@ -53,7 +53,7 @@ class Layout:
     """
 
     def __init__(self, node: Node, needed: Container[int] | None = None) -> None:
-        self.inline = frozenset(node.inline)
+        self.inline, self.breaks = frozenset(node.inline), node.breaks
         self.places: list[Node] = []
         self.groups: list[Node | None] = []
         self.loops: list[list[Loop]] = []
@@ -111,6 +111,8 @@ class Layout:
 
     def items_of(self, parent: Item) -> list[Item]:
         items = children(parent)
+        if self.breaks:
+            return join_lines(items, self.breaks)
         return join_running_text(items, self.inline) if self.inline else items
 
     def assign(self, items: Sequence[Item]) -> tuple[list[int], Contests]:

@@ -11,7 +11,19 @@ from typing import NamedTuple
 
 from wrapper.model.template import Node
 from wrapper.model.value_form import coarse_form
-from wrapper.page.items import BLOCKS, HEADINGS, MARK, STYLING, TEXT, UNSEEN, Item, has_word, tag_of
+from wrapper.page.items import (
+    BLOCKS,
+    HEADINGS,
+    LINE,
+    MARK,
+    STYLING,
+    TEXT,
+    UNSEEN,
+    Item,
+    Run,
+    has_word,
+    tag_of,
+)
 from wrapper.page.labels import as_label
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import clean, first_text, text_of
@@ -98,6 +110,8 @@ def stem(mark: str) -> str:
 
 def shape_of(item: Item) -> set[str]:
     """Tags, classes and short texts near the start of an item."""
+    if isinstance(item, Run) and item.tag == LINE:
+        return {tag_of(part) for part in item.items if isinstance(part, Element)}
     if not isinstance(item, Element) or not len(item):
         text = text_of(item)
         return {f"~{coarse_form(text)}"} if text else set()

@@ -34,6 +34,7 @@ class Records(Part):
     columns: list[Field] = []
     nested: "list[Records]" = []
     path: list[str | int] = []  # the rows are in a script's JSON
+    odd_rows: list[int] = []  # places that hold a featured row, in other markup
     usual: bool = False  # every sample had it, and it is their main list
     required: bool = False
     xpath: str = ""
@@ -132,4 +133,6 @@ class Model(Part, kw_only=True):
         locators = [locator for field in self.all_fields() for locator in field.locators]
         read = {part.node for parts in (locators, self.pair_blocks, self.lists()) for part in parts}
         left_out = (locator.without for locator in locators if isinstance(locator, AtNode))
-        return read.union(self.content.nodes if self.content else (), *left_out)
+        return read.union(
+            self.content.nodes if self.content else (), *left_out, *(each.odd_rows for each in self.records)
+        )

@@ -31,6 +31,7 @@ class Node(Part):
     extent: list[int] = []  # how many texts and characters it usually has
     unique: bool = False  # nothing else on a sample had its marks or its label
     inline: list[str] = []  # tags that are part of its running text, not places
+    breaks: int = 0  # so many <br> in a row end each of the records in it
     varies: bool = False
     optional: bool = False
     repeats: bool = False

@@ -9,6 +9,7 @@ from wrapper.page.parse import Element
 TEXT = "#text"
 MARK = "#mark"  # text with no letter or digit, such as a separator
 GROUP = "#group"  # siblings that make one record
+LINE = "#line"  # the inline items between two line breaks, where each line is a record
 
 UNSEEN = frozenset({"script", "style", "template", "noscript", "link", "base", "iframe", "svg", "rt", "rp"})
 # Browsers add <tbody>; lxml takes the void <source>, <track> and <embed> for containers.
@@ -116,6 +117,23 @@ def join_running_text(items: list[Item], inline: Container[str]) -> list[Item]:
         else:
             joined.append(item)
             run = None
+    return joined
+
+
+def join_lines(items: list[Item], breaks: int) -> list[Item]:
+    """Make one item of each stretch of inline items that ends at so many <br> in a row, or at a block."""
+    joined: list[Item] = []
+    line: list[Item] = []
+    for item in [*items, None]:
+        if item is not None and (item.tag == "br" or item.tag not in BLOCKS):
+            line += [item] * bool(line or item.tag != "br")
+            if len(line) <= breaks or any(each.tag != "br" for each in line[-breaks:]):
+                continue
+        while line and line[-1].tag == "br":
+            line.pop()
+        joined += [Run(LINE, line)] * any(each.tag != MARK for each in line)
+        joined += [] if item is None or item.tag == "br" else [item]
+        line = []
     return joined
 
 

@@ -14,6 +14,7 @@ BRACKETED = re.compile(r"[(（\[【「『《][^()（）\[\]【】「」『』《
 STRAY = " /|·•,;、，；｜／"
 SENTENCE_END = re.compile(r"[。！？]|[a-z]{3}[.!?] [A-Z]|[\u3041-\u3096]、.*[\u3041-\u3096]")
 MAX_VALUE_CHARS = 120  # a longer piece is prose, in which these signs are punctuation
+BUTTON_CLASS = re.compile(r"(?i)(?<![a-z])(?:btn|button|follow)(?![a-z])")
 MAX_LIST_DEPTH = 12
 
 
@@ -59,7 +60,19 @@ def split_items(items: Sequence[Item], depth: int = 0) -> list[str]:
 def _is_control(element: Element) -> bool:
     tag = element.tag
     is_scripted = tag == "a" and element.get("href", "").startswith("javascript:")
-    return is_scripted or tag in ("button", "select") or is_hidden(element)
+    return (
+        is_scripted
+        or tag in ("button", "select")
+        or element.get("role") == "button"
+        or is_hidden(element)
+        or _is_styled_as_button(element)
+    )
+
+
+def _is_styled_as_button(element: Element) -> bool:
+    """Tags and genres are often drawn as buttons too, but they stand alone or lead to a page."""
+    is_called = bool(BUTTON_CLASS.search(element.get("class", "")))
+    return is_called and element.get("href", "#") == "#" and element.getprevious() is not None
 
 
 def _parts(items: Sequence[Item]) -> list[list[Item]]:

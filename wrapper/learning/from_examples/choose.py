@@ -9,7 +9,6 @@ from statistics import fmean
 from msgspec.json import encode
 
 from wrapper.extraction.locate import items_of
-from wrapper.learning.class_words import words_in
 from wrapper.learning.from_examples import propose
 from wrapper.learning.from_examples.cases import Case, agreement
 from wrapper.learning.from_examples.examples import Value
@@ -27,6 +26,7 @@ from wrapper.model.locators import (
     pick_of,
 )
 from wrapper.model.value_form import coarse_form, form_of, likeness
+from wrapper.page.class_words import words_in
 from wrapper.page.items import HEADINGS, TEXT, holder, pieces, spot
 from wrapper.page.parse import Element
 from wrapper.page.spelling import NEARLY_EQUAL, letters

@@ -24,7 +24,7 @@ from wrapper.model.locators import (
     UnderLabel,
 )
 from wrapper.model.template import TABLES, Node
-from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, has_word
+from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, Run, has_word
 from wrapper.page.labels import as_key
 from wrapper.page.parse import Element
 from wrapper.page.paths import PLAIN_NAME
@@ -53,7 +53,7 @@ def places(survey: Survey, case: Case, values: Sequence[Value], many: bool) -> I
             for outer, node in survey.nearest_nodes(occurrence.element):
                 for locator in _around(survey, case, occurrence, value, many, outer, node):
                     yield from _with_picks(survey, case, locator, value, occurrence, many)
-        if case.row is not None and case.row.tag == GROUP:  # its loose texts lie in no element of its own
+        if isinstance(case.row, Run):  # its loose texts lie in no element of its own
             yield from _loose_texts([survey.nodes[node] for node in case.scope.items], case, value)
         if not value.at and not any(each.whole and not each.attribute for each in found):
             yield from _in_scripts(case, value, many)

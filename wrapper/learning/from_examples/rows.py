@@ -100,12 +100,20 @@ def _holds(row: Case, value: Value) -> bool:
     )
 
 
+def _lone_row(finder: Finder, row: Example) -> list[Element]:
+    """The innermost element that holds all the values of a list's only row."""
+    found = [each[0].element for _, value in row.all_values() if (each := finder.occurrences(value))]
+    paths = [[each, *each.iterancestors()][::-1] for each in found]
+    return [steps[0] for steps in zip(*paths) if len(set(steps)) == 1][-1:]
+
+
 def listed_elements(finder: Finder, example: Example) -> Iterator[Element]:
     """The siblings that hold one item each of the example's lists."""
     lists = [example.values[name] for name in example.lists if name in example.values]
     for rows in example.rows.values():
         for name in rows[0].values:
             lists.append([value for row in rows for value in row.values.get(name, [])[:1]])
+        yield from _lone_row(finder, rows[0]) if len(rows) == 1 else ()
         yield from (element for row in rows for element in listed_elements(finder, row))
     for values in lists:
         alike: dict[tuple[object, ...], dict[Value, Element]] = defaultdict(dict)

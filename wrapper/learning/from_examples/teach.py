@@ -25,6 +25,7 @@ from wrapper.learning.merge_pages import induce
 from wrapper.learning.prune import prune
 from wrapper.learning.samples import Sample, distinct, strays
 from wrapper.learning.survey import Survey
+from wrapper.learning.widen_lists import find_odd_rows, widen
 from wrapper.learning.without_examples import shown
 from wrapper.model.locators import (
     AtNode,
@@ -121,10 +122,20 @@ def teach_from(
         model.content = body.rule
     elif content:
         taught.warn("no-content", "content", "these pages have no main text.")
+    for records in (each for each in model.records if each.node):
+        laid = row_cases(survey, cases, records)[0]
+        firsts = [case.example.rows[records.name][0] for case in cases if case.example.rows.get(records.name)]
+        starts = [
+            row.row for row in laid if row.row is not None and any(row.example is each for each in firsts)
+        ]
+        widen(survey, survey.nodes[records.node], starts)
     _forget_values(survey, model, values)
     model.template = prune(survey, model.wanted_nodes(), values)
+    describe_values(model, samples)
+    find_odd_rows(model, samples)
+    for records in (each for each in model.records if each.odd_rows):  # that is the row which had no place
+        taught.warnings = [each for each in taught.warnings if each["field"] != records.name]
     if not quick:
-        describe_values(model, samples)
         add_xpaths(model, samples)
     return Lesson(model, survey, warnings + taught.warnings)
 
