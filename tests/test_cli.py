@@ -16,7 +16,7 @@ def test_learn_edit_show_apply(site, run):
         "--rename",
         "Pages=length",
         "--rename",
-        "other_sellers.cost=asked",
+        "other_sellers.price=asked",
         "--drop",
         "blurb",
         "--type",

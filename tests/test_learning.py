@@ -10,7 +10,7 @@ def test_fields_pairs_and_records():
     result = wrapper.learn([book(n) for n in range(3)]).apply(book(3))
     assert result.fields == dict(zip(("title", "author", "price", "blurb"), BOOKS[3]))
     assert result.pairs == {"Pages": ["251"], "Language": ["English"]}
-    assert result.records["other_sellers"][2] == {"seller": "Seller Lz", "cost": "£6.10"}
+    assert result.records["other_sellers"][2] == {"seller": "Seller Lz", "price": "£6.10"}
 
 
 def test_parts_of_a_text():

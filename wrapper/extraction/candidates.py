@@ -12,7 +12,7 @@ from wrapper.extraction.pairs import pairs_labelled
 from wrapper.extraction.reading import Candidate
 from wrapper.extraction.weigh import closer_evidence, form_evidence, label_evidence
 from wrapper.matching.exact_walk import Match, Matcher, Scope
-from wrapper.matching.features import marks_of
+from wrapper.matching.features import class_marks, marks_of
 from wrapper.matching.tolerant_walk import TolerantMatch
 from wrapper.model.locators import (
     USUAL_SEPARATORS,
@@ -65,10 +65,12 @@ class Place:
     def has_own_markup(self, item: Item | None) -> bool:
         if not isinstance(self.locator, AtNode) or self.node.header or item is None:
             return True
-        return item.tag == self.node.tag and not (self.marks and self.marks.isdisjoint(marks_of(item)))
+        return item.tag == self.node.tag and not (
+            self.marks and self.marks.isdisjoint(_marks(item, self.marks))
+        )
 
     def has_all_marks(self, item: Item | None) -> bool:
-        return not isinstance(self.locator, AtNode) or item is None or self.marks <= marks_of(item)
+        return not isinstance(self.locator, AtNode) or item is None or self.marks <= _marks(item, self.marks)
 
 
 class FieldLocator:
@@ -78,6 +80,28 @@ class FieldLocator:
         self.field = field
         self.places = [Place(locator, matcher, within) for locator in field.locators]
         self.is_cell = within != matcher.template.id
+        first = self.places[0] if self.places and not field.joined else None
+        self._is_simple = bool(
+            first
+            and isinstance(first.locator, AtNode)
+            and not (
+                first.locator.without
+                or first.locator.pick is not None
+                or first.context.label
+                or first.context.among > 1
+            )
+        )
+
+    def undoubted(self, row: Scope, match: Match) -> Candidate | None:
+        """A cell that stands alone at its place, in its usual markup. Most do, and weighing them is slow."""
+        if not self._is_simple or row.contests or not match.is_exact:
+            return None
+        place = self.places[0]
+        items = row.items.get(place.node.id, ())
+        if len(items) != 1 or not place.has_own_markup(items[0]):
+            return None
+        found = read_items(items, place.locator, match.document)
+        return Candidate(found, place.evidence, place.locator.attribute) if len(found) == 1 else None
 
     def candidates(self, scope: Scope, match: Match) -> list[Candidate]:
         if self.field.joined:
@@ -231,6 +255,12 @@ class FieldLocator:
                 found = found if self.field.many else found[:1]
                 weighed = [evidence.AWAY_FROM_PLACE, *form_evidence(found, self.field.form)]
                 yield Candidate(found, weighed + label_evidence(found[0], context, False))
+
+
+def _marks(item: Item, wanted: frozenset[str]) -> frozenset[str]:
+    """The classes alone, which are quick to get, if they are all that is wanted."""
+    classes = class_marks(item.get("class") or "")
+    return classes if wanted <= classes else marks_of(item)
 
 
 def _where(found: Sequence[Found]) -> object:

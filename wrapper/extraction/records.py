@@ -7,7 +7,7 @@ from wrapper.extraction.candidates import FieldLocator
 from wrapper.extraction.decide import decide
 from wrapper.extraction.locate import rows_of
 from wrapper.extraction.odd_rows import read_odd_row
-from wrapper.extraction.reading import ListReading, Problem, RowReading
+from wrapper.extraction.reading import ListReading, Problem, Reading, RowReading
 from wrapper.matching.exact_walk import Match, Matcher, Scope
 from wrapper.matching.features import marks_of, overlap, shape_of
 from wrapper.matching.match_tables import Row
@@ -61,12 +61,7 @@ class ListReader:
             problems["", moved.warning] = Problem(moved.warning, moved.says)
         rows = []
         for each in scopes:
-            cells = {
-                column.field.name: decide(
-                    column.candidates(each, match), column.field.usual and self.is_expected
-                )
-                for column in self.columns
-            }
+            cells = {column.field.name: self._cell(column, each, match) for column in self.columns}
             inner = {reader.records.name: reader._read(each, match) for reader in self.nested}
             row = RowReading(cells, inner, each.items.get(self.records.node, [None])[0])
             if self._is_a_record(row):
@@ -77,6 +72,11 @@ class ListReader:
         reading = ListReading(rows, [(name, problem) for (name, _), problem in problems.items()])
         reading.problems += self._changed_columns(reading, match)
         return reading
+
+    def _cell(self, column: FieldLocator, row: Scope, match: Match) -> Reading:
+        if candidate := column.undoubted(row, match):
+            return Reading(candidate)
+        return decide(column.candidates(row, match), column.field.usual and self.is_expected)
 
     def _add_odd_rows(self, reading: ListReading, match: Match) -> None:
         """One that the samples did not have is read too, but with a warning."""

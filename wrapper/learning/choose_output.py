@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from wrapper.extraction.pairs import Pair
-from wrapper.learning.find_fields import Column, Table, with_alternatives_joined, without_copies
+from wrapper.learning.find_fields import NEAR_HEADING, Column, Table, with_alternatives_joined, without_copies
 from wrapper.learning.name_fields import Namer
 from wrapper.learning.survey import Survey
 from wrapper.learning.widen_lists import widen
@@ -19,8 +19,9 @@ from wrapper.page.split_values import MAX_VALUE_CHARS
 from wrapper.page.visible_text import is_hidden
 
 # More than this is not looked through by anyone; `diff` shows the rest, and examples can teach it.
-MAX_FIELDS = 24
-MAX_NAMELESS, FEW_FIELDS = 5, 14  # fields that nothing names: so many, or as many as make up a short list
+MAX_FIELDS = 30
+# Of the fields that nothing names, so many are kept, or as many as make up a short list.
+MAX_NAMELESS, FEW_FIELDS = 8, 20
 MAX_SIDE_COLUMNS = 16  # of all the lists but the main one and the data tables
 REGULAR = 0.8  # of the rows, or of the text
 SAME_START = 30  # letters
@@ -78,10 +79,12 @@ def leave_to_content(survey: Survey, page: Table, body: Sequence[int]) -> None:
         node = column.node
         if node.id in body or not all(column.values):
             return remoteness(survey, node) == HEADING
-        named = any(survey.is_unique(each) for each in survey.lineage(node)[:3] if each.id not in body)
+        named = any(each.marks for each in survey.lineage(node)[:2] if each.id not in body)
         is_short = max(map(len, column.flat)) <= MAX_VALUE_CHARS and not column.locator.attribute
         is_subheading = any(each.tag in HEADINGS for each in survey.lineage(node)[:2])
-        return named or remoteness(survey, node) == HEADING or column.many or (is_short and not is_subheading)
+        return (
+            remoteness(survey, node) == HEADING or column.many or ((named or is_short) and not is_subheading)
+        )
 
     page.columns = [column for column in page.columns if column.node.id not in inside or stays(column)]
     page.nested = [table for table in page.nested if table.node.id not in inside or has_records(table)]
@@ -119,7 +122,10 @@ def choose_lists(survey: Survey, page: Table) -> None:
                 page.columns.append(replace(texts[0], many=True))
                 continue
             width = sum(len(each.columns) for each in table.walk())
-            if kept and width > room:
+            is_by_heading = (
+                survey.heading is not None and 0 < table.node.id - survey.heading.id <= NEAR_HEADING
+            )
+            if kept and width > room and not is_by_heading:
                 continue
             room -= width * bool(kept)
         kept.append(table)
@@ -171,7 +177,11 @@ def choose_fields(survey: Survey, page: Table, pairs: Sequence[list[list[Pair]]]
             (letters("".join(values)), known) for values, known in zip(column.values, labelled) if values
         ]
         is_paired = all(len(text) > 2 and text in known for text, known in texts)
-        is_steady = 2 * len(texts) >= len(column.values) or survey.is_unique(column.node)
+        is_steady = (
+            2 * len(texts) >= len(column.values)
+            or survey.is_unique(column.node)
+            or max(map(len, column.flat)) > MAX_VALUE_CHARS
+        )
         return is_steady and not (is_paired or _is_furniture(survey, column) or _repeats(column, title))
 
     def doubt(column: Column) -> float:
@@ -227,7 +237,7 @@ def _is_furniture(survey: Survey, column: Column) -> bool:
 
 def _repeats(column: Column, title: Column | None) -> bool:
     """Is it only the title again, or a part of it, with constant words around it?"""
-    if title is None or column.many:
+    if title is None or column.many or min(map(len, column.flat)) > MAX_VALUE_CHARS:
         return False
     pages = [
         (letters(own[0]), letters(theirs[0]))

@@ -124,7 +124,7 @@ class FieldFinder:
             parts = [
                 each for each in inside.columns if not each.locator.attribute and 2 * len(each.flat) > cells
             ]
-            table.columns += [each for each in parts if each.values != whole.values] if len(parts) > 1 else []
+            table.columns += [each for each in parts if each.values != whole.values]
             table.nested += inside.nested
         return table
 
@@ -216,7 +216,7 @@ class FieldFinder:
             for each in node.children
         ):
             return True
-        if node.tag in HEADINGS:
+        if node.tag in HEADINGS and not any(child.repeats and child.tag[0] == "#" for child in node.children):
             varying = [child for child in node.children if child.varies]
             named = any(child.marks and child.tag == "span" for child in varying)
             return any(child.tag == TEXT for child in varying) and not named
@@ -293,7 +293,7 @@ class FieldFinder:
         )  # all that it says is in its description
         if is_icon and table.node.repeats and len(pictures) > MANY_ROWS:
             names = []
-        if not worded and node.tag != "a" and is_icon:
+        if not worded and node.tag != "a" and (is_icon or table.node.repeats):
             names += [name for name in DESCRIPTIONS if item.get(name)][:1]
         for name in names:
             if name not in ("src", "href") and item.get(name) is None:

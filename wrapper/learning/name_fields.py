@@ -32,7 +32,7 @@ FORMS = {
     "rating": r"(?i)\d(?:[.,]\d\d?)? ?(?:/ ?(?:5|10)|out of (?:5|10)\b.*|stars?)",
     "site": r"\(?(?:[\w-]+\.)+[a-z]{2,6}\)?",
     "phone": r"\+?\(?\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{4}",
-    "duration": r"(?i)(?:\d+ ?(?:h|hr|hour|m|min|minute)s? ?){1,2}|\d+分钟",
+    "duration": r"(?i)(?:\d+ ?(?:h|hr|hour|min|minute)s? ?){1,2}|\d+h \d+m|\d+分钟",
 }
 SCHEMA_NAMES = {"headline": "title", "ratingValue": "rating", "datePublished": "published",
                 "itemreviewed": "title", "dateModified": "modified", "average": "rating",
@@ -112,7 +112,7 @@ class Namer:
         if (table := self.survey.parents[node.id]).tag in TABLES:
             node, heading, default = self.survey.in_page(table), slug(table.label), "rows"
         own = [_plural(name) for name in self._classes(node) if name not in TAG_NAMES.values()]
-        around = [name for outer in self.survey.lineage(node)[1 : NEAR + 1] for name in self._classes(outer)]
+        around = [name for outer in self.survey.lineage(node)[1:NEAR] for name in self._classes(outer)]
         declared = map(_plural, self._declared(node))
         plural = [name for name in around if name.endswith("s")]
         return self._claim(
@@ -161,7 +161,9 @@ class Namer:
             inside = [
                 each for each in texts if any(node is heading for node in self.survey.lineage(each.node))
             ]
-            return max(inside, key=_length, default=None)
+            return max(
+                inside, key=lambda each: (any(map(has_letter, each.flat)), _length(each)), default=None
+            )
         rows = sum(map(len, self.survey.items(self.table.node)))
         texts = [each for each in texts if 2 * len(each.flat) > rows and not any(self._stated(each))]
         texts = [each for each in texts if not self._by_form(each) and any(map(has_letter, each.flat))]
@@ -291,7 +293,11 @@ class Namer:
             index = siblings.index(each)
             for before in reversed(siblings[max(0, index - 2) : index]):
                 if before.tag in HEADINGS | {"caption", "header", "legend"}:
-                    yield from filter(None, [slug(before.label)] * self.survey.is_constant(before))
+                    yield from filter(
+                        None,
+                        [slug(text) for text in self.survey.texts(before)[0][:1]]
+                        * self.survey.is_constant(before),
+                    )
                     return
                 if self.survey.mass[before.id]:
                     return

@@ -3,21 +3,32 @@
 # What sites call their data. A class name counts as a word only if it is here, since
 # most of the others are abbreviations, hashes or a site's own jargon.
 DATA_WORDS = frozenset(
-    """abstract actor address age album amount answer area article artist author availability award badge
-    biography birthday blurb book brand budget byline calories caption cast category chapter character city
-    code color colour comment company condition contact cost count country course cover creator credit crew
-    cuisine currency date day deadline delivery department description detail difficulty dimension direction
-    director discount distance domain download duration edition editor email employer episode event excerpt
-    feature fee film format gallery genre grade group headline height hour image ingredient instruction
-    intro isbn issue job keyword kind label language length level like location logo maker manufacturer
-    material member message method mileage model month movie name news note number nutrition offer option
-    order overview owner page percent period phone photo picture place platform player plot point position
-    post poster price product profile published publisher quantity question quote rank rating reason recipe
-    reference region release reply result review reviewer role room runtime salary sale score season seller
-    series serving shipping shop site size sku snippet source spec specification star state status step stock
-    store story street studio style subject subtitle summary synopsis tag tagline team term thumbnail time
-    tip title topic total track type unit updated user vendor venue version video view volume vote website
-    weight width winner writer year yield""".split()
+    """abstract account activity actor address age agency album amenity amount answer application
+    area article artist author availability award badge bed benefit bio biography birthday blurb
+    board book branch brand budget building business byline calories capacity caption cast category
+    cause channel chapter character choice city class club coach code collection color colour
+    comment company composer condition contact cost count country coupon course cover creator credit
+    crew cuisine currency date day deadline dealer degree delivery department depth description
+    destination detail developer diet difficulty dimension direction director discount distance
+    district document domain download duration edition editor email employee employer engine entry
+    episode equipment event experience fact feature fee feed film flavour floor format forum
+    frequency fuel function gallery game gender genre goal grade group guest headline height host
+    hotel hour image industry ingredient instruction isbn issue job keyword kind label landlord
+    language law league length lesson level licence license like limit listing location logo lyric
+    maker manufacturer market match material meal media member message method mileage mode model
+    month movie music name nation nationality network news note number nutrition occupation offer
+    option order organization origin overview owner package page parent part partner payment percent
+    performer period person phone photo picture place plan platform player plot point port position
+    post poster power preview price problem producer product profile program project property
+    provider publication published publisher quantity question quote race range rank rating reason
+    recipe record reference region release rent reply report requirement restaurant result review
+    reviewer role room route rule runtime salary sale school score season sector seller sender
+    series service serving session shipment shipping shop site size skill sku snippet song source
+    speaker spec specification speed sport star stat state station status step stock store story
+    street studio style subject subtitle summary supplier synopsis tag tagline tax teacher team
+    teaser term theme thumbnail ticket time tip title tool topic total town track translator trim
+    type unit updated user variant vehicle vendor venue version video view volume vote warning
+    warranty website weight width winner word work writer year yield zone""".split()
 )
 QUALIFIERS = frozenset(
     "average cook end final new old original prep regular retail short start useful useless was".split()
@@ -27,7 +38,7 @@ SPELLED_OUT = {
     "addr": "address", "cat": "category", "desc": "description", "img": "image", "pic": "image",
     "pubdate": "date", "qty": "quantity", "tel": "phone", "thumb": "thumbnail", "timestamp": "date",
     "datetime": "date", "username": "user", "nickname": "user", "standfirst": "summary", "dek": "summary",
-    "num": "number", "avatar": "photo", "rate": "rating",
+    "num": "number", "avatar": "photo", "intro": "summary", "excerpt": "summary", "rate": "rating",
 }  # fmt: skip
 
 

@@ -1,5 +1,6 @@
 """The sample pages: read, put in an order of their own, and checked for strays."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,10 +12,10 @@ from lxml import etree
 
 from wrapper.errors import LearnError
 from wrapper.matching.features import overlap
-from wrapper.page.items import BLOCKS, STYLING, TRANSPARENT, UNSEEN, has_word
+from wrapper.page.items import BLOCKS, STYLING, TRANSPARENT, UNSEEN
 from wrapper.page.parse import Document, Element
 from wrapper.page.spelling import letters
-from wrapper.page.visible_text import text_of
+from wrapper.page.visible_text import NOT_READ, text_of
 
 DATA_ATTRIBUTES = (
     "href",
@@ -102,19 +103,19 @@ def needs_browser_tree(document: Document) -> bool:
     return document.parser == "browser" or _nesting(document) != _nesting(browser)
 
 
-def _nesting(document: Document) -> list[int]:
-    """For each text, how many blocks it lies in."""
-    depths: list[int] = []
+def _nesting(document: Document) -> Counter[int]:
+    """How many characters lie in how many blocks."""
+    characters: Counter[int] = Counter()
     depth = 0
     walk = etree.iterwalk(document.body, events=("start", "end"))
     for event, element in walk:
         if element.tag in _NESTING:
             depth += 1 if event == "start" else -1
-        if event == "start" and element.tag in UNSEEN:
+        if event == "start" and element.tag in NOT_READ:
             walk.skip_subtree()
-        elif depths[-1:] != [depth] and has_word((element.text if event == "start" else element.tail) or ""):
-            depths.append(depth)
-    return depths
+        elif text := element.text if event == "start" else element.tail:
+            characters[depth] += sum(map(str.isalnum, text))
+    return +characters
 
 
 def in_fixed_order(samples: Sequence[Sample]) -> list[Sample]:

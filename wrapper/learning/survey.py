@@ -266,8 +266,11 @@ class Survey:
         """A button or a tab. One that shows a number, such as a price or a count of votes, is data too."""
         is_called = "role=button" in node.marks or self._is_called(node, CONTROL_WORDS)
         texts = [text for texts in self.texts(node) for text in texts]
-        return is_called and all(
-            len(text) <= MAX_LABEL_CHARS and not re.search(r"\d", text) for text in texts
+        is_data_link = node.tag == "a" and len(set(texts)) > 2  # as a genre that is drawn as a button
+        return (
+            is_called
+            and not is_data_link
+            and all(len(text) <= MAX_LABEL_CHARS and not re.search(r"\d", text) for text in texts)
         )
 
     def _is_called(self, node: Node, words: frozenset[str]) -> bool:

@@ -60,18 +60,12 @@ def split_items(items: Sequence[Item], depth: int = 0) -> list[str]:
 def _is_control(element: Element) -> bool:
     tag = element.tag
     is_scripted = tag == "a" and element.get("href", "").startswith("javascript:")
-    return (
-        is_scripted
-        or tag in ("button", "select")
-        or element.get("role") == "button"
-        or is_hidden(element)
-        or _is_styled_as_button(element)
-    )
+    return is_scripted or tag in ("button", "select") or is_hidden(element) or _is_styled_as_button(element)
 
 
 def _is_styled_as_button(element: Element) -> bool:
     """Tags and genres are often drawn as buttons too, but they stand alone or lead to a page."""
-    is_called = bool(BUTTON_CLASS.search(element.get("class", "")))
+    is_called = bool(BUTTON_CLASS.search(f"{element.get('class', '')} {element.get('role', '')}"))
     return is_called and element.get("href", "#") == "#" and element.getprevious() is not None
 
 

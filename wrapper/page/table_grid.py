@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from wrapper.page.items import HEADINGS
-from wrapper.page.labels import MAX_LABEL_CHARS
+from wrapper.page.labels import MAX_LABEL_CHARS, has_letter
 from wrapper.page.parse import Element
 from wrapper.page.reading_order import texts_beside
 from wrapper.page.spelling import plain
@@ -84,7 +84,9 @@ class Grid:
         end = min(start + 1, len(lines))
         while end < min(len(lines) - 1, start + MAX_HEADER_ROWS) and not _is_one_cell(lines[end]):
             above = [cell for cell in lines[end - 1] if cell is not None]
-            divides = len(set(above)) < len(above) and not set(above).isdisjoint(lines[end])
+            divides = len(set(above)) < len(above) and (
+                not set(above).isdisjoint(lines[end]) or _is_worded(lines[end]) > _is_worded(lines[end + 1])
+            )
             if not (divides or (self._is_marked(lines[start]) and self._is_marked(lines[end]))):
                 break
             end += 1
@@ -183,6 +185,11 @@ def _parts(outer: Element, tags: tuple[str, ...]) -> Iterator[Element]:
 def _span(cell: Element, name: str) -> int:
     text = cell.get(name)
     return int(text) if text and len(text) < 6 and text.strip().isdecimal() else 1
+
+
+def _is_worded(line: Line) -> bool:
+    texts = [text for cell in line if cell is not None and (text := first_text(cell))]
+    return len(texts) > 1 and all(map(has_letter, texts))
 
 
 def _is_one_cell(line: Line) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from wrapper.extraction.locate import items_of, row_label
-from wrapper.extraction.pairs import PairReader
+from wrapper.extraction.pairs import PairReader, style_of, texts_labelled
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.occurrences import MAX_SEARCHED_CHARS, Occurrence
@@ -24,7 +24,7 @@ from wrapper.model.locators import (
     UnderLabel,
 )
 from wrapper.model.template import TABLES, Node
-from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, Run, has_word
+from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, Run, has_word, holder
 from wrapper.page.labels import as_key
 from wrapper.page.parse import Element
 from wrapper.page.paths import PLAIN_NAME
@@ -110,12 +110,12 @@ def _around(
     for above in lineage[1:]:
         if many or letters(" ".join(case.read(AtNode(above.id)))) == letters(case.finder.text(element)):
             yield AtNode(above.id)
-    for holder in lineage[: 1 + many]:
-        if others := [child.id for child in holder.children if _is_beside(case, child, value)]:
-            yield AtNode(holder.id, without=others)
+    for around in lineage[: 1 + many]:
+        if others := [child.id for child in around.children if _is_beside(case, child, value)]:
+            yield AtNode(around.id, without=others)
     for block in lineage:
         key = _key_of(case, block, element, value)
-        if key and _is_template_text(key, case, survey):
+        if key and (_is_template_text(key, case, survey) or _is_one_of_several_labels(key, case, survey)):
             yield UnderLabel(block.id, key)
 
 
@@ -158,6 +158,19 @@ def _is_template_text(key: str, case: Case, survey: Survey) -> bool:
     declared = re.search(rf"{spelled}\s*(?:(?:</\w+>\s*)?[:：]|</dt|</th)", case.sample.document.html)
     declared = declared or re.search(rf"(?i)label[^<>]*>\s*{spelled}\s*<", case.sample.document.html)
     return bool(declared) or any(re.search(spelled, html) for html in others)
+
+
+def _is_one_of_several_labels(key: str, case: Case, survey: Survey) -> bool:
+    """With one sample, a few words are a label if other rows start with words in the same markup."""
+    if len(survey.samples) > 1 or key.count(" ") > 2 or re.search(r"\d", key):
+        return False
+    for text in islice(texts_labelled(key, case.sample.document), MAX_KEY_TEXTS):
+        label = holder(text)
+        for outer in islice(label.iterancestors(), LEVELS):
+            alike = [each for each in outer.iter(str(label.tag)) if style_of(each) == style_of(label)]
+            if label.tag != "a" and sum(bool(as_key(text_of(each))) for each in alike) == len(alike) > 1:
+                return True
+    return False
 
 
 def _is_heading(element: Element) -> bool:
