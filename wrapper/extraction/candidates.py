@@ -146,7 +146,9 @@ class FieldLocator:
         # A wrapper that knows nothing of the value's surroundings has only its position to go by.
         doubts = [evidence.DISTURBED] * (is_disturbed and locator.context is not None)
         candidates = [self._weighed(found, place, match, doubts, is_open)] if found else []
-        candidates += _unfolded(candidates[0], locator) if candidates and not many else ()
+        candidates += (
+            _unfolded(candidates[0], locator, found[1:MAX_RIVALS]) if candidates and not many else ()
+        )
         if not (found or rivals) and match.is_exact:
             return self._in_new_layers(place, scope, match)
         taken = {_where(found)}
@@ -267,13 +269,14 @@ def _where(found: Sequence[Found]) -> object:
     return spot(found[0][1]) if found and found[0][1] is not None else None
 
 
-def _unfolded(candidate: Candidate, locator: Locator) -> list[Candidate]:
-    """The whole of a text that the page shows cut short, if it lies hidden in the same element."""
+def _unfolded(candidate: Candidate, locator: Locator, later: Sequence[Found]) -> list[Candidate]:
+    """The whole of a text that the page shows cut short, if it lies hidden inside it or comes later."""
     text, item = candidate.found[0]
-    if len(text) <= EXCERPT_CHARS or not isinstance(item, Element) or not is_plain(locator):
+    if len(text) <= EXCERPT_CHARS or not isinstance(item, Element) or locator.attribute or locator.pattern:
         return []
     hidden = ((text_of(each), each) for each in filter(is_hidden, item.iterdescendants("div", "span", "p")))
-    return [Candidate([each], list(candidate.evidence)) for each in hidden if is_excerpt(text, each[0])][:1]
+    whole = (each for each in (*hidden, *later) if is_excerpt(text, each[0]))
+    return [Candidate([each], list(candidate.evidence)) for each in whole][:1]
 
 
 def _compare(candidates: Sequence[Candidate]) -> None:

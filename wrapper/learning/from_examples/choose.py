@@ -73,6 +73,7 @@ class Chooser:
         pinned = [index for index in shown if any(value.at for value in self.wanted[index])]
         self.unlabelled = [index for index in range(len(cases)) if index not in self.wanted]
         self.looks = {coarse_form(value.text) for values in self.wanted.values() for value in values}
+        self.form = form_of(value.text for values in self.wanted.values() for value in values)
         self.has_one_sample = len(survey.samples) == 1
         self._options: dict[bytes, Option] = {}
         self._gather(pinned or shown)
@@ -286,6 +287,14 @@ class Chooser:
             if theirs and not mine
         )
 
+    def _looks_alike(self, text: str, locator: Locator) -> bool:
+        """A pattern that cuts out a number finds one in most texts, so that must be like the examples."""
+        form = self.form
+        is_cut_number = locator.pattern and form and form.kind == "quantity"
+        if form and is_cut_number and likeness(text, form) < FALLBACK_LIKENESS:
+            return False
+        return coarse_form(text) in self.looks
+
     def _ranked(self) -> list[Option]:
         options = [each for each in self._options.values() if each.score and not self._is_one_line_of(each)]
         best = max((option.score for option in options), default=0)
@@ -313,7 +322,7 @@ class Chooser:
         for option in options:
             filled = [index for index in self.unlabelled if option.values[index]]
             filled = [index for index in filled if index not in unfilled or self._is_shown(option.locator)]
-            alike = [index for index in filled if coarse_form(option.values[index][0]) in self.looks]
+            alike = [index for index in filled if self._looks_alike(option.values[index][0], option.locator)]
             # What a pattern cuts out of another kind of text, such as "No votes yet", fills nothing.
             if alike or (filled and not option.locator.pattern):
                 option.merit += FILLED * len(filled) / len(self.unlabelled)
