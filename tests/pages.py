@@ -61,3 +61,21 @@ def learned(render, rows):
 
 def taught(mains, examples, new):
     return wrapper.learn([page(main) for main in mains], dict(enumerate(examples))).apply(page(new))
+
+
+def values_in(data):
+    """The texts in `data`, at any depth."""
+    if isinstance(data, dict):
+        data = list(data.values())
+    if isinstance(data, list):
+        return [value for each in data for value in values_in(each)]
+    return [] if data is None else [data]
+
+
+def all_values(result):
+    return values_in([result.fields, result.pairs, result.records])
+
+
+def flagged(result):
+    """The names that have a warning."""
+    return {warning["field"] for warning in result.warnings}

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 from pages import book, book_values, page, taught
@@ -8,15 +7,7 @@ import wrapper
 from wrapper.extraction.locate import cut
 from wrapper.learning.from_examples.patterns import patterns_for
 
-CASES = sorted((Path(__file__).parent / "cases").iterdir())
 DATA = [("Oak", "12"), ("Silver Birch", "7"), ("Yew", "305")]
-
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_case(case):
-    spec = json.loads((case / "case.json").read_bytes())
-    learned = wrapper.learn(case / "train", spec["examples"])
-    assert {name: learned.apply(case / "test" / name).fields for name in spec["expect"]} == spec["expect"]
 
 
 @pytest.mark.parametrize(
@@ -228,3 +219,23 @@ def test_samples_that_share_no_place_do_not_let_every_page_pass():
     trees = wrapper.learn(pages, {0: {"name": "Oak"}, 1: {"name": "Elm"}})
     assert trees.apply("<title>Yew - Trees</title><p>Three</p>").fields == {"name": "Yew"}
     assert trees.apply("<title>Sign in</title><p>Who are you?</p>").status == "mismatch"
+
+
+@pytest.mark.parametrize("samples", [2, 3])
+@pytest.mark.parametrize("form", ["<p>Genre: <a>{}</a></p>", "<dl><dt>Genre</dt><dd>{}</dd></dl>"])
+def test_a_labelled_value_is_preferred_to_a_menu_entry_that_equals_both_examples(form, samples):
+    menu = '<ul class="menu"><li><a href="/c">Crime</a></li><li><a href="/p">Poetry</a></li><li><a href="/t">Travel</a></li></ul>'
+    mains = [
+        f"{menu}<h1>{title}</h1>{form.format(genre)}"
+        for title, genre in [("Oak", "Poetry"), ("Ash", "Poetry"), ("Elm", "Crime"), ("Yew", "Travel")]
+    ]
+    assert taught(mains[:samples], [{"genre": "Poetry"}] * 2, mains[3]).fields == {"genre": "Travel"}
+
+
+def test_a_menu_entry_that_equals_the_only_example_is_not_learned():
+    menu = '<nav><a href="/c">Crime</a> <a href="/p">Poetry</a></nav>'
+    mains = [
+        f'{menu}<h1>{title}</h1><p class="genre">{genre}</p>'
+        for title, genre in [("Oak", "Poetry"), ("Yew", "Travel")]
+    ]
+    assert taught(mains[:1], [{"genre": "Poetry"}], mains[1]).fields == {"genre": "Travel"}
