@@ -8,22 +8,34 @@ from typing import Any
 
 import msgspec
 
+from wrapper.extraction.outline import Outline
+from wrapper.extraction.result import Result
 from wrapper.extraction.sections import flattened, sections_of
 from wrapper.files import write_atomically
 
+OUTLINE = "outline"
 MAX_STEM_CHARS = 50  # file systems allow 255 bytes, and a character may take four
 
 
-def section_lines(lines: Iterable[bytes]) -> Iterator[bytes]:
+def section_lines(results: Iterable[dict[str, Any]], max_chars: int | None) -> Iterator[bytes]:
     """A page that failed keeps a line, so that it isn't taken for one without text."""
-    for result in map(msgspec.json.decode, lines):
-        about = {key: result[key] for key in ("source", "url", "status", "error") if key in result}
+    for result in results:
+        about: dict[str, Any] = {
+            key: result[key] for key in ("source", "url", "status", "error") if key in result
+        }
         if metadata := result.get("metadata"):
             about["metadata"] = {key: value for key, value in metadata.items() if key != "items"}
-        sections = list(flattened(sections_of(result["content"] or "")))
-        empty = {"path": [], "level": 0, "text": "", "links": []}
+        # A run that was begun without --sections, or by the first release, has kept no outlines.
+        outline = Outline(*result.get(OUTLINE, [result["fields"].get("title")]))
+        sections = list(flattened(sections_of(result["content"] or "", outline, max_chars)))
+        empty: dict[str, Any] = {"title": None, "anchor": "", "path": [], "level": 0, "text": "", "links": []}
         for section in sections or [empty] * (result["status"] in ("error", "mismatch")):
             yield msgspec.json.encode(about | section) + b"\n"
+
+
+def with_outline(result: Result) -> dict[str, Any]:
+    """A result as plain data, with all that `section_lines` needs."""
+    return result.to_dict() | {OUTLINE: result.outline}
 
 
 def write_markdown(result: dict[str, Any], folder: Path) -> None:

@@ -10,7 +10,7 @@ from typing import IO, Any
 import msgspec
 
 from wrapper.batch import outputs
-from wrapper.batch.documents import section_lines, write_markdown
+from wrapper.batch.documents import OUTLINE, section_lines, with_outline, write_markdown
 from wrapper.batch.journal import Journal
 from wrapper.batch.tally import Tally
 from wrapper.extraction.result import Result
@@ -26,24 +26,30 @@ class Job:
     sections: bool = False
     markdown: Path | None = None  # a folder for each page's content
     advance: Callable[[], None] = lambda: None
+    max_chars: int | None = None  # of a section
 
     def __post_init__(self) -> None:
         self.tally = Tally(self.models)
+        self._has_outlines = False
 
     def _counted(self, results: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         for result in results:
+            self._has_outlines |= OUTLINE in result
             self.tally.add(result)
             self.advance()
             yield result
 
     def _results(self, pages: Iterable[PageLike]) -> Iterator[dict[str, Any]]:
-        for result in self._counted(result.to_dict() for result in self.apply_many(pages)):
+        as_data = with_outline if self.sections else Result.to_dict
+        for result in self._counted(map(as_data, self.apply_many(pages))):
             if self.markdown:
                 write_markdown(result, self.markdown)
             yield result
 
     def _shaped(self, lines: Iterable[bytes]) -> Iterable[bytes]:
-        return section_lines(lines) if self.sections else lines
+        if self.sections:
+            return section_lines(map(msgspec.json.decode, lines), self.max_chars)
+        return map(_without_outline, lines) if self._has_outlines else lines
 
     def to_stream(self, pages: Iterable[PageLike], stream: IO[bytes]) -> None:
         lines = (msgspec.json.encode(result) + b"\n" for result in self._results(pages))
@@ -64,3 +70,10 @@ class Job:
                 journal.add(result)
             outputs.write(output, lambda: self._shaped(journal.lines()), self.models, self.records)
             journal.path.unlink()
+
+
+def _without_outline(line: bytes) -> bytes:
+    """A run that was begun with --sections may be finished without."""
+    result = msgspec.json.decode(line)
+    result.pop(OUTLINE, None)
+    return msgspec.json.encode(result) + b"\n"

@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 )
 @click.option("--sections", is_flag=True, help="Write a JSON line for each section of the content.")
 @click.option(
+    "--max-chars", type=click.IntRange(min=1), metavar="N", help="Cut sections to at most N characters."
+)
+@click.option(
     "--markdown", type=options.FOLDER, help="Also write each page's content to a file in this folder."
 )
 @click.option("--metadata", is_flag=True, help="Add the metadata that the pages declare.")
@@ -63,6 +66,8 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
     output = None if output == Path("-") else output
     if how["resume"] and not output:
         raise click.UsageError("--resume needs the -o of the run that was stopped.")
+    if how["max_chars"] and not how["sections"]:
+        raise click.UsageError("--max-chars cuts sections, so add --sections.")
     stored = file.load_folder(wrapper_file) if wrapper_file.is_dir() else [file.load(wrapper_file)]
     models = [each.model for each in stored]
     reader = api.Router(map(api.Wrapper, models)) if wrapper_file.is_dir() else api.Wrapper(models[0])
@@ -95,7 +100,7 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
             metadata=how["metadata"],
             explain=how["explain"],
         )
-        job = Job(models, work, how["records"], how["sections"], how["markdown"], advance)
+        job = Job(models, work, how["records"], how["sections"], how["markdown"], advance, how["max_chars"])
         if output is None or is_device:
             with click.open_file(output or "-", "wb") as stream:
                 job.to_stream(found, stream)

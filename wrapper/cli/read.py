@@ -8,9 +8,20 @@ from wrapper.cli import options
 @click.command()
 @options.pages_argument
 @click.option("--json", "as_json", is_flag=True, help="Write a JSON line a page, with sections and metadata.")
+@click.option("--sections", is_flag=True, help="Write a JSON line for each section of the content.")
+@click.option(
+    "--max-chars", type=click.IntRange(min=1), metavar="N", help="Cut sections to at most N characters."
+)
 @options.only_option
 @options.encoding_option
-def read(pages: tuple[str, ...], as_json: bool, only: tuple[str, ...], encoding: str | None) -> None:
+def read(
+    pages: tuple[str, ...],
+    as_json: bool,
+    sections: bool,
+    max_chars: int | None,
+    only: tuple[str, ...],
+    encoding: str | None,
+) -> None:
     """Read the main text of pages, with no wrapper.
 
     For many pages of one site, a wrapper is quicker and more exact.
@@ -18,20 +29,27 @@ def read(pages: tuple[str, ...], as_json: bool, only: tuple[str, ...], encoding:
     \b
       wrapper read article.html
       wrapper read article.html --json
+      wrapper read pages/ --sections --max-chars 2000
     """
     import msgspec
 
     from wrapper import api
-    from wrapper.batch.documents import with_header
+    from wrapper.batch.documents import section_lines, with_header, with_outline
     from wrapper.report.safe import printable
     from wrapper.sources.files import find_pages
 
+    if as_json and sections:
+        raise click.UsageError("--json writes a line a page, and --sections a line a section. Choose one.")
+    if max_chars and not (as_json or sections):
+        raise click.UsageError("--max-chars cuts sections, so add --sections or --json.")
     failed = False
     for page in find_pages(pages, encoding, only):
         result = api.read(page)
         failed = failed or result.status == "error"
-        if as_json:
-            whole = result.to_dict() | {"sections": result.sections()}
+        if sections:
+            sys.stdout.buffer.writelines(section_lines([with_outline(result)], max_chars))
+        elif as_json:
+            whole = result.to_dict() | {"sections": result.sections(max_chars)}
             line = {
                 key: value
                 for key, value in whole.items()

@@ -8,7 +8,12 @@ from typing import Any
 
 from lxml import etree
 
+from wrapper.extraction.code_blocks import settle_code
+from wrapper.extraction.figures import is_tracker, settle_figures
+from wrapper.extraction.formulas import Formulas
 from wrapper.extraction.markdown_tables import settle_table
+from wrapper.extraction.outline import Outline, OutlinedText, id_of, page_title
+from wrapper.extraction.side_blocks import settle_definitions, settle_notes
 from wrapper.model.rules import Content
 from wrapper.page.items import HEADINGS, UNSEEN, has_word
 from wrapper.page.parse import Document, Element, writable
@@ -64,10 +69,25 @@ def read_content(blocks: Sequence[Element], rule: Content, document: Document) -
     body = etree.Element("div")
     for block in blocks:
         body.append(copy := deepcopy(block))
+        for heading, copied in zip(block.iter(*HEADINGS), copy.iter(*HEADINGS)):
+            copied.set("id", writable(id_of(heading)))
         copy.tag, copy.tail = "div", None
         copy.attrib.clear()
+    formulas = settle_parts(body, document)
     _remove_furniture(body, rule)
-    return as_markdown(body, document)
+    settle_notes(body)
+    settle_definitions(body)
+    headings = [(formulas.restored(whole_text(each)), each.get("id", "")) for each in body.iter(*HEADINGS)]
+    return as_markdown(body, document, formulas, Outline(page_title(document), headings))
+
+
+def settle_parts(body: Element, document: Document) -> Formulas:
+    """Formulas, code and figures are read first, since parts of them are hidden or lie in scripts."""
+    formulas = Formulas()
+    formulas.take(body, document)
+    settle_code(body)
+    settle_figures(body)
+    return formulas
 
 
 def _size(element: Element) -> int:
@@ -123,7 +143,7 @@ def start_of(element: Element) -> str:
     return clean(whole_text(element)[:400])[:80]
 
 
-def as_markdown(body: Element, document: Document) -> str | None:
+def as_markdown(body: Element, document: Document, formulas: Formulas, outline: Outline) -> str | None:
     """`body` is changed."""
     import turbohtml
 
@@ -145,7 +165,8 @@ def as_markdown(body: Element, document: Document) -> str | None:
     parts = CODE.split(turbohtml.parse("".join(parts)).to_markdown(_style()))
     parts[::3] = [BLANK_LINES.sub("\n\n", _without_html(part)) for part in parts[::3]]
     del parts[2::3]
-    markdown = "".join(parts).strip()
+    markdown = OutlinedText(formulas.restored("".join(parts)).strip())
+    markdown.outline = outline
     return markdown if has_word(markdown) else None
 
 
@@ -168,11 +189,11 @@ def _settle_links(body: Element, document: Document) -> None:
             link.text = None
         if not address or address.lower().startswith("javascript:") or not (len(link) or link.text):
             link.tag = "span"
-        elif document.base and not address.startswith("http"):
+        elif (document.base and not address.startswith("http")) or address != link.get("href"):
             link.set("href", writable(document.absolute(address)))
     for image in body.iter("img"):
         address = image_address(image)
-        if address and image.get("width") not in ("0", "1"):
+        if address and not is_tracker(image):
             image.set("src", writable(document.absolute(address)))
         else:
             image.tag = "span"

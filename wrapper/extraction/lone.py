@@ -4,25 +4,48 @@ import warnings
 
 from lxml import etree
 
-from wrapper.extraction.content import NEVER_PROSE, as_markdown
+from wrapper.extraction.code_blocks import blocks_by_code, restore_blocks
+from wrapper.extraction.content import NEVER_PROSE, as_markdown, settle_parts
 from wrapper.extraction.metadata import add_metadata
+from wrapper.extraction.outline import Outline, id_of
 from wrapper.extraction.result import Result
-from wrapper.page.parse import Document
+from wrapper.extraction.side_blocks import settle_definitions, settle_notes
+from wrapper.page.items import HEADINGS
+from wrapper.page.parse import Document, Element, writable
 from wrapper.page.source import name_of
-from wrapper.page.visible_text import image_address
+from wrapper.page.visible_text import image_address, text_of
 
 
 def read_alone(document: Document) -> Result:
+    result = add_metadata(Result(name_of(document.page) or document.url, document.url), document)
+    title = ((result.metadata or {}).get("title") or {}).get("value")
+    result._set_content(_guessed_content(document, title))
+    return result
+
+
+def _guessed_content(document: Document, title: str | None) -> str | None:
+    """The document's tree is changed. trafilatura drops ids and classes, so those are noted before."""
+    body = document.body
+    formulas = settle_parts(body, document)
+    etree.strip_elements(body, "rt", "rp", with_tail=False)
+    settle_notes(body)
+    settle_definitions(body)
+    for image in body.iter("img"):
+        image.set("src", writable(image_address(image)))
+    headings = [(formulas.restored(text_of(each)), id_of(each)) for each in body.iter(*HEADINGS)]
+    tree = _guessed_body(document.root)
+    if tree is None:
+        return None
+    restore_blocks(tree, blocks_by_code(body))
+    return as_markdown(tree, document, formulas, Outline(title, headings))
+
+
+def _guessed_body(root: Element) -> Element | None:
     with warnings.catch_warnings(action="ignore"):  # about proxies, for a downloader that is never used
         import trafilatura
 
-    result = add_metadata(Result(name_of(document.page) or document.url, document.url), document)
-    etree.strip_elements(document.root, "rt", "rp", with_tail=False)
-    for image in document.root.iter("img"):
-        image.set("src", image_address(image))
-    html = etree.tostring(document.root, method="html", encoding="unicode")
     body = trafilatura.extract(
-        html,
+        etree.tostring(root, method="html", encoding="unicode"),
         output_format="html",
         include_comments=False,
         include_formatting=True,
@@ -35,5 +58,4 @@ def read_alone(document: Document) -> Result:
         for old, new in (("row", "tr"), ("cell", "td"), ("graphic", "img")):  # trafilatura's own names
             for element in tree.iter(old):
                 element.tag = new
-        result.content = as_markdown(tree, document)
-    return result
+    return tree

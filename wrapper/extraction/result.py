@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
+from wrapper.extraction.outline import Outline, OutlinedText
 from wrapper.extraction.sections import Section, sections_of
 from wrapper.notebook import Table, in_words, tables_html
 
@@ -33,9 +34,28 @@ class Result:
     metadata: dict[str, Any] | None = None
     evidence: dict[str, Any] | None = None
 
-    def sections(self) -> list[Section]:
-        """The content as a tree. A section has `path`, `level`, `text`, `links` and `sections`."""
-        return sections_of(self.content) if self.content else []
+    _outline = Outline()  # not a field: it only serves the sections
+
+    def _set_content(self, markdown: str | None) -> None:
+        """The content arrives with its outline, and is kept as a plain `str`."""
+        if isinstance(markdown, OutlinedText):
+            self.content, self._outline = str(markdown), markdown.outline
+        else:
+            self.content = markdown
+
+    @property
+    def outline(self) -> Outline:
+        """The page's title, which is the field `title` if there is one, and the ids of its headings."""
+        title = self.fields.get("title")
+        return self._outline._replace(title=title) if isinstance(title, str) else self._outline
+
+    def sections(self, max_chars: int | None = None) -> list[Section]:
+        """The content as a tree.
+
+        A section has `title`, `anchor`, `path`, `level`, `text`, `links` and `sections`. One whose text is
+        longer than `max_chars` becomes several with the same path, and the last holds the subsections.
+        """
+        return sections_of(self.content or "", self.outline, max_chars)
 
     def warn(self, code: str, message: str, field: str | None = None) -> None:
         self.warnings.append({"code": code, "field": field, "message": message})
@@ -57,5 +77,5 @@ class Result:
         return {
             key: value
             for key, value in vars(self).items()
-            if value is not None or key not in ("error", "metadata", "evidence")
+            if key != "_outline" and (value is not None or key not in ("error", "metadata", "evidence"))
         }

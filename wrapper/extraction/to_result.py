@@ -29,7 +29,7 @@ def result_of(reading: PageReading, typed: bool = True) -> Result:
         result.fields = writer.row(reading.values, model.fields, [], "")
         result.records = writer.row(reading.values, [], model.records, "")
         result.pairs = writer.pairs(reading, model.keys)
-        result.content = next(iter(reading.content.values), None)
+        result._set_content(next(iter(reading.content.values), None))
     for name, problem in dict.fromkeys(writer.problems):
         result.warn(problem.code, f"{name}: {problem.message}" if name else problem.message, name)
     result.fit = round(reading.fit, 3)

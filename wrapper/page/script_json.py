@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from html import unescape
+from html.entities import html5
 from typing import Any
 
 from lxml import etree
@@ -13,6 +15,11 @@ EVERY = "*"
 LINKED_DATA = "ld+json"
 ASSIGNMENT = re.compile(r"""([\w$]{1,80})["']?\]?\s*=\s*(?=[{\[]\s*["'\w{\[]|JSON\.parse\(["'])""")
 MAX_ASSIGNMENTS = 20  # tried in one script; more than that is a program, not data
+DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # numbers stay as they are written
+STRING = r'"(?:[^"\\]++|\\.)*+"'
+NOT_JSON = re.compile(rf"(?s)({STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)|<!--(?:[^{{<]*?-->)?|-->|<!\[CDATA\[|\]\]>")
+TRAILING_COMMA = re.compile(rf"(?s)({STRING})|,(?=\s*[}}\]])")
+REFERENCE = re.compile(r"&(?:#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|(\w{2,32};))")
 
 Path = Sequence[str | int]
 
@@ -39,10 +46,24 @@ class ScriptData:
             self._read[name] = self._linked_data() if name == LINKED_DATA else self._first(name)
         return self._read[name]
 
+    @cached_property
+    def linked_blocks(self) -> tuple[list[Any], list[str]]:
+        """The JSON-LD blocks, and the error of each that is malformed."""
+        blocks, errors = [], []
+        for script in self._scripts:
+            if LINKED_DATA in script.get("type", "").lower():
+                try:
+                    blocks += _linked_block(script.text or "")
+                except (ValueError, RecursionError) as error:
+                    if (lenient := _parse(script.text or "")) is not None:  # such as a script's own notation
+                        blocks.append(lenient)
+                    else:
+                        errors.append(str(error))
+        return blocks, errors
+
     def _linked_data(self) -> dict[str, list[Any]]:
         typed: dict[str, list[Any]] = {}
-        for script in self._scripts:
-            data = _parse(script.text or "") if LINKED_DATA in script.get("type", "").lower() else None
+        for data in self.linked_blocks[0]:
             for top in data if isinstance(data, list) else [data]:
                 for item in follow(top, ["@graph", EVERY]) or [top]:
                     for kind in follow(item, ["@type", EVERY])[:1]:
@@ -62,19 +83,38 @@ class ScriptData:
         return None
 
 
+def _linked_block(text: str) -> list[Any]:
+    """Sites put comments and trailing commas into it, and some escape all of it as HTML."""
+    text = unescape(text) if '"' not in text else text
+    with suppress(ValueError):
+        return [DECODER.decode(text)]
+    text = NOT_JSON.sub(r"\1", text)
+    text = TRAILING_COMMA.sub(r"\1", text).strip().rstrip(";")
+    return [DECODER.decode(text)] if text else []
+
+
+def without_references(text: str) -> str:
+    """For JSON-LD, which templates write with their HTML escaping on. Only whole references count.
+
+    >>> without_references("Salt &amp; Rye&#8217;s /a?w=9&region=us&copyright;")
+    'Salt & Rye’s /a?w=9&region=us&copyright;'
+    """
+    return REFERENCE.sub(
+        lambda found: html5.get(found[1]) or (found[0] if found[1] else unescape(found[0])), text
+    )
+
+
 def _parse(text: str) -> Any:
-    """Numbers stay as they are written."""
     from chompjs import parse_js_object
 
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
     with suppress(ValueError, RecursionError, TypeError):
         if text.startswith("JSON.parse("):
             text = parse_js_object(
                 f"[{text.removeprefix('JSON.parse(')}".replace('")', '"]').replace("')", "']")
             )[0]
         with suppress(ValueError):
-            return decoder.raw_decode(text.lstrip())[0]
-        return parse_js_object(text, loader=decoder.decode)
+            return DECODER.raw_decode(text.lstrip())[0]
+        return parse_js_object(text, loader=DECODER.decode)
     return None
 
 

@@ -1,0 +1,89 @@
+"""JSON-LD as items, with the references between them filled in."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urldefrag
+
+from wrapper.page.script_json import EVERY, as_text, follow, without_references
+from wrapper.page.visible_text import clean
+
+MAX_HOPS = 3  # references in a row: a page's main entity, its author, and the author's image
+MAX_FILLED = 20_000  # values that references may add to a page; items that all name each other would add more
+MAX_DEPTH = 100
+# Properties whose text may be another item's id. Elsewhere such a text is an address, as under "url".
+TAKE_ITEMS = frozenset(
+    {"author", "creator", "publisher", "image", "brand", "mainEntity", "primaryImageOfPage"}
+)
+
+Node = dict[str, Any]
+
+
+def short_name(name: str) -> str:
+    return re.split(r"[/#:]", name.rstrip("/"))[-1]
+
+
+class LinkedData:
+    """The blocks of one page, whose address is `base`."""
+
+    def __init__(self, blocks: list[Any], base: str) -> None:
+        self._page = urldefrag(base).url if "#" in base else base
+        tops = (top for block in blocks for top in follow(block, [EVERY]))
+        found = (item for top in tops for item in follow(top, ["@graph", EVERY]) or [top])
+        self._tops = [item for item in found if isinstance(item, dict) and set(item) - {"@id", "@value"}]
+        self._by_id: dict[str, Node] = {}
+        pending: list[Any] = list(self._tops)
+        for each in pending:
+            if isinstance(each, dict) and "@id" in each and len(each) > 1:
+                name = self._id(each["@id"])  # one item may be declared in several parts
+                self._by_id[name] = each | self._by_id.get(name, {})
+            pending += each.values() if isinstance(each, dict) else each if isinstance(each, list) else ()
+        self._room = MAX_FILLED
+
+    def _id(self, written: Any) -> str:
+        """An id may be written whole, or as a fragment of the page's address."""
+        text = as_text(written)
+        return text.removeprefix(self._page) if text.startswith(f"{self._page}#") else text
+
+    def items(self) -> Iterator[Node]:
+        return (item for each in self._tops if isinstance(item := self._value(each, (), 0, 0), dict))
+
+    def _value(self, value: Any, around: tuple[str, ...], hops: int, depth: int) -> Any:
+        """`around` are the ids of the items that the value lies in; a reference to one stays a text."""
+        self._room -= bool(hops)
+        if not isinstance(value, dict) or depth > MAX_DEPTH:
+            return clean(without_references(as_text(value)))
+        if "@value" in value:
+            return self._value(as_text(value["@value"]), around, hops, depth)
+        if "@id" in value:
+            name = self._id(value["@id"])
+            whole = self._by_id.get(name, value)
+            if whole.keys() - value.keys() and name not in around and hops < MAX_HOPS and self._room > 0:
+                # Sites give one id to items of several types, which are then not one item.
+                is_same = value.get("@type") in (None, whole.get("@type"))
+                value, hops = (whole | value, hops + 1) if is_same else (value, hops)
+            if len(value) == 1:
+                return as_text(value["@id"])
+            around = (*around, name)
+        properties = {
+            short_name(key): [
+                self._value(each, around, hops, depth + 1) for each in self._listed(key, values)
+            ]
+            for key, values in value.items()
+            if not key.startswith("@")
+        }
+        return {
+            "type": [short_name(as_text(kind)) for kind in follow(value.get("@type"), [EVERY])],
+            "properties": properties,
+        }
+
+    def _listed(self, key: str, values: Any) -> Iterator[Any]:
+        for each in follow(values, [EVERY]):
+            if isinstance(each, dict) and ("@list" in each or "@set" in each):
+                yield from follow(each.get("@list") or each.get("@set"), [EVERY])
+            elif (
+                isinstance(each, str) and key in TAKE_ITEMS and "#" in each and self._id(each) in self._by_id
+            ):
+                yield {"@id": each}
+            else:
+                yield each
