@@ -3,7 +3,7 @@ from graphlib import TopologicalSorter
 
 from pages import ROOT
 
-LAYERS = """errors files notebook page sources model matching meaning extraction learning batch crawling report api
+LAYERS = """errors files notebook page sources model matching meaning extraction learning decisions batch crawling report api
 highlight cli""".split()
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path

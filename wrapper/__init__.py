@@ -1,6 +1,6 @@
 """Learn a site's template from a few of its pages, and extract the data from all the others."""
 
-from wrapper.api import Router, Wrapper, cluster, crawl, learn, load, read
+from wrapper.api import Router, Wrapper, build, changes, cluster, crawl, learn, load, read
 from wrapper.crawling.folder import Crawl
 from wrapper.errors import CrawlError, LearnError, PageError, WrapperError, WrapperFileError
 from wrapper.extraction.result import Result
@@ -17,6 +17,8 @@ __all__ = [
     "Wrapper",
     "WrapperError",
     "WrapperFileError",
+    "build",
+    "changes",
     "cluster",
     "crawl",
     "learn",

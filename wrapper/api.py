@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from wrapper.batch.changes import Changes
+from wrapper.batch.runs import Run
 from wrapper.batch.workers import apply_all
 from wrapper.crawling.folder import Crawl
 from wrapper.extraction.extractor import Extractor, Extras, attempt
@@ -15,6 +17,8 @@ from wrapper.model import edit, file
 from wrapper.model.rules import Model
 from wrapper.notebook import tables_html
 from wrapper.page.source import PageLike, checked
+
+PathLike = str | os.PathLike[str]
 
 
 class Wrapper:
@@ -54,7 +58,10 @@ class Wrapper:
         return apply_all(self._extractor, pages, jobs, scheduler, Extras(metadata, explain))
 
     def rename(self, old: str, new: str) -> "Wrapper":
-        """A wrapper with a field, key, list or column ("list.column") renamed."""
+        """A wrapper with a field, key, list or column ("list.column") renamed.
+
+        A key may take another key's name, which then gives the values under either label.
+        """
         return Wrapper(edit.renamed(self._model, old, new))
 
     def drop(self, *names: str) -> "Wrapper":
@@ -77,8 +84,23 @@ class Wrapper:
         return Wrapper(edit.defined(self._model, name, xpath, css, regex, many))
 
     def set_type(self, name: str, kind: str) -> "Wrapper":
-        """A wrapper that gives this value as a number, price, date, date-dmy, date-mdy or text."""
+        """A wrapper that gives this value as one of the types in docs/types.md, such as "price"."""
         return Wrapper(edit.typed(self._model, name, kind))
+
+    def set_decimal(self, sign: str) -> "Wrapper":
+        """A wrapper that reads numbers with this decimal separator: "." or ",", or "" for each one's own."""
+        return Wrapper(edit.with_decimal(self._model, sign))
+
+    def set_regex(self, name: str, regex: str) -> "Wrapper":
+        """A wrapper that keeps of this value the first group of `regex`, or else its match. "" keeps all."""
+        return Wrapper(edit.with_regex(self._model, name, regex))
+
+    def set_check(self, name: str, *checks: str) -> "Wrapper":
+        """A wrapper for which a page is "drifted" if this value is outside "1..100", or lacks "/a pattern/".
+
+        A value has one range and one pattern at most. "" removes both.
+        """
+        return Wrapper(edit.with_checks(self._model, name, checks))
 
     def require(self, *names: str, required: bool = True) -> "Wrapper":
         """A wrapper for which a page without these values is not "ok"."""
@@ -87,34 +109,45 @@ class Wrapper:
     def update(
         self, pages: Iterable[PageLike], examples: Mapping[Any, Mapping[str, Any]] | None = None
     ) -> "Wrapper":
-        """A wrapper that has learned from these pages too, with all its names, types and rules kept."""
+        """A wrapper that has learned from these pages too, with all its names, types and rules kept.
+
+        With `examples`, only the fields that they name change, unless the pages have a new layout.
+        """
         from wrapper.learning.update import update_model
 
-        lesson = update_model(self._model, pages, examples)
-        return Wrapper(lesson.model, lesson.warnings)
+        return Wrapper(*update_model(self._model, pages, examples))
 
-    def check(self, pages: Iterable[PageLike], examples: Mapping[Any, Mapping[str, Any]]) -> list[str]:
-        """A line for each value that differs from the examples."""
-        from wrapper.learning.check import check_pages
+    def diff(self, other: "Wrapper", pages: Iterable[PageLike]) -> Iterator[dict[str, Any]]:
+        """Each value on these pages that `other` reads otherwise: its `source`, `name`, `old` and `new`."""
+        from wrapper.batch.compare import between_wrappers
 
+        return between_wrappers(self._extractor, other._extractor, pages)
+
+    def decisions(self, pages: PathLike | Iterable[PathLike] = (), folder: PathLike = ".") -> str:
+        """The text of a decisions file in `folder`, from which `build` makes this wrapper again.
+
+        `pages` are the files, folders or archives in which its samples lie. It knows them by their content.
+        """
+        from wrapper.decisions.write import decisions_text
+
+        paths = [pages] if isinstance(pages, str | os.PathLike) else pages
+        return decisions_text(self._model, [os.fspath(each) for each in paths], Path(folder))[0]
+
+    def check(
+        self, pages: Iterable[PageLike], examples: Mapping[Any, Mapping[str, Any]] | None = None
+    ) -> list[str]:
+        """A line for each value that fails a check or differs from the examples: by default, those taught."""
+        from wrapper.learning.check import check_pages, check_taught
+
+        if examples is None:
+            return check_taught(self._extractor, pages).faults
         return list(check_pages(self._extractor, pages, examples))
 
     def xpaths(self) -> dict[str, dict[str, str | None]]:
         """For each name, an `xpath` that gave the same values on every sample, or None, and its `regex`."""
-        return {
-            entry.path: {
-                "xpath": entry.part.xpath or None,
-                "regex": next(
-                    (
-                        each.pattern or None
-                        for each in getattr(entry.part, "locators", ())
-                        if entry.part.xpath
-                    ),
-                    None,
-                ),
-            }
-            for entry in edit.entries(self._model)
-        }
+        from wrapper.model.exported import exported
+
+        return {entry.path: exported(entry.part) for entry in edit.entries(self._model)}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the wrapper to `path` as JSON. A file that is there is replaced whole, or not at all."""
@@ -208,9 +241,31 @@ def learn(
     """
     from wrapper.learning.from_examples.teach import teach_model
     from wrapper.learning.learner import learn_model  # applying a wrapper needs none of it
+    from wrapper.learning.record import step_of
 
     lesson = learn_model(pages, name) if examples is None else teach_model(pages, examples, name, content)
+    lesson.model.steps = [step_of(lesson.survey.samples)]
     return Wrapper(lesson.model, lesson.warnings)
+
+
+def build(path: str | os.PathLike[str]) -> Wrapper:
+    """Make the wrapper that a decisions file describes. The same file and pages give the same bytes."""
+    from wrapper.decisions.build import built
+
+    def first(pages: Iterable[PageLike], examples: Any, **options: Any) -> tuple[Model, list[Notice]]:
+        learned = learn(pages, examples, **options)
+        return learned._model, learned.warnings
+
+    return Wrapper(*built(Path(path), first))
+
+
+def changes(old: Run, new: Run, *, records: str | None = None, key: str | Iterable[str] = ()) -> Changes:
+    """What was added, removed or changed between two runs, each a JSON Lines file or an iterable of results.
+
+    Pages are compared or, with `records`, the rows of that list. `key` is the column, or the columns, that
+    tell rows apart. Iterate over the result for the changes; after that, its attributes sum them up.
+    """
+    return Changes(old, new, records, [key] if isinstance(key, str) else list(key))
 
 
 def load(path: str | os.PathLike[str]) -> Wrapper:

@@ -7,6 +7,8 @@ from typing import Any
 import click
 
 from wrapper.cli.apply import apply
+from wrapper.cli.build import build, decisions
+from wrapper.cli.changes import changes
 from wrapper.cli.check import check
 from wrapper.cli.cluster import cluster
 from wrapper.cli.crawl import crawl
@@ -42,7 +44,21 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[learn, apply, diff, show, edit, check, highlight, cluster, read, crawl],
+    commands=[
+        learn,
+        apply,
+        diff,
+        show,
+        edit,
+        decisions,
+        build,
+        check,
+        changes,
+        highlight,
+        cluster,
+        read,
+        crawl,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="wrapper-induction")

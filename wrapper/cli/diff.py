@@ -32,13 +32,14 @@ def diff(
     """Show template against data.
 
     The pages are merged into one tree. What they share is marked "=" and dim; what varies is
-    marked ">" and shown page by page. Two wrapper files are compared with each other.
+    marked ">" and shown page by page. Two wrapper files are compared with each other; with
+    pages after them, each value that they read differently is shown.
 
     \b
       wrapper diff samples/
       wrapper diff samples/ -o report.html
       wrapper diff new.html -w films.json
-      wrapper diff films.json films-updated.json
+      wrapper diff films.json films-updated.json pages/
     """
     from wrapper import api
     from wrapper.learning.learner import learn_model
@@ -47,10 +48,13 @@ def diff(
     from wrapper.sources.files import find_pages
 
     options.refuse_overwriting(output, wrapper_file, *pages)
-    if len(pages) == 2 and all(each.lower().endswith(".json") for each in pages):
+    if len(pages) > 1 and all(each.lower().endswith(".json") for each in pages[:2]):
         if output or wrapper_file:
             raise click.UsageError("Two wrappers are compared in the terminal, without -o or -w.")
-        _compare(*map(Path, pages))
+        found = find_pages(pages[2:], encoding, only) if pages[2:] else None
+        _compare(*map(Path, pages[:2]))
+        if found is not None:
+            options.show_differences(api.load(pages[0]).diff(api.load(pages[1]), found))
     elif output:
         _write_report(find_pages(pages, encoding, only), wrapper_file, output, remote)
     elif wrapper_file:
@@ -63,11 +67,13 @@ def diff(
 
 
 def _compare(old: Path, new: Path) -> None:
+    from wrapper.batch.compare import setting_differences
     from wrapper.model.file import load
     from wrapper.report.comparison import differences
     from wrapper.report.tables import table
 
-    rows = list(differences(load(old).model, load(new).model))
+    before, after = load(old).model, load(new).model
+    rows = [*differences(before, after), *setting_differences(before, after)]
     options.display(table(f"{old} -> {new}", rows))
     options.say(f"{options.counted(len(rows), 'difference')} in what they extract.")
 

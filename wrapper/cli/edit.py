@@ -1,11 +1,16 @@
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from wrapper.cli import options
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from wrapper.model.rules import Model
 
 
 @click.command()
@@ -20,16 +25,23 @@ def show(wrapper_file: Path, xpath: bool) -> None:
     """
     from wrapper import api
     from wrapper.report.safe import printable
-    from wrapper.report.tables import describe
 
     loaded = api.load(wrapper_file)
     if not xpath:
-        options.display(describe(loaded._model))
+        options.display(_described(loaded._model))
         return
     exported = loaded.xpaths()
     click.echo(printable(json.dumps(exported, ensure_ascii=False, indent=2), keep="\n"))
     if lacking := [name for name, rule in exported.items() if not rule["xpath"]]:
         options.say(f"No XPath gives the same values for: {', '.join(lacking)}.")
+
+
+def _described(model: "Model") -> "Iterator[RenderableType]":
+    from wrapper.batch.compare import settings_by_name
+    from wrapper.report.tables import describe, table
+
+    yield from describe(model)
+    yield from table("settings", [(*key, value) for key, value in settings_by_name(model).items()])
 
 
 def _assignments(flag: str, metavar: str, text: str) -> Callable[[Any], Any]:
@@ -39,17 +51,25 @@ def _assignments(flag: str, metavar: str, text: str) -> Callable[[Any], Any]:
 @click.command()
 @options.wrapper_argument
 @click.option("--drop", multiple=True, metavar="NAME", help="Leave out of the results.")
-@_assignments("--rename", "OLD=NEW", "Give another name.")
+@_assignments("--rename", "OLD=NEW", "Give another name. Two keys may share one.")
 @_assignments("--xpath", "NAME=XPATH", "Set a field by an XPath of your own.")
 @_assignments("--css", "NAME=SELECTOR", "Set a field by a CSS selector; ::text and ::attr(NAME) work.")
-@_assignments("--regex", "NAME=REGEX", "Of what --xpath or --css gives, keep the first group.")
+@_assignments("--regex", "NAME=REGEX", "Of the value, keep the first group, or else the match.")
 @click.option("--list", "lists", multiple=True, metavar="NAME", help="Keep all that --xpath or --css gives.")
-@_assignments("--type", "NAME=TYPE", "One of text, number, price, date, date-dmy and date-mdy.")
+@_assignments(
+    "--type", "NAME=TYPE", "One of text, number, price, date, date-dmy, date-mdy, duration and boolean."
+)
+@click.option("--decimal", metavar="SIGN", help="The site's decimal separator: . or ,")
+@_assignments(
+    "--check",
+    "NAME=CHECK",
+    'A range (1..100, 0.., ..2030-12-31) or a /pattern/. A page that fails it is not "ok".',
+)
 @click.option("--require", multiple=True, metavar="NAME", help='A page without it is not "ok".')
 @click.option("--optional", multiple=True, metavar="NAME", help="Undo --require.")
 @click.option("-o", "--output", type=options.FILE, help="Save here, and leave WRAPPER as it is.")
 def edit(wrapper_file: Path, output: Path | None, **changes: Any) -> None:
-    """Rename, drop, add and type what a wrapper extracts.
+    """Rename, drop, add, type and check what a wrapper extracts.
 
     A name is that of a field, a key, a list or a column (LIST.COLUMN). Options may be repeated,
     and take effect in the order in which they are listed below.
@@ -57,17 +77,15 @@ def edit(wrapper_file: Path, output: Path | None, **changes: Any) -> None:
     \b
       wrapper edit films.json --rename 导演=director --drop reviews.date
       wrapper edit shop.json --css 'stock=.stock' --regex 'stock=\\d+' --type stock=number
+      wrapper edit books.json --check price=1..100 --check 'isbn=/^\\d{13}$/'
     """
     from wrapper import api
-    from wrapper.report.tables import describe
 
-    if not any(changes.values()):
+    if not any(changes.values()) and changes["decimal"] is None:
         raise click.UsageError("Say what to change, such as --rename OLD=NEW or --drop NAME.")
     xpaths, selectors, regexes = (dict(changes[option]) for option in ("xpath", "css", "regex"))
-    if stray := [name for name in (*regexes, *changes["lists"]) if name not in xpaths | selectors]:
-        raise click.UsageError(
-            f"--regex and --list need an --xpath or --css for {stray[0]!r} in the same call."
-        )
+    if stray := [name for name in changes["lists"] if name not in xpaths | selectors]:
+        raise click.UsageError(f"--list needs an --xpath or --css for {stray[0]!r} in the same call.")
     if output:
         options.refuse_page_as_wrapper(output)
     edited = api.load(wrapper_file).drop(*changes["drop"])
@@ -78,10 +96,18 @@ def edit(wrapper_file: Path, output: Path | None, **changes: Any) -> None:
         edited = edited.define(
             name, xpath=xpaths.get(name), css=selectors.get(name), regex=regexes.get(name), many=many
         )
+    for name in (name for name in regexes if name not in xpaths | selectors):
+        edited = edited.set_regex(name, regexes[name])
     with options.as_wrong_call():
+        for name in (name for name, check in changes["check"] if not check):  # so that its type is free
+            edited = edited.set_check(name, "")
         for name, kind in changes["type"]:
             edited = edited.set_type(name, kind)
+        if changes["decimal"] is not None:
+            edited = edited.set_decimal(changes["decimal"])
+        for name, check in changes["check"]:
+            edited = edited.set_check(name, check)
     edited = edited.require(*changes["require"]).require(*changes["optional"], required=False)
     edited.save(output or wrapper_file)
-    options.display(describe(edited._model))
+    options.display(_described(edited._model))
     options.say(f"Saved {output or wrapper_file}.")

@@ -25,7 +25,8 @@ from wrapper.cli import options
     "--update",
     type=options.FILE,
     metavar="WRAPPER",
-    help="Take the pages into this wrapper and keep its names. It is saved in place, unless -o is given.",
+    help="Take the pages into this wrapper and keep its names. With examples, only the fields that they "
+    "name change. It is saved in place, unless -o is given.",
 )
 @click.option("--content", is_flag=True, help="With examples, read the main text too.")
 @click.option("--name", help="The wrapper's name in results.  [default: the output's file name]")
@@ -50,6 +51,7 @@ def learn(
     \b
       wrapper learn samples/ -o films.json
       wrapper learn samples/ -e title=Dune -e tags=sf -e tags=epic -o books.json
+      wrapper learn odd.html samples/ -e pages=128 --update books.json
     """
     from wrapper import api
     from wrapper.report.tables import describe
@@ -60,15 +62,20 @@ def learn(
         options.refuse_overwriting(output, examples_file, *pages)
     found, examples = find_pages(pages, encoding, only), _examples(examples_file, values)
     if update:
-        learned, output = api.load(update).update(found, examples), output or update
-        learned._model.name = name or learned.name
+        old, piped = api.load(update), list(found) if "-" in pages else None  # it can be read only once
+        learned, output = old.update(piped or found, examples), output or update
+        for version in (learned._model, *learned._model.earlier):
+            version.name = name or learned.name
+        options.display(describe(learned._model))
+        options.show_differences(old.diff(learned, piped or find_pages(pages, encoding, only)))
     else:
         learned = api.learn(
             found, examples, name=name or (output.stem if output else "wrapper"), content=content
         )
     if output:
         learned.save(output)
-    options.display(describe(learned._model))
+    if not update:
+        options.display(describe(learned._model))
     options.warn(learned.warnings)
     options.say(f"Saved {output}." if output else "Nothing was saved. Add -o FILE.json to keep this wrapper.")
 

@@ -1,9 +1,12 @@
 """What several commands share."""
 
+import json
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
 
     from wrapper.extraction.result import Notice
 
+SHOWN_CHARS = 100  # of a value that changes
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -77,6 +81,32 @@ def counted(count: int, noun: str) -> str:
 def warn(warnings: "Iterable[Notice]") -> None:
     for warning in warnings:
         say(f"Warning: {warning['message']}")
+
+
+def show_differences(differences: Iterable[dict[str, Any]]) -> None:
+    """Each value that two wrappers read differently, under its page."""
+    count = pages = 0
+    for source, own in groupby(differences, key=lambda each: each["source"]):
+        click.echo(printable(f"\n{source}", keep="\n"))
+        pages += 1
+        for each in own:
+            count += 1
+            was, now = each["old"], each["new"]
+            click.echo(printable(f"  {each['name']}: {_brief(was, now)} -> {_brief(now, was)}"))
+    say(
+        f"Changed: {counted(count, 'value')} on {counted(pages, 'page')}."
+        if count
+        else "No value changes on these pages."
+    )
+
+
+def _brief(value: Any, other: Any) -> str:
+    """Of a long value, the part where it starts to differ."""
+    text, theirs = (json.dumps(each, ensure_ascii=False) for each in (value, other))
+    if len(text) <= SHOWN_CHARS:
+        return text
+    start = max(0, len(os.path.commonprefix([text, theirs])) - SHOWN_CHARS // 4)
+    return "…" * bool(start) + text[start : start + SHOWN_CHARS] + "…" * (start + SHOWN_CHARS < len(text))
 
 
 def display(parts: "Iterable[RenderableType]") -> None:

@@ -16,7 +16,7 @@ DATE_IN_TEXT = re.compile(r"\d{4}\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d\d?日?(?:[ 
 MAX_TYPED_CHARS = 200
 
 
-def convert(text: str, kind: ValueType) -> Any:
+def convert(text: str, kind: ValueType, decimal: str = "") -> Any:
     """Raises ValueError, with the reason, if the text is not one such value."""
     text = unicodedata.normalize("NFKC", text)
     if len(text) > MAX_TYPED_CHARS:

@@ -1,24 +1,52 @@
 """Does a wrapper still give the values of saved examples?"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from wrapper.errors import PageError
 from wrapper.extraction.extractor import Extractor
+from wrapper.extraction.result import Result
 from wrapper.extraction.to_result import result_of
 from wrapper.learning.from_examples.examples import Examples, PageName, as_value, by_position
-from wrapper.page.parse import parse
+from wrapper.learning.record import digest_of
+from wrapper.model.history import current_examples
+from wrapper.page.parse import Document, parse
 from wrapper.page.source import PageLike, as_page, name_of
 from wrapper.page.spelling import letters, plain
 from wrapper.sources.files import several
 
+FAILURES = ("mismatch", "required", "check")  # the warnings that count as differences
+
+
+class Checked(NamedTuple):
+    pages: int
+    faults: list[str]
+    untried: list[str]  # the pages with examples that were not among them
+
 
 def check_pages(extractor: Extractor, pages: Iterable[PageLike], examples: Examples) -> Iterator[str]:
+    """Pages without examples are passed over."""
     given = list(several(pages))
     names = [PageName(index, name_of(page), getattr(page, "url", None)) for index, page in enumerate(given)]
     for position, example in by_position(examples, names).items():
         for difference in _differences(extractor, given[position], example):
             yield f"{names[position].name or f'page {position}'}: {difference}"
+
+
+def check_taught(extractor: Extractor, pages: Iterable[PageLike]) -> Checked:
+    """Hold every page to the wrapper's checks, and those that it was taught on to their examples."""
+    taught = {each.digest: each for each in current_examples(extractor.model)}
+    untried, faults, count = dict(taught), [], 0
+    for count, page in enumerate(several(pages), 1):
+        example: Mapping[str, Any] = {}
+        with suppress(PageError):  # it is reported below
+            if known := taught.get(digest_of(parse(as_page(page)))):
+                example = known.values
+                untried.pop(known.digest, None)
+        name = name_of(page) or f"page {count - 1}"
+        faults += [f"{name}: {each}" for each in _differences(extractor, page, example)]
+    return Checked(count, faults, [each.page or "a page with no name" for each in untried.values()])
 
 
 def _differences(extractor: Extractor, page: PageLike, example: Mapping[str, Any]) -> Iterator[str]:
@@ -30,10 +58,15 @@ def _differences(extractor: Extractor, page: PageLike, example: Mapping[str, Any
     except PageError as error:
         yield str(error)
         return
-    yield from (each["message"] for each in typed.warnings if each["code"] in ("mismatch", "required"))
+    yield from (each["message"] for each in typed.warnings if each["code"] in FAILURES)
     if typed.status != "mismatch":
-        found = [each.pairs | each.fields | each.records for each in (texts, typed)]
-        yield from _in_row(example, found, "", document.absolute)
+        yield from differences(example, [texts, typed], document)
+
+
+def differences(example: Mapping[str, Any], results: Sequence[Result], document: Document) -> Iterator[str]:
+    """A line for each value of the example that none of the page's results has."""
+    found = [each.pairs | each.fields | each.records for each in results]
+    return _in_row(example, found, "", document.absolute)
 
 
 def _in_row(

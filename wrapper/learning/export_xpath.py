@@ -1,6 +1,6 @@
 """An XPath for each rule, kept only if it gives the wrapper's own values on every sample."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 from lxml import etree
@@ -35,13 +35,17 @@ MAX_CHECKED_ROWS = 25  # of a page
 Check = tuple[Element, Document, list[str]]  # from this element, an XPath must give these values
 
 
-def add_xpaths(model: Model, samples: Sequence[Sample]) -> None:
+def add_xpaths(
+    model: Model, samples: Sequence[Sample], only: Collection[Field | Records] | None = None
+) -> None:
     """They are tried on lxml's tree, since that is what Scrapy and most other tools use."""
     extractor = Extractor(model)
     matches = [extractor.match(sample.document) for sample in samples]
     roots = [match.document.parsed_by("lxml").root for match in matches]
     scopes = [(root, match.document, match.found) for root, match in zip(roots, matches)]
-    _Writer(model.template).fill(model.fields, model.records, scopes, model.template)
+    _Writer(model.template, only).fill(model.fields, model.records, scopes, model.template)
+    if only is not None:
+        return
     pages = [
         {
             pair.key: pair
@@ -102,7 +106,8 @@ def _pair_paths(pair: Pair) -> Iterator[str]:
 
 
 class _Writer:
-    def __init__(self, template: Node) -> None:
+    def __init__(self, template: Node, only: Collection[Field | Records] | None) -> None:
+        self.only = only
         self.parents = template.parents()
         self.nodes = {node.id: node for node in template.walk()}
 
@@ -113,7 +118,9 @@ class _Writer:
         scopes: Sequence[tuple[Element, Document, Scope]],
         top: Node,
     ) -> None:
-        for field in (field for field in fields if field.locators):
+        for field in (
+            field for field in fields if field.locators and (self.only is None or field in self.only)
+        ):
             locator = field.locators[0]
             items = [item for _, _, scope in scopes for item in scope.at(locator.node)]
             if items and not isinstance(locator, InScript):
@@ -130,7 +137,8 @@ class _Writer:
             for path in islice(self._paths(self.nodes[records.node], first, top), MAX_TRIED):
                 selected = [_selects(path, context) for context, _, _ in scopes]
                 if all(_are_the_rows(own, rows, records.node) for own, rows in zip(selected, pages)):
-                    records.xpath = path
+                    if self.only is None or records in self.only:
+                        records.xpath = path
                     inner = [
                         (element, document, row)
                         for (_, document, _), own, rows in zip(scopes, selected, pages)

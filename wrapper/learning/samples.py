@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from itertools import combinations
 from statistics import median
 
@@ -14,8 +13,7 @@ from wrapper.errors import LearnError
 from wrapper.matching.features import overlap
 from wrapper.page.items import BLOCKS, STYLING, TRANSPARENT, UNSEEN
 from wrapper.page.parse import Document, Element
-from wrapper.page.spelling import letters
-from wrapper.page.visible_text import NOT_READ, text_of
+from wrapper.page.visible_text import NOT_READ
 
 DATA_ATTRIBUTES = (
     "href",
@@ -62,11 +60,6 @@ class Sample:
         for element in reversed(list(self.document.root.iter())):
             sizes[element] = sum(sizes[child] + (child.tag not in _PASSED_OVER) for child in element)
         return sizes
-
-    @cached_property
-    def text_digest(self) -> str:
-        """The same for a page in any encoding, with any line endings and under any name."""
-        return sha256(letters(text_of(self.document.body)).encode()).hexdigest()[:16]
 
     @cached_property
     def structure(self) -> set[str]:
@@ -120,7 +113,8 @@ def _nesting(document: Document) -> Counter[int]:
 
 def in_fixed_order(samples: Sequence[Sample]) -> list[Sample]:
     """An order that depends only on the pages, so that the wrapper does too."""
-    return sorted(samples, key=lambda sample: (-len(sample.document.html), sample.document.html))
+    texts = {sample: sample.document.html.replace("\r\n", "\n") for sample in samples}  # as git may check out
+    return sorted(samples, key=lambda sample: (-len(texts[sample]), texts[sample]))
 
 
 def distinct(samples: Sequence[Sample]) -> list[Sample]:

@@ -11,11 +11,15 @@ from wrapper.errors import LearnError
 from wrapper.extraction.extractor import Extractor
 from wrapper.extraction.result import Notice, Result
 from wrapper.extraction.to_result import result_of
-from wrapper.learning.from_examples.examples import Examples
-from wrapper.learning.from_examples.teach import examples_for, taught_pages, teach_from
+from wrapper.learning.fix import Fix, Given
+from wrapper.learning.from_examples.examples import Examples, with_paths
+from wrapper.learning.from_examples.teach import examples_for, teach_from
 from wrapper.learning.learner import Lesson, learn_from, read_samples
+from wrapper.learning.record import digest_of, step_of, taught_pages
 from wrapper.learning.samples import Sample
-from wrapper.model.rules import Field, Model, Records, TaughtPage
+from wrapper.model.edit import entries
+from wrapper.model.history import current_examples, merged
+from wrapper.model.rules import Field, Model, Records, Step
 from wrapper.page.source import PageLike
 from wrapper.page.spelling import letters
 
@@ -27,7 +31,10 @@ Part = TypeVar("Part", Field, Records)
 Rows = list[dict[str, Any]]
 
 
-def update_model(old: Model, pages: Iterable[PageLike], examples: Examples | None) -> Lesson:
+def update_model(
+    old: Model, pages: Iterable[PageLike], examples: Examples | None
+) -> tuple[Model, list[Notice]]:
+    """Examples fix the fields that they name. Without any, or on a new layout, all is learned anew."""
     warnings: list[Notice] = []
     samples = read_samples(pages, warnings, examples)
     extractor = Extractor(old)
@@ -36,26 +43,52 @@ def update_model(old: Model, pages: Iterable[PageLike], examples: Examples | Non
         raise LearnError(
             "The wrapper fits none of these pages, so it can't tell which value is which. Add examples."
         )
-    if examples is not None and not old.taught:
-        raise LearnError(
-            "This wrapper was learned without examples. Update it without them, or teach a new one."
-        )
+    stated = {} if examples is None else examples_for(samples, examples, warnings)
+    if examples is not None and not any(stated.values()):
+        raise LearnError("The examples hold no value. Give at least one as it stands on its page.")
+    earlier = {each.digest: each for each in current_examples(old)}
+    at_hand = {
+        sample.position: page.values
+        for sample in samples
+        if (page := earlier.pop(digest_of(sample.document), None))
+    }
+    new = (
+        Fix(old, samples, known, stated, at_hand, list(earlier.values())).fixed(warnings) if stated else None
+    )
+    if new is None:
+        if stated and not old.taught:
+            raise LearnError(
+                "These examples don't fit the wrapper's template, and it was learned without examples. "
+                "Update it without them, set the value with edit --css, or teach a new wrapper."
+            )
+        lesson = _relearned(old, known, stated, at_hand, warnings)
+        new, warnings = lesson.model, lesson.warnings
+    steps = deepcopy(old.steps) or [Step()]
+    new.examples = deepcopy(old.examples) + taught_pages(samples, stated, len(steps))
+    new.steps, new.kind, new.decimal = [*steps, step_of(samples)], old.kind, old.decimal
+    return new, warnings
+
+
+def _relearned(
+    old: Model, known: Mapping[Sample, Result], stated: Given, at_hand: Given, warnings: list[Notice]
+) -> Lesson:
+    samples = list(known)
     if old.taught:
-        stated = {} if examples is None else examples_for(samples, examples, warnings)
-        restated = {
-            name for values in stated.values() for name in values
-        }  # the old rule is not trusted for these
+        restated = {name for values in stated.values() for name in values}  # its old rule is not trusted
+        learned = {
+            each.path for each in entries(old) if isinstance(each.part, Field) and not each.part.own_rule
+        }
         given = {}
         for sample, result in known.items():
-            read = _as_example(old.fields, old.records, _cells(result))
+            read = as_examples(old, result)
             own = {name: value for name, value in read.items() if name not in restated}
-            if values := own | dict(stated.get(sample.position, {})):
+            earlier = with_paths(at_hand.get(sample.position, {}), learned)
+            if values := own | merged(earlier, stated.get(sample.position, {})):
                 given[sample.position] = values
         lesson = teach_from(samples, given, old.name, warnings, content=bool(old.content))
-        lesson.model.examples = _all_examples(old, taught_pages(samples, stated))
     else:
         lesson = learn_from(samples, old.name, warnings)
-        _take_names(lesson, old, known)
+        take_names(lesson, old, known)
     new = lesson.model
     new.content = new.content if old.content else None
     new.fields = _in_old_order(old.fields, new.fields, lesson.warnings, new.template.id)
@@ -63,16 +96,12 @@ def update_model(old: Model, pages: Iterable[PageLike], examples: Examples | Non
     new.keys = deepcopy(old.keys) + [
         key for key in new.keys if all(key.label != each.label for each in old.keys)
     ]
-    new.earlier = [replace(old, earlier=[]), *old.earlier][:MAX_EARLIER]
+    new.earlier = [replace(old, earlier=[], examples=[], steps=[], decimal=""), *old.earlier][:MAX_EARLIER]
     return lesson
 
 
-def _all_examples(old: Model, new: list[TaughtPage]) -> list[TaughtPage]:
-    """Only what the user gave is kept as an example, not what the old wrapper read."""
-    pages = {each.digest: each for each in deepcopy(old.examples)}
-    for each in new:
-        pages.setdefault(each.digest, each).values |= each.values
-    return list(pages.values())
+def as_examples(model: Model, result: Result) -> dict[str, Any]:
+    return _as_example(model.fields, model.records, _cells(result))
 
 
 def _cells(result: Result) -> dict[str, Any]:
@@ -90,7 +119,7 @@ def _as_example(
     return example
 
 
-def _take_names(lesson: Lesson, old: Model, known: Mapping[Sample, Result]) -> None:
+def take_names(lesson: Lesson, old: Model, known: Mapping[Sample, Result]) -> None:
     """A new rule that reads what an old one did gets its name. The others stay out."""
     new, samples = lesson.model, lesson.survey.samples
     extractor = Extractor(new)
@@ -161,8 +190,9 @@ def _in_old_order(
         elif field is None:
             field = replace(previous, locators=[], usual=False, form=None, xpath="")
             warnings.append(_unseen(previous.name))
-        fields.append(replace(field, many=previous.many, type=previous.type, required=previous.required))
-    return [*fields, *fresh.values()]
+        settings = {name: getattr(previous, name) for name in ("many", "type", "required", "regex", "checks")}
+        fields.append(replace(field, **settings))
+    return sorted([*fields, *fresh.values()], key=lambda field: field.own_rule and not field.overrides)
 
 
 def _lists_in_old_order(

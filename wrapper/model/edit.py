@@ -1,16 +1,18 @@
 """Changing what a wrapper extracts, and under which names."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from difflib import get_close_matches
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, cast, get_args
 
 from lxml import etree
 
 from wrapper.errors import WrapperError
+from wrapper.model.checks import Range, parse_check
+from wrapper.model.history import note_drop, note_rename
 from wrapper.model.locators import BySelector, Locator, compiled
-from wrapper.model.rules import Field, Key, Model, Records, ValueType
+from wrapper.model.rules import DecimalSign, Field, Key, Model, Records, ValueType
 
 
 class Entry(NamedTuple):
@@ -21,12 +23,16 @@ class Entry(NamedTuple):
     home: list[Any]
     parent: str = ""
 
+    @property
+    def is_learned(self) -> bool:
+        return not isinstance(self.part, Field) or not self.part.own_rule or self.part.overrides
+
 
 def entries(model: Model) -> Iterator[Entry]:
     for field in model.fields:
         yield Entry(field.name, field, model.fields)
     for key in model.keys:
-        if not key.dropped:
+        if not (key.dropped or key.joins):
             yield Entry(key.name or key.label, key, model.keys)
     yield from _list_entries(model.records, "")
 
@@ -44,7 +50,13 @@ def _lookup(model: Model, path: str) -> Entry | None:
     """By its name; "pairs.NAME" picks a key that shares its name with a field."""
     named = (each for each in entries(model) if path == each.path)
     keyed = (each for each in entries(model) if isinstance(each.part, Key) and path == f"pairs.{each.path}")
-    return next(named, None) or next(keyed, None)
+    joined = (Entry(key.label, key, model.keys) for key in model.keys if key.joins and not key.dropped)
+    labelled = (each for each in joined if path in (each.path, f"pairs.{each.path}"))
+    return next(named, None) or next(keyed, None) or next(labelled, None)
+
+
+def _names(entry: Entry) -> list[str]:
+    return [*filter(None, entry.parent.split(".")), entry.part.name]
 
 
 def find(model: Model, path: str) -> Entry:
@@ -67,62 +79,162 @@ def _changed(model: Model, paths: Iterable[str], change: Callable[[Model, Entry]
 
 
 def renamed(model: Model, old: str, new: str) -> Model:
+    """A key may take another key's name, which then gives the values under both labels."""
+    new = new.strip()
+    keys = {each.path: each.part for each in entries(model) if isinstance(each.part, Key)}
+    if new in keys and old.startswith("pairs.") and not _lookup(model, old):
+        model = _with_key(model, old.removeprefix("pairs."))
+    elif new in keys and not _lookup(model, old):
+        raise WrapperError(
+            f"The wrapper has nothing called {old!r}. For a label that no sample had, write pairs.{old}."
+        )
     entry = find(model, old)
-    new = new.strip().removeprefix(entry.parent)
+    new = new.removeprefix(entry.parent)
     if not new:
         raise WrapperError(f"Give {old!r} a name that is not empty.")
+    if isinstance(entry.part, Key) and keys.get(new, entry.part).label != entry.part.label:
+        return _joined(model, old, keys[new].label)
     if any(other.path == entry.parent + new and other.part is not entry.part for other in entries(model)):
         raise WrapperError(f"The name {new!r} is taken. Rename or drop that one first.")
 
-    def rename(version: Model, entry: Entry) -> None:
-        _rename_examples(version, entry, new)
+    def rename(_: Model, entry: Entry) -> None:
+        if isinstance(entry.part, Key):
+            entry.part.name, entry.part.joins = new * (new != entry.part.label), ""
+            return
         entry.part.name = new
 
-    return _changed(model, [old], rename)
+    model = _changed(model, [old], rename)
+    if entry.is_learned and not isinstance(entry.part, Key):
+        note_rename(model, _names(entry), new)
+    return model
 
 
-def _rename_examples(model: Model, entry: Entry, new: str | None) -> None:
-    """The stored examples follow a field's name, and go with it if `new` is None."""
+def _with_key(model: Model, label: str) -> Model:
+    model = deepcopy(model)
+    if known := next((key for key in model.keys if key.label == label), None):
+        raise WrapperError(
+            f"The key {label!r} was {'dropped' if known.dropped else f'renamed {known.name!r}'}."
+        )
+    model.keys.append(Key(label))
+    return model
 
-    def visit(values: dict[str, Any], parent: str) -> dict[str, Any]:
-        kept = {}
-        for name, value in values.items():
-            if isinstance(value, list) and entry.parent.startswith(f"{parent}{name}."):
-                value = [visit(row, f"{parent}{name}.") if isinstance(row, dict) else row for row in value]
-            if (key := new if parent + name == entry.path else name) is not None:
-                kept[key] = value
-        return kept
 
-    for page in model.examples:
-        page.values = visit(page.values, "")
+def _joined(model: Model, path: str, label: str) -> Model:
+    def join(version: Model, entry: Entry) -> None:
+        assert isinstance(entry.part, Key)
+        for key in (key for key in version.keys if entry.part.label in (key.label, key.joins)):
+            key.joins, key.name, key.type, key.required = label, "", "text", False
+            key.regex, key.checks = "", []
+
+    return _changed(model, [path], join)
+
+
+def all_renamed(model: Model, names: Mapping[str, str]) -> Model:
+    """Each path is the one before any renaming, so that two names can be swapped."""
+    parents = {path: entry.parent if (entry := _lookup(model, path)) else "" for path in names}
+    for parent in sorted(set(parents.values()), key=len, reverse=True):
+        own = [path for path in names if parents[path] == parent]
+        interim = {path: f"\0{number}" for number, path in enumerate(own) if _lookup(model, path)}
+        for path, name in interim.items():
+            model = renamed(model, path, name)
+        for path in own:
+            model = renamed(model, parent + interim[path] if path in interim else path, names[path])
+    return model
 
 
 def dropped(model: Model, paths: Iterable[str]) -> Model:
     def drop(version: Model, entry: Entry) -> None:
-        _rename_examples(version, entry, None)
-        if isinstance(entry.part, Key):
-            entry.part.dropped = True  # keys are open, so it has to be remembered
-        else:
-            entry.home.remove(entry.part)
+        if isinstance(entry.part, Key):  # keys are open, so it has to be remembered
+            for key in (key for key in version.keys if entry.part.label in (key.label, key.joins)):
+                key.dropped, key.name, key.joins, key.type, key.required = True, "", "", "text", False
+                key.regex, key.checks = "", []
+            return
+        entry.home.remove(entry.part)
 
     paths = list(paths)
     if "content" in paths and model.content and not _lookup(model, "content"):
         model, paths = deepcopy(model), [path for path in paths if path != "content"]
+        note_drop(model, ["content"])
         for version in (model, *model.earlier):
             version.content = None
-    return _changed(model, paths, drop)
+    gone = sorted((find(model, path) for path in paths), key=lambda each: -len(each.parent))  # columns first
+    model = _changed(model, paths, drop)
+    for entry in (each for each in gone if each.is_learned and not isinstance(each.part, Key)):
+        note_drop(model, _names(entry))
+    return model
 
 
 def required(model: Model, paths: Iterable[str], is_required: bool) -> Model:
+    paths = [_own_path(model, path) for path in paths]
     return _changed(model, paths, lambda _, each: setattr(each.part, "required", is_required))
+
+
+def _own_path(model: Model, path: str) -> str:
+    """A label that shares another's name has no settings of its own."""
+    part = find(model, path).part
+    if isinstance(part, Key) and part.joins:
+        return next(f"pairs.{key.name or key.label}" for key in model.keys if key.label == part.joins)
+    return path
+
+
+def _value_rule(model: Model, path: str, what: str) -> Field | Key:
+    part = find(model, _own_path(model, path)).part
+    if isinstance(part, Records):
+        raise WrapperError(f"{path} is a list of records. Give one of its columns {what}: {path}.COLUMN.")
+    return part
+
+
+def _with_setting(model: Model, path: str, name: str, value: object) -> Model:
+    return _changed(model, [_own_path(model, path)], lambda _, each: setattr(each.part, name, value))
 
 
 def typed(model: Model, path: str, kind: str) -> Model:
     if kind not in get_args(ValueType):
         raise WrapperError(f"{kind!r} is no type. The types are {', '.join(get_args(ValueType))}.")
-    if isinstance(find(model, path).part, Records):
-        raise WrapperError(f"{path} is a list of records. Give one of its columns a type: {path}.COLUMN.")
-    return _changed(model, [path], lambda _, each: setattr(each.part, "type", kind))
+    _check_ranges(path, kind, _value_rule(model, path, "a type").checks)
+    return _with_setting(model, path, "type", kind)
+
+
+def with_checks(model: Model, path: str, checks: Iterable[str]) -> Model:
+    """A range replaces the range, and a pattern the pattern. An empty check removes both."""
+    rule = _value_rule(model, path, "a check")
+    kept = {type(parse_check(each)): each for each in rule.checks}
+    for check in map(str.strip, checks):
+        kept = kept | {type(parse_check(check)): check} if check else {}
+    _check_ranges(path, rule.type, kept.values())
+    return _with_setting(model, path, "checks", sorted(kept.values()))
+
+
+def _check_ranges(path: str, kind: str, checks: Iterable[str]) -> None:
+    for check in checks:
+        rule = parse_check(check)
+        if isinstance(rule, Range) and kind.replace("price", "number").split("-")[0] not in ("text", rule.of):
+            raise WrapperError(
+                f"{path} can't be a {kind} and lie in {check}, which is a range of {rule.of}s. "
+                "Change one of them."
+            )
+
+
+def with_regex(model: Model, path: str, regex: str) -> Model:
+    def cut(_: Model, entry: Entry) -> None:
+        assert not isinstance(entry.part, Records)
+        if isinstance(entry.part, Field) and entry.part.own_rule:
+            for locator in entry.part.locators:
+                locator.pattern = regex
+        else:
+            entry.part.regex = regex
+
+    _value_rule(model, path, "a regex")
+    _check_regex(regex)
+    return _changed(model, [_own_path(model, path)], cut)
+
+
+def with_decimal(model: Model, sign: str) -> Model:
+    if sign not in get_args(DecimalSign):
+        raise WrapperError(f"{sign!r} is no decimal separator. Give '.' or ','.")
+    model = deepcopy(model)
+    model.decimal = cast(DecimalSign, sign)
+    return model
 
 
 def defined(
@@ -131,7 +243,8 @@ def defined(
     """With a field, or a column of a list, that the user's own selector gives."""
     if (xpath is None) == (css is None) or not path.strip():
         raise WrapperError(f"Give the field {path!r} a name and either an XPath or a CSS selector.")
-    select = _checked(xpath if xpath is not None else _from_css(css or ""), regex)
+    select = _checked(xpath if xpath is not None else _from_css(css or ""))
+    _check_regex(regex or "")
     # A browser adds <tbody> to tables, so a selector copied from one may have a step too many.
     selects = list(dict.fromkeys([select, re.sub(r"/tbody(?:\[1\])?(?=/)", "", select)]))
     model = deepcopy(model)
@@ -149,9 +262,10 @@ def defined(
         if old and isinstance(old.part, Records):
             raise WrapperError(f"{path} is a list of records. Choose another name, or set {path}.COLUMN.")
         locators: list[Locator] = [BySelector(node, each, pattern=regex or "") for each in selects]
-        field = Field(name, locators, many=many, own_rule=True, xpath=selects[0])
+        field = Field(name, locators, many=many, own_rule=True, css=css or "", xpath=selects[0])
         if old and isinstance(old.part, Field):
-            field.type, field.required = old.part.type, old.part.required
+            field.type, field.required, field.checks = old.part.type, old.part.required, old.part.checks
+            field.overrides = old.is_learned
             home[home.index(old.part)] = field
         else:
             home.append(field)
@@ -168,12 +282,16 @@ def _from_css(css: str) -> str:
         raise WrapperError(f"{css!r} is not a CSS selector that can be used here: {error}.") from error
 
 
-def _checked(xpath: str, regex: str | None) -> str:
+def _checked(xpath: str) -> str:
     try:
         compiled(xpath)(etree.Element("html"))
-        re.compile(regex or "")
     except (etree.XPathError, ValueError) as error:
         raise WrapperError(f"{xpath!r} is not a valid XPath: {error}.") from error
+    return xpath
+
+
+def _check_regex(regex: str) -> None:
+    try:
+        re.compile(regex)
     except re.error as error:
         raise WrapperError(f"{regex!r} is not a valid regular expression: {error}.") from error
-    return xpath

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import msgspec
 from lxml import etree
 
-from wrapper.errors import WrapperFileError
+from wrapper.errors import WrapperError, WrapperFileError
 from wrapper.files import write_atomically
 from wrapper.model import format1
+from wrapper.model.checks import parse_check
 from wrapper.model.locators import BySelector, compiled
-from wrapper.model.rules import FORMAT, Model
+from wrapper.model.rules import FORMAT, Field, Key, Model
 from wrapper.model.template import MAX_TEMPLATE_DEPTH, TABLES, Node
 
 MAX_FILE_BYTES = 64 * 2**20  # wrappers of the largest real pages are under 1 MB
@@ -102,6 +103,7 @@ def loads(data: bytes, name: str) -> Stored:
     try:
         model = msgspec.convert(format1.migrated(plain) if version == 1 else plain, Model)
         _check(model)
+        _check_joins(model)
     except (
         ValueError,
         LookupError,
@@ -110,8 +112,9 @@ def loads(data: bytes, name: str) -> Stored:
         re.error,
         etree.XPathError,
         RecursionError,
+        WrapperError,
     ) as error:
-        raise WrapperFileError(f"{name} is damaged: {error}. {REMEDY}") from error
+        raise WrapperFileError(f"{name} is damaged: {str(error).rstrip('.')}. {REMEDY}") from error
     return Stored(model, plain)
 
 
@@ -134,8 +137,19 @@ def _check(model: Model) -> None:
             re.compile(locator.split)
             if isinstance(locator, BySelector):
                 compiled(locator.xpath)
+    rules: list[Field | Key] = [*model.all_fields(), *model.keys]
+    for rule in rules:
+        re.compile(rule.regex)
+        for check in rule.checks:
+            parse_check(check)
     for earlier in model.earlier:
         _check(earlier)
+
+
+def _check_joins(model: Model) -> None:
+    named = {key.label for key in model.keys if not key.joins}
+    if lost := next((key for key in model.keys if key.joins and key.joins not in named), None):
+        raise ValueError(f"the key {lost.label!r} joins {lost.joins!r}, which has no name of its own")
 
 
 def _check_tree(node: Node, depth: int) -> None:

@@ -11,7 +11,8 @@ from wrapper.page.parse import Parser
 
 FORMAT = 2
 
-ValueType = Literal["text", "number", "price", "date", "date-dmy", "date-mdy"]
+ValueType = Literal["text", "number", "price", "date", "date-dmy", "date-mdy", "duration", "boolean"]
+DecimalSign = Literal["", ".", ","]  # "" leaves it to each number's own form
 
 
 class Field(Part):
@@ -22,9 +23,14 @@ class Field(Part):
     usual: bool = False  # nearly every sample, or row, had it
     required: bool = False
     type: ValueType = "text"
+    regex: str = ""  # the user's, which cuts each value that a learned rule gives
+    checks: list[str] = []  # see `parse_check`
     own_rule: bool = False  # the user wrote its selector
+    css: str = ""  # that selector, if it was CSS
+    overrides: bool = False  # that selector took the place of a learned rule
     form: Form | None = None
     xpath: str = ""  # gave the same values on every sample
+    xpath_regex: str | None = None  # goes with it, if not the first locator's pattern
     samples: list[str] = []  # a few shortened values, for people to recognise it by
 
 
@@ -60,13 +66,17 @@ class Key(Part):
 
     label: str
     name: str = ""  # what the user renamed it to
+    joins: str = ""  # the label of the key under whose name its values are given
     dropped: bool = False
     usual: bool = False
     unique: bool = False  # no sample had the label twice, so it can be looked for all over a page
     required: bool = False
     type: ValueType = "text"
+    regex: str = ""
+    checks: list[str] = []
     form: Form | None = None
     xpath: str = ""
+    xpath_regex: str | None = None
     samples: list[str] = []
 
 
@@ -82,8 +92,17 @@ class TaughtPage(Part):
     """The examples that were given for one page."""
 
     page: str  # its address or the last part of its name
-    digest: str  # of its text, by which it is known under another name
-    values: dict[str, Any]
+    digest: str  # by which it is known under another name
+    values: dict[str, Any]  # under the names of that time; `current_examples` gives today's
+    step: int = 0
+
+
+class Step(Part):
+    """The first learning or an update, and what the user then did to its fields, lists and columns."""
+
+    pages: list[str] = []  # the samples' digests
+    drop: list[str] = []
+    rename: dict[str, str] = {}  # from the path that the step gave, to a name
 
 
 class Model(Part, kw_only=True):
@@ -93,7 +112,10 @@ class Model(Part, kw_only=True):
     name: str
     sample_count: int
     taught: bool = False
+    kind: str = ""  # the kind of page whose fields it was learned with
+    decimal: DecimalSign = ""
     parser: Parser = "lxml"
+    steps: list[Step] = []
     examples: list[TaughtPage] = []
     fields: list[Field] = []
     keys: list[Key] = []

@@ -2,13 +2,14 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from wrapper.errors import LearnError
+from wrapper.model.history import is_rows
 from wrapper.page.visible_text import clean
 
 MAX_NESTING = 8
@@ -50,7 +51,7 @@ class PageName(NamedTuple):
 
 def read_examples(path: Path) -> Examples:
     try:
-        examples = json.loads(path.read_bytes(), parse_float=_Written, object_pairs_hook=_once_each)
+        examples = json.loads(path.read_bytes(), parse_float=Written, object_pairs_hook=_once_each)
     except OSError as error:
         raise LearnError(f"Can't read the examples {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -62,7 +63,7 @@ def read_examples(path: Path) -> Examples:
     return examples
 
 
-class _Written(float):
+class Written(float):
     """A number that remembers its digits."""
 
     def __init__(self, digits: str) -> None:
@@ -128,6 +129,29 @@ def _is_same_path(one: str, other: str) -> bool:
     return os.path.abspath(one) == os.path.abspath(other)
 
 
+def paths_in(values: Mapping[str, Any], parent: str = "") -> Iterator[str]:
+    """The fields and columns that an example or a result names, such as "title" and "offers.price"."""
+    for name, value in values.items():
+        if is_rows(value):
+            yield from dict.fromkeys(path for row in value for path in paths_in(row, f"{parent}{name}."))
+        else:
+            yield f"{parent}{name}"
+
+
+def with_paths(values: Mapping[str, Any], paths: Collection[str], parent: str = "") -> dict[str, Any]:
+    """Only these fields and columns."""
+    kept = {}
+    for name, value in values.items():
+        path = f"{parent}{name}"
+        if path in paths:
+            kept[name] = value
+        elif is_rows(value) and (
+            rows := [own for row in value if (own := with_paths(row, paths, f"{path}."))]
+        ):
+            kept[name] = rows
+    return kept
+
+
 def as_example(given: Mapping[str, Any], where: str, depth: int = 0) -> Example:
     example = Example(names=list(given))
     for name, value in given.items():
@@ -136,11 +160,7 @@ def as_example(given: Mapping[str, Any], where: str, depth: int = 0) -> Example:
         items = value if isinstance(value, list | tuple) else [value]
         if items is value:
             example.lists.add(name)
-        if (
-            items is value
-            and items
-            and all(isinstance(item, Mapping) and "$text" not in item for item in items)
-        ):
+        if is_rows(value):
             example.rows[name] = [as_example(row, where, depth + 1) for row in items]
         else:
             values = [as_value(item, f"{name!r} of {where}") for item in items if item is not None]

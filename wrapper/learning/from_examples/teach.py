@@ -1,10 +1,8 @@
 """From pages and examples to a model."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import PureWindowsPath
 from statistics import fmean
 from typing import Any
 
@@ -23,6 +21,7 @@ from wrapper.learning.from_examples.rows import listed_elements, possible_lists,
 from wrapper.learning.learner import Lesson, read_samples, without_strays
 from wrapper.learning.merge_pages import induce
 from wrapper.learning.prune import prune
+from wrapper.learning.record import taught_pages
 from wrapper.learning.samples import Sample, distinct, strays
 from wrapper.learning.survey import Survey
 from wrapper.learning.widen_lists import find_odd_rows, widen
@@ -31,7 +30,7 @@ from wrapper.model.locators import (
     AtNode,
     pick_of,
 )
-from wrapper.model.rules import FORMAT, Field, Model, Records, TaughtPage
+from wrapper.model.rules import FORMAT, Field, Model, Records
 from wrapper.page.labels import as_label
 from wrapper.page.parse import Element
 from wrapper.page.source import PageLike
@@ -181,6 +180,8 @@ def _teach(survey: Survey, cases: Sequence[Case], parent: str, names: Sequence[s
         for name in names
         if name not in lists
     ]
+    for chooser in choosers:
+        _forget_constants(chooser)
     firsts = _told_apart(choosers)
     for chooser in choosers:
         choice = chooser.choose(firsts.get(chooser))
@@ -190,6 +191,14 @@ def _teach(survey: Survey, cases: Sequence[Case], parent: str, names: Sequence[s
     for name in lists:
         _teach_list(survey, cases, taught, parent, name)
     return taught
+
+
+def _forget_constants(chooser: Chooser) -> None:
+    """What reads the same on every page, while the examples differ, equals one of them by chance."""
+    examples = {tuple(letters(value.text) for value in values) for values in chooser.wanted.values()}
+    if len(examples) > 1:
+        varying = [each for each in chooser.options if any(v != each.values[0] for v in each.values)]
+        chooser.options = varying or chooser.options
 
 
 def _told_apart(choosers: Sequence[Chooser]) -> dict[Chooser, Option]:
@@ -301,16 +310,3 @@ def _forget_values(survey: Survey, model: Model, values: Sequence[str]) -> None:
                     sibling.after = "" if sibling.after == node.label else sibling.after
                 node.label, node.keyed, node.is_key = "", False, False
             node.shape = [feature for feature in node.shape if feature[1:] not in texts or feature[0] != '"']
-
-
-def taught_pages(samples: Sequence[Sample], given: Mapping[int, Mapping[str, Any]]) -> list[TaughtPage]:
-    """Named so that neither the folder that the pages lay in nor their order shows in the file."""
-    return [
-        TaughtPage(
-            sample.document.url or PureWindowsPath(sample.document.page.name or "").name,
-            sample.text_digest,
-            json.loads(json.dumps(given[sample.position], default=dict)),
-        )
-        for sample in samples
-        if sample.position in given
-    ]

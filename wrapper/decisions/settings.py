@@ -1,0 +1,57 @@
+"""What a user sets for one name: a selector, a regex, a type, checks, and whether it is required."""
+
+from collections.abc import Mapping
+
+import msgspec
+
+from wrapper.errors import WrapperError
+from wrapper.model import edit
+from wrapper.model.rules import Field, Key, Model, Records
+
+
+class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    xpath: str | None = None
+    css: str | None = None
+    many: bool = msgspec.field(default=False, name="list")
+    regex: str = ""
+    type: str = "text"
+    check: str | list[str] = []
+    required: bool = False
+
+
+def listed(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
+def settings_of(model: Model) -> dict[str, Settings]:
+    """For each name that has any."""
+    found = {}
+    seen = set()
+    for entry in edit.entries(model):
+        part, settings = entry.part, Settings(required=entry.part.required)
+        if not isinstance(part, Records):
+            settings.type, settings.regex = part.type, part.regex
+            settings.check = part.checks[0] if len(part.checks) == 1 else part.checks
+        if isinstance(part, Field) and part.own_rule:
+            settings.css, settings.xpath = (part.css, None) if part.css else (None, part.xpath)
+            settings.many, settings.regex = part.many, part.locators[0].pattern
+        if settings != Settings():
+            found["pairs." * (isinstance(part, Key) and entry.path in seen) + entry.path] = settings
+        seen.add(entry.path)
+    return found
+
+
+def with_settings(model: Model, fields: Mapping[str, Settings], decimal: str) -> Model:
+    for path, own in fields.items():
+        if own.xpath is not None or own.css is not None:
+            model = edit.defined(model, path, own.xpath, own.css, own.regex, own.many)
+        elif own.many:
+            raise WrapperError(f"{path}: list = true goes with an xpath or a css of your own.")
+        elif own.regex:
+            model = edit.with_regex(model, path, own.regex)
+        if own.type != "text":
+            model = edit.typed(model, path, own.type)
+        if own.check:
+            model = edit.with_checks(model, path, listed(own.check))
+        model = edit.required(model, [path], own.required)
+    return edit.with_decimal(model, decimal)

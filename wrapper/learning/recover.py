@@ -1,0 +1,68 @@
+"""Working out the decisions behind a wrapper of format 1, which recorded no pages and no examples."""
+
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+
+from msgspec.json import encode
+
+from wrapper.errors import LearnError
+from wrapper.extraction.extractor import Extractor
+from wrapper.extraction.to_result import result_of
+from wrapper.learning.learner import learn_from, read_samples
+from wrapper.learning.record import step_of, taught_pages
+from wrapper.learning.update import as_examples, take_names
+from wrapper.model.edit import Entry, entries
+from wrapper.model.rules import Field, Key, Model, Step, TaughtPage
+from wrapper.page.source import PageLike
+
+EXAMPLE_PAGES = 2  # and any further page that shows a field which those lack
+
+
+def recovered(model: Model, pages: Iterable[PageLike]) -> tuple[list[Step], list[TaughtPage], list[str]]:
+    """A step and examples that give what the wrapper reads on these pages, and what the user should know."""
+    extractor = Extractor(model)
+    results = {
+        each: result_of(extractor.read(each.document), typed=False) for each in read_samples(pages, [])
+    }
+    known = {sample: result for sample, result in results.items() if result.status != "mismatch"}
+    if not known:
+        raise LearnError("The wrapper fits none of these pages. Give pages like those it was learned from.")
+    step, samples = step_of(known), list(known)
+    notes = ["This wrapper did not record its samples, so its decisions were worked out from these pages."]
+    if model.taught:
+        given: dict[int, dict[str, object]] = {}
+        for sample, result in known.items():
+            values = as_examples(model, result)
+            if len(given) < EXAMPLE_PAGES or set(values).difference(*given.values()):
+                given[sample.position] = values
+        # The first page's names decide the order of the fields.
+        given = dict(sorted(given.items(), key=lambda each: -len(each[1])))
+        return [step], taught_pages(samples, given), notes
+    lesson = learn_from(samples, model.name, [])
+    fresh = deepcopy(lesson.model)
+    take_names(lesson, model, known)
+    names = {_identity(each): each.part.name for each in _rules(lesson.model)}
+    for entry in _rules(fresh):
+        if any(entry.parent.startswith(f"{path}.") for path in step.drop):
+            continue
+        if _identity(entry) not in names:
+            step.drop.append(entry.path)
+        elif names[_identity(entry)] != entry.part.name:
+            step.rename[entry.path] = names[_identity(entry)]
+    step.drop += ["content"] * bool(fresh.content and not model.content)
+    kept = {each.path for each in _rules(lesson.model)}
+    lost = [
+        each.path for each in _rules(model) if each.path not in kept and not getattr(each.part, "own_rule", 0)
+    ]
+    return [step], [], notes + [f"Learning from them does not find {', '.join(lost)}."] * bool(lost)
+
+
+def _rules(model: Model) -> Iterator[Entry]:
+    return (each for each in entries(model) if not isinstance(each.part, Key))
+
+
+def _identity(entry: Entry) -> bytes:
+    """What a rule is known by under any name."""
+    part = entry.part
+    assert not isinstance(part, Key)
+    return encode(part.locators if isinstance(part, Field) else [part.node, part.path])

@@ -1,0 +1,108 @@
+"""What a wrapper remembers of how it was made, so that it can be fixed and built again.
+
+Examples are stored as they were given. Each step notes what was dropped and renamed after it.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from wrapper.model.rules import Model, Step, TaughtPage
+
+
+def last_step(model: Model) -> Step:
+    """A wrapper of format 1 has no steps, and gets one that names no pages."""
+    if not model.steps:
+        model.steps.append(Step())
+    return model.steps[-1]
+
+
+def learned_path(step: Step, names: list[str]) -> str:
+    """The path that this step gave to what is now called `names`: a list's name, then its column's."""
+    path = ""
+    for name in names:
+        parent = f"{path}." * bool(path)
+        renamed = (old for old, new in step.rename.items() if new == name and _is_child(old, parent))
+        path = next(renamed, parent + name)
+    return path
+
+
+def _is_child(path: str, parent: str) -> bool:
+    return path.startswith(parent) and "." not in path[len(parent) :]
+
+
+def note_rename(model: Model, names: list[str], new: str) -> None:
+    step = last_step(model)
+    path = learned_path(step, names)
+    pairs = (step.rename | {path: new}).items()
+    step.rename = {old: name for old, name in sorted(pairs) if old.rpartition(".")[2] != name}
+
+
+def note_drop(model: Model, names: list[str]) -> None:
+    step = last_step(model)
+    path = learned_path(step, names)
+    step.rename = {old: new for old, new in step.rename.items() if not f"{old}.".startswith(f"{path}.")}
+    step.drop = sorted({path, *(each for each in step.drop if not each.startswith(f"{path}."))})
+
+
+def later_path(model: Model, path: str) -> str | None:
+    """What became of a path that an example named. None if it was dropped."""
+    names = path.split(".")
+    for step in model.steps:
+        paths = [".".join(names[:count]) for count in range(1, len(names) + 1)]
+        if any(each in step.drop for each in paths):
+            return None
+        names = [step.rename.get(each, name) for each, name in zip(paths, names)]
+    return ".".join(names)
+
+
+def edited(values: Mapping[str, Any], step: Step, parent: str = "") -> dict[str, Any]:
+    """One page's examples under the names that they have after the step."""
+    kept = {}
+    for name, value in values.items():
+        if parent + name in step.drop:
+            continue
+        if is_rows(value):
+            value = [row for each in value if (row := edited(each, step, f"{parent}{name}."))]
+            if not value:
+                continue
+        kept[step.rename.get(parent + name, name)] = value
+    return kept
+
+
+def is_rows(value: Any) -> bool:
+    return (
+        isinstance(value, list | tuple)
+        and bool(value)
+        and all(isinstance(each, Mapping) and "$text" not in each for each in value)
+    )
+
+
+def merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    """The examples of one page. A later value replaces an earlier; rows keep the columns it leaves out."""
+    values = {**old, **new}
+    for name in old.keys() & new.keys():
+        if is_rows(old[name]) and is_rows(new[name]):
+            named = {column for row in new[name] for column in row}
+            others = [{key: cell for key, cell in row.items() if key not in named} for row in old[name]]
+            if any(others) and _start_alike(old[name][0], new[name][0]):
+                rows = [mine | dict(theirs) for mine, theirs in zip(others, new[name])]
+                values[name] = rows + list(new[name][len(rows) :])
+    return values
+
+
+def _start_alike(old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
+    shared = old.keys() & new.keys()
+    return len(shared) < 2 or any(old[key] == new[key] for key in shared)
+
+
+def current_examples(model: Model) -> list[TaughtPage]:
+    """All that the user has given, one entry a page, under today's names."""
+    pages: dict[str, TaughtPage] = {}
+    for number, step in enumerate(model.steps or [Step()]):
+        for each in (each for each in model.examples if each.step == number):
+            known = pages.get(each.digest)
+            pages[each.digest] = replace(each, values=merged(known.values if known else {}, each.values))
+        pages = {digest: replace(each, values=edited(each.values, step)) for digest, each in pages.items()}
+    return [each for each in pages.values() if each.values]
