@@ -1,6 +1,6 @@
 """Each folder of cases/ has samples in train/, new pages in test/, and a case.json.
 
-That file has "about", perhaps "examples", and under "expect" the checks for each new page:
+That file has "about", perhaps "examples" and an "update", and under "expect" the checks for each new page:
 
     status                  the statuses that are allowed
     fields, pairs, records  the exact values under these names
@@ -90,6 +90,8 @@ def test_case(case, tmp_path):
     spec = json.loads((case / "case.json").read_bytes())
     wrapper.learn(case / "train", spec.get("examples")).save(tmp_path / "wrapper.json")
     loaded = wrapper.load(tmp_path / "wrapper.json")
+    if update := spec.get("update"):
+        loaded = loaded.update(case / update["dir"], update["examples"])
     for name, checks in spec["expect"].items():
         result = loaded.apply(case / "test" / name)
         assert result.error is None

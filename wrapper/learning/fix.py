@@ -1,38 +1,40 @@
 """Teaching a wrapper some fields anew, while its template and its other rules stay as they are.
 
 The named fields are taught on the given pages, and their places are grafted on to the wrapper's template.
-There are a few ways to combine a new rule with the old one. The first that gives every example, and changes
-no other value on the given pages, is taken.
+There are a few ways to combine a new rule with the old one. Of those that change no other value on the given
+pages, the one that gives most examples is taken.
 """
 
-from collections.abc import Mapping, Sequence
-from copy import deepcopy
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
-
-from msgspec.json import encode
-from msgspec.structs import replace
+from typing import Any, NamedTuple
 
 from wrapper.errors import LearnError
 from wrapper.extraction.extractor import Extractor
 from wrapper.extraction.result import Notice, Result
 from wrapper.extraction.to_result import result_of
 from wrapper.learning.check import differences
+from wrapper.learning.combine_rules import Attempt, Order, Standing
 from wrapper.learning.export_xpath import add_xpaths
 from wrapper.learning.from_examples.examples import paths_in, with_paths
 from wrapper.learning.from_examples.teach import teach_from
-from wrapper.learning.graft import Graft
+from wrapper.learning.learner import Lesson
 from wrapper.learning.samples import Sample
 from wrapper.model import edit
 from wrapper.model.history import merged
-from wrapper.model.locators import Locator, is_page_wide
-from wrapper.model.rules import Field, Key, Model, Records, TaughtPage
-from wrapper.model.value_form import MAX_PATTERNS, Form
+from wrapper.model.locators import UnderLabel
+from wrapper.model.rules import Key, Model, TaughtPage
+from wrapper.page.labels import as_label
+from wrapper.page.parse import Parser
 
 Given = Mapping[int, Mapping[str, Any]]
-REDESIGNED = ("mismatch", "moved", "missing")
-SHOWN_PAGES = 3
+MOVED = ("moved", "missing")  # the warnings that a redesign gives
+
+
+class Shortfall(NamedTuple):
+    examples: int  # that a wrapper does not give
+    doubts: int  # its warnings on the named fields, on the pages with examples
 
 
 @dataclass
@@ -56,25 +58,72 @@ class Fix:
         return merged(self.at_hand.get(position, {}), self.stated.get(position, {}))
 
     def fixed(self, warnings: list[Notice]) -> Model | None:
-        """None if the pages have another layout, which has to be learned."""
+        """None if the wrapper has to be learned again, as for pages of another layout."""
         self._refuse_other_names()
-        if self._is_redesigned():
+        if self._is_redesigned(self.named):
             return None
-        for number, version in enumerate((self.old, *self.old.earlier)):
-            samples = [Sample(s.name, s.position, s.document.parsed_by(version.parser)) for s in self.samples]
-            lesson = teach_from(samples, self._teaching(), self.old.name, [], quick=True)
-            for strict, order in product((True, False), ("safest", "new first", "new only")):
-                model = deepcopy(self.old)
-                stock = (model, *model.earlier)[number]
-                graft = Graft(
-                    stock.template, lesson.model.template, [each.document for each in samples], strict
-                )
-                attempt = _Attempt(self, graft, order)
-                if attempt.merge(stock, lesson.model, "") and self._holds(model):
-                    add_xpaths(stock, samples, only=attempt.changed)
-                    warnings += lesson.warnings + attempt.warnings
-                    return model
-        return None
+        best: tuple[Shortfall, Attempt] | None = None
+        for attempt in self._attempts():
+            after = self._read(attempt.model)
+            if not self._changed_others(after) and (not best or self._shortfall(after) < best[0]):
+                best = self._shortfall(after), attempt
+                if not any(best[0]):
+                    break
+        if best is None or (any(best[0]) and self._is_redesigned(())):
+            return None
+        shortfall, attempt = best
+        if shortfall.examples:  # that is no fault of the graft if the examples contradict each other
+            lesson = self._lesson(self.given, self.samples, self.old.parser)
+            if shortfall.examples > self._shortfall(self._read(lesson.model)).examples:
+                return None
+            attempt.lesson.warnings = lesson.warnings
+        add_xpaths(attempt.stock, attempt.lesson.survey.samples, only=attempt.changed)
+        warnings += attempt.lesson.warnings + attempt.warnings
+        return attempt.model
+
+    def _attempts(self) -> Iterator[Attempt]:
+        """A rule from all examples, then from the new ones alone, for each layout that the wrapper knows."""
+        choices = [(self.given, self.samples)]
+        if any(value for values in self.stated.values() for value in values.values()):
+            own = [each for each in self.samples if each.position in self.stated]
+            choices += [(self.stated, self.samples)] * (self.given != self.stated)
+            choices += [(self.stated, own)] * (own != self.samples)
+        for (given, samples), (number, version) in product(choices, enumerate((self.old, *self.old.earlier))):
+            lesson = self._lesson(given, samples, version.parser)
+            if self._takes_a_value_for_a_label(lesson.model):
+                continue
+            for order, strict in product(Order, (True, False)):
+                attempt = Attempt(self.old, number, lesson, self._standing, order, strict)
+                if attempt.merge(attempt.stock, lesson.model, ""):
+                    yield attempt
+
+    def _takes_a_value_for_a_label(self, taught: Model) -> bool:
+        """In two versions of one page, or in a single page, a title looks as constant as a label."""
+        fields = (result.fields for result in self.known.values())
+        values = {as_label(value) for each in fields for value in each.values() if isinstance(value, str)}
+        locators = (each for field in taught.all_fields() for each in field.locators)
+        return any(isinstance(each, UnderLabel) and each.label in values for each in locators)
+
+    def _lesson(self, given: Given, pages: Sequence[Sample], parser: Parser) -> Lesson:
+        samples = [Sample(each.name, each.position, each.document.parsed_by(parser)) for each in pages]
+        return teach_from(samples, self._with_a_value(given), self.old.name, [], quick=True)
+
+    def accept_relearned(self, model: Model, warnings: list[Notice]) -> None:
+        """Unless the layout is new, a wrapper that was learned again must read the other values as it did."""
+        if self._is_redesigned(()):
+            return
+        names = ", ".join(self.named)
+        if changed := self._changed_others(self._read(model), with_warnings=False):
+            raise LearnError(
+                f"No rule gives the examples for {names} and leaves the other values on {changed.name} as "
+                "they are. Add one of the earlier samples, give example rows with all their columns, "
+                "or set the value with edit --css."
+            )
+        message = (
+            f"{names} could not be changed alone, so every field was learned again from these pages. "
+            "Run diff with the old and the new wrapper on some other pages."
+        )
+        warnings.append({"code": "relearned", "field": None, "message": message})
 
     def _refuse_other_names(self) -> None:
         for entry in (each for each in edit.entries(self.old) if each.path in self.named):
@@ -84,23 +133,27 @@ class Fix:
                     f"edit --rename pairs.LABEL={entry.path}; or teach the value under another name."
                 )
 
-    def _is_redesigned(self) -> bool:
-        """Have values moved that the examples don't name?"""
-        return any(
-            each["code"] in REDESIGNED and each["field"] not in self.named
-            for sample, result in self.known.items()
-            if result.status != "mismatch" or sample.position in self.stated
-            for each in result.warnings
-        )
+    def _is_redesigned(self, apart_from: Collection[str]) -> bool:
+        """Is a page with examples of another template, or have most values on a page moved?"""
+        aside = {path.partition(".")[0] for path in apart_from}
+        own = {each.name for each in self.old.fields if each.own_rule}
+        for sample, result in self.known.items():
+            if result.status == "mismatch" and sample.position in self.stated:
+                return True
+            read = {name for name, value in (result.fields | result.records).items() if value}
+            moved = {each["field"] for each in result.warnings if each["code"] in MOVED} - aside
+            if len(moved) > len(read - moved - aside - own):
+                return True
+        return False
 
-    def _teaching(self) -> Given:
+    def _with_a_value(self, given: Given) -> Given:
         """If the examples only say where a field is absent, the old rule shows it on the other pages."""
-        shown = {name for values in self.given.values() for name, value in values.items() if value}
-        lacking = [name for values in self.given.values() for name in values if name not in shown]
-        teaching = dict(self.given)
+        shown = {name for values in given.values() for name, value in values.items() if value}
+        lacking = [name for values in given.values() for name in values if name not in shown]
+        teaching = {position: values for position, values in given.items() if values}
         for sample, result in self.known.items():
             if read := {name: result.fields[name] for name in lacking if result.fields.get(name)}:
-                teaching[sample.position] = read | dict(self.given.get(sample.position, {}))
+                teaching[sample.position] = read | dict(given.get(sample.position, {}))
         if not any(value for values in teaching.values() for value in values.values()):
             raise LearnError(
                 f"The examples only say where {lacking[0]} is absent. Give a page that has it too, "
@@ -112,130 +165,47 @@ class Fix:
         example = with_paths(self.given.get(sample.position, {}), [path])
         return list(differences(example, [result], sample.document))
 
-    def _holds(self, model: Model) -> bool:
+    def _read(self, model: Model) -> dict[Sample, Result]:
         extractor = Extractor(model)
-        for sample, before in self.known.items():
-            after = result_of(extractor.read(sample.document), typed=False)
-            if any(self.faults(after, sample, path) for path in self.named):
-                return False
-            if self._rest(before) != self._rest(after):
-                return False
-            if sample.position in self.given and any(each["code"] in REDESIGNED for each in after.warnings):
-                return False
-        return True
+        return {sample: result_of(extractor.read(sample.document), typed=False) for sample in self.known}
 
-    def _rest(self, result: Result) -> object:
-        """All that must not change."""
-        values = result.fields | result.records
-        others = [
-            path
-            for path in paths_in(values)
-            if not any(f"{each}.".startswith(f"{path}.") for each in self.named)
-        ]
-        problems = {(each["field"], each["code"]) for each in result.warnings if each["field"] in others}
-        return with_paths(values, others), result.pairs, result.content, problems
-
-
-class _Attempt:
-    """One way to put the taught rules into a copy of the wrapper."""
-
-    def __init__(self, fix: Fix, graft: Graft, order: str) -> None:
-        self.fix, self.graft, self.order = fix, graft, order
-        self.changed: list[Field | Records] = []
-        self.warnings: list[Notice] = []
-
-    def merge(self, old: Model | Records, new: Model | Records, parent: str) -> bool:
-        """False if a list's rows are others than before, so that its other columns would be lost."""
-        (fields, lists), (new_fields, new_lists) = _parts(old), _parts(new)
-        for field in new_fields:
-            previous = next((each for each in fields if each.name == field.name), None)
-            if any(each.name == field.name for each in lists):
-                return False
-            if previous is None:
-                position = sum(not each.own_rule or each.overrides for each in fields)
-                fields.insert(position, self.graft.field(field))
-                self.changed.append(fields[position])
-            elif not self._is_right(parent + field.name):
-                self._combine(previous, field, parent + field.name)
-        for records in new_lists:
-            known = next((each for each in lists if each.name == records.name), None)
-            if any(each.name == records.name for each in fields):
-                raise LearnError(
-                    f"{parent}{records.name} is a field. Drop it first, or give the list another name."
-                )
-            if known is None:
-                lists.append(self.graft.records(records))
-                for inner in lists[-1].walk():
-                    self.changed += [inner, *inner.columns]
-            elif known.path != records.path or not self.merge(known, records, f"{parent}{records.name}."):
-                return False
-        return True
-
-    def _is_right(self, path: str) -> bool:
-        return not any(self.fix.faults(result, sample, path) for sample, result in self.fix.known.items())
-
-    def _combine(self, old: Field, taught: Field, path: str) -> None:
-        fix = self.fix
-        if old.own_rule:
-            raise LearnError(
-                f"{path} is set by your own selector. Change it with edit, or drop it and then teach it."
-            )
-        placed = [each for each in taught.locators if not is_page_wide(each)]
-        # Behind a selector that finds nothing, the old place would count as restyled and give no value.
-        new = self.graft.field(replace(taught, locators=placed or taught.locators))
-        untried = [each for each in fix.absent if _shows(each.values, path)]
-        is_wrong = any(
-            fix.faults(result, sample, path) and _has_value(result, path)
-            for sample, result in fix.known.items()
+    def _shortfall(self, results: Mapping[Sample, Result]) -> Shortfall:
+        shown = [(sample, result) for sample, result in results.items() if sample.position in self.given]
+        return Shortfall(
+            sum(len(self.faults(result, sample, path)) for sample, result in shown for path in self.named),
+            sum(self._is_named(each["field"] or "") for _, result in shown for each in result.warnings),
         )
-        is_settled = not untried and sum(_shows(values, path) for values in fix.given.values()) > 1
-        can_share = bool(old.locators) and not (old.joined or new.joined)
-        if self.order == "safest" and can_share and not is_wrong:
-            old.locators = _distinct([*old.locators, *new.locators])
-            untried = []
-        elif can_share and (self.order == "new first" or (self.order == "safest" and not is_settled)):
-            old.locators = _distinct([*new.locators, *old.locators])
-        else:
-            old.locators, old.joined, old.samples = new.locators, new.joined, new.samples
-        old.many, old.usual = old.many or new.many, old.usual and new.usual
-        old.form = _both_forms(old.form, new.form)
-        self.changed.append(old)
-        if untried:
-            pages = ", ".join(each.page or "a page with no name" for each in untried[:SHOWN_PAGES])
-            message = (
-                f"{path}: its new rule comes first, and could not be tried on the earlier examples "
-                f"({pages}). Give those pages too, or run check on them."
-            )
-            self.warnings.append({"code": "untried", "field": path, "message": message})
 
+    def _is_named(self, path: str) -> bool:
+        return any(f"{each}.".startswith(f"{path}.") for each in self.named)
 
-def _parts(holder: Model | Records) -> tuple[list[Field], list[Records]]:
-    return (holder.fields, holder.records) if isinstance(holder, Model) else (holder.columns, holder.nested)
+    def _changed_others(self, results: Mapping[Sample, Result], with_warnings: bool = True) -> Sample | None:
+        """The first page on which a value that the examples don't name has changed, or has a new warning."""
+        for sample, before in self.known.items():
+            after = results[sample]
+            known = {(each["field"], each["code"]) for each in before.warnings}
+            new = {(each["field"], each["code"]) for each in after.warnings} - known
+            if self._others(before) != self._others(after) or (
+                with_warnings and not all(self._is_named(path or "") for path, _ in new)
+            ):
+                return sample
+        return None
+
+    def _others(self, result: Result) -> object:
+        values = result.fields | result.records
+        paths = [path for path in paths_in(values) if not self._is_named(path)]
+        return with_paths(values, paths), result.pairs, result.content
+
+    def _standing(self, path: str) -> Standing:
+        failed = [result for sample, result in self.known.items() if self.faults(result, sample, path)]
+        untried = [each for each in self.absent if _shows(each.values, path)]
+        return Standing(
+            is_right=not failed,
+            is_wrong=any(result.fields.get(path) for result in failed),  # a column may only have gaps
+            is_settled=not untried and sum(_shows(each, path) for each in self.given.values()) > 1,
+            untried=untried,
+        )
 
 
 def _shows(values: Mapping[str, Any], path: str) -> bool:
     return any(with_paths(values, [path]).values())
-
-
-def _has_value(result: Result, path: str) -> bool:
-    """Did the old rule give something here? For a column, empty cells may be the only fault."""
-    return "." not in path and bool(result.fields.get(path))
-
-
-def _distinct(locators: Sequence[Locator]) -> list[Locator]:
-    kept: dict[bytes, Locator] = {}
-    for each in locators:
-        kept.setdefault(encode(replace(each, context=None)), each)
-    return list(kept.values())
-
-
-def _both_forms(old: Form | None, new: Form | None) -> Form | None:
-    if old is None or new is None:
-        return old or new
-    patterns = list(dict.fromkeys([*new.patterns[: MAX_PATTERNS // 2], *old.patterns]))[:MAX_PATTERNS]
-    return Form(
-        sorted(patterns, key=lambda each: (len(each), each)),
-        min(old.shortest, new.shortest),
-        max(old.longest, new.longest),
-        old.kind * (old.kind == new.kind),
-    )

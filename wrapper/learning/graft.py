@@ -16,7 +16,8 @@ from wrapper.page.parse import Document
 class Graft:
     """Changes `stock`. Two places are the same if they hold the same part of some page.
 
-    With `strict` they must also have the same marks, so that `.price.sale` does not pass for `.price`.
+    With `strict` they must also have the same marks and parts,
+    so that `.price.sale` does not pass for `.price`.
     """
 
     def __init__(self, stock: Node, scion: Node, documents: Sequence[Document], strict: bool) -> None:
@@ -63,7 +64,12 @@ class Graft:
 
     def _same(self, node: Node, around: Node) -> Node | None:
         alike = (each for each in around.children if self._share_a_part(each, node) and each.tag == node.tag)
-        return next((each for each in alike if not self.strict or _marked_alike(each, node)), None)
+        return next((each for each in alike if not self.strict or self._stands_for(each, node)), None)
+
+    def _stands_for(self, ours: Node, theirs: Node) -> bool:
+        """A place with children is shared by the other fields, and is known by those."""
+        has_its_marks = set(theirs.marks) <= set(ours.marks) and bool(theirs.marks) == bool(ours.marks)
+        return bool(ours.children) or (has_its_marks and self.theirs[theirs.id] <= self.ours[ours.id])
 
     def _share_a_part(self, ours: Node, theirs: Node) -> bool:
         return not self.ours.get(ours.id, set()).isdisjoint(self.theirs[theirs.id])
@@ -94,10 +100,3 @@ def _spots(template: Node, documents: Sequence[Document]) -> dict[int, set[objec
     return {
         node.id: {spot(item) for scope in scopes for item in scope.at(node.id)} for node in template.walk()
     }
-
-
-def _marked_alike(ours: Node, theirs: Node) -> bool:
-    """A place with children is shared by the other fields, and is known by those."""
-    return bool(ours.children) or (
-        set(theirs.marks) <= set(ours.marks) and bool(theirs.marks) == bool(ours.marks)
-    )

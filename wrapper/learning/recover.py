@@ -8,9 +8,9 @@ from msgspec.json import encode
 from wrapper.errors import LearnError
 from wrapper.extraction.extractor import Extractor
 from wrapper.extraction.to_result import result_of
+from wrapper.learning.keep_names import as_examples, take_names
 from wrapper.learning.learner import learn_from, read_samples
 from wrapper.learning.record import step_of, taught_pages
-from wrapper.learning.update import as_examples, take_names
 from wrapper.model.edit import Entry, entries
 from wrapper.model.rules import Field, Key, Model, Step, TaughtPage
 from wrapper.page.source import PageLike
