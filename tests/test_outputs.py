@@ -75,3 +75,36 @@ def test_fill_rates(site, run):
     Path("pages/0.html").write_text(book(0).replace('<p class="author">Ann</p>', ""), "utf-8")
     assert "75% filled: author" in run("apply", "books.json", "pages", "--min-fill", "0.75").stderr
     assert "80%: author" in run("apply", "books.json", "pages", "--min-fill", "0.8", code=1).stderr
+
+
+@pytest.mark.parametrize("name", ["out.db", "out.parquet"])
+def test_a_huge_integer_keeps_its_digits_and_costs_no_row(site, run, name):
+    huge = "123456789012345678901234567"
+    Path("pages/1.html").write_text(book(1).replace("217", huge), "utf-8")
+    run("edit", "books.json", "--css", "size=td", "--type", "size=number")
+    run("apply", "books.json", "pages", "-o", name)
+    table = READERS[name](name)
+    assert list(table["size"]) == [200, float(huge), 234, 251]
+    assert list(table["size.exact"].fillna("")) == ["", huge, "", ""]
+
+
+@pytest.mark.parametrize("name", ["out.db", "out.parquet"])
+def test_a_huge_integer_under_a_key_or_in_a_price(site, run, name):
+    run("learn", "pages", "-o", "w.json")
+    Path("pages/1.html").write_text(book(1).replace("217", "9" * 20).replace("12.50", "8" * 20), "utf-8")
+    run("edit", "w.json", "--type", "Pages=number", "--type", "price=price")
+    run("apply", "w.json", "pages", "-o", name)
+    row = READERS[name](name).iloc[1]
+    assert "9" * 20 in str(row["Pages.exact"]) and row["price.amount.exact"] == "8" * 20
+
+
+@pytest.mark.parametrize("name", ["out.db", "out.parquet", "out.csv"])
+def test_booleans_and_durations_in_tables(site, run, name):
+    for index, word in enumerate(["Yes", "No", "Yes", "No"]):
+        Path(f"pages/{index}.html").write_text(book(index).replace("English", f"{word}, 90 min"), "utf-8")
+    for field, regex, kind in (("signed", r"^\w+", "boolean"), ("time", r"\d.*", "duration")):
+        rule = ["--xpath", f"{field}=//tr[2]/td", "--regex", f"{field}={regex}", "--type", f"{field}={kind}"]
+        run("edit", "books.json", *rule)
+    run("apply", "books.json", "pages", "-o", name)
+    table = READERS[name](name)
+    assert (list(table["signed"]), table["time"][0]) == ([True, False, True, False], "PT1H30M")

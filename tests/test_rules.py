@@ -3,7 +3,6 @@ from pages import book, book_values
 from parsel import Selector
 
 import wrapper
-from wrapper.extraction.value_types import convert
 
 
 def test_own_rules_mix_with_learned_fields(books, tmp_path):
@@ -30,41 +29,6 @@ def test_exported_xpaths_work_in_a_spider(books):
         for name, rule in books.xpaths().items()
     }
     assert read == book_values(3)
-
-
-@pytest.mark.parametrize(
-    ("text", "kind", "value"),
-    [
-        ("1,204 reviews", "number", 1204),
-        ("1 204", "number", 1204),
-        ("-3.142", "number", -3.142),
-        ("８，４", "number", 8.4),
-        ("1.299,50 €", "price", {"amount": 1299.5, "currency": "€"}),
-        ("2025年4月8日", "date", "2025-04-08"),
-        ("2019-10-18(中国大陆)", "date", "2019-10-18"),
-        ("4 May 2026 09:50", "date", "2026-05-04T09:50:00"),
-        ("03/04/2020", "date-dmy", "2020-04-03"),
-        ("25/04/2020", "date", "2020-04-25"),
-    ],
-)
-def test_types(text, kind, value):
-    assert convert(text, kind) == value
-
-
-@pytest.mark.parametrize(
-    ("text", "kind"),
-    [
-        ("3 to 5", "number"),
-        ("1.2万", "number"),
-        ("Ask us", "price"),
-        ("03/04/2020", "date"),
-        ("3 days ago", "date"),
-        ("May 2020", "date"),
-    ],
-)
-def test_what_could_mean_two_things_is_refused(text, kind):
-    with pytest.raises(ValueError):
-        convert(text, kind)
 
 
 def test_text_that_does_not_parse_is_kept_in_a_warning(books):

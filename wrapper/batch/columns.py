@@ -17,9 +17,10 @@ class Column(NamedTuple):
     name: str
     part: str  # of a result: "fields", "pairs", "records", "row", or "" for the result itself
     key: str
-    kind: str = "text"  # or "number", or "json"
+    kind: str = "text"  # or "number", "boolean" or "json"
     many: bool = False
     member: str = ""  # of a price
+    exact: bool = False  # it has the digits of another column's integers that a double would round
 
 
 def check_list(models: Sequence[Model], name: str) -> None:
@@ -36,6 +37,7 @@ class Table:
         self, models: Sequence[Model], records: str | None, results: Iterable[dict[str, Any]]
     ) -> None:
         self.records = records
+        self.limit: int | None = None
         columns = [Column(key, "", key, "number" if key == "fit" else "text") for key in ABOUT_THE_PAGE]
         if records:
             for each in (each for model in models for each in model.records if each.name == records):
@@ -45,6 +47,20 @@ class Table:
             columns += _page_columns(models, results)
         self.columns = _named(columns, records or "")
         self.keys = {column.key for column in self.columns if column.part == "pairs"}
+
+    def fit_numbers(self, results: Iterable[dict[str, Any]], limit: int) -> None:
+        """Integers beyond `limit` become doubles, and a further column keeps their digits as text."""
+        numeric = [(at, column) for at, column in enumerate(self.columns) if column.kind == "number"]
+        large = {column for row in self.rows(results) for at, column in numeric if _is_beyond(row[at], limit)}
+        exact = [
+            each._replace(name=f"{each.name}.exact", kind="text", exact=True)
+            for _, each in numeric
+            if each in large
+        ]
+        self.columns, self.limit = (
+            _named([*self.columns, *exact], self.records or ""),
+            limit if large else None,
+        )
 
     def rows(self, results: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
         for result in results:
@@ -56,7 +72,26 @@ class Table:
             # A page that failed keeps a row, so that it isn't taken for one with an empty list.
             for row in rows or [{}] * (result["status"] != "ok"):
                 parts: dict[str, Any] = page | {"": page, "row": row}
-                yield [_cell(parts[column.part].get(column.key), column) for column in self.columns]
+                cells = [_cell(parts[column.part].get(column.key), column) for column in self.columns]
+                if self.limit:
+                    cells = [_fitted(cell, column, self.limit) for cell, column in zip(cells, self.columns)]
+                yield cells
+
+
+def _is_beyond(value: Any, limit: int) -> bool:
+    if isinstance(value, list):
+        return any(_is_beyond(each, limit) for each in value)
+    return isinstance(value, int) and abs(value) > limit
+
+
+def _fitted(value: Any, column: Column, limit: int) -> Any:
+    if not (column.exact or column.kind == "number"):
+        return value
+    if not _is_beyond(value, limit):
+        return None if column.exact else value
+    if isinstance(value, list):
+        return [_fitted(each, column, limit) for each in value]
+    return str(value) if column.exact else float(value)
 
 
 def _cell(value: Any, column: Column) -> Any:
@@ -76,11 +111,16 @@ def _columns(field: Field, part: str) -> list[Column]:
 
 
 def _kind(value_type: str) -> str:
-    return {"number": "number", "price": "json"}.get(value_type, "text")
+    return {"number": "number", "boolean": "boolean", "price": "json"}.get(value_type, "text")
 
 
 def _page_columns(models: Sequence[Model], results: Iterable[dict[str, Any]]) -> list[Column]:
-    known = {key.name or key.label: key.type for model in models for key in model.keys if not key.dropped}
+    known = {
+        key.name or key.label: key.type
+        for model in models
+        for key in model.keys
+        if not (key.dropped or key.joins)
+    }
     new: Counter[str] = Counter()
     extras: set[str] = set()
     for result in results:

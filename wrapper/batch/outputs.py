@@ -1,6 +1,7 @@
 """Writing finished results in the format that the output's name asks for."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
@@ -20,6 +21,8 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 SQLITE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
 SUFFIXES = (*JSON_SUFFIXES, ".csv", *SQLITE_SUFFIXES, ".parquet")
 PARQUET_ROWS = 2000  # held in memory at a time
+MAX_INTEGER = dict.fromkeys(SQLITE_SUFFIXES, 2**63 - 1) | {".parquet": 2**53}  # Parquet's numbers are doubles
+LONG_INTEGER = re.compile(rb"[:,\[]-?\d{16}")  # in a line of JSON; only such lines can be beyond those
 
 Rows = Iterator[list[Any]]
 
@@ -55,6 +58,9 @@ def write(
             _write_json(draft, as_lines(lines(), models, records), as_array=suffix == ".json")
             return
         table = Table(models, records, map(msgspec.json.decode, lines()))
+        if suffix in MAX_INTEGER:
+            long = filter(LONG_INTEGER.search, lines())
+            table.fit_numbers(map(msgspec.json.decode, long), MAX_INTEGER[suffix])
         rows = table.rows(map(msgspec.json.decode, lines()))
         if suffix in SQLITE_SUFFIXES:
             _write_sqlite(draft, path, records or "pages", table.columns, rows)
@@ -81,8 +87,8 @@ def _write_csv(path: Path, columns: Sequence[Column], rows: Rows) -> None:
         if column.kind == "json":
             return _json(value)
         if isinstance(value, list):
-            return " | ".join("" if each is None else str(each) for each in value)
-        return value
+            return " | ".join("" if each is None else str(cell(each, column)) for each in value)
+        return _json(value) if isinstance(value, bool) else value
 
     write_csv(path, (column.name for column in columns), (map(cell, row, columns) for row in rows))
 
@@ -92,7 +98,10 @@ def _write_sqlite(draft: Path, path: Path, table: str, columns: Sequence[Column]
         return '"' + name.replace('"', '""') + '"'
 
     packed = [column.many or column.kind == "json" for column in columns]
-    kinds = ["NUMERIC" if column.kind == "number" and not column.many else "TEXT" for column in columns]
+    kinds = [
+        {"number": "NUMERIC", "boolean": "BOOLEAN"}.get("text" if column.many else column.kind, "TEXT")
+        for column in columns
+    ]
     declared = ", ".join(f"{quoted(column.name)} {kind}" for column, kind in zip(columns, kinds))
     try:
         with closing(sqlite3.connect(draft, isolation_level=None)) as database:
@@ -113,7 +122,7 @@ def _write_parquet(path: Path, columns: Sequence[Column], rows: Rows) -> None:
     import pyarrow.parquet
 
     def kind(column: Column) -> Any:
-        plain = pyarrow.float64() if column.kind == "number" else pyarrow.string()
+        plain = {"number": pyarrow.float64(), "boolean": pyarrow.bool_()}.get(column.kind, pyarrow.string())
         return pyarrow.list_(plain) if column.many and column.kind != "json" else plain
 
     schema = pyarrow.schema([(column.name, kind(column)) for column in columns])

@@ -1,9 +1,10 @@
-"""How a batch went: pages by status, and how often each name had a value."""
+"""How a batch went: pages by status, how often each name had a value, and what was unlike the samples."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from wrapper.batch.unusual import Watch
 from wrapper.model.rules import Model
 
 SHOWN_PROBLEMS = 5
@@ -27,6 +28,7 @@ class Tally:
         self._rows: Counter[tuple[str, str]] = Counter()
         self._cells: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self._keys = {key.name or key.label for model in models for key in model.keys}
+        self._watches = {model.name: Watch(model) for model in models}
 
     def add(self, result: dict[str, Any]) -> None:
         status, wrapper = result["status"], result["wrapper"]
@@ -38,6 +40,8 @@ class Tally:
             )
         if status in ("ok", "drifted"):
             self._read[wrapper] += 1
+            if watch := self._watches.get(wrapper):
+                watch.add(result, result["source"] or f"page {self.statuses.total() - 1}")
             self._filled.update(
                 [
                     (wrapper, part, name)
@@ -53,12 +57,21 @@ class Tally:
                     [key for row in rows for key, value in row.items() if value or value == 0]
                 )
 
+    def notices(self) -> Iterator[str]:
+        """A line for each value whose fill or form differs plainly from the samples'."""
+        for name, watch in self._watches.items():
+            yield from (f"{name}: " * (len(self.models) > 1) + each for each in watch.notices())
+
     def fills(self) -> Iterator[Fill]:
         """Of the pages that were read; for a list's column, of its rows."""
         for model in (model for model in self.models if self._read[model.name]):
             names = [
                 *(("fields", field.name, field.usual or model.taught) for field in model.fields),
-                *(("pairs", key.name or key.label, key.usual) for key in model.keys if not key.dropped),
+                *(
+                    ("pairs", key.name or key.label, key.usual)
+                    for key in model.keys
+                    if not (key.dropped or key.joins)
+                ),
                 *(("records", each.name, model.taught or each is model.records[0]) for each in model.records),
                 *[("", "content", True)] * bool(model.content),
             ]

@@ -8,11 +8,11 @@ from itertools import chain
 from wrapper.extraction.figures import settle_figures
 from wrapper.extraction.outline import MAIN_HEADINGS
 from wrapper.extraction.result import Result
-from wrapper.extraction.value_types import DATE_IN_TEXT
 from wrapper.page.declared import Item, declared_items, main_items
 from wrapper.page.parse import Document
 from wrapper.page.visible_text import attribute_of, clean, text_of
 
+DATE_IN_TEXT = re.compile(r"\d{4}\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d\d?日?(?:[ T]?\d\d?:\d\d(?::\d\d)?)?")
 DECLARED = {
     "title": ("headline", "name", "og:title", "itemreviewed"),
     "author": ("author", "creator", "article:author"),

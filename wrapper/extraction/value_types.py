@@ -1,81 +1,49 @@
-"""Text as a number, a price or a date. What could mean two things is refused."""
+"""Text as a value of one of the types in docs/types.md: the right value, or none."""
 
-import re
-import unicodedata
-from datetime import datetime
-from decimal import Decimal
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
+from wrapper.extraction.typed.amounts import read_number, read_price
+from wrapper.extraction.typed.dates import read_date
+from wrapper.extraction.typed.durations import read_duration
+from wrapper.extraction.typed.numbers import normalized
 from wrapper.model.rules import ValueType
 
-NUMBER = re.compile(r"([-−]?)\s?(\.?\d(?:[\d.,'’]|\s(?=\d{3}\b))*)")
-MULTIPLIER = re.compile(r"\d\s?(?:[万萬億亿千百]|[kKMB]\b|(?i:thousand|million|billion)\b)")
-NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d\d?)[./-](\d\d?)[./-]\d{2,4}(?!\d)")
-DATE_IN_TEXT = re.compile(r"\d{4}\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d\d?日?(?:[ T]?\d\d?:\d\d(?::\d\d)?)?")
-MAX_TYPED_CHARS = 200
+MAX_TYPED_CHARS = 200  # a longer text is prose, whatever numbers it holds
+BOOLEANS = dict.fromkeys(
+    "true,yes,y,1,on,✓,✔,☑,✅,ja,oui,sí,si,sì,sim,tak,ano,evet,да,是,有,はい,あり,예,네,있음,"
+    "available,in stock,instock".split(","),
+    True,
+) | dict.fromkeys(
+    "false,no,n,0,off,✗,✘,✕,✖,❌,nein,non,não,nee,nej,nie,ne,hayır,нет,否,无,無,いいえ,なし,아니요,아니오,없음,"
+    "unavailable,not available,out of stock,outofstock,not in stock,sold out,soldout".split(","),
+    False,
+)
 
 
 def convert(text: str, kind: ValueType, decimal: str = "") -> Any:
-    """Raises ValueError, with the reason, if the text is not one such value."""
-    text = unicodedata.normalize("NFKC", text)
+    """Raises ValueError, with the reason, if the text is not one such value.
+
+    `decimal` is the site's decimal separator, or "" to go by each number's own form.
+    """
+    if kind == "text":
+        return text
     if len(text) > MAX_TYPED_CHARS:
         raise ValueError("it is too long")
-    if kind in ("number", "price") and MULTIPLIER.search(text):
-        raise ValueError("it is abbreviated")
-    return _number(text) if kind == "number" else _price(text) if kind == "price" else _date(text, kind)
+    text = normalized(text)
+    if kind == "boolean":
+        return _boolean(text)
+    if kind.startswith("date"):
+        return _date(text, kind.partition("-")[2])
+    return {"number": read_number, "price": read_price, "duration": read_duration}[kind](text, decimal)
 
 
-def _plain(amount: Decimal | None) -> int | float:
-    if amount is None:
-        raise ValueError("it holds no number")
-    return int(amount) if amount == amount.to_integral_value() else float(amount)
+_date = lru_cache(maxsize=4096)(read_date)  # the rows of a list share few dates
 
 
-def _number(text: str) -> int | float:
-    from price_parser.parser import parse_number
-
-    found = list(NUMBER.finditer(text))
-    if len(found) != 1:
-        raise ValueError("it holds several numbers" if found else "it holds no number")
-    sign, digits = found[0][1], re.sub(r"[\s'’]", "", found[0][2]).rstrip(".,")
-    # One full stop is a decimal point, as in 3.142; the price parser would take it for a thousands sign.
-    number = _plain(parse_number(digits, "." if digits.count(".") == 1 and "," not in digits else None))
-    return -number if sign and not text[: found[0].start()][-1:].isalnum() else number
-
-
-def _price(text: str) -> dict[str, Any]:
-    from price_parser import Price
-
-    price = Price.fromstring(text)
-    sign = -1 if re.match(r"\D{0,3}[-−]\D{0,3}\d", text) else 1
-    return {"amount": sign * _plain(price.amount), "currency": price.currency}
-
-
-@cache
-def _date_parser(order: str) -> Any:
-    from dateparser.date import DateDataParser
-
-    # "3 days ago" means nothing without the day on which the page was saved.
-    settings: Any = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"], "RETURN_TIME_AS_PERIOD": True}
-    return DateDataParser(settings=settings | ({"DATE_ORDER": order} if order else {}))
-
-
-def _date(text: str, kind: ValueType) -> str:
-    order = kind.removeprefix("date").lstrip("-").upper()
-    if numeric := NUMERIC_DATE.search(text):
-        first, second = int(numeric[1]), int(numeric[2])
-        if not order and first != second and max(first, second) <= 12:
-            raise ValueError("day and month could be either way round; use date-dmy or date-mdy")
-        order = order or ("DMY" if first > 12 else "MDY")
-    inner = DATE_IN_TEXT.findall(text)
-    for attempt in (text, *inner * (len(inner) == 1)):
-        found = _date_parser("YMD" if inner else order).get_date_data(attempt)
-        moment: datetime | None = found.date_obj
-        if moment:
-            return (
-                moment.isoformat()
-                if found.period == "time" or re.search(r"\d:\d\d", attempt)
-                else moment.date().isoformat()
-            )
-    raise ValueError("it is no whole date")
+def _boolean(text: str) -> bool:
+    word = text.lower().strip(".! \ufe0f")
+    word = word.rpartition("schema.org/")[2]
+    if word not in BOOLEANS:
+        raise ValueError("it is no word for yes or no")
+    return BOOLEANS[word]

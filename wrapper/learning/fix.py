@@ -83,7 +83,7 @@ class Fix:
 
     def _attempts(self) -> Iterator[Attempt]:
         """A rule from all examples, then from the new ones alone, for each layout that the wrapper knows."""
-        choices = [(self.given, self.samples)]
+        choices: list[tuple[Given, list[Sample]]] = [(self.given, self.samples)]
         if any(value for values in self.stated.values() for value in values.values()):
             own = [each for each in self.samples if each.position in self.stated]
             choices += [(self.stated, self.samples)] * (self.given != self.stated)
