@@ -34,6 +34,12 @@ class Handler(BaseHTTPRequestHandler):
             for piece in [body] if isinstance(body, bytes) else body:
                 self.wfile.write(piece)
 
+    def do_POST(self):
+        self.sent = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        self.do_GET()
+
+    do_DELETE = do_POST
+
     def log_message(self, *_):
         pass
 

@@ -68,6 +68,12 @@ _several = partial(click.option, multiple=True, metavar="P")
     callback=_keywords,
     help="Prefer links with this in their address or text.",
 )
+@click.option(
+    "--render/--no-render", default=None, help="Keep each page as Chromium has it after its scripts ran."
+)
+@click.option(
+    "--wait-for", metavar="SELECTOR", help="With --render, wait for this element, not for the page to settle."
+)
 @click.option("--delay", type=float, metavar="SECONDS", help="Pause between requests to a host. Default: 1.")
 @click.option("--concurrency", type=int, metavar="N", help="Most requests at a time. Default: 4.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="Most time for a page. Default: 30.")

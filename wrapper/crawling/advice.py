@@ -7,6 +7,7 @@ from wrapper.crawling.scope import ENDLESS, OUTSIDE
 from wrapper.crawling.settings import State
 
 SHOWN_FAILURES = 5
+NOTED = "outcome IN ('new', 'changed', 'unchanged') AND reason != ''"
 
 
 def advice(database: sqlite3.Connection, state: State) -> Iterator[str]:
@@ -25,8 +26,15 @@ def advice(database: sqlite3.Connection, state: State) -> Iterator[str]:
     if state.shells and 2 * state.shells >= state.parsed:
         yield (
             f"{state.shells:,} of {state.parsed:,} pages look like empty shells that a script fills in, "
-            "and no JavaScript is run. Save them from a browser, or teach the values in their scripts' JSON."
+            + (
+                "even in the browser. Name what to wait for with --wait-for."
+                if state.settings.render
+                else "and no JavaScript is run. Add --render, or learn from the JSON in their scripts."
+            )
         )
+    if noted := count(NOTED):
+        url, reason = database.execute(f"SELECT url, reason FROM addresses WHERE {NOTED} LIMIT 1").fetchone()
+        yield f"{noted:,} of the rendered pages may not be whole; the report says why. {url}: {reason}."
     if count("reason = ?", ENDLESS):
         yield "Links that seemed endless, like a calendar's, were left. Set a greatest depth to go further."
     if state.pages >= state.settings.max_pages and count("outcome = 'queued'"):

@@ -3,8 +3,9 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import ExitStack
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from wrapper.crawling.fetching import Reply, client_for
 from wrapper.crawling.folder import KEPT, REPORT, Crawl, Visit
 from wrapper.crawling.frontier import FROM_ROBOTS, Frontier, Row
 from wrapper.crawling.politeness import Visitor
-from wrapper.crawling.replies import ReplyHandler
+from wrapper.crawling.replies import ReplyHandler, is_page
 from wrapper.crawling.scope import Link, Scope, named_domain
 from wrapper.crawling.settings import Settings, merged
 from wrapper.crawling.store import Store, opened
@@ -25,6 +26,7 @@ from wrapper.page.source import Page, PageLike
 from wrapper.sources.crawl_folder import INDEX, crawled_pages, is_begun
 
 OnPage = Callable[[PageLike], object]
+Render = Callable[[str, Reply], Awaitable[Reply]]
 OnProgress = Callable[[Counter[str], str], object]  # this run's outcomes, and the latest address
 
 
@@ -41,6 +43,8 @@ def settings_for(folder: Path, given: Mapping[str, Any], reset: bool) -> Setting
         )
     for name in settings.domains:
         named_domain(name)
+    if settings.render and not find_spec("playwright"):
+        raise CrawlError("Rendering needs an extra: pip install 'wrapper-induction[render]'.")
     return settings
 
 
@@ -89,8 +93,8 @@ def _begin_round(store: Store, frontier: Frontier) -> None:
 class _Round:
     """Its steps run beside the requests, on one thread: two busy threads would mostly wait for each other."""
 
-    def __init__(self, store: Store, frontier: Frontier, visitor: Visitor) -> None:
-        self.store, self.frontier, self.visitor = store, frontier, visitor
+    def __init__(self, store: Store, frontier: Frontier, visitor: Visitor, render: Render | None) -> None:
+        self.store, self.frontier, self.visitor, self.render = store, frontier, visitor, render
         self.handler = ReplyHandler(store, frontier)
         self.running: dict[asyncio.Task[Reply], Row] = {}
         self.outcomes: Counter[str] = Counter()
@@ -99,12 +103,16 @@ class _Round:
         is_idle = all(row["host"] != host for row in self.running.values())
         return is_idle or self.visitor.hosts[host].takes_several
 
+    async def _visit(self, row: Row) -> Reply:
+        reply = await self.visitor.visit(self.handler.request_for(row))
+        return await self.render(row["url"], reply) if self.render and is_page(row, reply) else reply
+
     async def step(self) -> tuple[str, Page | None] | None:
         """The next address that is done, with its page if that is kept."""
         state, running = self.store.state, self.running
         room = min(state.settings.concurrency, state.settings.max_pages - state.pages)
         while len(running) < room and (row := self.frontier.next(self._is_free, running.values())):
-            running[asyncio.create_task(self.visitor.visit(self.handler.request_for(row)))] = row
+            running[asyncio.create_task(self._visit(row))] = row
         if not running:
             return None
         await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
@@ -128,7 +136,13 @@ def _work(store: Store, frontier: Frontier, on_page: OnPage | None, on_progress:
         # The event loop has a thread of its own, so that this works where one runs already, as in Jupyter.
         portal = stack.enter_context(start_blocking_portal())
         client = stack.enter_context(portal.wrap_async_context_manager(client_for(state.settings)))
-        work = _Round(store, frontier, Visitor(client, state.settings))
+        visitor, render = Visitor(client, state.settings), None
+        if state.settings.render:
+            from wrapper.crawling.rendering import renderer_for  # it needs the extra
+
+            rendering = portal.wrap_async_context_manager(renderer_for(visitor, frontier.scope))
+            render = stack.enter_context(rendering).render
+        work = _Round(store, frontier, visitor, render)
         stack.callback(portal.call, work.stop)
         while done := portal.call(work.step):
             url, page = done

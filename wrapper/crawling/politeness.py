@@ -43,6 +43,7 @@ class Host:
 class Robots:
     rules: Protego = field(default_factory=lambda: Protego.parse(""))
     problem: str = ""  # if it is unreachable, which forbids everything
+    sitemaps: list[str] = field(default_factory=list)
     expires: float = field(default_factory=lambda: time.monotonic() + DAY)
 
 
@@ -55,16 +56,35 @@ class Visitor:
         self._reading: dict[str, anyio.Lock] = defaultdict(anyio.Lock)
 
     async def visit(self, request: Request) -> Reply:
-        host, location = self.hosts[address_of(request.url).host], urljoin(request.url, "/robots.txt")
+        robots = await self._robots_for(request.url)
+        self.sitemaps += robots.sitemaps
+        robots.sitemaps.clear()
+        return await self.refusal(request.url) or await self._patiently(request)
+
+    async def refusal(self, url: str) -> Reply | None:
+        """What stands for the reply, if the address may not be asked for."""
+        robots = await self._robots_for(url)
+        if robots.problem:
+            return Reply(problem=f"robots.txt can't be read, so nothing may be fetched ({robots.problem})")
+        if not robots.rules.can_fetch(url, AGENT):
+            return Reply(is_disallowed=True)
+        closed = self.hosts[address_of(url).host].closed
+        return Reply(problem=closed) if closed else None
+
+    def pause_after(self, url: str) -> None:
+        host = self.hosts[address_of(url).host]
+        host.wait(host.delay)
+
+    def heed(self, url: str, reply: Reply) -> None:
+        """A busy host may say when to come back."""
+        self.hosts[address_of(url).host].wait(_retry_after(reply) if reply.may_pass else 0)
+
+    async def _robots_for(self, url: str) -> Robots:
+        host, location = self.hosts[address_of(url).host], urljoin(url, "/robots.txt")
         async with self._reading[location]:
             if location not in self._robots or self._robots[location].expires < time.monotonic():
                 self._robots[location] = await self._read_robots(location, host)
-        robots = self._robots[location]
-        if robots.problem:
-            return Reply(problem=f"robots.txt can't be read, so nothing may be fetched ({robots.problem})")
-        if not robots.rules.can_fetch(request.url, AGENT):
-            return Reply(is_disallowed=True)
-        return await self._patiently(request)
+        return self._robots[location]
 
     async def _read_robots(self, url: str, host: Host) -> Robots:
         for _ in range(MAX_ROBOTS_REDIRECTS + 1):
@@ -79,7 +99,7 @@ class Visitor:
         delay = robots.rules.crawl_delay(AGENT) or 0
         host.wait(delay)
         host.delay, host.has_answered = max(host.delay, delay), True
-        self.sitemaps += (urljoin(url, each) if each[0] == "/" else each for each in robots.rules.sitemaps)
+        robots.sitemaps += (urljoin(url, each) if each[0] == "/" else each for each in robots.rules.sitemaps)
         return robots
 
     async def _patiently(self, request: Request) -> Reply:
@@ -91,7 +111,8 @@ class Visitor:
                 return Reply(problem=host.closed)
             host.wait(host.delay)
             reply = await fetch(self.client, request, self.settings.timeout)
-            host.wait(max(host.delay, _retry_after(reply) if reply.may_pass else 0))
+            host.wait(host.delay)
+            self.heed(request.url, reply)
             if not reply.may_pass:
                 break
             await anyio.sleep(0 if host.closed else pause)

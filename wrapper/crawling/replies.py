@@ -4,7 +4,7 @@ from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any
 
-from w3lib.encoding import http_content_type_encoding
+from w3lib.encoding import http_content_type_encoding, resolve_encoding
 
 from wrapper.crawling import reading
 from wrapper.crawling.addresses import address_of
@@ -22,6 +22,16 @@ GONE_STATUSES = (404, 410)
 LOGIN_STATUSES = (401, 403)
 
 
+def _is_sitemap(row: Row, body: bytes) -> bool:
+    return row["role"] in ("start", "sitemap") and reading.is_sitemap(body)
+
+
+def is_page(row: Row, reply: Reply) -> bool:
+    if not reply.body or reply.problem or row["role"] == "sitemap":
+        return False
+    return reply.is_html and not _is_sitemap(row, reply.body)
+
+
 class ReplyHandler:
     def __init__(self, store: Store, frontier: Frontier) -> None:
         self.store, self.frontier, self.scope = store, frontier, frontier.scope
@@ -29,7 +39,9 @@ class ReplyHandler:
     def request_for(self, row: Row) -> Request:
         may_be_sitemap = row["role"] in ("start", "sitemap")
         downloads = not may_be_sitemap and self.scope.downloads(row["url"])
-        has_copy = not row["file"] or (self.store.folder / row["file"]).exists()
+        # A rendered page may change while its source stays the same, so it is always fetched.
+        renders = self.store.state.settings.render
+        has_copy = (self.store.folder / row["file"]).exists() if row["file"] else not renders
         known = [row[name] or "" for name in ("etag", "modified")] if has_copy else ["", ""]
         draft = self.store.draft(row["id"]) if downloads else None
         return Request(row["url"], known[0], known[1], may_be_sitemap, draft)
@@ -83,10 +95,9 @@ class ReplyHandler:
         return self._page(row, reply, as_page(stored_page(self.store.folder, row)))
 
     def _content(self, row: Row, reply: Reply) -> Page | None:
-        is_html = "html" in reply.media_type or not reply.media_type
         if reply.file:
             self._download(row, reply, reply.file)
-        elif reply.body and row["role"] in ("start", "sitemap") and reading.is_sitemap(reply.body):
+        elif reply.body and _is_sitemap(row, reply.body):
             # An index is one step from its sitemaps, so that endless indexes end like endless links.
             found = reading.sitemap_links(reply.body)
             self.frontier.add(
@@ -96,7 +107,7 @@ class ReplyHandler:
             self._settle(row, "followed", "a sitemap")
         elif row["role"] == "sitemap":
             self._settle(row, "failed", "not a sitemap")
-        elif reply.body is not None and is_html:
+        elif reply.body is not None and reply.is_html:
             encoding = http_content_type_encoding(reply.header("content-type"))
             return self._page(
                 row, reply, Page(reply.body, name=row["url"], url=row["url"], encoding=encoding)
@@ -114,6 +125,7 @@ class ReplyHandler:
 
     def _page(self, row: Row, reply: Reply, page: Page) -> Page | None:
         document, state = parse(page), self.store.state
+        document.encoding = resolve_encoding(reply.source_encoding) or document.encoding
         text = reading.shown_text(document)
         state.parsed += 1
         state.shells += reading.is_script_shell(document, text)
@@ -142,4 +154,4 @@ class ReplyHandler:
     def _keep(self, row: Row, reply: Reply, digest: str, **place: Any) -> None:
         outcome = "new" if not row["digest"] else "unchanged" if digest == row["digest"] else "changed"
         etag, modified = reply.header("etag"), reply.header("last-modified")
-        self._settle(row, outcome, digest=digest, etag=etag, modified=modified, **place)
+        self._settle(row, outcome, reply.note, digest=digest, etag=etag, modified=modified, **place)

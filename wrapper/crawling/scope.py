@@ -60,11 +60,14 @@ class Scope:
     def downloads(self, url: str) -> bool:
         return bool(self.downloaded and self.downloaded.allow(*spellings(url)))
 
+    def holds(self, address: Address) -> bool:
+        return address.host in self.start_hosts or any(each.holds(address) for each in self.domains)
+
     def why_not_visit(self, link: Link) -> str:
         address, url = link.address, link.address.url
         if not address.hostname:
             return "not an http or https address"
-        if address.host not in self.start_hosts and not any(each.holds(address) for each in self.domains):
+        if not self.holds(address):
             return OUTSIDE
         if link.redirects > MAX_REDIRECTS:
             return f"more than {MAX_REDIRECTS} redirects"

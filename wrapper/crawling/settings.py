@@ -36,6 +36,8 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     timeout: Annotated[float, Meta(gt=0, le=DAY)] = 30.0
     contact: str = ""
     every: Annotated[float, Meta(ge=0, le=MAX_EVERY_DAYS)] = 0.0
+    render: bool = False
+    wait_for: str = ""
 
     @property
     def reads_robots_sitemaps(self) -> bool:
@@ -63,6 +65,8 @@ def merged(saved: Settings, given: Mapping[str, Any]) -> Settings:
         raise CrawlError(f"{error.pattern!r} is not a regular expression: {error}.") from error
     if not (settings.contact.isascii() and settings.contact.isprintable()):
         raise CrawlError("The contact is sent in a header, so write it in ASCII.")
+    if changes.get("wait_for") and not settings.render:
+        raise CrawlError("Only a browser can wait for a selector, so turn rendering on as well.")
     if settings.order == "best" and not settings.keywords:
         raise CrawlError("The order 'best' needs at least one keyword.")
     if settings.keywords and settings.order not in (None, "best"):

@@ -22,7 +22,7 @@ from filelock import FileLock, Timeout
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from wrapper.crawling.fetching import Reply
+from wrapper.crawling.fetching import TRANSPORT_HEADERS, Reply
 from wrapper.crawling.folder import state_of
 from wrapper.crawling.settings import State
 from wrapper.errors import CrawlError
@@ -30,8 +30,6 @@ from wrapper.sources.crawl_folder import FILES, FORMAT, INDEX, PAGES, connection
 
 LOCK, DRAFTS = ".lock", ".drafts"
 MAX_NAME_CHARS = 50  # of up to four bytes each; file systems take 255 bytes
-# A body is stored unpacked, so these no longer describe it.
-TRANSPORT_HEADERS = frozenset({"content-encoding", "transfer-encoding", "content-length"})
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE state (json TEXT NOT NULL);
