@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint models reference
+.PHONY: demo test lint models weights reference
 
 demo: .venv/.installed
 	$(BIN)/wrapper learn examples/films/samples -o build/films.json
@@ -17,6 +17,9 @@ lint: .venv/.dev-installed
 
 models: .venv/.installed
 	for site in films shop press; do $(BIN)/wrapper learn examples/$$site/samples -o models/$$site.json || exit; done
+
+weights: .venv/.installed
+	$(BIN)/python training/train.py $(CORPUS) --folds build/folds
 
 reference: .venv/.installed
 	$(BIN)/python tests/reference.py > docs/commands.md

@@ -36,7 +36,7 @@ def test_more_pages_than_are_compared_at_once(monkeypatch):
 
 def test_cluster_then_apply_the_folder(site, run):
     Path("stray.html").write_text("<pre>alone</pre>")
-    pages = [EXAMPLES, "pages", "stray.html"]
+    pages = [*(EXAMPLES / name for name in ("films", "press", "shop")), "pages", "stray.html"]
     clustered = run("cluster", *pages, "-o", "wrappers")
     groups = [json.loads(line)["group"] for line in clustered.stdout.splitlines()]
     assert len(list(Path("wrappers").iterdir())) == 4 and "stray.html" in clustered.stderr

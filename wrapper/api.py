@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ from wrapper.batch.workers import apply_all
 from wrapper.crawling.folder import Crawl
 from wrapper.extraction.extractor import Extractor, Extras, attempt
 from wrapper.extraction.result import Notice, Result
-from wrapper.extraction.route import Dispatcher, failure
+from wrapper.extraction.route import Dispatcher
+from wrapper.meaning.kinds import Kind, kind_named
 from wrapper.model import edit, file
 from wrapper.model.rules import Model
 from wrapper.notebook import tables_html
@@ -24,10 +25,14 @@ PathLike = str | os.PathLike[str]
 class Wrapper:
     """A site's template with the rules that read its data. `learn` and `load` make one."""
 
-    def __init__(self, model: Model, warnings: Iterable[Notice] = ()) -> None:
+    def __init__(
+        self, model: Model, warnings: Iterable[Notice] = (), confidence: Mapping[str, float] | None = None
+    ) -> None:
         self._model = model
         self.warnings = list(warnings)
         """What `learn` had to say, such as which sample it left out."""
+        self.confidence = dict(confidence or {})
+        """After `learn` with `kind` or `like`: how sure it is of each field, from 0 (not found) to 1."""
 
     @property
     def name(self) -> str:
@@ -234,18 +239,32 @@ def learn(
     *,
     name: str = "wrapper",
     content: bool = False,
+    kind: str | None = None,
+    like: "Wrapper | PathLike | Iterable[Wrapper | PathLike]" = (),
 ) -> Wrapper:
     """Learn from pages of one template: all their data or, with `examples`, the fields named there.
 
-    `content` asks a taught wrapper for the main text too.
+    `content` asks a taught wrapper for the main text too. `kind` ("article", "product" or "recipe") finds
+    that kind's standard fields, and `like` finds the fields of wrappers that were taught on other sites.
+    Beside either, `examples` correct or add single fields.
     """
+    from wrapper.learning.by_meaning import teach_by_meaning
     from wrapper.learning.from_examples.teach import teach_model
     from wrapper.learning.learner import learn_model  # applying a wrapper needs none of it
     from wrapper.learning.record import step_of
 
-    lesson = learn_model(pages, name) if examples is None else teach_model(pages, examples, name, content)
+    others = [like] if isinstance(like, Wrapper | str | os.PathLike) else like
+    teachers = [(each if isinstance(each, Wrapper) else load(each))._model for each in others]
+    if kind is not None or teachers:
+        lesson = teach_by_meaning(pages, examples, name, content, _kind(kind), teachers)
+    else:
+        lesson = learn_model(pages, name) if examples is None else teach_model(pages, examples, name, content)
     lesson.model.steps = [step_of(lesson.survey.samples)]
-    return Wrapper(lesson.model, lesson.warnings)
+    return Wrapper(lesson.model, lesson.warnings, lesson.confidence)
+
+
+def _kind(name: str | None) -> Kind | None:
+    return None if name is None else kind_named(name)
 
 
 def build(path: str | os.PathLike[str]) -> Wrapper:
@@ -273,8 +292,15 @@ def load(path: str | os.PathLike[str]) -> Wrapper:
     return Wrapper(file.load(Path(path)).model)
 
 
-def read(page: PageLike) -> Result:
-    """The content and metadata of a lone page, with no wrapper."""
-    from wrapper.extraction.lone import read_alone
+def read(page: PageLike, *, kind: str | None = None, explain: bool = False) -> Result:
+    """The content and metadata of a lone page, with no wrapper.
 
-    return attempt(checked(page), read_alone, failure)
+    `kind` ("article", "product" or "recipe") adds that kind's standard `fields`, and `explain` their
+    `evidence`. A page of another kind is a "mismatch".
+    """
+    from wrapper.extraction.lone import failed_alone, read_alone
+
+    wanted = _kind(kind)
+    return attempt(
+        checked(page), partial(read_alone, kind=wanted, explain=explain), partial(failed_alone, kind=wanted)
+    )

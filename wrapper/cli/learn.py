@@ -28,6 +28,14 @@ from wrapper.cli import options
     help="Take the pages into this wrapper and keep its names. With examples, only the fields that they "
     "name change. It is saved in place, unless -o is given.",
 )
+@click.option("--kind", metavar="KIND", help="Find the standard fields of an article, product or recipe.")
+@click.option(
+    "--like",
+    multiple=True,
+    type=options.FILE,
+    metavar="WRAPPER",
+    help="Find the fields that this wrapper was taught on another site. Repeatable.",
+)
 @click.option("--content", is_flag=True, help="With examples, read the main text too.")
 @click.option("--name", help="The wrapper's name in results.  [default: the output's file name]")
 @options.only_option
@@ -38,6 +46,8 @@ def learn(
     examples_file: Path | None,
     values: tuple[tuple[str, str], ...],
     update: Path | None,
+    kind: str | None,
+    like: tuple[Path, ...],
     content: bool,
     name: str | None,
     only: tuple[str, ...],
@@ -51,15 +61,18 @@ def learn(
     \b
       wrapper learn samples/ -o films.json
       wrapper learn samples/ -e title=Dune -e tags=sf -e tags=epic -o books.json
+      wrapper learn samples/ --like books.json -o other-books.json
       wrapper learn odd.html samples/ -e pages=128 --update books.json
     """
     from wrapper import api
     from wrapper.report.tables import describe
     from wrapper.sources.files import find_pages
 
+    if update and (kind or like):
+        raise click.UsageError("--update keeps a wrapper's fields, so it can't take --kind or --like.")
     if output:
         options.refuse_page_as_wrapper(output)
-        options.refuse_overwriting(output, examples_file, *pages)
+        options.refuse_overwriting(output, examples_file, *like, *pages)
     found, examples = find_pages(pages, encoding, only), _examples(examples_file, values)
     if update:
         old, piped = api.load(update), list(found) if "-" in pages else None  # it can be read only once
@@ -70,12 +83,17 @@ def learn(
         options.show_differences(old.diff(learned, piped or find_pages(pages, encoding, only)))
     else:
         learned = api.learn(
-            found, examples, name=name or (output.stem if output else "wrapper"), content=content
+            found,
+            examples,
+            name=name or (output.stem if output else "wrapper"),
+            content=content,
+            kind=kind,
+            like=like,
         )
     if output:
         learned.save(output)
     if not update:
-        options.display(describe(learned._model))
+        options.display(describe(learned._model, learned.confidence))
     options.warn(learned.warnings)
     options.say(f"Saved {output}." if output else "Nothing was saved. Add -o FILE.json to keep this wrapper.")
 

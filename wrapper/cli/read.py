@@ -7,6 +7,14 @@ from wrapper.cli import options
 
 @click.command()
 @options.pages_argument
+@click.option(
+    "--kind",
+    metavar="KIND",
+    help="Write a JSON line with the standard fields of an article, product or recipe.",
+)
+@click.option(
+    "--explain", is_flag=True, help="With --kind, add where each value stands and what spoke for it."
+)
 @click.option("--json", "as_json", is_flag=True, help="Write a JSON line a page, with sections and metadata.")
 @click.option("--sections", is_flag=True, help="Write a JSON line for each section of the content.")
 @click.option(
@@ -16,6 +24,8 @@ from wrapper.cli import options
 @options.encoding_option
 def read(
     pages: tuple[str, ...],
+    kind: str | None,
+    explain: bool,
     as_json: bool,
     sections: bool,
     max_chars: int | None,
@@ -29,6 +39,7 @@ def read(
     \b
       wrapper read article.html
       wrapper read article.html --json
+      wrapper read soup.html --kind recipe
       wrapper read pages/ --sections --max-chars 2000
     """
     import msgspec
@@ -38,23 +49,23 @@ def read(
     from wrapper.report.safe import printable
     from wrapper.sources.files import find_pages
 
+    if explain and (sections or not kind):
+        raise click.UsageError("--explain tells about the fields of a kind. Give --kind, and not --sections.")
+    as_json = as_json or (kind is not None and not sections)
+    left_out = ("wrapper", "pairs", "records", *(() if kind else ("fit", "fields")))
     if as_json and sections:
         raise click.UsageError("--json writes a line a page, and --sections a line a section. Choose one.")
     if max_chars and not (as_json or sections):
         raise click.UsageError("--max-chars cuts sections, so add --sections or --json.")
     failed = False
     for page in find_pages(pages, encoding, only):
-        result = api.read(page)
-        failed = failed or result.status == "error"
+        result = api.read(page, kind=kind, explain=explain)
+        failed = failed or result.status in ("error", "mismatch")
         if sections:
             sys.stdout.buffer.writelines(section_lines([with_outline(result)], max_chars))
         elif as_json:
             whole = result.to_dict() | {"sections": result.sections(max_chars)}
-            line = {
-                key: value
-                for key, value in whole.items()
-                if key not in ("wrapper", "fit", "fields", "pairs", "records")
-            }
+            line = {key: value for key, value in whole.items() if key not in left_out}
             sys.stdout.buffer.write(msgspec.json.encode(line) + b"\n")
         elif result.error:
             options.say(result.error)

@@ -10,6 +10,7 @@ CLEAR_LEAD = 3  # what a label is worth; a rival that could stand alone and is n
 SMALL_LEAD = 2.5  # the same for a rival that could not
 TIED = 0.5
 SHOWN_CHARS = 60
+WITHHELD = ("rival", "unusual")  # an optional value with such a doubt is not worth a flagged page
 
 ABSENT = Reading(why_empty="The page has nothing at its place.")
 
@@ -30,8 +31,10 @@ def decide(candidates: Sequence[Candidate], is_expected: bool = True) -> Reading
     if rival and support > 0 and support - rival.support < (CLEAR_LEAD if rival.support > 0 else SMALL_LEAD):
         if problems and support - rival.support < TIED:  # not even its place speaks for the first
             message = f"It may be {shown(best)} or {shown(rival)}, and nothing tells which."
-            return Reading(None, best, (Problem("uncertain", message),), message)
+            return Reading(None, best, (Problem("uncertain", message),) * is_expected, message)
         problems += (Problem("rival", f"It may also be {shown(rival)}."),)
+    if support > 0 and not is_expected and (doubts := [each for each in problems if each.code in WITHHELD]):
+        return Reading(None, best, why_empty=f"{shown(best)} was not taken. {doubts[0].message}")
     if support > 0:
         return Reading(best, rival, problems)
     against = min(best.evidence).says

@@ -59,6 +59,17 @@ TEMPLATE_TEXT = Evidence(-8, "It is a constant text of the template.")
 IN_HEAD = Evidence(1.5, "The page's title or meta tags say the same.")
 NOT_IN_HEAD = Evidence(-1, "The page's title and meta tags don't say so, as they did on the samples.")
 
+# What the model of meaning says
+LIKELY = 0.2  # below it, most values were wrong in cross-validation
+SURE = 0.6  # above it, few were
+BY_MEANING = Evidence(0, "Its place is gone, so it was found by what it says.", "meaning")
+MEANS_OTHER = Evidence(-3, "Another text on the page is surely this field.")
+
+
+def meant(likelihood: float) -> Evidence:
+    says = f"It is this field with a likelihood of {likelihood:.0%}, by its label, markup, form and place."
+    return Evidence(6 * (likelihood - LIKELY), says, "" if likelihood >= SURE else "unsure")
+
 
 def moved(quality: float, is_restyled: bool) -> Evidence:
     """`quality` is the tolerant walk's, from 0 to 1. It must be higher if the page still has its classes."""

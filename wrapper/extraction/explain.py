@@ -1,5 +1,6 @@
 """The `evidence` of a result: for each value, where it is, what spoke for it, and its rival."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from wrapper.extraction.reading import Candidate, PageReading, Reading, RowReading
@@ -12,11 +13,16 @@ def explained(reading: PageReading) -> dict[str, Any]:
     """It has the shape of the result, with an account in place of each value."""
     paths = PathWriter()
     account: dict[str, Any] = {
-        "fields": {name: _account(each, paths) for name, each in reading.values.fields.items()},
-        "pairs": {name: _account(each, paths) for name, each in reading.pairs.items()},
+        "fields": accounts(reading.values.fields),
+        "pairs": accounts(reading.pairs),
         "records": _lists(reading.values, paths),
     }
     return account | ({"content": _account(reading.content, paths)} if reading.model.content else {})
+
+
+def accounts(readings: Mapping[str, Reading]) -> dict[str, Any]:
+    paths = PathWriter()
+    return {name: _account(each, paths) for name, each in readings.items()}
 
 
 def _lists(row: RowReading, paths: PathWriter) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from wrapper.errors import PageError
 from wrapper.extraction import evidence, page_kind
@@ -19,11 +19,14 @@ from wrapper.extraction.result import Result
 from wrapper.extraction.to_result import blank_result, result_of
 from wrapper.matching.exact_walk import Match, Matcher
 from wrapper.matching.tolerant_walk import TolerantMatcher
-from wrapper.model.rules import Model
+from wrapper.model.rules import Field, Model
 from wrapper.page.items import holder
 from wrapper.page.parse import Document, Parser, parse
 from wrapper.page.source import PageLike, as_page, name_of
 from wrapper.page.visible_text import text_of
+
+if TYPE_CHECKING:
+    from wrapper.extraction.by_meaning import RedesignReader
 
 MAX_UNDECODED = 0.002  # of a page's characters; a few come from texts that a site cut short
 MIN_LOOSE_CONTENT = 500  # characters; less may be a notice that there is no text
@@ -62,6 +65,12 @@ class Extractor:
     def earlier(self) -> "list[Extractor]":
         return [Extractor(model) for model in self.model.earlier]
 
+    @cached_property
+    def redesigns(self) -> "RedesignReader | None":
+        from wrapper.extraction.by_meaning import RedesignReader  # pages that fit need none of it
+
+        return RedesignReader(self.model, self.model.site) if self.model.site else None
+
     def apply(self, page: PageLike, extras: Extras = NO_EXTRAS) -> Result:
         return attempt(
             page, lambda document: finished(self.read(document), extras), self.failure, self.model.parser
@@ -76,8 +85,15 @@ class Extractor:
         return Match(self.matcher, document.parsed_by(self.model.parser))
 
     def read(self, document: Document, match: Match | None = None) -> PageReading:
+        """By the template, and by meaning where the page has lost much of that."""
+        exact = match or self.match(document)
+        reading = self._read_layouts(document, exact)
+        is_changed = reading.is_mismatch or (exact.fit < page_kind.CHANGED_FIT and bool(reading.problems()))
+        return self.redesigns.read(reading, exact) if is_changed and self.redesigns else reading
+
+    def _read_layouts(self, document: Document, exact: Match) -> PageReading:
         """What the wrapper was before an update serves where it does better, with its own problems."""
-        reading = self._read(match or self.match(document))
+        reading = self._read(exact)
         for extractor in self.earlier:
             fields = [
                 each.name
@@ -123,7 +139,8 @@ class Extractor:
             return self._mismatch(exact, f"The page has {exact.fit:.0%} of the template")
         taught = self.model.taught
         fields = {
-            each.field.name: read_field(each, matches, taught or each.field.usual) for each in self.fields
+            each.field.name: read_field(each, matches, taught or _is_vital(each.field))
+            for each in self.fields
         }
         values = RowReading(fields, {each.records.name: each.read(matches) for each in self.lists})
         reading = PageReading(
@@ -181,12 +198,17 @@ class Extractor:
         return Reading(problems=(Problem("missing", "Its block is gone."),), why_empty="Its block is gone.")
 
 
+def _is_vital(field: Field) -> bool:
+    """Of the untaught values, a picture or a cut-out word varies in more ways than a few samples show."""
+    return field.usual and not any(each.attribute == "src" or each.pattern for each in field.locators)
+
+
 def _expected_places(model: Model) -> set[int]:
     """The places whose loss is worth a second walk."""
     if model.taught:
         return model.wanted_nodes()
     fields = [*model.fields, *(column for records in model.records[:1] for column in records.columns)]
-    places = {locator.node for field in fields if field.usual for locator in field.locators}
+    places = {locator.node for field in fields if _is_vital(field) for locator in field.locators}
     return places.union(model.content.nodes[:1] if model.content else (), (r.node for r in model.records[:1]))
 
 

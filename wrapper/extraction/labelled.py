@@ -12,6 +12,7 @@ from wrapper.extraction.weigh import form_evidence
 from wrapper.matching.exact_walk import Match
 from wrapper.matching.tolerant_walk import TolerantMatch
 from wrapper.model.rules import Model, PairBlock
+from wrapper.model.value_form import NO_VALUE
 from wrapper.page.items import GROUP, Run
 
 
@@ -52,7 +53,9 @@ class PairsReader:
         if not is_first:
             return evidence.LATER_BLOCK
         if isinstance(match, TolerantMatch):
-            return evidence.moved(match.quality_of(block.node), match.scorer.restyled)
+            moved = evidence.moved(match.quality_of(block.node), match.scorer.restyled)
+            # Its label says what a value is, so a block that is surely the same one may stand elsewhere.
+            return moved if match.scorer.restyled or moved.weight <= 0 else moved._replace(warning="")
         return evidence.AT_PLACE
 
     def _candidate(self, pairs: Sequence[Pair], place: Evidence) -> Candidate:
@@ -62,7 +65,8 @@ class PairsReader:
             item, known = Run(GROUP, pair.items), [text for text, _ in found]
             found += [(value, item) for value in pair.values if value not in known]
         key = self.keys.get(pairs[0].key)
-        weighed = [place, evidence.UNDER_LABEL, *form_evidence(found, key.form if key else None)]
+        form = key.form if key and not NO_VALUE.fullmatch(found[0][0] if found else "") else None
+        weighed = [place, evidence.UNDER_LABEL, *form_evidence(found, form)]
         return Candidate(found, weighed, label=pairs[0].label)
 
 

@@ -7,20 +7,29 @@ from lxml import etree
 from wrapper.extraction.code_blocks import blocks_by_code, restore_blocks
 from wrapper.extraction.content import NEVER_PROSE, as_markdown, settle_parts
 from wrapper.extraction.metadata import add_metadata
+from wrapper.extraction.of_kind import add_fields, blank_fields
 from wrapper.extraction.outline import Outline, id_of
 from wrapper.extraction.result import Result
 from wrapper.extraction.side_blocks import settle_definitions, settle_notes
+from wrapper.meaning.kinds import Kind
 from wrapper.page.items import HEADINGS
 from wrapper.page.parse import Document, Element, writable
 from wrapper.page.source import name_of
 from wrapper.page.visible_text import image_address, text_of
 
 
-def read_alone(document: Document) -> Result:
+def read_alone(document: Document, kind: Kind | None = None, explain: bool = False) -> Result:
     result = add_metadata(Result(name_of(document.page) or document.url, document.url), document)
-    title = ((result.metadata or {}).get("title") or {}).get("value")
-    result._set_content(_guessed_content(document, title))
+    if kind:
+        add_fields(result, document, kind, explain)
+    if not kind or (kind.has_content and result.status != "mismatch"):
+        title = result.fields.get("title") or ((result.metadata or {}).get("title") or {}).get("value")
+        result._set_content(_guessed_content(document, title))
     return result
+
+
+def failed_alone(source: str | None, message: str, kind: Kind | None) -> Result:
+    return Result(source, status="error", error=message, fields=blank_fields(kind) if kind else {})
 
 
 def _guessed_content(document: Document, title: str | None) -> str | None:

@@ -16,6 +16,7 @@ from wrapper.page.visible_text import text_of
 MIN_FIT = 0.4
 MIN_TOLERANT_FIT = 0.55  # with classes set aside, any page fits a little
 DOUBTFUL_FIT = 0.6  # below it, the exact walk may have gone wrong without leaving a trace
+CHANGED_FIT = 0.8  # below it, a value that is not at its place may well be elsewhere
 MIN_LISTED = 3  # times that a listing has what a sample had once
 MAX_NOTICE_CHARS = 60
 NOTICE = re.compile(
@@ -47,7 +48,7 @@ def other_kind(reading: PageReading, exact: Match) -> str:
     if (
         (exact.fit < DOUBTFUL_FIT or 3 * len(sure) <= 2 * len(usual))
         and not lists
-        and _is_a_notice(reading.document)
+        and is_a_notice(reading.document)
     ):
         return "The page is an error or log-in page"
     if isinstance(reading.match, TolerantMatch) and exact.fit < DOUBTFUL_FIT and not _is_borne_out(reading):
@@ -78,7 +79,7 @@ def _is_a_listing(reading: PageReading) -> bool:
     )
 
 
-def _is_a_notice(document: Document) -> bool:
+def is_a_notice(document: Document) -> bool:
     headings = map(text_of, document.root.xpath("head/title | (//h1)[position() < 3] | (//h2)[1]"))
     return any(NOTICE.search(text[:MAX_NOTICE_CHARS]) for text in headings) or bool(
         document.root.xpath("//main//input[@type='password']")
@@ -88,7 +89,7 @@ def _is_a_notice(document: Document) -> bool:
 def _is_borne_out(reading: PageReading) -> bool:
     """Does more than the shape of its blocks say that the page is of this template?"""
     match = reading.match
-    if not isinstance(match, TolerantMatch) or match.scorer.restyled and not _keeps_its_frame(match):
+    if not isinstance(match, TolerantMatch) or match.scorer.restyled and not keeps_its_frame(match):
         return True
     chosen = [each.chosen for each in reading.values.fields.values() if each.chosen]
     if sum(evidence.NAMED in each.evidence for each in chosen) > max(1, len(reading.values.fields) / 2):
@@ -105,6 +106,7 @@ def _is_borne_out(reading: PageReading) -> bool:
     return has_rows or any(form and form.kind not in ("", "words") and each.chosen for form, each in forms)
 
 
-def _keeps_its_frame(match: TolerantMatch) -> bool:
+def keeps_its_frame(match: Match) -> bool:
     frame = [node for node in match.matcher.expected if node.marks and not node.core]
-    return 2 * sum(not match.scorer.page_marks.isdisjoint(node.marks) for node in frame) > len(frame)
+    marks = {mark for each in match.document.body.iter() for mark in marks_of(each)}
+    return 2 * sum(not marks.isdisjoint(node.marks) for node in frame) > len(frame)

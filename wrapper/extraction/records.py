@@ -41,7 +41,7 @@ class ListReader:
         match, *later = matches
         reading = self._read(match.found, match)
         is_whole = bool(reading.rows) and all(self._filled(reading, name) for name in self.usual)
-        for other in () if is_whole or self.table else later:
+        for other in () if is_whole or self.table or not self.is_expected else later:
             again = self._read(other.found, other)
             if _cell_count(again) > _cell_count(reading):
                 reading, match = again, other

@@ -6,7 +6,8 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from wrapper.extraction.pairs import Pair
-from wrapper.learning.find_fields import NEAR_HEADING, Column, Table, with_alternatives_joined, without_copies
+from wrapper.learning.columns import Column, Table, with_alternatives_joined, without_copies
+from wrapper.learning.find_fields import NEAR_HEADING
 from wrapper.learning.name_fields import Namer
 from wrapper.learning.survey import Survey
 from wrapper.learning.widen_lists import widen

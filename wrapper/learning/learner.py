@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from wrapper.errors import LearnError, PageError
 from wrapper.extraction.result import Notice
@@ -27,6 +27,7 @@ class Lesson:
     model: Model
     survey: Survey
     warnings: list[Notice]
+    confidence: dict[str, float] = field(default_factory=dict)  # for the fields that were found by meaning
 
 
 def learn_model(pages: Iterable[PageLike], name: str) -> Lesson:

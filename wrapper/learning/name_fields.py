@@ -1,15 +1,17 @@
 """Names that a person would choose.
 
 The sources, best first: what the page says that a value is (its header or label, an itemprop, the JSON-LD
-property with the same value, the heading over it); what the value is by its form; and then class names,
-as far as they are real words.
+property with the same value, the heading over it); what the value is, by the model of meaning or by its
+form; and then class names, as far as they are real words.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import count
 
-from wrapper.learning.find_fields import Column, Table
+from wrapper.learning.columns import Column, Table
+from wrapper.learning.name_by_meaning import Names, name_of, names_in_row
 from wrapper.learning.plain_words import QUALIFIERS, SPELLED_OUT, is_data_word
 from wrapper.learning.survey import Survey
 from wrapper.matching.features import is_generated
@@ -19,6 +21,7 @@ from wrapper.model.value_form import shared_kind
 from wrapper.page.class_words import telling_words, words_in
 from wrapper.page.items import HEADINGS, TEXT, holder
 from wrapper.page.labels import MAX_LABEL_CHARS, as_key, has_letter, spelled_as_label
+from wrapper.page.parse import Element
 from wrapper.page.spelling import letters
 from wrapper.page.table_grid import Grid
 
@@ -115,8 +118,9 @@ class Namer:
         around = [name for outer in self.survey.lineage(node)[1:NEAR] for name in self._classes(outer)]
         declared = map(_plural, self._declared(node))
         plural = [name for name in around if name.endswith("s")]
+        meant = "" if self.in_list else self._meant(self.survey.texts(node))
         return self._claim(
-            [heading, *self._headings(node), *declared, *plural[:1], *own, *around, default], node, ""
+            [heading, *self._headings(node), *declared, meant, *plural[:1], *own, *around, default], node, ""
         )
 
     def _claim(self, wanted: Sequence[str], node: Node, before: str) -> str:
@@ -195,12 +199,23 @@ class Namer:
             yield from (name for name in classes if name in ("cover", "logo", "photo", "poster", "thumbnail"))
             yield "images" if column.many else "image"
             return
+        yield from filter(None, [self._meant(column.values)])
         kind = "datetime" if attribute == "datetime" else self._by_form(column)
         yield from (name for name in classes if kind and kind in name)  # "old_price" says more than "price"
         yield from filter(None, [kind, "page_title" if node.tag == "title" else ""])
         yield from map(_plural, classes) if column.many else classes
         yield from filter(None, [TAG_NAMES.get(node.tag), _unit(column.flat)])
         yield from () if self.in_list else self._headings(node)
+
+    @cached_property
+    def _in_first_row(self) -> Names:
+        rows = self.survey.items(self.table.node)[0][:1]
+        is_element = bool(rows) and isinstance(rows[0], Element)
+        return names_in_row(self.survey.samples[0].document, holder(rows[0])) if is_element else {}
+
+    def _meant(self, values: Sequence[Sequence[str]]) -> str:
+        names = self._in_first_row if self.in_list else self.survey.meant
+        return name_of(values[0][0], names) if values[0] else ""
 
     def _plain_name(self, column: Column) -> str:
         if column.locator.attribute == "src":

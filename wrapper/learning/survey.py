@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import filterfalse
 from math import sqrt
 
+from wrapper.learning.name_by_meaning import Names, names_on_page
 from wrapper.learning.samples import Sample
 from wrapper.matching.exact_walk import Match, Matcher
 from wrapper.matching.features import is_generated, marks_of
@@ -179,6 +180,11 @@ class Survey:
                     is_inner = len(keys) > 1 and keys[-1] in ("name", "text", "url", "value")
                     known[letters(text)].add(keys[-2 if is_inner else -1])
         return pages
+
+    @cached_property
+    def meant(self) -> Names:
+        """What the model of meaning calls the values of the first sample."""
+        return names_on_page(self.samples[0].document)
 
     def is_in_head(self, node: Node) -> bool:
         return self.lineage(node)[-2:][0].tag == "head"

@@ -11,12 +11,9 @@ from wrapper.learning.choose_output import (
     leave_to_content,
     remoteness,
 )
+from wrapper.learning.columns import Column, Table
 from wrapper.learning.find_content import find_body
-from wrapper.learning.find_fields import (
-    Column,
-    FieldFinder,
-    Table,
-)
+from wrapper.learning.find_fields import FieldFinder
 from wrapper.learning.find_pairs import find_pair_blocks, read_block
 from wrapper.learning.find_text_parts import NEARLY_ALL
 from wrapper.learning.merge_pages import induce

@@ -126,14 +126,19 @@ class TolerantMatcher:
 
 
 def _is_elsewhere(node: Node, document: Document) -> bool:
-    names = [node.label] if node.keyed else [mark[1:] for mark in node.marks if mark[0] in ".#"]
+    names = [node.label] if node.keyed else [mark[1:] for mark in _identity(node) if mark[0] in ".#"]
     if not all(name in document.html for name in names if "*" not in name):
         return False
     return any(_has_identity(element, node) for element in document.root.iter(node.tag))
 
 
 def _has_identity(element: Element, node: Node) -> bool:
-    return label_of(element) == node.label if node.keyed else marks_of(element).issuperset(node.marks)
+    return label_of(element) == node.label if node.keyed else marks_of(element).issuperset(_identity(node))
+
+
+def _identity(node: Node) -> list[str]:
+    """An id is enough, whatever has become of the classes beside it."""
+    return [mark for mark in node.marks if mark[0] == "#" and "*" not in mark] or list(node.marks)
 
 
 def _marks_in(document: Document) -> frozenset[str]:

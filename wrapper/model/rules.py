@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from wrapper.model.locators import AtNode, Locator
 from wrapper.model.part import Part
+from wrapper.model.profile import Profile, Site
 from wrapper.model.template import Node
 from wrapper.model.value_form import Form
 from wrapper.page.parse import Parser
@@ -29,6 +30,7 @@ class Field(Part):
     css: str = ""  # that selector, if it was CSS
     overrides: bool = False  # that selector took the place of a learned rule
     form: Form | None = None
+    profile: Profile | None = None  # of a taught field
     xpath: str = ""  # gave the same values on every sample
     xpath_regex: str | None = None  # goes with it, if not the first locator's pattern
     samples: list[str] = []  # a few shortened values, for people to recognise it by
@@ -115,6 +117,7 @@ class Model(Part, kw_only=True):
     kind: str = ""  # the kind of page whose fields it was learned with
     decimal: DecimalSign = ""
     parser: Parser = "lxml"
+    site: Site | None = None  # of a taught wrapper
     steps: list[Step] = []
     examples: list[TaughtPage] = []
     fields: list[Field] = []

@@ -23,6 +23,10 @@ KINDS = {
         "percent": r"[\d.]+ ?%",
     }.items()
 }
+# How sites say that a label has no value.
+NO_VALUE = re.compile(
+    r"(?i)\W*(?:n/?a|none|unknown|tb[ad]|not \w+|k\. ?a|无|暂无|無し?|なし|不明|未定|未知|없음)?\W*"
+)
 ONE_AMOUNT = re.compile(r"\D{0,5}\d[\d.,'’ ]*\D{0,5}")
 TOKEN = re.compile(rf"(\d)|([{CJK}]+)|([^\W\d_]+)")
 REPEATS = re.compile(r"(9{6}|(?:[Aa字]a? ){3})(?:9|[Aa字]a? )+")

@@ -1,7 +1,7 @@
 """A wrapper, or a result, as tables in a terminal."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -14,6 +14,7 @@ from wrapper.report.safe import printable
 
 PIPED_WIDTH = 110
 MAX_NAME_CELLS = 34
+SAMPLE_CELLS = 40
 SHOWN_ROWS = 3
 STATUS_STYLES = {"ok": "green", "drifted": "yellow", "mismatch": "red", "error": "red"}
 
@@ -56,14 +57,18 @@ def table(title: str, rows: Sequence[Sequence[str]]) -> Iterator[Text]:
         yield line("  ", cell(name, names, "cyan"), "  ", *remark, *shown)
 
 
-def describe(model: Model) -> Iterator[Text]:
+def describe(model: Model, confidence: Mapping[str, float] | None = None) -> Iterator[Text]:
+    """A line for each value. Its examples are in one text, since they are not the cells of common rows."""
     pages = "page" if model.sample_count == 1 else "pages"
     yield line(Text(printable(model.name), "bold"), f", learned from {model.sample_count} {pages}")
-    yield from table("fields", [_field_row(field) for field in model.fields])
+    yield from table("fields", [_field_row(each, (confidence or {}).get(each.name)) for each in model.fields])
     keys = [key for key in model.keys if not key.dropped]
     yield from table(
         "pairs",
-        [(key.name or key.label, _notes(key, key.label * bool(key.name)), *key.samples) for key in keys],
+        [
+            (key.name or key.label, _notes(key, key.label * bool(key.name)), _such_as(key.samples))
+            for key in keys
+        ],
     )
     yield from _describe_lists(model.records, "")
     yield from table("content", [("Markdown", "", "of the main text")] * bool(model.content))
@@ -75,9 +80,14 @@ def _describe_lists(lists: Iterable[Records], parent: str) -> Iterator[Text]:
         yield from _describe_lists(records.nested, f"{parent}{records.name}.")
 
 
-def _field_row(field: Field) -> tuple[str, ...]:
-    samples = [field.xpath] if field.own_rule else field.samples
-    return field.name, _notes(field, "list" * field.many, "own rule" * field.own_rule), *samples
+def _field_row(field: Field, confidence: float | None = None) -> tuple[str, ...]:
+    sure = "" if confidence is None else f"{confidence:.0%} sure" if confidence else "not found"
+    notes = _notes(field, sure, "list" * field.many, "own rule" * field.own_rule)
+    return field.name, notes, field.xpath if field.own_rule else _such_as(field.samples)
+
+
+def _such_as(samples: Sequence[str]) -> str:
+    return ", ".join(f"“{cell(each, SAMPLE_CELLS).plain.rstrip()}”" for each in samples)
 
 
 def _notes(part: Field | Key, *more: str) -> str:

@@ -380,10 +380,22 @@ class Chooser:
         return self._with_place(choice)
 
     def _with_place(self, choice: Choice) -> Choice:
-        """A selector is lost when classes are renamed, so a place of the template stands behind it."""
-        placed = (each for each in self.options if each.locator.node and each.values == choice.values)
-        if all(map(is_page_wide, choice.locators)) and not choice.joined and (option := next(placed, None)):
+        """A selector is lost when classes are renamed, so places of the template stand behind it."""
+        if choice.joined or not all(map(is_page_wide, choice.locators)):
+            return choice
+        open_cases = {index for index, values in enumerate(choice.values) if values}
+        placed = [
+            each
+            for each in self.options
+            if each.locator.node
+            and all(own in ([], values) for own, values in zip(each.values, choice.values))
+        ]
+        while placed and len(choice.locators) < MAX_LOCATORS:
+            option = max(placed, key=lambda each: sum(bool(each.values[index]) for index in open_cases))
+            if not (filled := {index for index in open_cases if option.values[index]}):
+                break
             choice.locators.append(option.locator)
+            open_cases -= filled
         return choice
 
     def _is_marked_inside(self, inner: Locator, outer: Locator) -> bool:

@@ -20,6 +20,7 @@ from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, telling
 from wrapper.learning.from_examples.rows import listed_elements, possible_lists, row_cases
 from wrapper.learning.learner import Lesson, read_samples, without_strays
 from wrapper.learning.merge_pages import induce
+from wrapper.learning.note_meaning import note_meaning
 from wrapper.learning.prune import prune
 from wrapper.learning.record import taught_pages
 from wrapper.learning.samples import Sample, distinct, strays
@@ -136,6 +137,7 @@ def teach_from(
         taught.warnings = [each for each in taught.warnings if each["field"] != records.name]
     if not quick:
         add_xpaths(model, samples)
+        note_meaning(model, sorted(samples, key=lambda each: each.position not in given))
     return Lesson(model, survey, warnings + taught.warnings)
 
 

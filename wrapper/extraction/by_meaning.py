@@ -1,0 +1,110 @@
+"""Reading values by what they mean: on a lone page of some kind, and on a page whose template is gone."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from wrapper.extraction import evidence, page_kind
+from wrapper.extraction.decide import decide
+from wrapper.extraction.evidence import Evidence
+from wrapper.extraction.reading import Candidate, ListReading, PageReading, Problem, Reading, RowReading
+from wrapper.matching.exact_walk import Match
+from wrapper.meaning.clues import Clues
+from wrapper.meaning.find import Finding, Seeker
+from wrapper.meaning.kinds import kinds
+from wrapper.meaning.outline import Outline
+from wrapper.meaning.page_kinds import MIN_KIND, SURE_KIND, fields_of, kind_likelihood, link_share
+from wrapper.meaning.sites import names_of
+from wrapper.model.profile import Site
+from wrapper.model.rules import Field, Model
+from wrapper.page.spelling import letters
+
+MORE_LINKS = 0.25  # than the samples had, as a share of the text; such a page is a listing
+GONE = Problem("missing", "It was not found on the redesigned page.")
+REDESIGNED = Problem("redesigned", "The page is of this site, but its template is gone. Update the wrapper.")
+
+
+def candidates_from(findings: Sequence[Finding], *more: Evidence) -> list[Candidate]:
+    return [
+        Candidate(
+            each.values,
+            [evidence.meant(each.likelihood), *more, *(Evidence(0.01, says) for says in each.reasons)],
+            each.attribute,
+        )
+        for each in findings
+    ]
+
+
+class RedesignReader:
+    """The last resort of a taught wrapper."""
+
+    def __init__(self, model: Model, site: Site) -> None:
+        self.model, self.site = model, site
+
+    @cached_property
+    def clues(self) -> list[tuple[Field, Clues]]:
+        fields = self.model.fields
+        return [(each, Clues(each.profile, True)) for each in fields if each.profile and not each.own_rule]
+
+    def read(self, reading: PageReading, exact: Match) -> PageReading:
+        """`reading` is what the template gave. It stands if the page is of another site or kind."""
+        document = exact.document
+        if reading.is_mismatch and (
+            names_of(document).isdisjoint(self.site.names) or page_kind.is_a_notice(document)
+        ):
+            return reading
+        fields = reading.values.fields
+        doubtful = [each for each in self.clues if (old := fields[each[0].name]).problems or not old.chosen]
+        if not doubtful:
+            return reading
+        seeker = Seeker(Outline(document))
+        found = {field.name: seeker.find(clues, field.many) for field, clues in doubtful}
+        if not reading.is_mismatch:  # the value may simply be absent, so only a sure one takes its place
+            found = {name: own if _is_sure(own) else [] for name, own in found.items()}
+            fields |= {
+                field.name: _weighed(fields[field.name], found[field.name], field) for field, _ in doubtful
+            }
+            return reading
+        if not self._is_same_kind(seeker, found, exact):
+            return reading
+        gone = Reading(problems=(GONE,), why_empty=GONE.message)
+        values = RowReading(
+            {each.name: _weighed(gone, found.get(each.name, []), each) for each in self.model.fields},
+            {each.name: ListReading([], [("", GONE)]) for each in self.model.records},
+        )
+        content = gone if self.model.content else Reading()
+        return PageReading(self.model, exact, reading.fit, values, {}, content, [REDESIGNED])
+
+    def _is_same_kind(self, seeker: Seeker, found: dict[str, list[Finding]], exact: Match) -> bool:
+        """A page in the samples' own frame is more likely another kind of page than a new design."""
+        is_in_frame = page_kind.keeps_its_frame(exact)
+        if kind := kinds().get(self.site.kind):
+            likelihood = kind_likelihood(kind, seeker.outline, fields_of(kind, seeker))
+            return likelihood >= (SURE_KIND if is_in_frame else MIN_KIND)
+        sure = sum(each[0].likelihood >= evidence.SURE for each in found.values() if each)
+        is_listing = link_share(seeker.outline) > self.site.link_share + MORE_LINKS
+        return not is_in_frame and not is_listing and 2 * sure > len(found)
+
+
+def _is_sure(findings: Sequence[Finding]) -> bool:
+    """Is the first so far ahead of any other?"""
+    first, second = [*(each.likelihood for each in findings), 0, 0][:2]
+    return first - second >= evidence.SURE
+
+
+def _weighed(old: Reading, findings: Sequence[Finding], field: Field) -> Reading:
+    """What the changed template gave competes with what the model of meaning finds."""
+    candidates = candidates_from(findings, evidence.BY_MEANING)
+    if old.chosen:
+        spelling = letters(" ".join(old.chosen.values))
+        if (
+            not findings
+            or findings[0].likelihood < evidence.SURE
+            or letters(" ".join(candidates[0].values)) == spelling
+        ):
+            return old
+        candidates = [
+            candidates[0],
+            Candidate(old.chosen.found, [*old.chosen.evidence, evidence.MEANS_OTHER]),
+        ]
+    reading = decide(candidates, field.usual)
+    return reading if reading.chosen or reading.problems else old

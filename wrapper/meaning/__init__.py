@@ -1,0 +1,1 @@
+"""One trained model that says which part of a page is which field, on any site."""

@@ -1,0 +1,42 @@
+"""A profile made ready for searching, together with the cues of its standard field."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from wrapper.meaning.cues import Cues, Words, words_of
+from wrapper.meaning.kinds import kinds, standard_profile
+from wrapper.meaning.spot_values import SPOTTERS
+from wrapper.model.profile import Profile
+from wrapper.page.spelling import letters
+
+STEM_CHARS = 4  # "publisher", "published" and "publication" share a stem
+
+
+def stems(words: Iterable[str]) -> set[str]:
+    return {word[:STEM_CHARS] for word in words}
+
+
+class Clues:
+    def __init__(self, profile: Profile, is_own_site: bool = False) -> None:
+        self.profile = profile
+        self.is_own_site = is_own_site
+        self.shape = profile.shape
+        both = [profile, standard_profile(profile.standard)] if profile.standard else [profile]
+        self.labels = Cues(each for one in both for each in one.labels)
+        self.own_labels = Cues(profile.labels)
+        self.label_stems = stems(word for label in profile.labels for word in words_of(label))
+        # A field's own label must not count against it because another field has that label too.
+        own: set[Words] = {words_of(label) for label in profile.labels}
+        self.not_labels = Cues(each for one in both for each in one.not_labels if words_of(each) not in own)
+        self.classes = Cues(each for one in both for each in one.classes)
+        self.not_classes = Cues(each for one in both for each in one.not_classes)
+        self.marks = {word for mark in profile.marks for word in words_of(mark)}
+        self.words = Cues(each for one in both for each in one.words)
+        self.properties = list(dict.fromkeys(each for one in both for each in one.properties))
+        self.values = set(map(letters, profile.values))
+        self.spot = SPOTTERS.get(profile.shape)
+
+
+@cache
+def standard_clues(name: str, kind: str = "") -> Clues:
+    return Clues(Profile(standard_profile(name).shape, name, types=kinds()[kind].types if kind else []))

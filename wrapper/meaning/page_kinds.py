@@ -1,0 +1,62 @@
+"""Whether a page is of a kind: a logistic regression on its fields, its markup and its make-up."""
+
+from collections.abc import Mapping
+from math import exp, log1p
+
+from wrapper.meaning import trees
+from wrapper.meaning.clues import standard_clues
+from wrapper.meaning.find import Finding, Seeker
+from wrapper.meaning.kinds import Kind, kinds
+from wrapper.meaning.outline import Outline
+from wrapper.page.markup import types_in
+
+MIN_KIND = 0.2  # refusing a true page costs all its values, so a page has the benefit of the doubt
+SURE_KIND = 0.6
+AFTER_TITLE = 150  # stretches, in which a page shows what it is about
+
+Findings = Mapping[str, list[Finding]]
+
+
+def fields_of(kind: Kind, seeker: Seeker) -> dict[str, list[Finding]]:
+    return {
+        name: seeker.find(standard_clues(standard, kind.name), name in kind.lists)
+        for name, standard in kind.fields.items()
+    }
+
+
+def link_share(outline: Outline) -> float:
+    """Of the text after the title. A listing's is mostly links."""
+    after = outline.stretches[outline.title : outline.title + AFTER_TITLE]
+    linked = sum(len(each.text) for each in after if each.box.is_in("link"))
+    return linked / max(1, sum(len(each.text) for each in after))
+
+
+def kind_features(kind: Kind, outline: Outline, findings: Findings) -> dict[str, float]:
+    types = set(types_in(outline.document))
+    prose = [outline.stretches[at] for at in outline.prose if 0 < at - outline.title < AFTER_TITLE]
+    paragraphs = [each for each in prose if each.box.tag == "p" and not each.box.is_in("item")]
+    headings = [each.box for each in outline.stretches[outline.title : outline.title + AFTER_TITLE]]
+    features = {f"{name}_type": float(not types.isdisjoint(each.types)) for name, each in kinds().items()}
+    features |= {name: each[0].likelihood if each else 0 for name, each in findings.items()}
+    features |= {f"{name}_rival": each[1].likelihood if each[1:] else 0 for name, each in findings.items()}
+    return features | {
+        "link_share": link_share(outline),
+        "prose": log1p(sum(len(each.text.encode()) for each in prose) / 300),
+        "paragraphs": log1p(len(paragraphs)),
+        "longest": log1p(max((len(each.text.encode()) for each in prose), default=0) / 100),
+        "linked_headings": log1p(sum(bool(box.heading) and box.is_in("link") for box in headings)),
+    }
+
+
+def kind_likelihood(kind: Kind, outline: Outline, findings: Findings) -> float:
+    weights = trees.shipped_weights().kinds[kind.name]
+    features = kind_features(kind, outline, findings) | {"base": 1}
+    return 1 / (1 + exp(-sum(weight * features[name] for name, weight in weights.items())))
+
+
+def kind_of(seeker: Seeker) -> tuple[Kind, Findings] | None:
+    """The kind that the page surely is. A recipe is an article too, so the richer kind is asked first."""
+    for kind in sorted(kinds().values(), key=lambda each: -len(each.fields)):
+        if kind_likelihood(kind, seeker.outline, findings := fields_of(kind, seeker)) >= SURE_KIND:
+            return kind, findings
+    return None

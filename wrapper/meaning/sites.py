@@ -1,0 +1,43 @@
+"""What a site calls itself, by which its pages are known when nothing of their template is left."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from wrapper.meaning.find import Seeker
+from wrapper.meaning.outline import TITLE_PARTS, Outline
+from wrapper.meaning.page_kinds import kind_of, link_share
+from wrapper.model.profile import Site
+from wrapper.page.parse import Document
+from wrapper.page.spelling import letters
+
+HOST = re.compile(r"(?i)\s*(?:https?:)?//(?:www\d?\.|m\.|amp\.)?([\w.-]+)")
+MIN_OWN_LINKS = 0.5  # of a page's links to any host
+MIN_NAME_BYTES = 4
+
+
+def names_of(document: Document) -> set[str]:
+    """Its host, the name in its meta tags, and the end of its <title>."""
+    root = document.root
+    stated = root.xpath("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
+    hosts = _hosts([document.url or "", *stated])
+    if not hosts and (linked := Counter(_hosts(root.xpath("//a/@href")))):
+        hosts = [host for host, count in linked.items() if count > MIN_OWN_LINKS * linked.total() + 1]
+    called = root.xpath("//meta[@property='og:site_name' or @name='application-name']/@content")
+    ending = TITLE_PARTS.split(root.findtext(".//title") or "")[1:][-1:]
+    names = (letters(each) for each in (*called, *ending))
+    return {*hosts, *(name for name in names if len(name.encode()) >= MIN_NAME_BYTES)}
+
+
+def _hosts(addresses: Sequence[str]) -> list[str]:
+    return [found[1].lower() for each in addresses if (found := HOST.match(each))]
+
+
+def site_of(outlines: Sequence[Outline]) -> Site:
+    counts = Counter(name for each in outlines for name in names_of(each.document))
+    found = kind_of(Seeker(outlines[0]))
+    return Site(
+        sorted(name for name, count in counts.items() if 2 * count > len(outlines)),
+        found[0].name if found else "",
+        round(max(map(link_share, outlines)), 2),
+    )
