@@ -15,6 +15,7 @@ from wrapper.extraction.result import Notice, Result
 from wrapper.extraction.route import Dispatcher
 from wrapper.meaning.kinds import Kind, kind_named
 from wrapper.model import edit, file
+from wrapper.model.exported import all_exported
 from wrapper.model.rules import Model
 from wrapper.notebook import tables_html
 from wrapper.page.source import PageLike, checked
@@ -150,9 +151,7 @@ class Wrapper:
 
     def xpaths(self) -> dict[str, dict[str, str | None]]:
         """For each name, an `xpath` that gave the same values on every sample, or None, and its `regex`."""
-        from wrapper.model.exported import exported
-
-        return {entry.path: exported(entry.part) for entry in edit.entries(self._model)}
+        return all_exported(self._model)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the wrapper to `path` as JSON. A file that is there is replaced whole, or not at all."""

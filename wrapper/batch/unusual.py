@@ -106,8 +106,8 @@ class Watch:
             watched.add([row.get(column) for row in result["records"].get(records, ())[:ROWS_SEEN]], source)
 
     def notices(self) -> Iterator[str]:
-        for each in (*self.values, *self.columns):
-            yield from each[-1].notices()
+        for watched in [each[-1] for each in self.values] + [each[-1] for each in self.columns]:
+            yield from watched.notices()
 
 
 def _has_another_form(text: str, form: Form) -> bool:

@@ -1,19 +1,23 @@
 """An XPath for each rule, kept only if it gives the wrapper's own values on every sample."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from lxml import etree
 from msgspec.structs import replace
 
 from wrapper.extraction.extractor import Extractor
-from wrapper.extraction.locate import cut, first_found
+from wrapper.extraction.locate import first_found, locate
 from wrapper.extraction.pairs import KeyReader, Pair
+from wrapper.learning.paths_nearby import paths_nearby, quoted, script_rules, starts
 from wrapper.learning.samples import Sample
+from wrapper.learning.try_xpath import MAX_TRIED, Check, Exported, first_right
 from wrapper.matching.exact_walk import Scope
 from wrapper.matching.match_tables import Row, columns_of, header_set
+from wrapper.model.exported import exported
 from wrapper.model.locators import (
     BySelector,
+    Context,
     InColumn,
     InScript,
     Locator,
@@ -24,15 +28,13 @@ from wrapper.model.locators import (
 )
 from wrapper.model.rules import Field, Model, Records
 from wrapper.model.template import Node
-from wrapper.page.items import STYLING, Item, Text, holder, pieces
+from wrapper.page.items import GROUP, STYLING, Item, Run, Text, holder, pieces
 from wrapper.page.parse import Document, Element
 from wrapper.page.paths import PLAIN_NAME
 from wrapper.page.visible_text import LAZY_SOURCES, clean, first_text
 
-MAX_TRIED = 40  # XPaths for one rule
+MAX_TRIED_LISTS = 40  # XPaths for the rows of one list
 MAX_CHECKED_ROWS = 25  # of a page
-
-Check = tuple[Element, Document, list[str]]  # from this element, an XPath must give these values
 
 
 def add_xpaths(
@@ -56,47 +58,19 @@ def add_xpaths(
     ]
     for key in model.keys:
         pairs = [page.get(key.label) for page in pages]
-        checks = [(root, page, pair.values if pair else []) for (root, page, _), pair in zip(scopes, pairs)]
-        paths = _pair_paths(next(filter(None, pairs))) if any(pairs) else iter(())
-        key.xpath = _first_right(paths, checks, "", many=True)
-
-
-def _first_right(paths: Iterator[str], checks: Sequence[Check], pattern: str, many: bool) -> str:
-    def is_right(path: str) -> bool:
-        for context, document, wanted in checks:
-            texts = [_as_read(hit, document) for hit in compiled(path)(context)[: None if many else 1]]
-            if [text for each in texts if (text := cut(each, pattern) if pattern else each)] != wanted:
-                return False
-        return True
-
-    for path in islice(paths, MAX_TRIED):
-        try:
-            if is_right(path):
-                return path
-        except (etree.XPathError, ValueError):  # a name or a label that XPath can't spell
-            continue
-    return ""
-
-
-def _as_read(hit: Element | str, document: Document) -> str:
-    """As a spider would: the string value with its white space collapsed, and an address made absolute."""
-    text = clean(hit if isinstance(hit, str) else "".join(hit.itertext()))
-    is_address = getattr(hit, "attrname", None) in ("href", "src", *LAZY_SOURCES)
-    return document.absolute(text) if is_address and text else text
-
-
-def _quoted(text: str) -> str:
-    return f'"{text}"' if "'" in text else f"'{text}'"
-
-
-def _starts(label: str) -> str:
-    return f"[starts-with(normalize-space(), {_quoted(label)})]"
+        checks = [
+            Check(root, page, pair.values if pair else []) for (root, page, _), pair in zip(scopes, pairs)
+        ]
+        if pair := next((each for each in pairs if each and each.items), None):
+            nearby = paths_nearby(Run(GROUP, pair.items), None, [key.label], "")
+            key.xpath, regex = first_right(chain(_pair_paths(pair), nearby), checks, "", many=True)
+            key.xpath_regex = regex or None
 
 
 def _pair_paths(pair: Pair) -> Iterator[str]:
     if not isinstance(pair.label, Element):
         return
-    label = _starts(" ".join(first_text(pair.label).split()))
+    label = starts(" ".join(first_text(pair.label).split()))
     start = f"//{pair.label.tag!s}{label}/following-sibling::"
     tags = [str(item.tag) for item in pair.items if isinstance(item, Element) and first_text(item)]
     for tag in tags[:1]:
@@ -121,20 +95,14 @@ class _Writer:
         for field in (
             field for field in fields if field.locators and (self.only is None or field in self.only)
         ):
-            locator = field.locators[0]
-            items = [item for _, _, scope in scopes for item in scope.at(locator.node)]
-            if items and not isinstance(locator, InScript):
-                checks = [
-                    (e, d, [text for text, _ in first_found(field, scope, d)]) for e, d, scope in scopes
-                ]
-                paths = self._locator_paths(locator, items, top)
-                field.xpath = _first_right(paths, checks, locator.pattern, field.many)
+            field.xpath, regex = self._exported(field, scopes, top)
+            field.xpath_regex = regex if field.xpath and regex != field.locators[0].pattern else None
         for records in (records for records in lists if records.node):
             pages = [scope.rows.get(records.node, []) for _, _, scope in scopes]
             first = next((row.items[records.node][0] for rows in pages for row in rows), None)
             if not isinstance(first, Element | Row):
                 continue
-            for path in islice(self._paths(self.nodes[records.node], first, top), MAX_TRIED):
+            for path in islice(self._paths(self.nodes[records.node], first, top), MAX_TRIED_LISTS):
                 selected = [_selects(path, context) for context, _, _ in scopes]
                 if all(_are_the_rows(own, rows, records.node) for own, rows in zip(selected, pages)):
                     if self.only is None or records in self.only:
@@ -146,6 +114,60 @@ class _Writer:
                     ]
                     self.fill(records.columns, records.nested, inner, self.nodes[records.node])
                     break
+
+    def _exported(
+        self, field: Field, scopes: Sequence[tuple[Element, Document, Scope]], top: Node
+    ) -> Exported:
+        checks = [Check(e, d, [text for text, _ in first_found(field, scope, d)]) for e, d, scope in scopes]
+        if not any(each.wanted for each in checks):
+            return Exported()
+        old = Exported(field.xpath, exported(replace(field, regex=""))["regex"] or "")
+        if old.xpath and len(field.locators) > 1:  # a fix added a locator, and its pages are not all samples
+            paths = (
+                f"{old.xpath} | {path}" for each in field.locators for path in self._to(each, scopes, top)
+            )
+            new = first_right(chain([old.xpath], paths), checks, old.regex, field.many)
+            return new if new.regex == old.regex else Exported()
+        first = field.locators[0]
+        if isinstance(first, InScript):
+            rules = (first_right([path], checks, regex, field.many) for path, regex in script_rules(first))
+            return next((each for each in rules if each.xpath), Exported())
+        whole = first_right(self._to(first, scopes, top), checks, first.pattern, field.many)
+        if whole.xpath or len(field.locators) == 1:
+            return whole
+        parts = []
+        for locator in field.locators:  # each must be right where it gives values
+            own = [Check(e, d, [text for text, _ in locate(locator, scope, d)]) for e, d, scope in scopes]
+            own = [
+                each._replace(wanted=each.wanted[: None if field.many else 1]) for each in own if each.wanted
+            ]
+            parts += (
+                [first_right(self._to(locator, scopes, top), own, locator.pattern, field.many)] if own else []
+            )
+        paths = (
+            " | ".join(dict.fromkeys(each.xpath for each in parts[:n])) for n in range(2, len(parts) + 1)
+        )
+        return first_right(chain((each.xpath for each in parts), paths), checks, first.pattern, field.many)
+
+    def _to(
+        self, locator: Locator, scopes: Sequence[tuple[Element, Document, Scope]], top: Node
+    ) -> Iterator[str]:
+        """XPaths that may lead to what a locator finds: by the template's places, then by the page."""
+        items = [item for _, _, scope in scopes for item in scope.at(locator.node)]
+        if items and not isinstance(locator, InScript):
+            yield from islice(self._locator_paths(locator, items, top), MAX_TRIED // 2)
+        context = locator.context or Context()
+        labels = {context.label, getattr(locator, "label", ""), context.before.text if context.before else ""}
+        found = (
+            (item, scope) for _, document, scope in scopes for _, item in locate(locator, scope, document)
+        )
+        for item, scope in islice(found, 1):
+            row = next(iter(scope.at(top.id)), None) if top.id else None
+            row = holder(row.items[0]).getparent() if isinstance(row, Row) else row
+            if item is not None and (not top.id or isinstance(row, Element)):
+                yield from paths_nearby(
+                    item, row if isinstance(row, Element) else None, labels - {""}, locator.attribute
+                )
 
     def _locator_paths(self, locator: Locator, items: Sequence[Item], top: Node) -> Iterator[str]:
         if isinstance(locator, UnderLabel):
@@ -162,13 +184,13 @@ class _Writer:
             if isinstance(locator, BySelector):
                 path += locator.xpath.removeprefix(".")
             elif isinstance(locator, InColumn):
-                path += f"[parent::tr{_starts(locator.row)}]"
+                path += f"[parent::tr{starts(locator.row)}]"
             if (pick := pick_of(locator)) is not None:
                 path = f"({path})[{pick + 1 if pick >= 0 else f'last() - {-pick - 1}'}]"
             yield from (f"{path}/@{name}" if name else path for name in names)
 
     def _table_rows(self, table: Node, cell: Element) -> list[str]:
-        header = next((_starts(each.header) for each in columns_of(table) if header_set([each.header])), "")
+        header = next((starts(each.header) for each in columns_of(table) if header_set([each.header])), "")
         tables = [
             f"//{step}" for step in _steps(replace(table, tag="table", keyed=False), cell) if table.marks
         ]
@@ -195,7 +217,7 @@ class _Writer:
             element = first.owner.getparent() if first.is_tail else first.owner
             tails = [f"/text()[normalize-space()][{position}]", "/text()[normalize-space()]"]
             if node.after:
-                tails.insert(0, f"/*{_starts(node.after)}/following-sibling::text()[normalize-space()][1]")
+                tails.insert(0, f"/*{starts(node.after)}/following-sibling::text()[normalize-space()][1]")
             node = self.parents[node.id]
         while node is not top and element is not None:
             if node.header:
@@ -244,10 +266,10 @@ def _texts_before(text: Text) -> list[str | None]:
 def _steps(node: Node, element: Element) -> list[str]:
     tag = node.tag if PLAIN_NAME.fullmatch(node.tag) else "*"
     if node.after:
-        nearest = f"[preceding-sibling::*[not(self::{tag})][1]{_starts(node.after)}]"
-        return [f"*{_starts(node.after)}/following-sibling::{tag}{nearest if node.repeats else '[1]'}"]
+        nearest = f"[preceding-sibling::*[not(self::{tag})][1]{starts(node.after)}]"
+        return [f"*{starts(node.after)}/following-sibling::{tag}{nearest if node.repeats else '[1]'}"]
     if node.keyed:
-        return [tag + _starts(node.label)]
+        return [tag + starts(node.label)]
     marks = [] if node.marks_optional else [mark for mark in node.marks if "*" not in mark]
     for mark in sorted(marks, key=lambda mark: (mark[0] == ".", mark[0] == "#", -len(mark)))[:1]:
         name, _, value = (
@@ -255,8 +277,8 @@ def _steps(node: Node, element: Element) -> list[str]:
             if mark[0] not in ".#"
             else ("id" if mark[0] == "#" else "class", "", mark[1:])
         )
-        exact = f"{tag}[@{name}={_quoted(value)}]"
-        within = f"{tag}[contains(concat(' ', normalize-space(@class), ' '), {_quoted(f' {value} ')})]"
+        exact = f"{tag}[@{name}={quoted(value)}]"
+        within = f"{tag}[contains(concat(' ', normalize-space(@class), ' '), {quoted(f' {value} ')})]"
         return [exact] if name != "class" else [exact, within] if element.get("class") == value else [within]
     position = len(list(element.itersiblings(node.tag, preceding=True))) + 1
     return [tag, f"{tag}[{position}]", f"{tag}[td]"][: 3 if node.repeats and tag == "tr" else 2]

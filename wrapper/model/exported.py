@@ -1,6 +1,23 @@
 """A rule as other tools can use it: an XPath, and a regular expression to apply to what that selects."""
 
-from wrapper.model.rules import Field, Key, Records
+from wrapper.model.edit import entries
+from wrapper.model.rules import Field, Key, Model, Records
+
+
+def all_exported(model: Model) -> dict[str, dict[str, str | None]]:
+    """Labels that share a name share an XPath, if they can share a regex."""
+    found = {}
+    for entry in entries(model):
+        rule = exported(entry.part)
+        for key in (
+            key for key in model.keys if isinstance(entry.part, Key) and key.joins == entry.part.label
+        ):
+            can_join = (
+                rule["xpath"] and key.xpath and key.xpath_regex == getattr(entry.part, "xpath_regex", None)
+            )
+            rule = rule | {"xpath": f"{rule['xpath']} | {key.xpath}"} if can_join else dict.fromkeys(rule)
+        found[entry.path] = rule
+    return found
 
 
 def exported(part: Field | Key | Records) -> dict[str, str | None]:
