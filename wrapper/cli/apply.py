@@ -13,6 +13,8 @@ from wrapper.errors import WrapperError
 if TYPE_CHECKING:
     from wrapper.batch.tally import Tally
 
+SHOWN_NOTICES = 10
+
 
 @click.command()
 @options.wrapper_argument
@@ -146,6 +148,11 @@ def report_tally(tally: "Tally", strict: bool, min_fill: float | None) -> bool:
             names = ", ".join(each.name for each in fills if int(100 * each.share) == percent)
             options.say(fill(names, 100, initial_indent=f"{percent:4}% filled: ", subsequent_indent=" " * 14))
         low += [prefix + each.name for each in fills if each.usual and each.share < (min_fill or 0)]
+    notices = list(tally.notices())
+    for notice in notices[:SHOWN_NOTICES]:
+        options.say(f"Unlike the samples: {notice}")
+    if notices[SHOWN_NOTICES:]:
+        options.say(f"{len(notices) - SHOWN_NOTICES} more values are unlike the samples.")
     if low:
         options.say(f"Under the fill rate of {min_fill:.0%}: {', '.join(low)}.")
     return bool(low or statuses["error"] or statuses["mismatch"] or (strict and statuses["drifted"]))

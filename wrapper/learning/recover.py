@@ -1,16 +1,19 @@
 """Working out the decisions behind a wrapper of format 1, which recorded no pages and no examples."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 
 from msgspec.json import encode
 
 from wrapper.errors import LearnError
 from wrapper.extraction.extractor import Extractor
+from wrapper.extraction.result import Result
 from wrapper.extraction.to_result import result_of
+from wrapper.learning.from_examples.examples import paths_in, with_paths
 from wrapper.learning.keep_names import as_examples, take_names
 from wrapper.learning.learner import learn_from, read_samples
 from wrapper.learning.record import step_of, taught_pages
+from wrapper.learning.samples import Sample
 from wrapper.model.edit import Entry, entries
 from wrapper.model.rules import Field, Key, Model, Step, TaughtPage
 from wrapper.page.source import PageLike
@@ -29,15 +32,9 @@ def recovered(model: Model, pages: Iterable[PageLike]) -> tuple[list[Step], list
         raise LearnError("The wrapper fits none of these pages. Give pages like those it was learned from.")
     step, samples = step_of(known), list(known)
     notes = ["This wrapper did not record its samples, so its decisions were worked out from these pages."]
+    learned = [each.path for each in _rules(model) if isinstance(each.part, Field) and not each.part.own_rule]
     if model.taught:
-        given: dict[int, dict[str, object]] = {}
-        for sample, result in known.items():
-            values = as_examples(model, result)
-            if len(given) < EXAMPLE_PAGES or set(values).difference(*given.values()):
-                given[sample.position] = values
-        # The first page's names decide the order of the fields.
-        given = dict(sorted(given.items(), key=lambda each: -len(each[1])))
-        return [step], taught_pages(samples, given), notes
+        return [step], _examples(model, known, learned, 0), notes
     lesson = learn_from(samples, model.name, [])
     fresh = deepcopy(lesson.model)
     take_names(lesson, model, known)
@@ -51,10 +48,22 @@ def recovered(model: Model, pages: Iterable[PageLike]) -> tuple[list[Step], list
             step.rename[entry.path] = names[_identity(entry)]
     step.drop += ["content"] * bool(fresh.content and not model.content)
     kept = {each.path for each in _rules(lesson.model)}
-    lost = [
-        each.path for each in _rules(model) if each.path not in kept and not getattr(each.part, "own_rule", 0)
-    ]
-    return [step], [], notes + [f"Learning from them does not find {', '.join(lost)}."] * bool(lost)
+    # What learning finds otherwise today is taught, from the values that the wrapper reads.
+    examples = _examples(model, known, [path for path in learned if path not in kept], 1)
+    return [step, *[step_of(known)] * bool(examples)], examples, notes
+
+
+def _examples(
+    model: Model, known: Mapping[Sample, Result], paths: Sequence[str], step: int
+) -> list[TaughtPage]:
+    given: dict[int, dict[str, object]] = {}
+    for sample, result in known.items():
+        values = with_paths(as_examples(model, result), paths)
+        shown = {path for each in given.values() for path in paths_in(each)}
+        if values and (len(given) < EXAMPLE_PAGES or not shown.issuperset(paths_in(values))):
+            given[sample.position] = values
+    # The first page's names decide the order of the fields.
+    return taught_pages(list(known), dict(sorted(given.items(), key=lambda each: -len(each[1]))), step)
 
 
 def _rules(model: Model) -> Iterator[Entry]:
