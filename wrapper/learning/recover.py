@@ -38,6 +38,10 @@ def recovered(model: Model, pages: Iterable[PageLike]) -> tuple[list[Step], list
     lesson = learn_from(samples, model.name, [])
     fresh = deepcopy(lesson.model)
     take_names(lesson, model, known)
+    # A list that lacks a column is taught whole, since its rows may be others.
+    found = {each.path for each in _rules(lesson.model)}
+    partial = {path.partition(".")[0] for path in learned if path not in found}
+    lesson.model.records = [each for each in lesson.model.records if each.name not in partial]
     names = {_identity(each): each.part.name for each in _rules(lesson.model)}
     for entry in _rules(fresh):
         if any(entry.parent.startswith(f"{path}.") for path in step.drop):
