@@ -7,8 +7,10 @@ from pages import EXAMPLES, ROOT
 from reference import reference
 from server import linking
 
+from wrapper.extraction.value_types import convert
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"(?s)```(sh|python)\n(.*?)```")
+BLOCK = re.compile(r"(?s)```(sh|python|toml)\n(.*?)```")
 
 
 def test_the_command_reference_is_current():
@@ -30,7 +32,9 @@ def test_the_examples_run(page, run, web, tmp_path, monkeypatch):
     for language, code in BLOCK.findall(text.replace("wrapper crawl ", "wrapper crawl --delay 0 ")):
         if language == "python":
             exec(code, names)
-        for line in re.findall(r"(?m)^wrapper (.*)", code if language == "sh" else ""):
+        if language == "toml":  # its first line names the file
+            (tmp_path / code.split()[1]).write_text(code, "utf-8")
+        for line in re.findall(r"(?m)^wrapper (.*?)(?: && .*)?$", code if language == "sh" else ""):
             run(*shlex.split(line, comments=True))
 
 
@@ -38,3 +42,18 @@ def test_the_examples_run(page, run, web, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([\w./-]+\.(?:md|png))", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_tables_of_types_are_true():
+    tables = re.findall(
+        r"\| Text \| (\w+) \|\n.*\n((?:\|.*\n)+)", (ROOT / "docs/types.md").read_text("utf-8")
+    )
+    assert len(tables) == 5
+    for kind, table in tables:
+        for texts, shown in re.findall(r"\| (.*) \| (.*) \|", table):
+            for text in re.findall("`(.*?)`", texts):
+                try:
+                    value = convert(text, kind.lower().replace("amount", "price"))
+                except ValueError:
+                    value = None
+                assert str(value["amount"] if isinstance(value, dict) else value) == shown, text

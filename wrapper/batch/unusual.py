@@ -10,7 +10,7 @@ from wrapper.model.rules import Field, Key, Model
 from wrapper.model.value_form import FAR_LONGER, LENGTH_SLACK, Form, is_unlike, pattern_of
 
 PLAIN_SHARE = 0.25  # a few samples often miss what is rarer than this
-MIN_PAGES = 2  # one odd page says nothing about the batch
+MIN_PAGES = 3  # fewer odd pages say little about a batch, unless they are half of it
 MIN_PAGES_FOR_OPTIONAL = 30  # a value that a third of the pages have is all but sure to show in so many
 ROWS_SEEN = 10  # of each page's list, which keeps the cost of a page small
 SHOWN_PAGES = 3
@@ -44,7 +44,7 @@ class _Oddity:
             self.sources += [source] * (len(self.sources) < SHOWN_PAGES)
 
     def is_plain(self, among: int) -> bool:
-        return self.pages >= MIN_PAGES and self.values >= PLAIN_SHARE * among
+        return self.pages > 1 and self.values >= among * (PLAIN_SHARE if self.pages >= MIN_PAGES else 0.5)
 
     @property
     def advice(self) -> str:
@@ -122,10 +122,10 @@ def _has_another_form(text: str, form: Form) -> bool:
 
 @lru_cache(maxsize=4096)
 def _notation(pattern: str) -> str:
-    """Without the sign, the count of digits and the words' spelling.
+    """Without the sign, the count of digits, a fraction after a full stop, and the words' spelling.
 
     >>> _notation("£9,999.99"), _notation("99 Aa a")
-    ('£9.9', '9 a')
+    ('£9', '9 a')
     """
-    numbers = re.sub(r"(?:^[-−+])?9+(?:[,.' ]999(?!9))*", "9", pattern)
+    numbers = re.sub(r"(?:^[-−+])?(?:^\.)?9+(?:[,.' ]999(?!9))*(?:\.9+)?", "9", pattern)
     return re.sub(r"[Aa字]+(?: [Aa字]+)*", "a", numbers)

@@ -1,4 +1,4 @@
-"""Reading a decisions file, and finding the pages that it names. See docs/upkeep.md."""
+"""Reading a decisions file, and finding the pages that it names. See docs/decisions.md."""
 
 import os
 import re
