@@ -148,6 +148,26 @@ def test_any_edits_are_built_again(site, seed):
     assert dumps(rebuilt(learned, pages)._model) == dumps(learned._model)
 
 
+def test_a_kind_is_all_that_a_file_needs(site):
+    samples = EXAMPLES / "recipes/samples"
+    Path("dishes.toml").write_text(f"kind = 'recipe'\npages = '{samples}'", "utf-8")
+    learned = wrapper.learn(samples, kind="recipe", name="dishes")
+    assert dumps(wrapper.build("dishes.toml")._model) == dumps(learned._model)
+
+
+@pytest.mark.parametrize(("kind", "folder"), [("recipe", "recipes"), ("article", "press")])
+def test_a_wrapper_of_a_kind_is_built_again(site, kind, folder):
+    learned = wrapper.learn(EXAMPLES / folder / "samples", kind=kind).rename("title", "name").drop("image")
+    for each in (learned, *([learned.set_type("published", "text")] if kind == "article" else [])):
+        assert dumps(rebuilt(each, EXAMPLES / folder)._model) == dumps(each._model)
+
+
+def test_a_wrapper_that_was_learned_like_another_is_built_without_it(site):
+    other = wrapper.learn(EXAMPLES / "recipes/samples", kind="recipe")
+    learned = wrapper.learn(EXAMPLES / "recipes/other-site", like=other)
+    assert dumps(rebuilt(learned, EXAMPLES / "recipes")._model) == dumps(learned._model)
+
+
 def test_samples_in_an_archive_are_named_by_their_digests(site):
     with zipfile.ZipFile("pages.zip", "w") as archive:
         for index in range(4):
@@ -186,6 +206,7 @@ def test_comments_are_not_overwritten_unasked(written, run):
         ("[fields.price]", "[fields.prize]", "Did you mean 'price'"),
         ("[fields.size]", "[fields.title]\nrequired = true\n[fields.size]", "nothing called 'title'"),
         ("Salt Roads", "Sugar Roads", "is not on"),
+        ("# The shop's books", 'kind = "spaceship"', "not a kind"),
     ],
 )
 def test_a_mistake_is_explained_and_nothing_is_saved(written, run, old, new, cause):

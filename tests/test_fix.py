@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 import pytest
-from pages import BOOKS, book, book_values, restyled
+from pages import BOOKS, EXAMPLES, book, book_values, restyled
 
 import wrapper
 from wrapper.model.file import dumps
@@ -67,6 +67,24 @@ def test_a_later_example_for_a_page_replaces_the_earlier(books):
     fixed = books.update(SAMPLES, {0: {"author": "English"}, 1: {"author": "English"}})
     assert fixed.apply(book(3)).fields == book_values(3) | {"author": "English"}
     assert fixed.check(SAMPLES) == []
+
+
+def test_an_example_overrules_what_was_found_for_a_kind():
+    found = wrapper.learn(SAMPLES, kind="product")
+    assert found.apply(book(3)).fields["name"] == "Low Tide"
+    fixed = found.update(SAMPLES, {0: {"name": "Ann"}})
+    assert (fixed.apply(book(3)).fields["name"], fixed.check(SAMPLES)) == ("Dee Ann", [])
+
+
+def test_a_new_field_can_be_found_after_a_redesign(books):
+    fixed = books.update(SAMPLES, {0: {"pages": "200"}})
+    assert "Pages" in fixed._model.fields[-1].profile.labels
+
+
+def test_examples_on_a_page_that_is_read_by_meaning_teach_its_layout():
+    dishes, new = wrapper.learn(EXAMPLES / "recipes/samples", kind="recipe"), EXAMPLES / "recipes/redesigned"
+    title = dishes.apply(new / "4.html").fields["title"]
+    assert dishes.update([new / "4.html"], {0: {"title": title}}).apply(new / "5.html").status == "ok"
 
 
 def test_types_checks_and_own_rules_stay(books):

@@ -17,8 +17,7 @@ Learned = tuple[Model, list[Notice]]
 def built(path: Path, learn: Callable[..., Learned]) -> Learned:
     """`learn` takes the arguments of `wrapper.learn`."""
     decisions, folder = read_decisions(path), path.parent
-    options = {"name": decisions.name, "content": decisions.content}
-    options |= {"kind": decisions.kind} if decisions.kind else {}
+    options = {"name": decisions.name, "content": decisions.content, "kind": decisions.kind or None}
     try:
         model, warnings = learn(pages_of(decisions, folder), decisions.examples or None, **options)
         model = _with_names(model, decisions)

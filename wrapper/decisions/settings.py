@@ -5,7 +5,9 @@ from collections.abc import Mapping
 import msgspec
 
 from wrapper.errors import WrapperError
+from wrapper.meaning.kinds import kinds
 from wrapper.model import edit
+from wrapper.model.history import later_path
 from wrapper.model.rules import Field, Key, Model, Records
 
 
@@ -14,7 +16,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     css: str | None = None
     many: bool = msgspec.field(default=False, name="list")
     regex: str = ""
-    type: str = "text"
+    type: str = ""
     check: str | list[str] = []
     required: bool = False
 
@@ -27,10 +29,18 @@ def settings_of(model: Model) -> dict[str, Settings]:
     """For each name that has any."""
     found = {}
     seen = set()
+    kind = kinds().get(model.kind) if model.kind else None
+    # Learning gives these a type, so "text" is a decision too.
+    dates = (
+        {later_path(model, name) for name in kind.fields if kind.profile(name).shape == "date"}
+        if kind
+        else ()
+    )
     for entry in edit.entries(model):
         part, settings = entry.part, Settings(required=entry.part.required)
         if not isinstance(part, Records):
-            settings.type, settings.regex = part.type, part.regex
+            settings.type = part.type * (part.type != "text" or entry.path in dates)
+            settings.regex = part.regex
             settings.check = part.checks[0] if len(part.checks) == 1 else part.checks
         if isinstance(part, Field) and part.own_rule:
             settings.css, settings.xpath = (part.css, None) if part.css else (None, part.xpath)
@@ -49,7 +59,7 @@ def with_settings(model: Model, fields: Mapping[str, Settings], decimal: str) ->
             raise WrapperError(f"{path}: list = true goes with an xpath or a css of your own.")
         elif own.regex:
             model = edit.with_regex(model, path, own.regex)
-        if own.type != "text":
+        if own.type:
             model = edit.typed(model, path, own.type)
         if own.check:
             model = edit.with_checks(model, path, listed(own.check))

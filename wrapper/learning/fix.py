@@ -20,6 +20,7 @@ from wrapper.learning.export_xpath import add_xpaths
 from wrapper.learning.from_examples.examples import paths_in, with_paths
 from wrapper.learning.from_examples.teach import teach_from
 from wrapper.learning.learner import Lesson
+from wrapper.learning.note_meaning import note_meaning
 from wrapper.learning.samples import Sample
 from wrapper.model import edit
 from wrapper.model.history import merged
@@ -78,8 +79,21 @@ class Fix:
                 return None
             attempt.lesson.warnings = lesson.warnings
         add_xpaths(attempt.stock, attempt.lesson.survey.samples, only=attempt.changed)
+        self._renew_profiles(attempt)
         warnings += attempt.lesson.warnings + attempt.warnings
         return attempt.model
+
+    def _renew_profiles(self, attempt: Attempt) -> None:
+        """A field that is new, or was read wrongly, has to be known by its new values after a redesign."""
+        taught = attempt.lesson.model
+        fields = [each for each in attempt.stock.fields if each in attempt.changed]
+        fields = [each for each in fields if not each.profile or self._standing(each.name).is_wrong]
+        if fields and attempt.stock.site:
+            note_meaning(
+                taught, sorted(attempt.lesson.survey.samples, key=lambda s: s.position not in self.given)
+            )
+            for field in fields:
+                field.profile = next(each.profile for each in taught.fields if each.name == field.name)
 
     def _attempts(self) -> Iterator[Attempt]:
         """A rule from all examples, then from the new ones alone, for each layout that the wrapper knows."""
@@ -138,7 +152,8 @@ class Fix:
         aside = {path.partition(".")[0] for path in apart_from}
         own = {each.name for each in self.old.fields if each.own_rule}
         for sample, result in self.known.items():
-            if result.status == "mismatch" and sample.position in self.stated:
+            codes = {each["code"] for each in result.warnings}
+            if codes & {"mismatch", "redesigned"} and sample.position in self.stated:
                 return True
             read = {name for name, value in (result.fields | result.records).items() if value}
             moved = {each["field"] for each in result.warnings if each["code"] in MOVED} - aside

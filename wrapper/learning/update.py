@@ -39,7 +39,8 @@ def update_model(
     stated = {} if examples is None else examples_for(samples, examples, warnings)
     if examples is not None and not any(stated.values()):
         raise LearnError("The examples hold no value. Give at least one as it stands on its page.")
-    earlier = {each.digest: each for each in current_examples(old)}
+    named = {name for values in stated.values() for name in values}
+    earlier = {each.digest: each for each in current_examples(old, named)}
     at_hand = {
         sample.position: page.values
         for sample in samples

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from difflib import get_close_matches
+from sys import intern
 from typing import Any, NamedTuple, cast, get_args
 
 from lxml import etree
@@ -192,7 +193,7 @@ def typed(model: Model, path: str, kind: str) -> Model:
     if kind not in get_args(ValueType):
         raise WrapperError(f"{kind!r} is no type. The types are {', '.join(get_args(ValueType))}.")
     _check_ranges(path, kind, _value_rule(model, path, "a type").checks)
-    return _with_setting(model, path, "type", kind)
+    return _with_setting(model, path, "type", intern(kind))  # msgspec knows a default by its identity
 
 
 def with_checks(model: Model, path: str, checks: Iterable[str]) -> Model:

@@ -3,7 +3,7 @@
 Examples are stored as they were given. Each step notes what was dropped and renamed after it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -97,12 +97,31 @@ def _start_alike(old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
     return len(shared) < 2 or any(old[key] == new[key] for key in shared)
 
 
-def current_examples(model: Model) -> list[TaughtPage]:
-    """All that the user has given, one entry a page, under today's names."""
+def current_examples(model: Model, restated: Collection[str] = ()) -> list[TaughtPage]:
+    """All that was taught, one entry a page, under today's names.
+
+    The first examples of a kind's fields were found, not given. They yield to any later example of the same
+    field, and to the `restated` ones that are about to be taught.
+    """
     pages: dict[str, TaughtPage] = {}
+    found: dict[str, Any] = {}  # its keys are the names whose examples were found
     for number, step in enumerate(model.steps or [Step()]):
-        for each in (each for each in model.examples if each.step == number):
+        own = [each for each in model.examples if each.step == number]
+        names = dict.fromkeys(name for each in own for name in each.values)
+        pages = _without(pages, found.keys() & names)
+        found = {name: None for name in found if name not in names} if number else names if model.kind else {}
+        for each in own:
             known = pages.get(each.digest)
             pages[each.digest] = replace(each, values=merged(known.values if known else {}, each.values))
         pages = {digest: replace(each, values=edited(each.values, step)) for digest, each in pages.items()}
-    return [each for each in pages.values() if each.values]
+        found = edited(found, step)
+    return [each for each in _without(pages, found.keys() & restated).values() if each.values]
+
+
+def _without(pages: Mapping[str, TaughtPage], names: Collection[str]) -> dict[str, TaughtPage]:
+    return {
+        digest: replace(
+            each, values={name: value for name, value in each.values.items() if name not in names}
+        )
+        for digest, each in pages.items()
+    }
