@@ -39,6 +39,16 @@ def book(index):
     )
 
 
+def news(index):
+    """Each of its rows spans three <tr>."""
+    rows = "".join(
+        f'<tr><td class="rank">{at + 1}.</td><td class="story"><a href="/{index}/{at}">{word} news {index}</a></td></tr>'
+        f'<tr><td></td><td class="sub"><span>{10 * index + 10 + at} points</span> by <a href="/u/{at}">{word[::-1]}{index}</a></td></tr><tr></tr>'
+        for at, word in enumerate(["Amber", "Birch", "Cedar", "Delta", "Ember", "Flint"])
+    )
+    return page(f"<table>{rows}</table>")
+
+
 def book_values(index):
     return dict(zip(("title", "author", "price", "blurb"), BOOKS[index]))
 

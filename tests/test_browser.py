@@ -1,186 +1,195 @@
-"""The report and the highlighter, in Chromium."""
+"""The report, and the panel that it shares with the highlighter, in Chromium."""
 
-import json
-import os
-import re
 import shutil
 import socket
-import subprocess
-import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from browser import chromium, faint_texts, highlighter, new_tab, press, settle, show_report, table, value
 from pages import EXAMPLES, book, restyled
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-import wrapper
-
-CHROMIUM = next(
-    filter(
-        None, map(shutil.which, [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"])
-    ),
-    None,
-)
 FILMS = EXAMPLES / "films"
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM, reason="no browser: install Chromium, or set CHROMIUM to its path"
-)
+AUTHOR = '<p class="author">Dee Ann</p>'
+PRICE = '<div class="buy"><span class="price">£15.00</span> <button>Add to basket</button></div>'
 
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+    with chromium() as started:
+        yield started
 
 
 @pytest.fixture
 def tab(browser, site):
-    tab = browser.new_page(viewport={"width": 1300, "height": 900})
-    faults = []
-    tab.on("pageerror", faults.append)
-    yield tab
-    tab.close()
-    assert faults == []
+    with new_tab(browser) as opened:
+        yield opened
 
 
-@contextmanager
-def highlighter(tab, pages):
-    command = [sys.executable, "-m", "wrapper", "highlight", pages, "-o", "w.json", "--no-browser"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            tab.goto(next(found[0] for line in process.stderr if (found := re.search(r"http://\S+", line))))
-            settle(tab)
-            yield tab.frame_locator("#first")
-        finally:
-            process.kill()
+def change_pages(old, new):
+    for path in Path("pages").iterdir():
+        path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
 
 
-def settle(tab):
-    expect(tab.locator("body")).to_have_attribute("aria-busy", "false", timeout=60_000)
-
-
-def name(tab, text, key="Enter"):
-    settle(tab)
-    tab.fill("#name", text)
-    tab.keyboard.press(key)
-    settle(tab)
-
-
-def click_words(tab, frame, selector, words):
-    script = """(block, words) => {
-        const node = [...block.childNodes].find((each) => each.data?.includes(words)), range = new Range();
-        range.setStart(node, node.data.indexOf(words)); range.setEnd(node, node.data.indexOf(words) + words.length);
-        const box = range.getBoundingClientRect(), outer = block.getBoundingClientRect();
-        return {x: box.x - outer.x + 4, y: box.y - outer.y + 6};
-    }"""
-    frame.locator(selector).click(position=frame.locator(selector).evaluate(script, words))
-
-
-def save(tab):
-    tab.keyboard.press("Control+s")
-    expect(tab.locator("#status")).to_contain_text("Saved", timeout=60_000)
-    return wrapper.load("w.json")
-
-
-def test_six_fields_on_two_pages(tab, run):
-    with highlighter(tab, FILMS / "samples") as frame:
-        for genre, language in (("剧情", "英语"), ("科幻", "英语")):
-            for selector, field in (
-                (".name", "title"),
-                (".score", "score"),
-                (".poster", "poster"),
-                (".summary", "summary"),
-                (f"a:text-is('{genre}')", "genres"),
-            ):
-                frame.locator(selector).click()
-                name(tab, field)
-            if frame.locator(f"#info > [data-marks]:has-text('{language}')").count():
-                frame.locator(f"#info > [data-marks]:has-text('{language}')").click()
-            else:
-                click_words(tab, frame, "#info", language)
-            name(tab, "languages")
-            expect(tab.locator("#values")).to_contain_text("外婆的菜单")
-            tab.keyboard.press("ArrowRight")
-            settle(tab)
-        expect(tab.locator("#doubtful")).to_contain_text("3.html")
-        fields = save(tab).apply(FILMS / "new/4.html").fields
-    assert fields.pop("summary").startswith("一架从教室")
-    assert fields == {
-        "title": "纸飞机环球记",
-        "score": "8.0",
-        "poster": "https://films.example.test/posters/4.jpg",
-        "genres": ["动画", "冒险"],
-        "languages": ["日语", "法语"],
-    }
-    run("learn", FILMS / "samples", "--examples", "w.examples.json", "--name", "w", "-o", "again.json")
-    assert Path("again.json").read_bytes() == Path("w.json").read_bytes()
-
-
-def test_rows_suggestions_undo_and_a_restart(tab):
-    with highlighter(tab, "pages") as frame:
-        for row in range(2):
-            frame.locator(".cost").nth(row).click()
-            name(tab, "costs", "Shift+Enter")
-            frame.locator(".seller").nth(row).click()
-            name(tab, "offers.who")
-        tab.get_by_label("Name for the suggestion title").fill("book")
-        for title in ("Accept title", "Accept Pages", "Drop the suggestion price", "Drop Pages"):
-            tab.get_by_title(title, exact=True).click()
-            settle(tab)
-        tab.keyboard.press("Control+z")
-        settle(tab)
-    with highlighter(tab, "pages"):
-        expect(tab.get_by_title("Accept price")).to_have_count(0)
-        result = save(tab).apply(book(3))
-    assert result.fields == {"costs": ["£4.10", "£5.10", "£6.10"], "book": "Low Tide", "Pages": "251"}
-    assert [row["who"] for row in result.records["offers"]] == ["Seller Lx", "Seller Ly", "Seller Lz"]
-
-
-def test_the_keyboard_a_selection_and_an_absent_value(tab):
-    Path("pages/1.html").write_text(book(1).replace('<p class="author">Bo Li</p>', ""), "utf-8")
-    with highlighter(tab, "pages") as frame:
-        for key in ["ArrowDown"] * 6 + ["Enter"]:
-            tab.keyboard.press(key)
-        name(tab, "author")
-        frame.locator("h1").dblclick(position={"x": 12, "y": 20})
-        name(tab, "first word")
-        tab.keyboard.press("ArrowRight")
-        settle(tab)
-        tab.get_by_title("author is absent").click()
-        settle(tab)
-        assert save(tab).apply(book(3)).fields == {"author": "Dee Ann", "first word": "Low"}
-    assert json.loads(Path("w.examples.json").read_bytes())["1.html"] == {"author": None}
+def scroll_of(frame):
+    return frame.locator("html").evaluate("(html) => [html.scrollLeft, html.scrollTop]")
 
 
 def test_the_report_links_marks_and_table(tab, run):
-    run("diff", FILMS / "samples", "-o", "report.html")
-    tab.goto(Path("report.html").absolute().as_uri())
-    frame = tab.frame_locator("#first")
+    frame = show_report(tab, run, FILMS / "samples")
+    expect(value(tab, "summary")).to_have_text(frame.locator(".summary").inner_text())
     frame.locator(".score").click()
-    expect(tab.locator("#about")).to_contain_text("score: on 3 of 3 pages")
-    expect(tab.locator("tr.selected th")).to_have_text("score")
-    tab.get_by_title("135分钟").click()
+    expect(tab.locator("#about")).to_contain_text("on 3 of 3 pages")
+    expect(tab.locator("#values tr.selected th")).to_have_text("score")
+    value(tab, "片长").click()
+    tab.locator("#others").get_by_text("135分钟").click()
     expect(frame.locator(".chosen[data-kind~=value]")).to_have_text("135分钟")
-    tab.select_option("#beside", "2")
-    expect(tab.frame_locator("#second").locator(".chosen[data-kind~=value]")).to_have_text("96分钟")
+    expect(tab.locator(".list h2")).to_contain_text("2 rows")
+    assert [row[0] for row in table(tab, "短评")] == ["末班车", "橘子汽水"]
+    frame.locator(".date").nth(1).click()
+    expect(tab.locator("#values td.selected")).to_have_text("2021-07-01")
+    expect(frame.locator(".chosen")).to_have_text("2021-07-01")
 
 
-def test_the_report_against_a_wrapper(tab, run):
-    Path("changed.html").write_text(
-        restyled(
-            book(3)
-            .replace('<p class="author">Dee Ann</p>', "")
-            .replace("</main>", "<form><h4>Gift wrap</h4></form></main>")
-        ),
-        "utf-8",
-    )
-    run("diff", "changed.html", "-w", "books.json", "-o", "report.html")
-    tab.goto(Path("report.html").absolute().as_uri())
+def test_the_summary_filters_what_changed(tab, run):
+    moved = book(3).replace(PRICE, "").replace("</main>", f"{PRICE}<form><h4>Gift wrap</h4></form></main>")
+    Path("pages/2.html").write_text(restyled(moved), "utf-8")
+    Path("pages/3.html").write_text(book(3).replace(AUTHOR, ""), "utf-8")
+    frame = show_report(tab, run, "pages", "-w", "books.json")
+    expect(tab.locator("#summary button")).to_have_text(["1 lost", "1 moved", "1 new", "0 doubtful"])
+    expect(tab.locator("#page option")).to_have_text(["1. 0.html", "2. 1.html", "3. 2.html ⚠", "4. 3.html ⚠"])
+    tab.get_by_text("1 moved").click()
     expect(tab.locator("#status")).to_contain_text("drifted")
-    expect(tab.locator("tr:has(td.missing) th")).to_have_text("author")
-    expect(tab.locator("td.new")).to_have_text("Gift wrap")
-    expect(tab.frame_locator("#first").locator("h1")).to_have_attribute("data-kind", "moved field")
+    expect(tab.locator("#values th")).to_have_text(["price"])
+    expect(frame.locator("[data-kind~=moved]")).to_have_text(["£15.00"])
+    expect(frame.locator("[data-kind~=new]")).to_have_text(["Gift wrap"])
+    assert faint_texts(tab) == []
+    tab.get_by_text("1 lost").click()
+    expect(value(tab, "author")).to_contain_text("It stood in div.head > p.author")
+    expect(frame.locator("h1 + .chosen")).to_have_attribute("data-caption", "author")
+    assert faint_texts(tab) == []
+
+
+def test_side_by_side(tab, run):
+    change_pages('<div class="about">', '<div class="about"><div style="height: 900px"></div>')
+    change_pages("</main>", '</main><div style="height: 2000px"></div>')
+    Path("pages/2.html").write_text(
+        Path("pages/2.html").read_text("utf-8").replace("900px", "1500px"), "utf-8"
+    )
+    first, second = show_report(tab, run, "pages"), tab.frame_locator("#second")
+    tab.select_option("#beside", "2")
+    settle(tab)
+    expect(tab.locator("#values .fields thead th")).to_have_text(["name", "0.html", "2.html"])
+    expect(value(tab, "title")).to_have_text(["Salt Roads", "Winter Post"])
+    expect(tab.locator("figcaption")).to_contain_text(["0.htmlok", "2.htmlok"])
+    expect(second.locator("td.unequal")).to_have_text(["234"])
+    expect(second.get_by_text("English")).to_have_attribute("data-kind", "value")
+    assert faint_texts(tab) == []
+    first.locator(".blurb").evaluate("(blurb) => blurb.scrollIntoView()")
+    expect(second.locator(".blurb")).to_be_in_viewport()
+    tab.locator("#summary .unequal").click()
+    expect(value(tab, "Pages")).to_have_count(2)
+    expect(value(tab, "Language")).to_have_count(0)
+
+
+def test_the_table_is_one_tab_stop(tab, run):
+    show_report(tab, run, "pages")
+    tab.evaluate("addEventListener('keydown', (event) => (window.wasTaken = event.defaultPrevented))")
+    focused = tab.locator(":focus")
+    expect(tab.locator("#values [tabindex='0']")).to_have_count(1)
+    value(tab, "title").focus()
+    press(tab, "ArrowDown")
+    expect(focused).to_have_text("Ann")
+    press(tab, "Control+End", "ArrowUp", "Home", "ArrowRight")
+    expect(focused).to_have_text("£1.10")
+    expect(tab.locator("#page")).to_have_value("0")
+    for key in ("Control+f", "F5", "Tab"):
+        press(tab, key)
+        assert tab.evaluate("wasTaken") is False
+    expect(tab.locator("#values :focus")).to_have_count(0)
+    press(tab, "Shift+Tab")
+    expect(focused).to_have_text("£1.10")
+
+
+def test_the_arrows_scroll_a_focused_page_and_else_turn_it(tab, run):
+    change_pages("</main>", '<div style="width: 3000px">Wide</div></main>')
+    frame = show_report(tab, run, "pages")
+    press(tab, "ArrowRight")
+    expect(value(tab, "title")).to_have_text("The Glass Orchard")
+    frame.get_by_text("Open every day").click()
+    press(tab, *["ArrowRight"] * 12)
+    expect(frame.get_by_text("Open every day")).not_to_be_in_viewport()
+    expect(tab.locator("#page")).to_have_value("1")
+    press(tab, "n")
+    expect(tab.locator("#page")).to_have_value("2")
+
+
+def test_namesakes_are_told_apart_and_a_reload_keeps_the_place(tab, run):
+    change_pages("</main>", '</main><div style="height: 3000px"></div>')
+    for number, folder in enumerate(("old", "new")):
+        Path(folder).mkdir()
+        shutil.copy(f"pages/{number}.html", f"{folder}/index.html")
+    frame = show_report(tab, run, "old", "new")
+    expect(tab.locator("#page option")).to_have_text(["1. old/index.html", "2. new/index.html"])
+    press(tab, "n")
+    value(tab, "author").click()
+    frame.locator("html").evaluate("(html) => html.scrollTo(0, 700)")
+    while tab.evaluate("history.state.scrolls?.[0][1]") != 700:
+        tab.wait_for_timeout(20)
+    tab.reload()
+    settle(tab)
+    expect(tab.locator("#values td.selected")).to_have_text("Bo Li")
+    assert scroll_of(frame) == [0, 700]
+
+
+def test_a_narrow_window_shows_the_page_and_its_values(tab, run):
+    def check(frame):
+        expect(frame.locator("h1")).to_be_in_viewport()
+        expect(value(tab, "title")).to_be_in_viewport(ratio=1)
+        assert tab.evaluate("document.documentElement.scrollWidth") == 390
+
+    tab.set_viewport_size({"width": 390, "height": 720})
+    check(show_report(tab, run, "pages", "-w", "books.json"))
+    with highlighter(tab, "pages", "--from", "books.json") as frame:
+        check(frame)
+
+
+def test_a_long_list_keeps_its_header_in_view(tab, run):
+    for number, path in enumerate(Path("pages").iterdir()):
+        row = '<li class="offer"><span class="seller">Shop {0}</span> <span class="cost">£{0}.20</span></li>'
+        rows = "".join(row.format(100 * number + each) for each in range(80))
+        path.write_text(path.read_text("utf-8").replace("</ul>", f"{rows}</ul>"), "utf-8")
+    show_report(tab, run, "pages")
+    tab.locator(".rows tbody tr").nth(60).locator("td").first.click()
+    expect(tab.locator(".rows thead th").nth(1)).to_be_in_viewport(ratio=0.9)
+    expect(tab.locator(".list h2")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_style_sheets_and_images_load_only_with_remote(tab, run, web, remote):
+    picture = '<svg xmlns="http://www.w3.org/2000/svg" width="70" height="50"/>'
+    web.routes["/a.svg"] = 200, {"Content-Type": "image/svg+xml"}, picture
+    web.routes["/a.css"] = 200, {"Content-Type": "text/css"}, "h1 { letter-spacing: 3px }"
+    change_pages(
+        "</head>",
+        f'<link rel="stylesheet" href="{web.url}/a.css"><script src="{web.url}/a.js"></script></head>',
+    )
+    change_pages(
+        "</main>", f'<img id="there" src="{web.url}/a.svg"><img id="gone" src="{web.url}/b.svg"></main>'
+    )
+
+    def check(frame):
+        expect(frame.locator("h1")).to_have_css("letter-spacing", "3px" if remote else "normal")
+        script = (
+            "(image) => [image.naturalWidth === 70, getComputedStyle(image).content.includes('data:image')]"
+        )
+        assert frame.locator("#there").evaluate(script) == [remote, not remote]
+        assert frame.locator("#gone").evaluate(script) == [False, True]
+        assert set(web.paths) == ({"/a.css", "/a.svg", "/b.svg"} if remote else set())
+
+    check(show_report(tab, run, "pages", *["--remote"] * remote))
+    with highlighter(tab, "pages", *["--remote"] * remote) as frame:
+        check(frame)
 
 
 def test_a_hostile_sample_runs_nothing_and_requests_nothing(tab, run):
@@ -196,7 +205,6 @@ def test_a_hostile_sample_runs_nothing_and_requests_nothing(tab, run):
             Path(f"pages/{index}.html").write_text(
                 book(index).replace("</main>", attack).replace("</h1>", title), "utf-8"
             )
-        run("diff", "pages", "-o", "report.html")
 
         def poke(frame):
             frame.locator(".bait").click()
@@ -204,8 +212,7 @@ def test_a_hostile_sample_runs_nothing_and_requests_nothing(tab, run):
             tab.wait_for_timeout(300)
             assert tab.evaluate("window.owned") is None
 
-        tab.goto(Path("report.html").absolute().as_uri())
-        poke(tab.frame_locator("#first"))
+        poke(show_report(tab, run, "pages"))
         with highlighter(tab, "pages") as frame:
             poke(frame)
         trap.setblocking(False)
@@ -215,10 +222,7 @@ def test_a_hostile_sample_runs_nothing_and_requests_nothing(tab, run):
 
 def test_a_dark_page_is_shown_on_white(tab, run):
     style = "<style>.offer, .offer::before { content: ''; background: #000 }</style></head>"
-    for path in Path("pages").iterdir():
-        path.write_text(path.read_text("utf-8").replace("</head>", style), "utf-8")
-    run("diff", "pages", "-o", "report.html")
-    tab.goto(Path("report.html").resolve().as_uri())
-    row = tab.frame_locator("#first").locator(".offer[data-kind]").first
+    change_pages("</head>", style)
+    row = show_report(tab, run, "pages").locator(".offer[data-kind]").first
     script = "(row) => [null, '::before'].map((part) => getComputedStyle(row, part).backgroundColor)"
     assert row.evaluate(script) == ["rgba(0, 0, 0, 0)"] * 2

@@ -8,6 +8,7 @@ from wrapper.cli import options
 @click.command()
 @options.pages_argument
 @click.option("-o", "--output", type=options.FILE, required=True, help="Save the wrapper here.")
+@click.option("--from", "start", type=options.FILE, metavar="WRAPPER", help="Start from this wrapper.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, help="Listen here.  [default: any free port]"
 )
@@ -18,6 +19,7 @@ from wrapper.cli import options
 def highlight(
     pages: tuple[str, ...],
     output: Path,
+    start: Path | None,
     port: int,
     no_browser: bool,
     remote: bool,
@@ -27,22 +29,30 @@ def highlight(
     """Teach by pointing, in a browser.
 
     Saving writes the wrapper and, beside it, the examples that it was taught from. Marks are kept
-    as you go: the same command takes you back to them.
+    as you go: the same command takes you back to them. If the output is a wrapper already, you go on
+    from it, and what `edit` did to it stays.
 
     \b
       wrapper highlight samples/ -o films.json
+      wrapper highlight samples/ --from films.json -o films-fixed.json
     """
     import webbrowser
     from threading import Thread
 
+    from wrapper import api
     from wrapper.highlight.server import LOOPBACK, listen
     from wrapper.highlight.session import Session
     from wrapper.sources.files import find_pages
 
     options.refuse_page_as_wrapper(output)
     options.refuse_overwriting(output, *pages)
-    server = listen(Session(find_pages(pages, encoding, only), output, remote), port)
+    session = Session(
+        find_pages(pages, encoding, only), output, remote, api.load(start)._model if start else None
+    )
+    server = listen(session, port)
     address = f"http://{LOOPBACK}:{server.port}/"
+    for note in session.notes:
+        options.say(note)
     if output.exists():
         options.say(f"Saving will replace {output}.")
     options.say(f"Open {address} and press Ctrl-C here when you are done.")

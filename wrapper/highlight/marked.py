@@ -1,94 +1,85 @@
 """The user's marks, which are the examples that the wrapper is taught from."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct
 
-from wrapper.errors import WrapperError
-from wrapper.highlight.picking import Pinned, located, shared_depth, whole_list
-from wrapper.page.parse import Document
+from wrapper.model.history import edited, is_rows
+from wrapper.model.rules import Step
+
+Values = dict[str, Any]  # the examples of one page, or of one row
 
 
-class Marks(Struct):
-    examples: dict[str, dict[str, Any]] = {}  # by page
+class Marks(Struct, omit_defaults=True):
+    """Pages are named by their keys, and values by their paths, such as "title" or "offers.price"."""
+
+    examples: dict[str, Values] = {}
     dismissed: list[str] = []  # suggestions
+    accepted: dict[str, str] = {}  # the name that each suggestion was accepted under
+    assumed: dict[
+        str, list[str]
+    ] = {}  # by page: what a wrapper read there, which gives way to the user's marks
+    aside: dict[str, Values] = {}  # examples that can't be used, since their page is gone or has changed
+    # Since the wrapper was last saved:
+    marked: list[str] = []
+    edits: list[tuple[str, str | None]] = []  # each path that was renamed, with its name, or dropped
 
-    def names(self) -> list[str]:
-        names = []
-        for name, value in (each for values in self.examples.values() for each in values.items()):
-            names += [f"{name}.{key}" for row in value for key in row] if is_rows(value) else [name]
-        return [
-            name for name in dict.fromkeys(names) if not any(other.startswith(f"{name}.") for other in names)
-        ]
-
-    def homes(self, name: str, page: str | None = None) -> list[tuple[dict[str, Any], str]]:
-        """The objects that hold this field or column, each with its key there."""
-        outer, _, key = name.partition(".")
+    def homes(self, path: str, page: str | None = None) -> list[tuple[Values, str]]:
+        """The objects that hold this path, each with its key there."""
         pages = [values for each, values in self.examples.items() if page in (None, each)]
-        rows = [
-            (row, key)
-            for values in pages
-            if is_rows(values.get(outer))
-            for row in values[outer]
-            if key in row
-        ]
-        return rows + [(values, name) for values in pages if name in values]
+        return [home for values in pages for home in _homes(values, path)]
 
-    def set(
-        self, page: str, document: Document, name: str, values: list[Pinned], many: bool, adding: bool
-    ) -> None:
-        own = self.examples.setdefault(page, {})
-        outer, _, column = name.partition(".")
-        if not outer or (not column and "." in name):
-            raise WrapperError("Give a name, such as price, or a list and its column, such as offers.price.")
-        if column:
-            own[outer] = own[outer] if is_rows(own.get(outer)) else []
-            _put_in_a_row(own[outer], document, column, values if many else values[0])
-        elif adding:
-            known = own.get(name) or []
-            own[name] = whole_list(document, [*(known if isinstance(known, list) else [known]), *values])
-        else:
-            own[name] = values if many else values[0]
+    def is_assumed(self, path: str, page: str) -> bool:
+        return path in self.assumed.get(page, ())
 
-    def rename(self, name: str, new: str) -> None:
-        (outer, dot, _), (new_outer, new_dot, column) = name.partition("."), new.partition(".")
-        if not new_outer or dot != new_dot or (dot and not column) or new in self.names():
-            raise WrapperError(f"{new!r} is taken, or is not a name of the same form as {name!r}.")
-        moves = [(home, key, column or new) for home, key in self.homes(name)]
-        moves += [(home, outer, new_outer) for home, _ in self.homes(outer)] if dot else []
-        for home, old, key in moves:
-            items = [(key if each == old else each, value) for each, value in home.items()]
-            home.clear()
-            home.update(items)
+    def follow(self, step: Step) -> None:
+        """Rename and drop what the step does."""
 
-    def drop(self, name: str) -> None:
-        for home, key in self.homes(name):
-            del home[key]
+        def later(paths: Iterable[str]) -> list[str]:
+            return [each for path in paths if (each := _after(step, path))]
+
+        self.examples = {page: edited(values, step) for page, values in self.examples.items()}
+        self.aside = {page: own for page, values in self.aside.items() if (own := edited(values, step))}
+        self.marked = later(self.marked)
+        self.assumed = {page: later(paths) for page, paths in self.assumed.items()}
+        self.accepted = {key: name for key, each in self.accepted.items() for name in later([each])}
         for values in self.examples.values():
-            for key in [key for key, value in values.items() if is_rows(value)]:
-                values[key] = [row for row in values[key] if row]
-                if not values[key]:
-                    del values[key]
+            without_empty_rows(values)
+
+    def edit(self, path: str, name: str | None) -> None:
+        """Give the path's last part another name, or with None drop it."""
+        self.follow(Step(drop=[path]) if name is None else Step(rename={path: name}))
+        self.edits.append((path, name))
+
+    def unmark(self, path: str, page: str) -> None:
+        for home, key in self.homes(path, page):
+            del home[key]
+        without_empty_rows(self.examples.get(page, {}))
+        self.assumed[page] = [each for each in self.assumed.get(page, ()) if each != path]
 
 
-def is_rows(value: Any) -> bool:
-    return isinstance(value, list) and any(isinstance(each, dict) and "$text" not in each for each in value)
+def _after(step: Step, path: str) -> str | None:
+    names = path.split(".")
+    paths = [".".join(names[:count]) for count in range(1, len(names) + 1)]
+    if any(each in step.drop for each in paths):
+        return None
+    return ".".join(step.rename.get(each, name) for each, name in zip(paths, names))
 
 
-def _put_in_a_row(rows: list[dict[str, Any]], document: Document, column: str, value: Any) -> None:
-    """A cell joins the row that it stands nearest to, unless that row has the column already."""
+def _homes(values: Values, path: str) -> Iterator[tuple[Values, str]]:
+    for name, value in values.items():
+        if name == path:
+            yield values, name
+        elif path.startswith(f"{name}.") and is_rows(value):
+            yield from (home for row in value for home in _homes(row, path.removeprefix(f"{name}.")))
 
-    def place(cell: Any) -> Any:
-        return located(document, cell[0] if isinstance(cell, list) and cell else cell)
 
-    def nearness(one: dict[str, Any], cell: Any) -> int:
-        return max((shared_depth(place(each), place(cell)) for each in one.values()), default=0)
-
-    nearest = max(rows, key=lambda row: nearness(row, value), default=None)
-    apart = max(
-        (nearness(a, cell) for a in rows for b in rows if a is not b for cell in b.values()), default=0
-    )
-    if nearest is not None and nearness(nearest, value) > apart and (column not in nearest or apart):
-        nearest[column] = value
-    else:
-        rows.append({column: value})
+def without_empty_rows(values: Values) -> None:
+    """A row that has no value left can't be found on its page."""
+    for name, rows in [(name, value) for name, value in values.items() if is_rows(value)]:
+        for row in rows:
+            without_empty_rows(row)
+        values[name] = [row for row in rows if any(row.values())]
+        if not values[name]:
+            del values[name]

@@ -10,8 +10,9 @@ from flask import Flask, Response, abort, request
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from wrapper.errors import WrapperError
+from wrapper.highlight.acts import Act, Question
 from wrapper.highlight.picking import choices
-from wrapper.highlight.session import Act, Session
+from wrapper.highlight.session import Session
 from wrapper.report.rendering import fetch_policy, render
 
 LOOPBACK = "127.0.0.1"
@@ -55,9 +56,13 @@ def make_app(session: Session) -> Flask:
     def explain(error: Exception) -> tuple[dict[str, str], int]:
         return {"error": str(error)}, 400
 
+    @app.errorhandler(Question)
+    def ask(question: Question) -> tuple[dict[str, str], int]:
+        return {"error": str(question)}, 409
+
     @app.get("/")
     def index() -> str:
-        return render("highlight.html", name=session.output.stem)
+        return render("highlight.html", title=f"Teach {session.output.stem}")
 
     @app.post("/act")
     def act() -> dict[str, Any]:
@@ -73,7 +78,7 @@ def make_app(session: Session) -> Flask:
         except IndexError:
             raise WrapperError("That is not on the page. Reload, and try again.") from None
         with turn:
-            return {"choices": choices(document, element, at.selected, at.text, at.offset)}
+            return {"choices": choices(document, element, at.selected, at.text, at.offset, session.documents)}
 
     return app
 

@@ -19,7 +19,7 @@ def _environment() -> Environment:
         loader=PackageLoader("wrapper.report"), autoescape=True, undefined=StrictUndefined
     )
     environment.globals["asset"] = asset
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment
 
 

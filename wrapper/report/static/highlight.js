@@ -1,25 +1,58 @@
 "use strict";
+// The highlighter: the panel, with a picker that sends the user's marks to the server.
 
+const CONFLICT = 409; // the server asks before it replaces something
 let state = null;
-let current = Number(location.hash.slice(1)) || 0;
-let picked = null; // the element, and what could be taken from it
-let pointed = null;
+let picked = null; // the element of the page that the picker is about
 let queue = Promise.resolve();
+let waiting = 0;
 
 const view = new PageView(byId("first"), {
   keydown,
-  click: (event) => event.preventDefault(),
-  mouseover: (event) => point(event.target),
-  mouseup(event) {
+  scrollend: () => remember({ scrolls: [view.scroll] }),
+  mousemove: ({ target }) => view.outline("pointed", target === view.page.body ? [] : [target]),
+  mouseup({ target, button }) {
     const selection = view.page.getSelection();
+    if (button !== 0) return;
     if (selection.toString().trim()) {
-      const inside = selection.getRangeAt(0).commonAncestorContainer;
-      return pick(inside.closest ? inside : inside.parentElement, { selected: selection.toString() });
+      const range = selection.getRangeAt(0);
+      cursor.node = range.endContainer;
+      return pick(range.commonAncestorContainer, { selected: selection.toString() });
     }
     const node = selection.anchorNode;
-    const isText = node?.nodeType === Node.TEXT_NODE && node.parentElement === event.target;
-    pick(event.target, isText ? { text: node.data, offset: [...node.data.slice(0, selection.anchorOffset)].length } : {});
+    const isText = node?.nodeType === Node.TEXT_NODE && node.parentElement === target;
+    cursor.node = isText ? node : target;
+    pick(cursor.node, isText ? { offset: [...node.data.slice(0, selection.anchorOffset)].length } : {});
   },
+  click: (event) => event.preventDefault(),
+  dragstart: (event) => event.preventDefault(),
+});
+const cursor = new Cursor(view);
+
+const panel = new Panel({
+  open,
+  reveal: (selection, scroll) => view.reveal(selection ? view.marked(selection.mark, selection.row) : [], scroll),
+  onSelect: drawTools,
+});
+
+const picker = new Picker({
+  entries: () => state.entries,
+  widen: () => pick(picked.parentElement),
+  cancel: cancelPick,
+  async mark(action, details) {
+    picker.hide();
+    const isDone = await act(action, details, () => {
+      if (picker.form.hidden) picker.close();
+      remember({ selected: { path: details.name } });
+    });
+    if (!isDone) picker.open(picker.choices);
+    return isDone;
+  },
+});
+
+const suggestions = new Suggestions({
+  act,
+  show: (numbers) => view.reveal(numbers.flatMap((number) => view.page.querySelector(`[data-n="${number}"]`) ?? []), true),
 });
 
 async function ask(path, body) {
@@ -27,159 +60,174 @@ async function ask(path, body) {
   const reply = await fetch(path, options).catch(() => {
     throw new Error("The highlighter has stopped. Start it again: your marks are kept.");
   });
-  const answer = await reply.json();
+  const answer = await reply.json().catch(() => ({ error: "That met a fault in wrapper. Your marks are as they were." }));
+  if (reply.status === CONFLICT) return (await mayReplace(answer.error)) ? ask(path, { ...body, replace: true }) : null;
   if (!reply.ok) throw new Error(answer.error);
   return answer;
 }
 
-// One request at a time, in the order of the user's acts.
+function mayReplace(question) {
+  const dialog = byId("question");
+  byId("question-text").textContent = question;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((answered) => (dialog.onclose = () => answered(dialog.returnValue === "replace")));
+}
+
+// One request at a time, in the order of the user's acts. It gives what `work` gives, or false if that fails.
 function inTurn(work) {
+  waiting += 1;
+  document.body.ariaBusy = "true";
   const run = async () => {
-    document.body.ariaBusy = "true";
-    await work().catch((error) => {
-      byId("status").textContent = "";
-      showNotes([error.message]);
+    byId("error").hidden = true;
+    byId("status").textContent = "Working…";
+    const outcome = await work().catch((error) => {
+      Object.assign(byId("error"), { textContent: error.message, hidden: false });
+      return false;
     });
-    document.body.ariaBusy = "false";
+    byId("status").textContent = byId("status").title = state?.message ?? "";
+    document.body.ariaBusy = String(--waiting > 0);
+    return outcome;
   };
   return (queue = queue.then(run));
 }
 
-function act(action, details = {}, keepScroll = true) {
-  const page = current;
+// `beforeDrawing` is called only if the act succeeds.
+function act(action, details = {}, beforeDrawing = () => {}) {
+  const { page } = place;
   return inTurn(async () => {
-    byId("status").textContent = "Working…";
-    state = await ask("/act", { action, page, ...details });
-    current = state.page;
-    closePicker();
+    const answer = await ask("/act", { action, page, ...details });
+    if (!answer) return false;
+    const isSamePage = answer.page === state?.page;
+    const isSameView = isSamePage && answer.html === state.html;
+    state = answer;
+    if (page === place.page) remember({ page: state.page });
+    beforeDrawing();
     draw();
-    await view.show(state.html, keepScroll);
-    view.page.body.classList.add("picking");
+    if (!isSameView) await showPage(isSamePage);
+    panel.showSelection(!isSamePage && !place.scrolls, ["set", "add"].includes(action));
+    if (!picker.form.hidden && picked) view.outline("chosen", [picked]);
+    else if (["set", "add"].includes(action) && document.activeElement === document.body) view.frame.focus();
+    return true;
   });
 }
 
-function open(index) {
-  current = index;
-  history.replaceState(null, "", `#${index}`);
-  return act("look", {}, false);
+async function showPage(isSamePage) {
+  const { spot } = cursor;
+  await view.show(state.html, isSamePage ? view.scroll : place.scrolls?.[0]);
+  view.page.body.classList.add("picking");
+  cursor.spot = isSamePage ? spot : null;
+  picked &&= view.page.querySelector(`[data-n="${picked.dataset.n}"]`);
 }
 
-const flip = (step) => open((current + step + state.pages.length) % state.pages.length);
-
-function point(target) {
-  pointed = target;
-  view.outline("pointed", target === view.page.body ? [] : [target]);
-}
-
-function walk(step) {
-  const hasText = (each) => [...each.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
-  const stops = [...view.page.body.querySelectorAll("*")].filter((each) => each.offsetHeight && (each.matches("img") || hasText(each)));
-  const at = stops.indexOf(pointed);
-  const next = at < 0 ? stops.find((each) => each.getBoundingClientRect().top >= 0) : stops[at + step];
-  if (next) point(next);
-  next?.scrollIntoView({ block: "nearest" });
-}
-
-function pick(target, details) {
-  const owner = target.closest("[data-n]");
-  if (!owner) return;
-  // A marked stretch of text has an element only here, not in the page.
-  if (owner !== target && !details.selected) details = { offset: 0, ...details, text: target.textContent };
-  inTurn(async () => {
-    picked = { owner, ...(await ask("/pick", { page: current, element: Number(owner.dataset.n), ...details })) };
-    view.outline("chosen", [target]);
-    byId("choices").replaceChildren(...picked.choices.map(choiceLine));
-    byId("picker").hidden = !picked.choices.length;
-    byId("name").select();
-    byId("name").focus();
-  });
-}
-
-function choiceLine(choice, value) {
-  const texts = choice.values.map((each) => each.$text).join(" | ");
-  const radio = element("input", { type: "radio", name: "choice", value, checked: value === 0 });
-  return element("label", { title: texts }, radio, element("b", {}, ` ${choice.title}: `), texts);
-}
-
-function closePicker() {
-  picked = pointed = null;
-  byId("picker").hidden = true;
-  byId("name").value = "";
-  byId("name").blur();
-}
-
-function mark(action) {
-  if (!picked || !byId("picker").reportValidity()) return;
-  const choice = picked.choices[new FormData(byId("picker")).get("choice")];
-  act(action, { name: byId("name").value.trim(), values: choice.values, many: choice.many });
-}
-
-function keydown(event) {
-  const isTyping = event.target.closest?.("input, select");
-  const command = (event.ctrlKey || event.metaKey) && { s: "save", z: !isTyping && "undo" }[event.key];
-  const step = !isTyping && { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (command) act(command);
-  else if (step) walk(step);
-  else if (event.key === "Escape") closePicker();
-  else if (event.key === "Enter" && event.shiftKey) mark("add");
-  else if (event.key === "Enter" && pointed && !event.target.closest("input, button, summary, td[tabindex]")) pick(pointed, {});
-  else return flipsPages(event, flip);
-  event.preventDefault();
-}
-
-const button = (text, title, onclick) => element("button", { title, onclick }, text);
-
-function fieldRow(field) {
-  const { name } = field;
-  const rename = element("input", { value: name, ariaLabel: `Name of ${name}` });
-  rename.onchange = () => act("rename", { name, to: rename.value.trim() });
-  const cells = field.values.map((value, index) => {
-    const className = `${field.marked[index] ? "marked" : ""} ${value === null ? "absent" : ""} ${index === current ? "current" : ""}`;
-    const cell = element("td", { className, title: value ?? "" }, value ?? "absent");
-    return activatable(cell, async () => {
-      if (index !== current) await open(index);
-      view.reveal(field.mark, true);
-    });
-  });
-  const absent = button("Absent", `${name} is absent on this page`, () => act("absent", { name }));
-  const tools = element("td", {}, absent, button("Drop", `Drop ${name}`, () => act("drop", { name })));
-  return element("tr", {}, element("th", {}, rename), tools, ...cells);
-}
-
-function suggestionRow({ name, value }) {
-  const rename = element("input", { value: name, ariaLabel: `Name for the suggestion ${name}` });
-  const accept = button("Accept", `Accept ${name}`, () => act("accept", { name, to: rename.value.trim() }));
-  const dismiss = button("Drop", `Drop the suggestion ${name}`, () => act("dismiss", { name }));
-  return element("tr", {}, element("td", {}, rename), element("td", {}, accept, dismiss), element("td", { title: value }, value));
+function open(page) {
+  remember({ page, scrolls: null });
+  picker.hide();
+  return act("look");
 }
 
 function draw() {
-  byId("page").replaceChildren(...state.pages.map((name, value) => element("option", { value }, `${value + 1}. ${shortName(name)}`)));
-  byId("page").value = current;
-  byId("status").textContent = state.message;
+  const nothing = "Nothing is marked yet. Click a value on the page and name it, or accept a suggestion.";
+  panel.draw(state, [state.page], { nothing });
+  panel.offer(state.doubtful, "Least sure of");
+  suggestions.draw(state);
   byId("undo").disabled = !state.undoable;
   byId("save").disabled = !state.fields.length;
-  byId("doubtful").hidden = state.doubtful === null;
-  byId("doubtful").textContent = `Least sure of ${shortName(state.pages[state.doubtful] ?? "")}`;
-  byId("names").replaceChildren(...state.fields.map(({ name }) => element("option", { value: name })));
-  const heads = ["name", "", ...state.pages.map(shortName)].map((text) => element("th", {}, text));
-  byId("values").replaceChildren(...(state.fields.length ? [element("tr", {}, ...heads)] : []), ...state.fields.map(fieldRow));
-  byId("suggestions").replaceChildren(...state.suggestions.map(suggestionRow));
-  byId("suggested").hidden = !state.suggestions.length;
-  showNotes(state.warnings);
 }
 
-byId("picker").onsubmit = (event) => {
+// `node` is an element or a text. A marked or pointed stretch of text has an element only here, not in the page.
+function pick(node, details = {}) {
+  const target = node.closest ? node : node.parentElement;
+  const owner = target.closest("[data-n]");
+  if (!owner) return;
+  const text = !details.selected && (node !== target || owner !== target) ? wholeText(node, details.offset ?? 0) : {};
+  const { page } = state;
+  inTurn(async () => {
+    const { choices } = await ask("/pick", { page, element: Number(owner.dataset.n), ...details, ...text });
+    if (page !== state.page || !choices.length) return;
+    picked = view.page.querySelector(`[data-n="${owner.dataset.n}"]`);
+    view.outline("chosen", [target.ownerDocument === view.page ? target : picked]);
+    picker.open(choices);
+  });
+}
+
+// The text as the page has it, between two of its own elements, and where in it the click was.
+function wholeText(node, offset) {
+  const isAdded = (each) => each && (each.nodeType === Node.TEXT_NODE || !each.dataset.n);
+  while (isAdded(node.parentElement)) node = node.parentElement;
+  let before = "";
+  for (let each = node.previousSibling; isAdded(each); each = each.previousSibling) before = each.textContent + before;
+  let text = before;
+  for (let each = node; isAdded(each); each = each.nextSibling) text += each.textContent;
+  return { text, offset: [...before].length + offset };
+}
+
+function cancelPick() {
+  picker.close();
+  panel.showSelection(false, false);
+  view.frame.focus();
+}
+
+function drawTools(selection) {
+  if (!selection) return;
+  const { path, kind } = state.entries[selection.mark];
+  const account = state.sheets[selection.page].accounts[selection.mark];
+  const own = selection.row === null ? [account, ...Object.values(account.cells ?? {})] : [account.cells?.[selection.row] ?? {}];
+  const where = selection.row === null ? "on this page" : "in this row";
+  const rename = byId("rename");
+  if (rename.dataset.path !== path) rename.value = rename.dataset.path = path;
+  Object.assign(byId("absent"), { textContent: `Absent ${where}`, title: `${path} is absent ${where}` });
+  byId("drop").title = `Drop ${path}`;
+  byId("unmark").hidden = !own.some((each) => each.marked || each.state === "differs");
+  rename.disabled = byId("absent").hidden = kind === "content";
+}
+
+let renaming = null;
+
+// Gives whether the name is as it was typed.
+function commitRename() {
+  const { value, dataset } = byId("rename");
+  const [name, to] = [dataset.path, value.trim()];
+  if (renaming || !name || to === name) return renaming ?? true;
+  const isSelected = () => place.selected?.path === name;
+  const path = to.includes(".") ? to : name.slice(0, name.lastIndexOf(".") + 1) + to;
+  renaming = act("rename", { name, to }, () => isSelected() && remember({ selected: { ...place.selected, path } }));
+  return renaming.finally(() => (renaming = null));
+}
+
+async function actOnSelection(action) {
+  const { mark, row } = panel.selection;
+  if (await commitRename()) act(action, { name: state.entries[mark].path, row });
+}
+
+// Whatever has been typed is taken first.
+async function save() {
+  const isNamed = await (picker.isReady ? picker.submit("set") : true);
+  if (isNamed && (await commitRename())) act("save");
+}
+
+function keydown(event) {
+  if (event.defaultPrevented || event.isComposing || byId("question").open) return;
+  const isCommand = event.ctrlKey || event.metaKey;
+  const isInPage = event.view !== window || !event.target.closest("aside, select");
+  const step = isInPage && !isCommand && !event.altKey && { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (isCommand && event.key.toLowerCase() === "s") save();
+  else if (isCommand && event.key === "z" && !isTyping(event)) act("undo");
+  else if (step) {
+    cursor.step(step);
+    view.frame.focus();
+  } else if (event.key === "Escape" && !picker.form.hidden) cancelPick();
+  else if (event.key === "Enter" && event.view !== window && cursor.node) pick(cursor.node);
+  else return panel.keydown(event);
   event.preventDefault();
-  mark("set");
+}
+
+byId("rename").onchange = commitRename;
+byId("rename").onkeydown = ({ key, target }) => {
+  if (key === "Escape") target.value = target.dataset.path;
 };
-byId("add").onclick = () => mark("add");
-byId("wider").onclick = () => pick(picked.owner.parentElement, {});
-byId("page").onchange = (event) => open(Number(event.target.value));
-byId("previous").onclick = () => flip(-1);
-byId("next").onclick = () => flip(1);
-byId("doubtful").onclick = () => open(state.doubtful);
+for (const action of ["absent", "unmark", "drop"]) byId(action).onclick = ({ detail }) => detail < 2 && actOnSelection(action);
 byId("undo").onclick = () => act("undo");
-byId("save").onclick = () => act("save");
+byId("save").onclick = save;
 document.addEventListener("keydown", keydown);
-open(current);
+act("look");

@@ -1,82 +1,127 @@
-const { pages, marks } = JSON.parse(byId("data").textContent);
-let current = 0;
-let selected = null;
+"use strict";
+// The report: the panel, with a summary that filters it and a second page beside the first.
 
-const markAt = (event) => event.target.closest?.("[data-marks]");
-const firstMark = (marked) => Number(marked.dataset.marks.split(" ")[0]);
-const keydown = (event) => flipsPages(event, flip);
-const listeners = {
-  keydown,
-  click(event) {
-    event.preventDefault();
-    if (markAt(event)) select(firstMark(markAt(event)), false);
-  },
-  mouseover(event) {
-    const marked = markAt(event);
-    if (marked) marked.title = describe(marks[firstMark(marked)]);
-  },
-};
-const [first, second] = ["first", "second"].map((id) => new PageView(byId(id), listeners));
+const SUMMARY = ["lost", "moved", "new", "doubtful"];
+const data = JSON.parse(byId("data").textContent);
+const allMarks = [...data.entries.keys()];
+const shownPages = () => [place.page, place.beside].filter((page) => data.sheets[page]);
 
-function describe(mark) {
-  const having = mark.values.filter((value) => value !== null).length;
-  return `${mark.name}: on ${having} of ${pages.length} pages. ${mark.why}`;
-}
-
-function select(number, fromTable) {
-  selected = number;
-  const isShown = first.reveal(number, fromTable);
-  if (!second.frame.hidden) second.reveal(number, true);
-  const unseen = !isShown && marks[number].values[current] !== null ? " It is not in the visible page." : "";
-  byId("about").textContent = describe(marks[number]) + unseen;
-  document.querySelector("tr.selected")?.classList.remove("selected");
-  byId(`mark-${number}`)?.classList.add("selected");
-  if (!fromTable) byId(`mark-${number}`)?.scrollIntoView({ block: "nearest" });
-}
-
-async function open(index) {
-  current = index;
-  byId("page").value = index;
-  byId("status").textContent = pages[index].status;
-  showNotes(pages[index].warnings);
-  for (const cell of document.querySelectorAll("td")) cell.classList.toggle("current", cell.cellIndex === index + 1);
-  await first.show(pages[index].html);
-  if (selected !== null) select(selected, true);
-}
-
-function flip(step) {
-  open((current + step + pages.length) % pages.length);
-}
-
-function row(mark, number) {
-  const cells = mark.values.map((value, index) => {
-    const state = mark.states[index] || (value === null ? "absent" : "");
-    const cell = element("td", { className: state, title: value ?? "" }, value ?? state);
-    return activatable(cell, () => {
-      selected = number;
-      if (index === current) select(number, true);
-      else open(index);
-    });
+const views = ["first", "second"].map((id, side) => {
+  const markAt = ({ target }) => target.closest?.("[data-marks]")?.dataset.marks.split(" ");
+  const view = new PageView(byId(id), {
+    keydown: (event) => panel.keydown(event),
+    scroll: () => sideBySide.follow(view),
+    scrollend: () => remember({ scrolls: views.map((each) => each.scroll) }),
+    click(event) {
+      const [mark, cell = ""] = markAt(event) ?? [];
+      if (mark) panel.select(Number(mark), shownPages()[side], cell.startsWith(`${mark}.`) ? Number(cell.split(".")[1]) : null, false);
+    },
+    mouseover(event) {
+      const [mark] = markAt(event) ?? [];
+      if (mark) event.target.title = data.entries[mark].path;
+    },
   });
-  const name = element("th", { title: mark.name, onclick: () => select(number, true) }, mark.name);
-  return element("tr", { id: `mark-${number}` }, name, ...cells);
+  return view;
+});
+const sideBySide = new SideBySide(views);
+
+const panel = new Panel({
+  open: (page) => go({ page, scrolls: null }),
+  reveal(selection, scroll) {
+    const pages = shownPages();
+    const shown = pages.map((_, side) => views[side].reveal(selection ? views[side].marked(selection.mark, selection.row) : [], scroll));
+    if (scroll) sideBySide.hold();
+    return shown[pages.indexOf(selection?.page)];
+  },
+});
+
+function unpack(page) {
+  const bytes = Uint8Array.from(atob(data.views[page]), (character) => character.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
 }
 
-const heads = pages.map((page) => element("th", { title: page.name }, shortName(page.name)));
-byId("values").append(
-  element("tr", {}, element("th", {}, "name"), ...heads),
-  ...marks.flatMap((mark, number) => (mark.listed ? [row(mark, number)] : [])),
-);
-for (const id of ["page", "beside"]) {
-  byId(id).append(...pages.map((page, value) => element("option", { value }, `${value + 1}. ${shortName(page.name)}`)));
+const pagesWith = (state) => [...data.sheets.keys()].filter((page) => data.sheets[page].accounts.some((each) => each.state === state));
+
+function filterButton(filter, count, words) {
+  const isOn = place.filter === filter;
+  const onclick = async () => {
+    const pages = pagesWith(filter);
+    const page = isOn || !pages.length || pages.includes(place.page) ? place.page : pages[0];
+    const going = go({ filter: isOn ? null : filter, page, panelScroll: 0, ...(page !== place.page && { scrolls: null }) });
+    byId("summary").querySelector(`.${filter}`).focus();
+    await going;
+    if (!isOn && panel.grid.stop) panel.selectCell(byId("values").querySelector(`[data-mark].${filter}`) ?? panel.grid.stop);
+  };
+  return element("button", { className: filter, ariaPressed: isOn, disabled: !count && !isOn, onclick }, `${count} ${words}`);
 }
-byId("page").onchange = (event) => open(Number(event.target.value));
-byId("previous").onclick = () => flip(-1);
-byId("next").onclick = () => flip(1);
-byId("beside").onchange = async ({ target: { value } }) => {
-  second.frame.hidden = value === "";
-  if (value !== "") await second.show(pages[value].html);
-  if (selected !== null) select(selected, true);
-};
-document.addEventListener("keydown", keydown);
-open(0);
+
+// It counts names, over all pages.
+function drawSummary(tables) {
+  const parts = [];
+  if (data.against) {
+    for (const state of SUMMARY) {
+      const count = allMarks.filter((mark) => data.sheets.some(({ accounts }) => accounts[mark].state === state)).length;
+      parts.push(Object.assign(filterButton(state, count, state), { title: `On ${counted(pagesWith(state).length, "page")}` }));
+    }
+  }
+  if (shownPages().length > 1) {
+    const compared = allMarks.filter((mark) => ["field", "pair", "column", "content"].includes(data.entries[mark].kind));
+    parts.push(filterButton("unequal", compared.filter((mark) => tables.differs(mark)).length, "differ"));
+  }
+  const restyled = data.sheets[place.page].accounts.filter(({ state }) => state === "restyled").length;
+  const statuses = Object.entries(Object.groupBy(data.sheets, ({ status }) => status)).map(([status, own]) => `${own.length} ${status}`);
+  const remarks = [
+    data.against && data.sheets.length > 1 && `Pages: ${statuses.join(", ")}.`,
+    restyled && `In place, but in new markup: ${restyled} on this page.`,
+  ].filter(Boolean);
+  byId("summary").replaceChildren(...parts, ...(remarks.length ? [element("p", {}, remarks.join(" "))] : []));
+}
+
+function drawCaption(id, page) {
+  const { name, label, status, fit } = data.sheets[page];
+  byId(id).replaceChildren(element("b", { title: name }, label), badge(status), element("small", {}, `fit ${fit.toFixed(2)}`));
+}
+
+function draw(pages, tables) {
+  const { filter } = place;
+  const hasState = (mark) => pages.some((page) => data.sheets[page].accounts[mark].state === filter);
+  const passes = (mark) => !filter || (filter === "unequal" ? tables.differs(mark) : hasState(mark));
+  const nothing = filter === "unequal" ? "These two pages have the same values." : `Nothing is ${filter ?? "returned"} on this page.`;
+  panel.draw(data, pages, { passes, nothing });
+  drawSummary(tables);
+  pages.forEach((page, side) => drawCaption(["status", "other-status"][side], page));
+  const later = [...data.sheets.keys()].map((step) => (place.page + step + 1) % data.sheets.length);
+  const wanted = SUMMARY.includes(filter) ? pagesWith(filter) : later.filter((page) => panel.isDoubtful(page));
+  panel.offer(later.find((page) => wanted.includes(page)) ?? null, "Next to check:");
+  byId("beside").replaceChildren(byId("beside").firstChild, ...panel.pageOptions());
+  byId("beside").value = pages[1] ?? "";
+  byId("other").hidden = byId("other-legend").hidden = pages.length < 2;
+  byId("legend").hidden = pages.length > 1;
+}
+
+let loaded = []; // the page in each frame
+let turns = 0;
+
+async function go(changes) {
+  const turn = ++turns;
+  document.body.ariaBusy = "true";
+  remember(changes);
+  const pages = shownPages();
+  const { scrolls } = place;
+  if (pages.length < 2 && place.filter === "unequal") remember({ filter: null });
+  const tables = new ValueTables(data, pages);
+  draw(pages, tables);
+  sideBySide.stop();
+  pages.forEach((page, side) => loaded[side] !== page && views[side].show(unpack(page), scrolls?.[side]));
+  loaded = pages;
+  await Promise.all(views.map((view) => view.loading));
+  if (turn !== turns) return;
+  if (pages.length > 1) sideBySide.compare(tables);
+  sideBySide.hold();
+  panel.showSelection(!scrolls, !scrolls);
+  document.body.ariaBusy = "false";
+}
+
+byId("beside").onchange = ({ target }) => go({ beside: target.value === "" ? null : Number(target.value), scrolls: null });
+document.addEventListener("keydown", (event) => panel.keydown(event));
+go({ page: data.sheets[place.page] ? place.page : 0 });

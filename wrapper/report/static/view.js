@@ -1,30 +1,22 @@
 "use strict";
-// What the report and the highlighter share: a page in a sandboxed frame, and a few helpers.
+// A sample page in a sandboxed frame, and the helpers that all the scripts share.
 
 const byId = (id) => document.getElementById(id);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const isTyping = (event) => Boolean(event.target.closest?.("input, select"));
+const isDrawn = (each) => each.getClientRects().length > 0 && each.checkVisibility({ visibilityProperty: true });
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  made.append(...children.filter(Boolean));
   return made;
 }
 
-const shortName = (name) => name.split(/[\\/]/).filter(Boolean).pop() ?? name;
+// Where the user is. The browser keeps it with the history entry, so a reload comes back to it.
+const place = { page: Math.max(0, parseInt(location.hash.slice(1)) || 0), ...history.state };
 
-function showNotes(notes) {
-  byId("warnings").replaceChildren(...notes.map((note) => element("p", { className: "note" }, note)));
-}
-
-function activatable(cell, action) {
-  cell.tabIndex = 0;
-  cell.onclick = action;
-  cell.onkeydown = (event) => event.key === "Enter" && action();
-  return cell;
-}
-
-function flipsPages(event, flip) {
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (step && !event.altKey && !event.target.closest?.("input, select")) flip(step);
+function remember(changes) {
+  history.replaceState(Object.assign(place, changes), "", `#${place.page}`);
 }
 
 class PageView {
@@ -38,27 +30,33 @@ class PageView {
     return this.frame.contentDocument;
   }
 
-  // The frame runs no script of its own; its events are heard from here.
-  show(html, keepScroll = false) {
-    const load = (done) => {
-      const top = keepScroll ? this.frame.contentWindow.scrollY : null;
-      this.frame.onload = () => {
-        for (const [type, listener] of Object.entries(this.listeners)) this.page.addEventListener(type, listener);
-        if (top === null) this.scrollToData();
-        else this.frame.contentWindow.scrollTo(0, top);
-        done();
-      };
-      this.frame.srcdoc = html;
+  get window() {
+    return this.frame.contentWindow;
+  }
+
+  get scroll() {
+    return [this.window.scrollX, this.window.scrollY];
+  }
+
+  // The frame runs no script of its own; its events are heard from here. `html` may be a promise.
+  show(html, scroll) {
+    const load = async () => {
+      const source = await html;
+      await new Promise((loaded) => Object.assign(this.frame, { onload: loaded, srcdoc: source }));
+      for (const [type, listener] of Object.entries(this.listeners)) this.page.addEventListener(type, listener);
+      for (const image of this.page.images) if (!image.naturalWidth) image.removeAttribute("src");
+      if (scroll) this.window.scrollTo(...scroll);
+      else this.scrollToData();
     };
-    return (this.loading = this.loading.then(() => new Promise(load)));
+    return (this.loading = this.loading.then(load));
   }
 
   // Without its style sheets, a page may start with screens of menus.
   scrollToData() {
     const starts = ["h1[data-kind], h1 [data-kind]", "h1", "[data-kind~=content]", "[data-kind~=field], [data-kind~=value]"];
-    const shown = starts.flatMap((start) => [...this.page.querySelectorAll(start)]).find((each) => each.offsetHeight);
+    const shown = starts.flatMap((start) => [...this.page.querySelectorAll(start)]).find(isDrawn);
     const top = shown?.getBoundingClientRect().top ?? 0;
-    if (top > this.frame.clientHeight / 2) this.frame.contentWindow.scrollTo(0, top - 80);
+    if (top > this.frame.clientHeight / 2) this.window.scrollTo(0, top - this.frame.clientHeight / 8);
   }
 
   outline(className, elements) {
@@ -66,11 +64,21 @@ class PageView {
     for (const each of elements) each.classList.add(className);
   }
 
-  reveal(mark, scroll) {
-    const found = [...this.page.querySelectorAll(`[data-marks~="${mark}"]`)];
-    const shown = found.find((each) => each.offsetHeight);
-    this.outline("chosen", found);
-    if (scroll) shown?.scrollIntoView({ block: "center" });
+  // The elements of an entry, or of one of its rows.
+  marked(mark, row = null) {
+    return [...this.page.querySelectorAll(`[data-marks~="${row === null ? mark : `${mark}.${row}`}"]`)];
+  }
+
+  // Says whether any of the elements can be seen.
+  reveal(elements, scroll) {
+    const shown = elements.find(isDrawn);
+    this.outline("chosen", elements);
+    const box = shown?.getBoundingClientRect();
+    if (scroll && box) {
+      const isInView = box.top >= 0 && Math.min(box.bottom, box.top + 40) <= this.frame.clientHeight;
+      const block = isInView ? "nearest" : box.height > this.frame.clientHeight ? "start" : "center";
+      shown.scrollIntoView({ block, inline: "nearest" });
+    }
     return Boolean(shown);
   }
 }

@@ -1,0 +1,140 @@
+"""Does the wrapper give what the user marked? The panel's accounts are told where it does and where not."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+from wrapper.extraction.reading import Reading
+from wrapper.highlight.marked import Marks, Values
+from wrapper.highlight.pins import located
+from wrapper.learning.from_examples.examples import as_value
+from wrapper.model.history import is_rows
+from wrapper.model.rules import Field
+from wrapper.page.items import pieces
+from wrapper.page.parse import Document
+from wrapper.page.spelling import letters, plain
+from wrapper.report.panel import Account, Entry, Panel
+
+SHOWN_CHARS = 200  # of a mark
+UNCHECKED = "Nothing was found here. Mark it, or say that it is absent."
+
+
+def compare_with_marks(panel: Panel, marks: Marks, keys: Sequence[str]) -> None:
+    for page, key in enumerate(keys):
+        for entry in (each for each in panel.entries if each.parent is None and each.kind != "content"):
+            account, examples = entry.accounts[page], marks.examples.get(key, {})
+            if isinstance(entry.rule, Field) and entry.rule.own_rule:
+                continue
+            if entry.path not in examples or (marks.is_assumed(entry.path, key) and not examples[entry.path]):
+                if account.state == "absent":
+                    account.state, account.reasons, account.notes = "doubtful", account.notes, [UNCHECKED]
+            elif entry.kind == "list":
+                _compare_list(panel, entry, page, examples[entry.path], marks.assumed.get(key, []))
+            else:
+                is_assumed = marks.is_assumed(entry.path, key)
+                _compare(account, examples[entry.path], entry.readings[page][0], panel, page, is_assumed)
+        for entry in (each for each in panel.entries if each.kind == "list"):
+            _doubt_split_rows(panel, entry, page)
+            for column in columns_of(panel, entry).values() if entry.has_value(page) else ():
+                account = column.accounts[page]
+                is_usual = isinstance(column.rule, Field) and column.rule.usual
+                if is_usual and account.state == "absent" and not marks.homes(column.path, key):
+                    account.state, account.notes = "doubtful", [UNCHECKED]
+
+
+def _texts(example: Any) -> list[list[str]]:
+    """For each value, the ways to spell it."""
+    given = example if isinstance(example, list) else [example]
+    values = [as_value(each, "a mark") for each in given if each not in (None, "")]
+    return [[value.text, *value.spellings] for value in values]
+
+
+def _is_given(example: Any, reading: Reading, document: Document) -> bool:
+    wanted = [
+        {plain(way) for text in own for way in (text, document.absolute(text))} for own in _texts(example)
+    ]
+    return len(wanted) == len(reading.values) and all(plain(a) in b for a, b in zip(reading.values, wanted))
+
+
+def _compare(
+    account: Account, example: Any, reading: Reading, panel: Panel, page: int, is_assumed: bool
+) -> None:
+    if _is_given(example, reading, panel.readings[page].document):
+        account.marked = not is_assumed
+        return
+    shown = " | ".join(own[0] for own in _texts(example))[:SHOWN_CHARS]
+    who = "It was read before" if is_assumed else "You marked it"
+    account.state = "differs"
+    account.notes = [f"{who} as “{shown}”." if shown else f"{who} as absent.", *account.notes]
+
+
+def columns_of(panel: Panel, entry: Entry) -> dict[str, Entry]:
+    columns = (each for each in panel.entries if each.kind == "column" and each.parent is not None)
+    own = (each for each in columns if panel.entries[each.parent or 0] is entry)
+    return {each.path.removeprefix(f"{entry.path}."): each for each in own}
+
+
+def row_of(panel: Panel, entry: Entry, page: int, example: Values) -> int | None:
+    """The row of the result that an example row stands for: by where it is pinned, and else by its texts."""
+    columns = columns_of(panel, entry)
+    document = panel.readings[page].document
+    cells = {name: value for name, value in example.items() if name in columns and value}
+    elements = (located(document, value) for value in cells.values())
+    lineages = [{each, *each.iterancestors()} for each in elements if each is not None]
+
+    def evidence(row: int) -> tuple[int, int]:
+        chosen = entry.readings[page][row].chosen
+        parts = [
+            part for _, item in (chosen.found if chosen else ()) if item is not None for part in pieces(item)
+        ]
+        texts = ((columns[name].readings[page][row].values, _texts(value)) for name, value in cells.items())
+        return (
+            sum(not lineage.isdisjoint(parts) for lineage in lineages),
+            sum(bool(got and wanted) and letters(got[0]) == letters(wanted[0][0]) for got, wanted in texts),
+        )
+
+    best = max(range(len(entry.readings[page])), key=evidence, default=None)
+    return best if best is not None and any(evidence(best)) else None
+
+
+def _compare_list(panel: Panel, entry: Entry, page: int, examples: Any, assumed: Sequence[str]) -> None:
+    account, columns = entry.accounts[page], columns_of(panel, entry)
+    if not is_rows(examples):
+        account.marked = not entry.has_value(page)
+        if entry.has_value(page):
+            account.state, account.notes = "differs", ["You marked it as absent.", *account.notes]
+        return
+    for example in examples:
+        row = row_of(panel, entry, page, example)
+        if row is None:
+            shown = ", ".join(
+                own[0] for each in example.values() if not is_rows(each) for own in _texts(each)
+            )
+            account.state = "differs"
+            account.notes.insert(0, f"The marked row “{shown[:SHOWN_CHARS]}” is not among them.")
+            continue
+        for name, column in ((name, each) for name, each in columns.items() if name in example):
+            if isinstance(column.rule, Field) and column.rule.own_rule:
+                continue
+            own = column.accounts[page]
+            cell = own.cells.setdefault(row, Account())
+            _compare(cell, example[name], column.readings[page][row], panel, page, column.path in assumed)
+            if cell.state == "differs":
+                own.state = "differs"
+                own.notes.append(f"Row {account.value[row]}: {cell.notes[0]}")
+
+
+def _doubt_split_rows(panel: Panel, entry: Entry, page: int) -> None:
+    """Two columns that share out the rows between them are likely halves of the same rows."""
+    filled = {
+        name: {row for row, reading in enumerate(column.readings[page]) if reading.chosen}
+        for name, column in columns_of(panel, entry).items()
+    }
+    account = entry.accounts[page]
+    for one, other in combinations(filter(filled.get, filled), 2):
+        if filled[one].isdisjoint(filled[other]) and not any(
+            len(own) == len(account.value) for own in filled.values()
+        ):
+            account.state = account.state or "doubtful"
+            account.notes.append(f"No row has both {one} and {other}. Mark the two in one row.")
+            return

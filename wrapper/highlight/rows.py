@@ -1,0 +1,164 @@
+"""Sorting the marked cells of a list into rows. Where they stand decides it, not the order of marking."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from wrapper.highlight.pins import located, text_in
+from wrapper.learning.merge_pages import induce
+from wrapper.learning.samples import Sample
+from wrapper.learning.survey import Survey
+from wrapper.model.history import is_rows
+from wrapper.model.template import Node
+from wrapper.page.items import Item, holder, pieces
+from wrapper.page.parse import Element
+from wrapper.page.spelling import letters, spans
+from wrapper.page.visible_text import text_of
+
+COMPARED_PAGES = 3  # a list that is short on one page shows on others
+
+Cells = dict[str, Any]  # one example row
+
+
+class Cell(NamedTuple):
+    column: str
+    text: str
+    element: Element
+    example: int  # the example row that it came in; a later one corrects an earlier
+
+
+def regrouped(sample: Sample, samples: Sequence[Sample], examples: Sequence[Cells]) -> list[Cells]:
+    """One example for each row of `sample` that has marked cells, in the page's order."""
+    cells = [
+        Cell(column, text_in(value), element, number)
+        for number, example in enumerate(examples)
+        for column, value in example.items()
+        if not is_rows(value) and (element := located(sample.document, value)) is not None
+    ]
+    position = _positions(sample, cells)
+    cells.sort(key=lambda cell: (position[cell], cell.column))
+    rows: dict[int, list[Cell]] = defaultdict(list)
+    repeats = _in_repeats(sample, samples, cells) if len(cells) > 1 else {}
+    for cell in (cell for cell in cells if cell in repeats):
+        rows[repeats[cell]].append(cell)
+    groups = [*map(rows.__getitem__, sorted(rows)), *_by_nearness([c for c in cells if c not in repeats])]
+    groups.sort(key=lambda group: position[group[0]])
+    made = []
+    unplaced = dict(enumerate(examples))
+    for group in groups:
+        latest = {cell.column: cell for cell in sorted(group, key=lambda cell: cell.example)}
+        made.append({c.column: examples[c.example][c.column] for c in group if latest[c.column] is c})
+        for cell in group:  # what has no place of its own, such as an absent cell, goes with its neighbours
+            placed = {each.column for each in cells if each.example == cell.example}
+            rest = unplaced.pop(cell.example, {}).items()
+            made[-1] |= {name: value for name, value in rest if name not in placed and name not in made[-1]}
+    return [*unplaced.values(), *made]
+
+
+def _positions(sample: Sample, cells: Sequence[Cell]) -> dict[Cell, float]:
+    """A loose text stands behind the element whose tail it is."""
+    order = {element: at for at, element in enumerate(sample.document.root.iter())}
+
+    def position(cell: Cell) -> float:
+        is_first = spans(cell.element.text or "", cell.text)
+        before = next((each for each in cell.element if spans(each.tail or "", cell.text)), None)
+        return order[cell.element] if is_first or before is None else order[list(before.iter())[-1]] + 0.5
+
+    return {cell: position(cell) for cell in cells}
+
+
+def _in_repeats(sample: Sample, samples: Sequence[Sample], cells: Sequence[Cell]) -> dict[Cell, int]:
+    """Each cell's row, in the innermost repeat of the page that can be the list of most of them."""
+    opened = {outer for cell in cells for outer in (cell.element, *cell.element.iterancestors())}
+    pages = [sample, *(each for each in samples if each is not sample)][:COMPARED_PAGES]
+    survey = Survey(induce(pages, opened, is_taught=True), [sample])
+    around = (place for cell in cells for _, place in survey.nearest_nodes(cell.element))
+    nodes = {node.id: node for place in around for node in (*place.children, *survey.lineage(place))}
+    lists = []
+    for node in (node for node in nodes.values() if node.repeats):
+        items = survey.items(node)[0]
+        rows = {cell: row for cell in cells if (row := _row_of(cell, items, cells)) is not None}
+        if len(rows) > 1 and _has_all_columns(survey, node, list(rows)) and not _has_twins(rows):
+            lists.append((len(rows), len(items), rows))
+    return max(lists, key=lambda each: each[:2], default=(0, 0, {}))[2]
+
+
+def _holds(item: Item, cell: Cell) -> bool:
+    around = {cell.element, *cell.element.iterancestors()}
+    if any(piece in around for piece in pieces(item)):
+        return True
+    return (
+        not isinstance(item, Element)
+        and holder(item) is cell.element
+        and bool(spans(text_of(item), cell.text))
+    )
+
+
+def _row_of(cell: Cell, items: Sequence[Item], cells: Sequence[Cell]) -> int | None:
+    """Loose text may be the same in several rows. Then it stays with the cells that it came with."""
+    rows = [row for row, item in enumerate(items) if _holds(item, cell)]
+    mates = [each for each in cells if each.example == cell.example] if len(rows) > 1 else []
+    return max(rows, key=lambda row: sum(_holds(items[row], each) for each in mates), default=None)
+
+
+def _has_all_columns(survey: Survey, node: Node, cells: Sequence[Cell]) -> bool:
+    """Has some row a place for each column? The cells of one row, or its lines, may repeat too."""
+    places: dict[str, Node] = {}
+    for cell in sorted(cells, key=lambda cell: cell.example):
+        inside = [each for each in node.walk() if any(_holds(item, cell) for item in survey.items(each)[0])]
+        places[cell.column] = inside[-1]
+    whole = {cell.column for cell in cells if letters(cell.text) == letters(text_of(cell.element))}
+    for one, other in combinations(whole, 2):
+        lineage = survey.lineage(places[one])
+        if places[one] is places[other] and not any(each.repeats for each in lineage[: lineage.index(node)]):
+            return False
+    wanted = {place.id for place in places.values()}
+    return any(wanted <= survey.matches[0].inside(node, item).seen for item in survey.items(node)[0])
+
+
+def _has_twins(rows: dict[Cell, int]) -> bool:
+    """Would two rows of a short list be taken for one?"""
+    pairs = ((one, other) for one, other in combinations(rows, 2) if rows[one] == rows[other])
+    return any(one.column == other.column and _are_in_twins(one, other) for one, other in pairs)
+
+
+def _branches(one: Cell, other: Cell) -> list[list[Element]]:
+    """The ways down to two cells, from where they part."""
+    paths = [[cell.element, *cell.element.iterancestors()][::-1] for cell in (one, other)]
+    shared = sum(mine is theirs for mine, theirs in zip(*paths))
+    return [path[shared:] for path in paths]
+
+
+def _markup(element: Element) -> tuple[object, ...]:
+    return element.tag, *element.get("class", "").split()[:1]
+
+
+def _are_in_twins(one: Cell, other: Cell) -> bool:
+    """Do they lie in two siblings that are built alike, as rows are?"""
+    tops = [branch[0] for branch in _branches(one, other) if branch]
+    builds = [list(map(_markup, (top, *top))) for top in tops]
+    is_row = len(tops) == 2 and tops[0].tag != "td" and (len(tops[0]) > 1 or one.column == other.column)
+    return is_row and builds[0] == builds[1] and (len(tops[0]) > 0 or tops[0].tag not in ("a", "span"))
+
+
+def _by_nearness(cells: Sequence[Cell]) -> Iterator[list[Cell]]:
+    """For a list that is too short to show as a repeat. A row ends where a column comes again."""
+    row: list[Cell] = []
+    for cell in cells:
+        if row and (_are_in_twins(row[-1], cell) or any(_comes_again(each, cell) for each in row)):
+            yield row
+            row = []
+        row.append(cell)
+    yield from [row] * bool(row)
+
+
+def _comes_again(one: Cell, other: Cell) -> bool:
+    """A cell of the same column in other markup is no further row, but a correction."""
+    mine, theirs = _branches(one, other)
+    if one.column != other.column or (mine and theirs and mine[0].tag == "td"):
+        return False
+    is_alike = [each.tag for each in mine] == [each.tag for each in theirs]
+    if not (mine or theirs):  # two loose texts of one element
+        return not (spans(one.text, other.text) or spans(other.text, one.text))
+    return is_alike and _markup(one.element) == _markup(other.element)

@@ -1,0 +1,122 @@
+"""The highlighter's files: the wrapper, its examples, the unsaved marks, and marks that were set aside."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+
+from wrapper.errors import LearnError, WrapperError
+from wrapper.files import write_atomically
+from wrapper.highlight.marked import Marks, Values
+from wrapper.learning.from_examples.examples import as_example, read_examples
+from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.teach import examples_for
+from wrapper.learning.record import digest_of
+from wrapper.model import file
+from wrapper.model.history import current_examples
+from wrapper.model.rules import Model, TaughtPage
+
+
+class Files:
+    def __init__(self, output: Path) -> None:
+        self.output = output
+        self.examples = output.with_suffix(".examples.json")
+        self.draft = output.with_suffix(".marks")
+        self.aside = output.with_suffix(".aside.json")
+
+    def saved(self) -> Model | None:
+        """The wrapper as it is now, since `edit` may have changed it. Another file will be replaced."""
+        with suppress(WrapperError):
+            return file.load(self.output).model
+        return None
+
+    def marks(self, start: Model | None) -> Marks:
+        """Those that were not saved yet, or else the examples behind the wrapper that is started from."""
+        if self.draft.exists():
+            try:
+                return msgspec.json.decode(self.draft.read_bytes(), type=Marks)
+            except ValueError as error:
+                raise WrapperError(f"{self.draft} is damaged ({error}). Delete it to go on.") from error
+        marks = Marks(aside=_read(self.aside) if self.aside.exists() else {})
+        recorded = recorded_in(start)
+        if self.examples.exists() and not (recorded and self._is_wrapper_newer()):
+            marks.examples = _read(self.examples)
+        else:
+            marks.examples = {key: each.values for key, each in recorded.items()}
+        return marks
+
+    def _is_wrapper_newer(self) -> bool:
+        """If it is not, the user has edited the examples by hand."""
+        return not self.output.exists() or self.output.stat().st_mtime >= self.examples.stat().st_mtime
+
+    def keep(self, marks: Marks) -> None:
+        write_atomically(self.draft, msgspec.json.encode(marks).decode())
+
+    def save(self, model: Model, marks: Marks) -> None:
+        _write(self.examples, marks.examples)
+        if marks.aside:
+            _write(self.aside, marks.aside)
+        else:
+            self.aside.unlink(missing_ok=True)
+        file.save(model, self.output)
+        self.draft.unlink(missing_ok=True)
+
+
+def _read(path: Path) -> dict[str, Values]:
+    return cast(dict[str, Values], read_examples(path))
+
+
+def _write(path: Path, examples: Mapping[str, Values]) -> None:
+    write_atomically(path, json.dumps(examples, ensure_ascii=False, indent=2) + "\n")
+
+
+def recorded_in(model: Model | None) -> dict[str, TaughtPage]:
+    """The examples that a wrapper holds, by the name of their page."""
+    pages: dict[str, TaughtPage] = {}
+    for each in current_examples(model) if model else ():
+        pages[each.digest if not each.page or each.page in pages else each.page] = each
+    return pages
+
+
+def tie_to_pages(marks: Marks, finders: Mapping[str, Finder], start: Model | None) -> list[str]:
+    """Key the marks as `finders` are keyed, and set aside those that fit no page. Gives a note on each."""
+    stored, recorded = [*marks.examples.items(), *marks.aside.items()], recorded_in(start)
+    digests = {digest_of(finder.document): page for page, finder in finders.items()} if recorded else {}
+    assumed, marks.assumed, marks.examples, marks.aside = marks.assumed, {}, {}, {}
+    notes = []
+    for key, values in stored:
+        if not isinstance(values, dict):
+            raise LearnError(f"The examples for {key!r} are not an object. Correct them, or remove them.")
+        page = (key in recorded and digests.get(recorded[key].digest)) or _page_called(key, finders)
+        gone = [name for name in values if page and not _is_on_page(name, values[name], finders[page])]
+        if page is None or 2 * len(gone) > sum(map(bool, values.values())):  # another page may have its name
+            marks.aside.setdefault(key, {}).update(values)
+            notes.append(f"The marks on {key} are set aside until that page is among the samples again.")
+            continue
+        for name, value in values.items():
+            home = marks.aside if name in gone else marks.examples
+            home.setdefault(page, {}).setdefault(name, value)
+        notes += [f"{key} no longer has what was marked as {name}. Mark it again." for name in gone]
+        marks.assumed[page] = assumed.get(key, marks.assumed.get(page, []))
+    return list(dict.fromkeys(notes))
+
+
+def _page_called(key: str, finders: Mapping[str, Finder]) -> str | None:
+    try:
+        (position,) = examples_for([finder.sample for finder in finders.values()], {key: {}}, [])
+    except LearnError:
+        return None
+    return next(page for page, finder in finders.items() if finder.sample.position == position)
+
+
+def _is_on_page(name: str, given: Any, finder: Finder) -> bool:
+    values = as_example({name: given}, finder.sample.name).all_values()
+    try:
+        for path, value in values:
+            finder.as_on_page(path, value)
+    except LearnError:
+        return False
+    return True

@@ -1,0 +1,118 @@
+"""From the marks to a wrapper that keeps what was decided about the saved one, and to its values."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from wrapper.decisions.carry import carried_over
+from wrapper.errors import WrapperError
+from wrapper.highlight.acts import assume, suggestions_of
+from wrapper.highlight.agreement import compare_with_marks
+from wrapper.highlight.from_readings import examples_of
+from wrapper.highlight.marked import Marks
+from wrapper.learning.from_examples.examples import as_example
+from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.teach import examples_for, teach_from
+from wrapper.learning.samples import Sample
+from wrapper.model import edit
+from wrapper.model.history import last_step
+from wrapper.model.rules import Field, Model
+from wrapper.report.panel import Panel
+
+
+@dataclass
+class Taught:
+    marks: Marks
+    panel: Panel | None = None  # None as long as no value is marked
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def has_content(self) -> bool:
+        return bool(self.panel and self.panel.model.content)
+
+
+@dataclass
+class Teacher:
+    samples: list[Sample]  # in the order that learning needs
+    finders: Sequence[Finder]  # in the order that they are shown in, as `keys` are
+    keys: Sequence[str]
+    name: str
+
+    def taught(self, marks: Marks, saved: Model | None) -> Taught:
+        """`marks` are changed to follow the saved wrapper's names, and lose the assumptions that fail."""
+        taught = self._attempt(marks, saved)
+        failed = [
+            entry.path
+            for entry in (taught.panel.entries if taught.panel else ())
+            if any(account.state == "differs" for account in entry.accounts)
+            and any(self._is_shown_by_user(marks, entry.path, key) for key in self.keys)
+        ]
+        assumptions = [(path, key) for path in failed for key in self.keys if marks.is_assumed(path, key)]
+        for path, key in assumptions:
+            marks.unmark(path, key)
+        return self._attempt(marks, saved) if assumptions else taught
+
+    def _is_shown_by_user(self, marks: Marks, path: str, key: str) -> bool:
+        return not marks.is_assumed(path, key) and any(home[name] for home, name in marks.homes(path, key))
+
+    def _attempt(self, marks: Marks, saved: Model | None) -> Taught:
+        marks.examples = {key: values for key, values in marks.examples.items() if values}
+        marks.assumed = {key: paths for key, paths in marks.assumed.items() if paths}
+        if not any(as_example(values, key).all_values() for key, values in marks.examples.items()):
+            return Taught(marks)
+        given = examples_for(self.samples, marks.examples, [])
+        content = bool(saved and saved.taught and _edited(saved, marks).content)
+        lesson = teach_from(self.samples, given, self.name, [], quick=True, content=content)
+        model = self.with_decisions(lesson.model, marks, saved)
+        marks.follow(last_step(model))  # `edit` may have run since these marks were made
+        panel = Panel(model, [finder.document for finder in self.finders])
+        compare_with_marks(panel, marks, self.keys)
+        return Taught(marks, panel, [self._with_keys(each["message"]) for each in lesson.warnings])
+
+    def _with_keys(self, message: str) -> str:
+        for finder, key in zip(self.finders, self.keys):
+            message = message.replace(finder.sample.name, key)
+        return message
+
+    def with_decisions(self, model: Model, marks: Marks, saved: Model | None) -> Model:
+        return carried_over(_edited(saved, marks), model, marks.marked) if saved else model
+
+    def completed(self, taught: Taught, saved: Model) -> tuple[Taught, list[str]]:
+        """With all that the wrapper reads and no mark teaches, and a note on what saving would lose."""
+        marks, model = deepcopy(taught.marks), _edited(saved, taught.marks, keys_as_fields=False)
+        panel = Panel(model, [finder.document for finder in self.finders])
+        notes = [LOSES_LAYOUTS] * bool(saved.earlier)
+        for name, entry in suggestions_of(panel).items():
+            rule = entry.rule
+            if marks.homes(name) or (isinstance(rule, Field) and rule.own_rule and not rule.overrides):
+                continue
+            examples = {self.keys[page]: v for page, v in examples_of(panel, entry, self.finders).items()}
+            if not examples and isinstance(rule, Field):  # it keeps its name, and waits for a mark
+                examples = {self.keys[0]: [] if rule.many else None}
+            elif not examples:
+                notes.append(f"{name} is on none of these pages, so saving leaves it out.")
+            assume(marks, name, examples)
+        return (taught if marks == taught.marks else self.taught(marks, saved)), notes
+
+
+LOSES_LAYOUTS = (
+    "The wrapper also knows earlier layouts of the site. Saving teaches it from these pages alone; "
+    "to keep those layouts, correct it with `wrapper learn --update`."
+)
+
+
+def _edited(saved: Model, marks: Marks, keys_as_fields: bool = True) -> Model:
+    """The saved wrapper, with what was renamed and dropped here. A taught wrapper has a field for a key."""
+    for path, name in marks.edits:
+        with suppress(WrapperError):  # it has never been saved
+            saved = edit.dropped(saved, [path]) if name is None else edit.renamed(saved, path, name)
+    taken = {each.name for each in saved.fields}
+    keys = [key for key in saved.keys if not (key.dropped or key.joins or (key.name or key.label) in taken)]
+    fields = [
+        Field(key.name or key.label, required=key.required, type=key.type, regex=key.regex, checks=key.checks)
+        for key in keys
+    ]
+    return replace(saved, fields=saved.fields + fields, keys=[]) if keys_as_fields else saved

@@ -1,0 +1,122 @@
+"""Pages held against a saved wrapper: which values are lost or have moved, and what is new."""
+
+from collections import defaultdict
+
+from rapidfuzz.distance import LCSseq
+
+from wrapper.extraction import evidence
+from wrapper.extraction.reading import PageReading, Reading
+from wrapper.matching.exact_walk import Match
+from wrapper.model.template import TABLES, Node
+from wrapper.page.items import Item, holder, pieces
+from wrapper.page.labels import as_label
+from wrapper.page.parse import Element
+from wrapper.page.visible_text import first_text, is_hidden, text_of
+from wrapper.report.gaps import is_expected, where_it_stood
+from wrapper.report.panel import Account, Entry, Panel
+from wrapper.report.returned import Returned
+
+SHOWN_CHARS = 200  # of an unknown part
+NO_WARNING = "An absent value gives no warning, unless `wrapper edit --require` names it."
+LOSSES = ("missing", "unread", "uncertain", "required")
+# The other kinds of "moved" come from the tolerant walk, which also finds what has only changed its markup.
+ELSEWHERE = (evidence.AWAY_FROM_PLACE, evidence.AROUND_PLACE, evidence.MOVED_BLOCK)
+
+
+def add_changes(panel: Panel) -> None:
+    for page, (reading, result) in enumerate(zip(panel.readings, panel.results)):
+        if result.status in ("mismatch", "error"):
+            continue
+        codes = defaultdict(set)
+        for warning in result.warnings:
+            codes[warning["field"]].add(warning["code"])
+        displaced = _displaced(reading.match) if any("moved" in each for each in codes.values()) else set()
+        for entry in panel.entries:
+            if entry.has_value(page):
+                _judge_found(entry, page, codes[entry.path], displaced)
+            elif entry.kind != "column" or entry.readings[page]:
+                _judge_empty(entry, page, codes[entry.path], reading)
+    unknown = [_unknown_parts(panel, page) for page in range(len(panel.readings))]
+    if any(unknown):
+        note = "The template has no place for this, so it is not returned."
+        accounts = [
+            Account([text_of(item)[:SHOWN_CHARS] for item in own], "new", [note]) if own else Account()
+            for own in unknown
+        ]
+        panel.add_parts("unknown parts", "unknown", accounts, unknown)
+
+
+def _judge_found(entry: Entry, page: int, codes: set[str], displaced: set[Element]) -> None:
+    account = entry.accounts[page]
+    if entry.kind == "pair" and entry.rule is None:
+        account.state = "new"
+        account.notes.append("No sample had this label.")
+    elif codes == {"moved"}:
+        is_elsewhere = any(map(_was_searched_for, entry.readings[page]))
+        if is_elsewhere or any(not displaced.isdisjoint(_lineage(item)) for item in entry.items(page)):
+            account.state, account.reasons = "moved", account.notes + account.reasons
+            account.notes = ["It stands elsewhere than on the samples."]
+        else:
+            account.state, account.reasons, account.notes = "restyled", account.notes + account.reasons, []
+
+
+def _judge_empty(entry: Entry, page: int, codes: set[str], reading: PageReading) -> None:
+    account = entry.accounts[page]
+    if entry.rule is None:
+        account.notes = ["Neither the samples nor this page have this label."]
+    elif not codes.isdisjoint(LOSSES) or is_expected(entry, reading):
+        account.state = "lost"
+        account.notes = account.notes or ["It is empty in every row."]
+        account.notes += where_it_stood(entry, reading)
+        account.reasons += [NO_WARNING] * (not codes)
+    else:
+        account.notes.append("It is optional: not every sample had it.")
+        account.reasons += where_it_stood(entry, reading)
+
+
+def _was_searched_for(reading: Reading) -> bool:
+    return reading.chosen is not None and any(each in ELSEWHERE for each in reading.chosen.evidence)
+
+
+def _lineage(item: Item) -> list[Element]:
+    element = next((each for each in pieces(item) if isinstance(each, Element)), None)
+    element = holder(item) if element is None else element
+    return [element, *element.iterancestors()]
+
+
+def _displaced(match: Match) -> set[Element]:
+    """The blocks that lie outside their place's parent, or out of order among its other children."""
+    first: dict[int, Item] = {node.id: item for node, item in reversed(match.passed)}
+    first |= {node: items[0] for node in match.seen if (items := match.found.at(node))}
+    elements = {node: item for node, item in first.items() if isinstance(item, Element)}
+    position = {element: at for at, element in enumerate(match.document.root.iter())}
+    displaced: set[Element] = set()
+
+    def check(node: Node, around: Element) -> None:
+        children = [elements[child.id] for child in node.children if child.id in elements]
+        inside = [position[each] for each in children if around in each.iterancestors()]
+        kept = LCSseq.opcodes(inside, sorted(inside)).as_matching_blocks()
+        in_order = {at for block in kept for at in inside[block.a : block.a + block.size]}
+        displaced.update(each for each in children if position[each] not in in_order)
+        for child in node.children:
+            if child.tag not in TABLES and not child.repeats:  # a header finds a table wherever it stands
+                check(child, elements.get(child.id, around))
+
+    for top in (each for each in match.matcher.template.children if each.tag == "body"):
+        check(top, match.document.body)
+    return displaced
+
+
+def _unknown_parts(panel: Panel, page: int) -> list[Item]:
+    """What the walk found no place for, unless a value was read there or the template has its words."""
+    reading, returned = panel.readings[page], Returned(panel, page)
+    known = {word for node in reading.match.matcher.template.walk() for word in (*node.words, node.label)}
+
+    def is_unknown(item: Item) -> bool:
+        lineage = _lineage(item)
+        if reading.document.body not in lineage or any(map(is_hidden, lineage)) or not first_text(item):
+            return False
+        return as_label(text_of(item)) not in known and not returned.overlaps(item)
+
+    unplaced = () if reading.is_mismatch else reading.match.unplaced.values()
+    return [item for items in unplaced for item in items if is_unknown(item)]
