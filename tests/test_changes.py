@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from pages import book, page
+from server import linking
 
 import wrapper
 
@@ -56,6 +57,26 @@ def test_the_command_gives_a_line_for_each_page_that_differs(site, run):
     run("changes", "old.jsonl", "new.jsonl", "--strict", "-o", "changes.jsonl", code=1)
     assert Path("changes.jsonl").read_text("utf-8") == done.stdout
     assert run("changes", "old.jsonl", "old.jsonl", "--strict").stdout == ""
+
+
+def test_a_repeated_crawl_yields_only_what_changed(site, run, web):
+    web.routes |= {f"/book/{n}": book(n) for n in range(4)} | {
+        "/": linking(*(f"/book/{n}" for n in range(4)))
+    }
+    for name in ("old", "new"):
+        run("crawl", web.url, "-o", "site", "--process", "/book/", "--delay", "0")
+        run("apply", "books.json", "site", "-o", f"{name}.jsonl")
+        web.routes["/book/0"] = book(0).replace("£8.99", "£7.99")
+        web.routes["/book/1"] = (503, {}, b"")
+        web.routes.pop("/book/2", None)
+    found = {each["url"][-1]: each["change"] for each in wrapper.changes("old.jsonl", "new.jsonl")}
+    assert found == {"0": "changed", "2": "removed"}
+
+
+def test_runs_from_other_folders_are_explained(site, run):
+    run("apply", "books.json", "pages", "-o", "old.jsonl")
+    run("apply", "books.json", Path("pages").rename("later"), "-o", "new.jsonl")
+    assert "matched by their paths" in run("changes", "old.jsonl", "new.jsonl").stderr
 
 
 def test_results_are_compared_in_python(books):

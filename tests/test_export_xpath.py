@@ -63,6 +63,12 @@ def test_a_fixed_field_has_one_for_both_layouts(books):
     assert spider(book(3), rule) == spider(on_sale(3), rule) == "£15.00"
 
 
+def test_the_xpath_of_a_replaced_rule_goes_with_it(books):
+    fixed = books.update([book(n) for n in range(3)], {0: {"author": "8.99"}, 1: {"author": "12.50"}})
+    rule = fixed.xpaths()["author"]
+    assert spider(book(3), rule) == "15.00" and "author" not in rule["xpath"]
+
+
 def test_the_users_regex_and_joined_labels_are_exported():
     pages = [book(n).replace("Pages", "Pages" if n % 2 else "Length") for n in range(4)]
     rule = wrapper.learn(pages).rename("Length", "Pages").set_regex("Pages", r"\d$").xpaths()["Pages"]

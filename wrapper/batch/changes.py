@@ -143,7 +143,10 @@ class Changes:
 
     def _rows(self, result: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
         if not is_page(result):
-            row = {name: value for name, value in result.items() if name not in ABOUT_THE_PAGE}
+            prefix = f"{self._records}."  # a column has it if the page has a value of that name too
+            row = {
+                key.removeprefix(prefix): each for key, each in result.items() if key not in ABOUT_THE_PAGE
+            }
             self._lists.add(self._records or "")
             return [row] * any(value is not None for value in row.values())
         lists = result.get("records") or {}

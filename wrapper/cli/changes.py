@@ -51,6 +51,8 @@ def changes(
         f"{found.counts[each]:,} {each}" for each in ("added", "removed", "changed", "unchanged")
     )
     options.say(f"{'Rows' if key else 'Pages'}: {counts}.")
+    if not key and found.counts.keys() == {"added", "removed"}:
+        options.say("No page is in both runs. Pages with no address are matched by their paths.")
     if failed := found.counts["failed"]:
         options.say(f"{options.counted(failed, 'page')} failed in the new run.")
     if found.changed:

@@ -102,6 +102,8 @@ class Attempt:
         # Behind a selector that finds nothing, the old place would count as restyled and give no value.
         new = self.graft.field(replace(taught, locators=placed or taught.locators))
         _, is_wrong, is_settled, _ = self.standing(path)
+        if old.xpath and old.xpath_regex is None:  # it was that of the first locator, which may change
+            old.xpath_regex = old.locators[0].pattern
         can_share = bool(old.locators) and not (old.joined or new.joined)
         if self.order is Order.SAFEST and can_share and not is_wrong:
             old.locators = _distinct([*old.locators, *new.locators])
@@ -110,6 +112,7 @@ class Attempt:
             self._warn_if_untried(path)
         else:
             old.locators, old.joined, old.samples = new.locators, new.joined, new.samples
+            old.xpath = ""
             self._warn_if_untried(path)
         old.many, old.usual = old.many or new.many, old.usual and new.usual
         old.form = _both_forms(old.form, new.form)
