@@ -50,6 +50,12 @@ def fit(model: str, lessons: Sequence[Lesson]) -> dict:
     return stored
 
 
+def _limit(threshold: float) -> float:
+    """The greatest 32-bit number that is not above it. Rounding would send some rows the other way."""
+    limit = np.float32(min(threshold, 1e30))
+    return float(str(limit if float(limit) <= threshold else np.nextafter(limit, np.float32(-np.inf))))
+
+
 def _as_numbers(classifier: HistGradientBoostingClassifier, features: list[str]) -> dict:
     columns: dict[str, list] = {
         key: [] for key in ("roots", "feature", "left", "right", "number", "unknown_left")
@@ -58,8 +64,10 @@ def _as_numbers(classifier: HistGradientBoostingClassifier, features: list[str])
         root = len(columns["feature"])
         columns["roots"].append(root)
         for at, node in enumerate(tree.nodes):
-            number = node["value"] if node["is_leaf"] else min(node["num_threshold"], 1e30)
-            columns["number"].append(round(float(number), DIGITS))
+            is_leaf = node["is_leaf"]
+            columns["number"].append(
+                round(node["value"], DIGITS) if is_leaf else _limit(node["num_threshold"])
+            )
             columns["feature"].append(int(node["feature_idx"]))
             columns["unknown_left"].append(int(node["missing_go_to_left"]))
             for side in ("left", "right"):

@@ -37,8 +37,8 @@ def candidates_from(findings: Sequence[Finding], *more: Evidence) -> list[Candid
 class RedesignReader:
     """The last resort of a taught wrapper."""
 
-    def __init__(self, model: Model, site: Site) -> None:
-        self.model, self.site = model, site
+    def __init__(self, model: Model) -> None:
+        self.model, self.site = model, model.site or Site()
 
     @cached_property
     def clues(self) -> list[tuple[Field, Clues]]:
@@ -53,13 +53,16 @@ class RedesignReader:
         ):
             return reading
         fields = reading.values.fields
-        doubtful = [each for each in self.clues if (old := fields[each[0].name]).problems or not old.chosen]
+        is_changed = reading.is_mismatch or exact.fit < page_kind.CHANGED_FIT
+        doubtful = [
+            each for each in self.clues if self._is_doubtful(each[0], fields[each[0].name], is_changed)
+        ]
         if not doubtful:
             return reading
         seeker = Seeker(Outline(document))
-        found = {field.name: seeker.find(clues, field.many) for field, clues in doubtful}
+        found = seeker.find_all({field.name: (clues, field.many) for field, clues in doubtful})
         if not reading.is_mismatch:  # the value may simply be absent, so only a sure one takes its place
-            found = {name: own if _is_sure(own) else [] for name, own in found.items()}
+            found = {name: own if _is_sure(own, fields[name]) else [] for name, own in found.items()}
             fields |= {
                 field.name: _weighed(fields[field.name], found[field.name], field) for field, _ in doubtful
             }
@@ -74,6 +77,11 @@ class RedesignReader:
         content = gone if self.model.content else Reading()
         return PageReading(self.model, exact, reading.fit, values, {}, content, [REDESIGNED])
 
+    def _is_doubtful(self, field: Field, old: Reading, is_changed: bool) -> bool:
+        if old.chosen:
+            return is_changed and bool(old.problems)
+        return is_changed or bool(old.problems) or (field.usual and self.model.sample_count == 1)
+
     def _is_same_kind(self, seeker: Seeker, found: dict[str, list[Finding]], exact: Match) -> bool:
         """A page in the samples' own frame is more likely another kind of page than a new design."""
         is_in_frame = page_kind.keeps_its_frame(exact)
@@ -85,8 +93,15 @@ class RedesignReader:
         return not is_in_frame and not is_listing and 2 * sure > len(found)
 
 
-def _is_sure(findings: Sequence[Finding]) -> bool:
-    """Is the first so far ahead of any other?"""
+def _is_sure(findings: Sequence[Finding], old: Reading) -> bool:
+    """Is the first far ahead of any other? What the template has ruled out needs the markup's word too."""
+    if (
+        findings
+        and old.rival
+        and not old.chosen
+        and not (findings[0].is_stated or len(findings[0].values) > 1)
+    ):
+        return False
     first, second = [*(each.likelihood for each in findings), 0, 0][:2]
     return first - second >= evidence.SURE
 

@@ -66,10 +66,10 @@ class Extractor:
         return [Extractor(model) for model in self.model.earlier]
 
     @cached_property
-    def redesigns(self) -> "RedesignReader | None":
+    def by_meaning(self) -> "RedesignReader":
         from wrapper.extraction.by_meaning import RedesignReader  # pages that fit need none of it
 
-        return RedesignReader(self.model, self.model.site) if self.model.site else None
+        return RedesignReader(self.model)
 
     def apply(self, page: PageLike, extras: Extras = NO_EXTRAS) -> Result:
         return attempt(
@@ -88,8 +88,13 @@ class Extractor:
         """By the template, and by meaning where the page has lost much of that."""
         exact = match or self.match(document)
         reading = self._read_layouts(document, exact)
-        is_changed = reading.is_mismatch or (exact.fit < page_kind.CHANGED_FIT and bool(reading.problems()))
-        return self.redesigns.read(reading, exact) if is_changed and self.redesigns else reading
+        # One sample can't show which of its values a page may lack, or have elsewhere.
+        has_gap = self.model.sample_count == 1 and not all(
+            each.chosen for each in reading.values.fields.values()
+        )
+        if self.model.site and (has_gap or reading.problems()):
+            return self.by_meaning.read(reading, exact)
+        return reading
 
     def _read_layouts(self, document: Document, exact: Match) -> PageReading:
         """What the wrapper was before an update serves where it does better, with its own problems."""

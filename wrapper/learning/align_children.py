@@ -1,17 +1,18 @@
 """Lining up the children of many parents in columns, one column a place."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import filterfalse
 
 from wrapper.learning.find_lists import Cell
 from wrapper.learning.sibling_kinds import ALIKE
-from wrapper.matching.align_sequence import NOWHERE, lay
+from wrapper.matching.align_sequence import NOWHERE, lay, nearest
 from wrapper.matching.features import RICH_SHAPE, SURE, Sketch, is_generated, likeness, overlap, stem
 from wrapper.page.items import GROUP
 
+MAX_OPTIONS = 80  # columns that a cell is compared with; real blocks have fewer that are alike
 MAX_VARIANTS = 4  # sketches that stand for a column; later ones add time and little else
 MAX_VARIANT_DISTANCE = 6  # columns
 VARIANT_LIKENESS = 0.6  # of the smaller one's features
@@ -39,11 +40,11 @@ def align(rows: Sequence[list[Cell]]) -> list[Column]:
         candidates = [
             [
                 (index, score)
-                for index, column in enumerate(columns)
-                if column.variants[0].after == sketch.after
-                and (score := max(weigh(sketch, variant) for variant in column.variants))
+                for index in possible
+                if columns[index].variants[0].after == sketch.after
+                and (score := max(weigh(sketch, variant) for variant in columns[index].variants))
             ]
-            for sketch in sketches
+            for sketch, possible in zip(sketches, _possible(sketches, columns))
         ]
         places = lay(candidates, [[]] * len(columns))
         chosen, columns = _merge(columns, places, candidates)
@@ -52,6 +53,20 @@ def align(rows: Sequence[list[Cell]]) -> list[Column]:
             for parent in parents[sketches]:
                 column.cells[parent] = rows[parent][position]
     return _join_variants(columns, len(rows))
+
+
+def _possible(sketches: Sequence[Sketch], columns: Sequence[Column]) -> Iterator[Sequence[int]]:
+    """For each sketch, the columns that are near its position, and those that share a rare name with it."""
+    named: dict[str, list[int]] = defaultdict(list)
+    for index, column in enumerate(columns if len(columns) > MAX_OPTIONS else ()):
+        for name in {name for each in column.variants for name in (*each.marks, each.label, each.after)}:
+            named[name].append(index)
+    for at, sketch in enumerate(sketches):
+        own = (named[name] for name in (*sketch.marks, sketch.label, sketch.after) if name)
+        near = nearest(range(len(columns)), at / len(sketches), MAX_OPTIONS)
+        yield sorted(
+            {*near, *(index for each in own for index in nearest(each, at / len(sketches), MAX_OPTIONS))}
+        )
 
 
 def _join_variants(columns: list[Column], parents: int) -> list[Column]:

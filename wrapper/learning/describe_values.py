@@ -14,7 +14,7 @@ from wrapper.extraction.weigh import NEAR_TEXTS, is_in_head
 from wrapper.learning.samples import Sample
 from wrapper.matching.exact_walk import Match, Scope
 from wrapper.model.locators import Anchor, Context, InScript, Locator, UnderLabel, pick_of
-from wrapper.model.rules import Field, Model, Records
+from wrapper.model.rules import MAX_SEARCHED_KEYS, Field, Model, Records
 from wrapper.model.value_form import Form, form_of
 from wrapper.page.items import Item, Text, has_word, holder, pieces, spot
 from wrapper.page.labels import as_key, as_label, is_declared_label, spelled_as_label
@@ -56,9 +56,13 @@ def describe_values(model: Model, samples: Sequence[Sample]) -> None:
     values: dict[str, list[str]] = {}
     for pair in pairs:
         values.setdefault(pair.key, []).extend(pair.values)
-    for key in model.keys:
+    for number, key in enumerate(model.keys):
         key.form = _form(values.get(key.label, []), False) if key.usual else None
-        key.unique = key.usual and _is_unique(key.label, [match.document for match in matches])
+        key.unique = (
+            key.usual
+            and number < MAX_SEARCHED_KEYS
+            and _is_unique(key.label, [match.document for match in matches])
+        )
 
 
 def _describe(

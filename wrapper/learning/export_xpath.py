@@ -26,7 +26,7 @@ from wrapper.model.locators import (
     is_page_wide,
     pick_of,
 )
-from wrapper.model.rules import Field, Model, Records
+from wrapper.model.rules import MAX_SEARCHED_KEYS, Field, Model, Records
 from wrapper.model.template import Node
 from wrapper.page.items import GROUP, STYLING, Item, Run, Text, holder, pieces
 from wrapper.page.parse import Document, Element
@@ -56,7 +56,7 @@ def add_xpaths(
         }
         for match in matches
     ]
-    for key in model.keys:
+    for key in model.keys[:MAX_SEARCHED_KEYS]:
         pairs = [page.get(key.label) for page in pages]
         checks = [
             Check(root, page, pair.values if pair else []) for (root, page, _), pair in zip(scopes, pairs)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -213,15 +214,14 @@ def _furniture(pages: Sequence[Sequence[Element]], constant: set[str]) -> list[s
         return bool(telling) and all(text_of(each) == text for each in elements)
 
     def is_links(element: Element) -> bool:
+        if len(list(islice(element.iterfind(".//a[@href]"), 2))) < 2:
+            return False
         own = sum(
             len(text)
             for block, text in _blocks(element)
             if text not in constant and block.tag not in HEADINGS
         )
-        return (
-            len(element.findall(".//a[@href]")) > 1
-            and own <= (1 - LINKS_ONLY) * _linked(element) + MIN_NOTICE_CHARS
-        )
+        return own <= (1 - LINKS_ONLY) * _linked(element) + MIN_NOTICE_CHARS
 
     def is_menu(mark: str) -> bool:
         elements = found[mark]

@@ -191,7 +191,7 @@ def is_list(members: Kind, rows: Sequence[list[Sibling]], list_tag: bool) -> boo
     tag = first.sketch.tag
     if first.listed:
         return True
-    if len(members) == 1 and not list_tag:
+    if (len(members) == 1 and not list_tag) or (first.sketch.keyed and len(members) <= len(rows)):
         return False
     runs = [run for row in rows if (run := [sibling for sibling in row if sibling.kind == first.kind])]
     longest, counts = max(map(len, runs)), {len(run) for run in runs}

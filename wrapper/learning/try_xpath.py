@@ -12,6 +12,8 @@ from wrapper.model.locators import compiled
 from wrapper.page.parse import Document, Element
 from wrapper.page.visible_text import LAZY_SOURCES, clean
 
+MAX_CUT_CHARS = 1000  # around a value; a regex that cuts it out of more text is no rule to rely on
+MAX_CUT_VALUES = 50  # of a list that a regex is to cut out of its text
 MAX_TRIED = 80  # XPaths for one rule
 MAX_EDGE_TOKENS = 6  # of the constant text before a value
 TOKEN = re.compile(r"\w+|[^\w\s]")
@@ -45,7 +47,10 @@ def first_right(paths: Iterable[str], checks: Sequence[Check], pattern: str, man
             found = [(own or [], each.wanted) for own, each in zip(texts, checks)]
             if _gives(found, pattern, many):
                 return Exported(path, pattern)
-            holding.append((path, found))
+            if all(
+                len(text) <= MAX_CUT_CHARS + len("".join(wanted)) for own, wanted in found for text in own
+            ):
+                holding.append((path, found))
     right = (
         Exported(path, regex)
         for path, found in holding
@@ -105,6 +110,8 @@ def _gives(found: Found, regex: str, many: bool) -> bool:
 def _regexes(found: Found) -> Iterator[str]:
     """From the texts that stand before, between and after the values wherever there are any."""
     yield ""
+    if any(len(wanted) > MAX_CUT_VALUES for _, wanted in found):
+        return
     gaps = [gap for texts, wanted in found for gap in _gaps(texts, wanted)]
     values = [value for _, wanted in found for value in wanted]
     if not gaps:

@@ -21,6 +21,12 @@ class Loop(NamedTuple):
 _Step: TypeAlias = "tuple[float, int, int, _Step | None]"  # score, item, place, and the step before
 
 
+def nearest(places: Sequence[int], share: float, count: int) -> Sequence[int]:
+    """Of very many places that an item could take, those about as far along as it is."""
+    start = max(0, min(len(places) - count, round(share * len(places)) - count // 2))
+    return places[start : start + count]
+
+
 def lay(rows: Sequence[Candidates], loops: Sequence[Sequence[Loop]]) -> list[int]:
     """For each item its place or NOWHERE, so that order is kept and total likeness is greatest.
 

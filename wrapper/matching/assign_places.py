@@ -1,13 +1,15 @@
 """The places under one node, made ready to be told apart quickly."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Sequence
+from functools import cached_property
 from typing import TypeVar
 
 from wrapper.matching.align_sequence import NOWHERE, Candidates, Loop, lay
 from wrapper.matching.contests import Contests, find_contests
 from wrapper.matching.features import (
     EMPTY,
+    RICH_SHAPE,
     SAME_SHAPE,
     SEMANTIC_ATTRIBUTES,
     SURE,
@@ -25,6 +27,8 @@ from wrapper.page.labels import label_of
 
 MAX_REMEMBERED = 256  # per node; ids that vary with the data would otherwise fill memory
 MAX_REMEMBERED_ITEMS = 64  # longer sequences hardly ever come twice
+FEW_PLACES = 8  # are quicker to weigh than to look up
+LOOSE = object()
 EXPECTED = 0.3  # in favour of a place that every sample filled
 TIE = SAME_SHAPE / 2  # a difference in score that a few samples can give by chance
 NEW_ROW_COST = 0.5  # for each place that a record must have, so that a lone item starts none
@@ -69,7 +73,12 @@ class Layout:
         self.single = {  # a place that repeats takes all its look-alikes, so none can contest it
             index for index in self.needed if needed is not None and not self.loops[index]
         }
-        if needed is not None and self.needed and all(map(self._is_known_by_marks, self.needed)):
+        uses = Counter(mark for place in self.places for mark in place.marks)
+        if (
+            needed is not None
+            and self.needed
+            and all(self._is_known_by_marks(at, uses) for at in self.needed)
+        ):
             self.sketches = [each._replace(label="", keyed=False, after="") for each in self.sketches]
         self.priors = [0 if place.optional or place.repeats else EXPECTED for place in self.places]
         self.bare = [sketch._replace(shape=EMPTY) for sketch in self.sketches]
@@ -100,14 +109,16 @@ class Layout:
             self.groups.append(child if around else None)
             self.loops.append([Loop(index, index)] * member.repeats + around)
 
-    def _is_known_by_marks(self, index: int) -> bool:
+    def _is_known_by_marks(self, index: int, uses: Counter[str]) -> bool:
         own = self.places[index]
-        others = [place for place in self.places if place is not own]
         if own.keyed or own.after or self.groups[index]:
             return False
-        if own.tag in ("head", "body", "h1", "main") and all(place.tag != own.tag for place in others):
+        if (
+            own.tag in ("head", "body", "h1", "main")
+            and sum(each.tag == own.tag for each in self.places) == 1
+        ):
             return True
-        return not own.marks_optional and all(set(own.marks).isdisjoint(place.marks) for place in others)
+        return not own.marks_optional and all(uses[mark] == 1 for mark in own.marks)
 
     def items_of(self, parent: Item) -> list[Item]:
         items = children(parent)
@@ -160,9 +171,38 @@ class Layout:
         if known := marks & self.marks:
             return known
         # A class never seen may be another state of a known one, unless that stem says nothing.
-        stems = {stem(mark) for mark in marks}
-        kin = frozenset(mark for mark in self.marks if stem(mark) in stems and mark[0] == ".")
-        return kin if sum(not kin.isdisjoint(place.marks) for place in self.places) == 1 else EMPTY
+        kin = frozenset(mark for own in marks for mark in self._by_stem.get(stem(own), ()))
+        return kin if len({index for mark in kin for index in self._index[mark]}) == 1 else EMPTY
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        marks = defaultdict(list)
+        for mark in (mark for mark in self.marks if mark[0] == "."):
+            marks[stem(mark)].append(mark)
+        return marks
+
+    @cached_property
+    def _index(self) -> dict[object, list[int]]:
+        """The places by what an item must have to take them. Under None are those that any item may take."""
+        index: dict[object, list[int]] = defaultdict(list)
+        for number, place in enumerate(self.sketches):
+            is_free = not (place.keyed or place.after)
+            keys: list[object] = [*place.marks, ("label", place.label), ("after", place.after)]
+            keys += [LOOSE] * is_free + [None] * (is_free and (place.marks_optional or not place.marks))
+            for key in keys:
+                index[key].append(number)
+        return index
+
+    def possible(self, sketch: Sketch, loose: bool) -> Sequence[int]:
+        """The places that are worth weighing for an item. `loose` lets its class names be new."""
+        if len(self.places) <= FEW_PLACES:
+            return range(len(self.places))
+        keys: list[object] = [("label", sketch.label)] * bool(sketch.label)
+        if sketch.after:
+            keys.append(("after", sketch.after))
+        elif not sketch.keyed:
+            keys += [*sketch.marks, LOOSE if loose else None]
+        return sorted({number for key in keys for number in self._index.get(key, ())})
 
     def _add_labels(self, items: Sequence[Item], sketches: list[Sketch]) -> None:
         tags = self.label_tags
@@ -182,7 +222,8 @@ class Layout:
         if sketch.tag == MARK:
             return []
         places = self.sketches if shaped else self.bare
-        scores = ((index, likeness(sketch, place)) for index, place in enumerate(places))
+        possible = self.possible(sketch, len(sketch.shape) >= RICH_SHAPE)
+        scores = ((index, likeness(sketch, places[index])) for index in possible)
         return [(index, score + self.priors[index]) for index, score in scores if score]
 
     def _plan(self, question: tuple[tuple[Sketch, ...], bool]) -> tuple[list[int], list[int], Contests]:

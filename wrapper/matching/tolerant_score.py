@@ -11,7 +11,7 @@ from heapq import nlargest, nsmallest
 from math import log2
 from typing import NamedTuple
 
-from wrapper.matching.align_sequence import NOWHERE, lay
+from wrapper.matching.align_sequence import NOWHERE, lay, nearest
 from wrapper.matching.assign_places import Layout
 from wrapper.matching.exact_walk import Matcher
 from wrapper.matching.features import Sketch, likeness, marks_of, overlap, shape_of
@@ -31,6 +31,7 @@ WORDS_WEIGHT = 4.0  # more than the amount of text, the tags inside and the tag 
 RENAMED, NEW_MARKS, OTHERS_MARKS, MARKS_DIFFER_IN_KIND = 0.95, 0.8, 0.3, 0.8
 LOOKED_INTO = 3  # rivals for a place, and places for an item
 UNSEEN_INSIDE = 0.7  # what is left of a outer_score when the places inside don't bear it out
+MAX_OPTIONS = 30  # places that one item is compared with; real blocks have fewer that are alike
 MAX_COMPARISONS = 300_000  # bounds the time spent on one page; real redesigns need a few thousand
 
 
@@ -232,8 +233,11 @@ class Scorer:
         sketches = layout.outlines(items)
         allowed = {sketch: _allowed(layout, sketch) for sketch in set(sketches)}
         outer_scores = [
-            {number: self.outer_score(layout.places[number], item) for number in allowed[sketch]}
-            for item, sketch in zip(items, sketches)
+            {
+                number: self.outer_score(layout.places[number], item)
+                for number in nearest(allowed[sketch], at / len(items), MAX_OPTIONS)
+            }
+            for at, (item, sketch) in enumerate(zip(items, sketches))
         ]
         rivals: dict[int, list[tuple[float, int]]] = defaultdict(list)
         for index, row in enumerate(outer_scores):
@@ -279,9 +283,10 @@ def _unstyled(shape: Iterable[str]) -> set[str]:
 
 def _allowed(layout: Layout, sketch: Sketch) -> list[int]:
     """The places that an item's tag and label don't rule out. One kind of container may become another."""
+    places = ((number, layout.bare[number]) for number in layout.possible(sketch, loose=True))
     return [
         number
-        for number, place in enumerate(layout.bare if sketch.tag != MARK else ())
+        for number, place in (places if sketch.tag != MARK else ())
         if likeness(
             sketch._replace(tag=place.tag) if {sketch.tag, place.tag} <= LAYER_TAGS else sketch,
             place,

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from statistics import fmean
@@ -19,6 +19,8 @@ from wrapper.page.items import Item
 from wrapper.page.visible_text import DIGIT
 
 MAX_NAME_WORDS = 6
+MAX_CUT_AWAY = 40  # characters around a value; more are a sentence
+IN_PASSING = 0.15  # what is left of its likelihood, which is then never enough
 ALSO_LIKELY = 0.1  # of a further value of a list, beside the first and marked up like it
 MAX_LIST_GAP = 12  # stretches
 MIN_STATED_SHOWN = 0.6  # of the words of a list in the markup, which the page must show to bear it out
@@ -54,6 +56,7 @@ class Finding(NamedTuple):
     mentions: Sequence[Mention] = ()  # all that have its first value; the one that gave the text comes first
     keys: Sequence[str] = ()  # of its values
     attribute: str = ""
+    is_stated: bool = False  # the page's markup or its title says the same
 
 
 class Seeker:
@@ -72,9 +75,21 @@ class Seeker:
         if clues not in self._scored:
             mentions = mentions_of(self.outline, clues)
             rows = ValueFeatures(self.outline, clues, mentions, self.others).rows()
-            scored = map(Scored, trees.shipped_weights().value.likelihoods(rows), mentions, rows)
+            likelihoods = map(_unless_in_passing, trees.shipped_weights().value.likelihoods(rows), rows)
+            scored = map(Scored, likelihoods, mentions, rows)
             self._scored[clues] = sorted(scored, key=lambda each: -each.likelihood)
         return self._scored[clues]
+
+    def find_all(self, wanted: Mapping[str, tuple[Clues, bool]]) -> dict[str, list[Finding]]:
+        """A text is the value of one field, unless the markup gives it for both. The likelier one gets it."""
+        found = {name: self.find(*each) for name, each in wanted.items()}
+        taken = set()
+        for name in sorted(filter(found.get, found), key=lambda name: -found[name][0].likelihood):
+            for mention in (first := found[name][0]).mentions[:1]:
+                if (place := (mention.start, mention.key)) in taken and not first.is_stated:
+                    found[name] = found[name][1:]
+                taken.add(place)
+        return found
 
     def find(self, clues: Clues, many: bool = False) -> list[Finding]:
         """The most likely value, and the next most likely other one."""
@@ -94,15 +109,22 @@ class Seeker:
             for each in (_listed_with(best.mention, scored) if many else [best.mention])
         ]
         values = [
-            (text, each.item)
+            (text, self._item_of(each))
             for each in group
             for text in (_names_in(each.text) if many and clues.shape == "name" else [each.text])
         ]
         same = [group[0], *(each.mention for each in scored if each.mention.key == group[0].key)]
         attribute = group[0].name if group[0].box else ""
-        return Finding(
-            values, best.likelihood, _reasons(best.features), same, [each.key for each in group], attribute
+        is_stated = bool(best.features["is_marked_up"] or best.features["title_share"])
+        keys = [each.key for each in group]
+        return Finding(values, best.likelihood, _reasons(best.features), same, keys, attribute, is_stated)
+
+    def _item_of(self, mention: Mention) -> Item | None:
+        """The one text that holds a value, if it was cut from an element with several."""
+        inside = (
+            self.outline.stretches[mention.start : mention.end] if mention.before or mention.after else []
         )
+        return next((each.item for each in inside if mention.text in each.text), mention.item)
 
     def _lines(self, clues: Clues) -> list[Finding]:
         rows = line_features(self.outline, clues, self.lines)
@@ -123,6 +145,13 @@ class Seeker:
             return shown
         likelihood = STATED_LIST if is_borne_out else STATED_ONLY
         return [Finding([(value, None) for value in stated.values], likelihood, [REASONS["is_stated"]])]
+
+
+def _unless_in_passing(likelihood: float, features: Features) -> float:
+    """A number inside a sentence, with nothing to say what it is, is seldom the page's own."""
+    is_cued = any(features[name] > 0 for name in ("label_cue", "after_cue", "is_marked_up", "class_share"))
+    is_in_prose = features["cut_before"] + features["cut_after"] > MAX_CUT_AWAY and not features["is_date"]
+    return likelihood * (IN_PASSING if is_in_prose and not is_cued else 1)
 
 
 def _names_in(text: str) -> list[str]:

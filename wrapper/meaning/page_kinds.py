@@ -11,6 +11,7 @@ from wrapper.meaning.outline import Outline
 from wrapper.page.markup import types_in
 
 MIN_KIND = 0.2  # refusing a true page costs all its values, so a page has the benefit of the doubt
+MIN_TITLE = 0.03  # a kind's first field names the page's subject, and a page with none is of no kind
 SURE_KIND = 0.6
 AFTER_TITLE = 150  # stretches, in which a page shows what it is about
 
@@ -18,10 +19,8 @@ Findings = Mapping[str, list[Finding]]
 
 
 def fields_of(kind: Kind, seeker: Seeker) -> dict[str, list[Finding]]:
-    return {
-        name: seeker.find(standard_clues(standard, kind.name), name in kind.lists)
-        for name, standard in kind.fields.items()
-    }
+    wanted = {name: standard_clues(standard, kind.name) for name, standard in kind.fields.items()}
+    return seeker.find_all({name: (clues, name in kind.lists) for name, clues in wanted.items()})
 
 
 def link_share(outline: Outline) -> float:
@@ -49,6 +48,8 @@ def kind_features(kind: Kind, outline: Outline, findings: Findings) -> dict[str,
 
 
 def kind_likelihood(kind: Kind, outline: Outline, findings: Findings) -> float:
+    if not any(each.likelihood >= MIN_TITLE for each in next(iter(findings.values()))):
+        return 0
     weights = trees.shipped_weights().kinds[kind.name]
     features = kind_features(kind, outline, findings) | {"base": 1}
     return 1 / (1 + exp(-sum(weight * features[name] for name, weight in weights.items())))

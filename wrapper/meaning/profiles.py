@@ -208,7 +208,12 @@ def _standard_like(profile: Profile, called: str) -> str:
             clues.shape if clues.shape not in ("name", "code", "state") else "text"
         ):
             # "By" stands before an author, a maker and a publisher alike.
-            labels = [label for label in (*profile.labels, called) if len(label.encode()) > MAX_VAGUE_BYTES]
+            has_class = any(clues.classes.count(words_of(mark)) for mark in profile.marks)
+            labels = [
+                each
+                for each in (*profile.labels, called)
+                if has_class or len(each.encode()) > MAX_VAGUE_BYTES
+            ]
             has_label = any(clues.labels.share(words_of(label)) == 1 for label in labels)
             if has_label or set(profile.properties) & set(clues.properties):
                 return name

@@ -11,6 +11,9 @@ from wrapper.model.value_form import Form
 from wrapper.page.parse import Parser
 
 FORMAT = 2
+MAX_SEARCHED_KEYS = (
+    200  # get an XPath and are looked for away from their block; each takes a pass over a page
+)
 
 ValueType = Literal["text", "number", "price", "date", "date-dmy", "date-mdy", "duration", "boolean"]
 DecimalSign = Literal["", ".", ","]  # "" leaves it to each number's own form
