@@ -1,7 +1,6 @@
 """The best way to lay a sequence of items on a sequence of places."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
@@ -27,6 +26,20 @@ def nearest(places: Sequence[int], share: float, count: int) -> Sequence[int]:
     return places[start : start + count]
 
 
+def in_order(rows: Sequence[Candidates], loops: Sequence[Sequence[Loop]]) -> list[int] | None:
+    """The places in the usual case, in which no item has a choice and all stand in order."""
+    places, last = [], NOWHERE
+    for row in rows:
+        if not row:
+            places.append(NOWHERE)
+            continue
+        place = row[0][0]
+        if len(row) > 1 or place < last or (place == last and all(loop.cost for loop in loops[place])):
+            return None
+        places.append(last := place)
+    return places
+
+
 def lay(rows: Sequence[Candidates], loops: Sequence[Sequence[Loop]]) -> list[int]:
     """For each item its place or NOWHERE, so that order is kept and total likeness is greatest.
 
@@ -35,11 +48,8 @@ def lay(rows: Sequence[Candidates], loops: Sequence[Sequence[Loop]]) -> list[int
     >>> lay([[(0, 1), (1, 1)], [], [(1, 1)], [(1, 1)]], [[], [Loop(1, 1)]])
     [0, -1, 1, 1]
     """
-    if all(len(row) < 2 for row in rows):  # the usual case: nothing to choose, and all in order
-        places = [row[0][0] if row else NOWHERE for row in rows]
-        taken = [place for place in places if place != NOWHERE]
-        if all(a < b or (a == b and any(not loop.cost for loop in loops[a])) for a, b in pairwise(taken)):
-            return places
+    if (plain := in_order(rows, loops)) is not None:
+        return plain
     start: _Step = (0, NOWHERE, NOWHERE, None)
     best = {NOWHERE: start}  # the best way to have got as far as each place
     reached: list[int] = []

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import TypeVar
 
-from wrapper.matching.align_sequence import NOWHERE, Candidates, Loop, lay
+from wrapper.matching.align_sequence import NOWHERE, Candidates, Loop, in_order, lay
 from wrapper.matching.contests import Contests, find_contests
 from wrapper.matching.features import (
     EMPTY,
@@ -29,6 +30,7 @@ MAX_REMEMBERED = 256  # per node; ids that vary with the data would otherwise fi
 MAX_REMEMBERED_ITEMS = 64  # longer sequences hardly ever come twice
 FEW_PLACES = 8  # are quicker to weigh than to look up
 LOOSE = object()
+_SCORE = itemgetter(1)
 EXPECTED = 0.3  # in favour of a place that every sample filled
 TIE = SAME_SHAPE / 2  # a difference in score that a few samples can give by chance
 NEW_ROW_COST = 0.5  # for each place that a record must have, so that a lone item starts none
@@ -230,6 +232,8 @@ class Layout:
         """The places, the items whose place their shape could change, and else the contests."""
         sketches, shaped = question
         rows = [self._candidates[sketch, shaped] for sketch in sketches]
+        if (plain := in_order(rows, self.loops)) is not None:
+            return plain, [], []
         places = self.arrange(rows)
         if not shaped and (doubtful := self._doubtful(rows, places)):
             return places, doubtful, []
@@ -242,7 +246,7 @@ class Layout:
         for index, row in enumerate(rows):
             if not row:
                 continue
-            best, score = max(row, key=lambda candidate: candidate[1])
+            best, score = max(row, key=_SCORE)
             if best == places[index] or self.groups[best]:
                 continue
             present = next((score for place, score in row if place == places[index]), 0.0)
@@ -256,7 +260,10 @@ class Layout:
         filled = set(places)
         rivals, contested = [], set()
         for row, place in zip(rows, places):
-            top = max((score for _, score in row), default=0.0)
+            if len(row) < 2 and (place != NOWHERE or not row):
+                rivals.append([place])
+                continue
+            top = max(row, key=_SCORE)[1]
             close = [other for other, score in row if score > top - SAME_SHAPE]
             rivals.append(close)
             open_ended = any(other not in filled or self.loops[other] for other in close)

@@ -86,6 +86,10 @@ class Matcher:
     def expected(self) -> list[Node]:
         return [node for node in self.nodes.values() if node.weight]
 
+    @cached_property
+    def expected_ids(self) -> set[int]:
+        return {node.id for node in self.expected}
+
 
 class Match:
     """One page against a template."""
@@ -216,6 +220,8 @@ class Match:
     @cached_property
     def fit(self) -> float:
         """The share found of what every sample had: of the core, or of the whole if that is less."""
+        if self.is_exact and self.seen >= self.matcher.expected_ids:
+            return 1.0
         have, total = [0.0, 0.0], [0.0, 0.0]
         for node in self.matcher.expected:
             total[node.core] += node.weight
