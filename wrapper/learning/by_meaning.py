@@ -11,7 +11,7 @@ from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.learning.from_examples.teach import examples_for, teach_from
 from wrapper.learning.learner import Lesson, read_samples, without_strays
 from wrapper.learning.samples import Sample, distinct, strays
-from wrapper.meaning.agree import agreed
+from wrapper.meaning.agree import agreed, seekers_for
 from wrapper.meaning.clues import Clues, standard_clues
 from wrapper.meaning.find import Finding, Seeker
 from wrapper.meaning.kinds import Kind, standard_called
@@ -48,10 +48,9 @@ def teach_by_meaning(
     odd = [each for each in strays(distinct(samples)) if each.position not in stated]
     samples = without_strays(samples, odd, warnings)
     voters = distinct(samples)[:MAX_PAGES]
-    outlines = [Outline(sample.document) for sample in voters]
-    seekers = [Seeker(each, [other for other in outlines if other is not each]) for each in outlines]
+    seekers = seekers_for([sample.document for sample in voters])
     if kind and not stated:
-        _refuse_other_kind(kind, outlines)
+        _refuse_other_kind(kind, [each.outline for each in seekers])
     given = {position: dict(values) for position, values in stated.items()}
     settled = {field for values in stated.values() for field in values}
     finders, confidence = list(map(Finder, voters)), {}

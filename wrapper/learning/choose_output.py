@@ -13,7 +13,7 @@ from wrapper.learning.survey import Survey
 from wrapper.learning.widen_lists import widen
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import HEADINGS, holder
-from wrapper.page.labels import MAX_LABEL_CHARS, has_letter
+from wrapper.page.labels import MAX_LABEL_CHARS, ends_in_colon, has_letter
 from wrapper.page.parse import Element
 from wrapper.page.spelling import letters
 from wrapper.page.split_values import MAX_VALUE_CHARS
@@ -25,6 +25,8 @@ MAX_FIELDS = 30
 MAX_NAMELESS, FEW_FIELDS = 8, 20
 MAX_SIDE_COLUMNS = 16  # of all the lists but the main one and the data tables
 REGULAR = 0.8  # of the rows, or of the text
+MINOR_META = re.compile(r"(?i)keywords|image:|=(?:width|height)\b")
+COPYRIGHT = re.compile(r"(?i)^(?:copyright|©)|all rights reserved|版权所有")
 SAME_START = 30  # letters
 LISTING_SHARE = 0.3  # of the varying text; a list with this much is what the page is about
 HEADING, NEAR, FAR, HEAD, ASIDE = range(5)  # how far a place is from what the page is about
@@ -162,7 +164,7 @@ def _is_related(survey: Survey, node: Node) -> bool:
     return any(map(survey.is_related, survey.lineage(survey.in_page(node))))
 
 
-def choose_fields(survey: Survey, page: Table, pairs: Sequence[list[list[Pair]]]) -> None:
+def choose_fields(survey: Survey, page: Table, pairs: Sequence[list[list[Pair]]], body: int | None) -> None:
     """The limit takes the remotest and the least steady, and never the title."""
     labelled: list[set[str]] = [set() for _ in survey.samples]
     for pages in pairs:
@@ -193,8 +195,14 @@ def choose_fields(survey: Survey, page: Table, pairs: Sequence[list[list[Pair]]]
     ranked = without_copies(sorted(filter(belongs, columns), key=doubt))
     ranked = [each for each in ranked if not (survey.is_in_head(each.node) and _is_said_before(each, ranked))]
     namer = Namer(survey, Table(page.node, ranked))
-    nameless = [each for each in ranked if remoteness(survey, each.node) and not namer.has_name(each)]
+    names = {each: namer.best_name(each) for each in ranked}
+    firsts = {name: each for each, name in reversed(names.items())}
+    # Meta tags say the same in several vocabularies, and once is enough.
+    ranked = [each for each in ranked if each.node.tag != "meta" or firsts[names[each]] is each]
+    nameless = [each for each in ranked if remoteness(survey, each.node) and not names[each]]
     surplus = nameless[max(MAX_NAMELESS, FEW_FIELDS - len(ranked) + len(nameless)) :]
+    if body:  # what stands far below an article, and has no name, is about other articles
+        surplus += [each for each in nameless if each.node.id > body and remoteness(survey, each.node) >= FAR]
     kept = [each for each in ranked if each not in surplus][:MAX_FIELDS]
     page.columns = sorted(
         (each for each in columns if each in kept),
@@ -221,12 +229,14 @@ def _is_said_before(column: Column, ranked: Sequence[Column]) -> bool:
 
 
 def _is_furniture(survey: Survey, column: Column) -> bool:
-    """A link's address, a box of other pages, something hidden, or a counter on a link or in a heading."""
+    """A link's address, a box of other pages, a label, a hidden text, or a counter in a link or heading."""
     node, attribute = column.node, column.locator.attribute
     if attribute == "href" or _is_related(survey, node):
         return True
-    if survey.is_in_head(node):
-        return "keywords" in "".join(node.marks)
+    if all(ends_in_colon(value) or COPYRIGHT.search(value) for value in column.flat):
+        return True
+    if survey.is_in_head(node) or node.tag == "meta":
+        return bool(MINOR_META.search(" ".join(node.marks)))
     if max(map(len, column.flat)) <= MAX_VALUE_CHARS and not attribute:
         first = survey.first_item(node)
         if first is not None and any(map(is_hidden, (holder(first), *holder(first).iterancestors()))):
@@ -245,6 +255,8 @@ def _repeats(column: Column, title: Column | None) -> bool:
         for own, theirs in zip(column.values, title.values)
         if own and theirs
     ]
+    if column.node.tag == "title" and pages and all(theirs in own for own, theirs in pages):
+        return True
     rests = set()
     for own, theirs in pages:
         shared = SequenceMatcher(

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from wrapper.meaning.clues import standard_clues
 from wrapper.meaning.find import Finding, Seeker
 from wrapper.meaning.outline import Outline
-from wrapper.meaning.page_kinds import kind_of
 from wrapper.page.parse import Document, Element
 from wrapper.page.spelling import letters
 
@@ -16,23 +15,17 @@ MIN_OWN_SHARE = 0.6  # of a text, which the value must be for the text to take i
 Names = Mapping[str, str]  # by the letters of a value
 
 
-def names_on_page(document: Document) -> Names:
-    """The standard fields of the page's kind, if it is of one."""
-    found = kind_of(Seeker(Outline(document)))
-    return _by_value(found[1].items()) if found else {}
-
-
 def names_in_row(document: Document, row: Element) -> Names:
     """A row may be about anything, so a label or a class must speak for the name too."""
     seeker = Seeker(Outline(document, row))
-    return _by_value(
+    return by_value(
         (name, seeker.find(clues))
         for name, clues in ((name, standard_clues(name)) for name in IN_ROWS)
         if seeker.outline.having(clues.labels) or seeker.outline.named(clues.classes)
     )
 
 
-def _by_value(found: Iterable[tuple[str, Sequence[Finding]]]) -> Names:
+def by_value(found: Iterable[tuple[str, Sequence[Finding]]]) -> Names:
     return {
         letters(text): name
         for name, findings in found

@@ -8,7 +8,7 @@ form; and then class names, as far as they are real words.
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 
 from wrapper.learning.columns import Column, Table
 from wrapper.learning.name_by_meaning import Names, name_of, names_in_row
@@ -39,7 +39,8 @@ FORMS = {
 }
 SCHEMA_NAMES = {"headline": "title", "ratingValue": "rating", "datePublished": "published",
                 "itemreviewed": "title", "dateModified": "modified", "average": "rating",
-                "published_time": "published",
+                "published_time": "published", "updated_time": "modified", "article_published_time": "published",
+                "article_modified_time": "modified",
                 "modified_time": "modified", "articleSection": "section", "articleBody": "text"}  # fmt: skip
 PROFILE_LINK = re.compile(r"(?i)[/?&](?:u|users?|authors?|people|profiles?|members?)[/?=]|^user\?|/@")
 PLAIN_NAMES = ("text", "number", "items", "rows", "description")
@@ -106,9 +107,9 @@ class Namer:
         names |= {each: self._claim(self._link_names(each), each.node, "") for each in links}
         return [names[column] for column in columns]
 
-    def has_name(self, column: Column) -> bool:
-        """Does anything say what the value is?"""
-        return any(self._stated(column)) or any(self._guessed(column))
+    def best_name(self, column: Column) -> str:
+        """What the value would be called if it were alone, or "" if nothing says what it is."""
+        return next(filter(None, chain(self._stated(column), self._guessed(column))), "")
 
     def list_name(self, node: Node) -> str:
         heading, default = "", "rows" if node.tag == "tr" else "items"

@@ -13,7 +13,7 @@ DATA_WORDS = frozenset(
     district document domain download duration edition editor email employee employer engine entry
     episode equipment event experience fact feature fee feed film flavour floor format forum
     frequency fuel function gallery game gender genre goal grade group guest headline height host
-    hotel hour image industry ingredient instruction isbn issue job keyword kind label landlord
+    hotel hour image industry ingredient instruction isbn issue job keyword kind landlord
     language law league length lesson level licence license like limit listing location logo lyric
     maker manufacturer market match material meal media member message method mileage mode model
     month movie music name nation nationality network news note number nutrition occupation offer
@@ -26,9 +26,9 @@ DATA_WORDS = frozenset(
     series service serving session shipment shipping shop site size skill sku snippet song source
     speaker spec specification speed sport star stat state station status step stock store story
     street studio style subject subtitle summary supplier synopsis tag tagline tax teacher team
-    teaser term theme thumbnail ticket time tip title tool topic total town track translator trim
+    teaser term theme thumbnail ticket time title tool topic total town track translator trim
     type unit updated user variant vehicle vendor venue version video view volume vote warning
-    warranty website weight width winner word work writer year yield zone""".split()
+    warranty website weight winner word work writer year yield zone""".split()
 )
 QUALIFIERS = frozenset(
     "average cook end final new old original prep regular retail short start useful useless was".split()

@@ -7,10 +7,14 @@ from functools import cached_property
 from itertools import filterfalse
 from math import sqrt
 
-from wrapper.learning.name_by_meaning import Names, names_on_page
+from wrapper.learning.name_by_meaning import Names, by_value
 from wrapper.learning.samples import Sample
 from wrapper.matching.exact_walk import Match, Matcher
 from wrapper.matching.features import is_generated, marks_of
+from wrapper.meaning.find import Seeker
+from wrapper.meaning.kinds import Kind
+from wrapper.meaning.outline import Outline
+from wrapper.meaning.page_kinds import Findings, kind_of
 from wrapper.model.template import ROW_HEADING, TABLES, Node
 from wrapper.page.class_words import words_in
 from wrapper.page.items import HEADINGS, Item, holder
@@ -182,9 +186,18 @@ class Survey:
         return pages
 
     @cached_property
+    def _first_as_kind(self) -> tuple[Kind, Findings] | None:
+        return kind_of(Seeker(Outline(self.samples[0].document)))
+
+    @property
+    def kind(self) -> Kind | None:
+        """The kind of page that the samples surely are."""
+        return self._first_as_kind[0] if self._first_as_kind else None
+
+    @cached_property
     def meant(self) -> Names:
         """What the model of meaning calls the values of the first sample."""
-        return names_on_page(self.samples[0].document)
+        return by_value(self._first_as_kind[1].items()) if self._first_as_kind else {}
 
     def is_in_head(self, node: Node) -> bool:
         return self.lineage(node)[-2:][0].tag == "head"

@@ -20,8 +20,10 @@ from wrapper.learning.merge_pages import induce
 from wrapper.learning.name_fields import Namer
 from wrapper.learning.prune import prune
 from wrapper.learning.samples import Sample
+from wrapper.learning.standard_fields import missed_fields
 from wrapper.learning.survey import Survey
 from wrapper.model.rules import FORMAT, Field, Key, Model, Records
+from wrapper.page.spelling import letters
 
 SHOWN_SAMPLES, SHOWN_CHARS = 3, 60
 
@@ -38,7 +40,7 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
     if body and body.is_long:
         leave_to_content(survey, page, body.rule.nodes)
     choose_lists(survey, page)
-    choose_fields(survey, page, pairs)
+    choose_fields(survey, page, pairs, body.rule.nodes[0] if body and body.is_long else None)
     described = _describe(survey, page, name)
     for records in described.nested[:1]:
         records.usual = all(survey.items(survey.nodes[records.node]))
@@ -54,10 +56,21 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
         content=body.rule if body else None,
         template=survey.template,
     )
+    labelled = {letters("".join(pair.values)) for pair in all_pairs}
+    for field, choice in list(missed_fields(survey, model, labelled)):
+        field.samples = shown(" | ".join(values) for values in choice.values if values)
+        _put_in(model, field)
     model.template = prune(
         survey, model.wanted_nodes(), prose=body.rule.nodes if body and body.is_long else ()
     )
     return model, survey
+
+
+def _put_in(model: Model, field: Field) -> None:
+    """It takes the place of what has its name, which was a part of it; else it follows the title."""
+    model.records = [each for each in model.records if each.name != field.name]
+    at = next((at for at, each in enumerate(model.fields) if each.name == field.name), None)
+    model.fields[slice(1, 1) if at is None else slice(at, at + 1)] = [field]
 
 
 def shown(values: Iterable[str]) -> list[str]:

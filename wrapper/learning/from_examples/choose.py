@@ -1,6 +1,5 @@
 """Choosing a field's locators: those that give the examples, and of those the likeliest to go on doing so."""
 
-import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
@@ -12,37 +11,29 @@ from wrapper.extraction.locate import items_of
 from wrapper.learning.from_examples import propose
 from wrapper.learning.from_examples.cases import Case, agreement
 from wrapper.learning.from_examples.examples import Value
+from wrapper.learning.from_examples.priors import Priors
 from wrapper.learning.survey import Survey
 from wrapper.model.locators import (
-    USUAL_SEPARATORS,
     AtNode,
-    BySelector,
-    InColumn,
     InScript,
     Locator,
-    UnderLabel,
     is_page_wide,
     is_plain,
     pick_of,
 )
 from wrapper.model.value_form import coarse_form, form_of, likeness
-from wrapper.page.class_words import words_in
-from wrapper.page.items import HEADINGS, TEXT, holder, pieces, spot
+from wrapper.page.items import TEXT, pieces, spot
 from wrapper.page.parse import Element
 from wrapper.page.spelling import NEARLY_EQUAL, letters
-from wrapper.page.visible_text import is_hidden, text_of
 
 MAX_PATTERNS, ENOUGH_PATTERNS = 60, 6  # for one place, the likeliest first
 MAX_CUT_PLACES = 10  # places in whose text a pattern is looked for
 MAX_LOCATORS = 4
 FALLBACK_LIKENESS = 0.6  # in form: a year is less like a rating
 CLOSE = 0.25  # in merit; a rival this near is reported if it reads something else
-# What a locator gains or loses. Filling the unlabelled pages counts most, then a label.
+# What a locator gains on top of its prior. Filling the unlabelled pages counts most.
 FILLED, CONSENSUS, LOOKS_ALIKE, VARIES = 3.0, 1.0, 1.5, 1.3
-LABELLED, UNDER_HEADER, NAMED, MARKED, HEADING = 1.1, 0.8, 0.6, 0.4, 0.5
 MISSPELT = 35  # for each unit of agreement lost: punctuation that differs costs as much as a pattern does
-SURVIVES = 1.5  # for a selector, where one sample can't show which blocks on the way to a place are optional
-BY_POSITION, IN_FRAME, UNSHOWN, CUT, SEARCHED = -1.0, -0.7, -0.6, -0.6, -0.35
 
 
 @dataclass(eq=False)
@@ -74,7 +65,7 @@ class Chooser:
         self.unlabelled = [index for index in range(len(cases)) if index not in self.wanted]
         self.looks = {coarse_form(value.text) for values in self.wanted.values() for value in values}
         self.form = form_of(value.text for values in self.wanted.values() for value in values)
-        self.has_one_sample = len(survey.samples) == 1
+        self.priors = Priors(survey, cases, name, many)
         self._options: dict[bytes, Option] = {}
         self._gather(pinned or shown)
         if pinned and not any(map(self._is_right, self._options.values())):
@@ -88,7 +79,7 @@ class Chooser:
                 index, propose.places(self.survey, self.cases[index], self.wanted[index], self.many), found
             )
         is_settled = any(each.score == 1 and all(each.values) for each in self._options.values())
-        if self.cases[0].row is None and (self.has_one_sample or not is_settled):
+        if self.cases[0].row is None and (self.priors.has_one_sample or not is_settled):
             for index in shown[:2]:
                 self._propose(
                     index, propose.selectors(self.cases[index], self.wanted[index], self.many), found
@@ -143,110 +134,12 @@ class Chooser:
             values = [case.read(locator)[: None if self.many else 1] for case in self.cases]
             score = self._score(values)
             self._options[key] = Option(
-                locator, values, score, self._prior(locator) - cost if score or not cost else 0
+                locator, values, score, self.priors.of(locator) - cost if score or not cost else 0
             )
         return self._options[key]
 
     def _score(self, values: Sequence[list[str]]) -> float:
         return fmean(agreement(values[index], wanted) for index, wanted in self.wanted.items())
-
-    def _prior(self, locator: Locator) -> float:
-        """How likely a locator is to go on giving the value, before the other pages are looked at."""
-        merit = CUT * bool(locator.pattern)
-        if isinstance(locator, InScript):
-            return (
-                merit
-                + 2 * UNSHOWN
-                + NAMED * self._is_named(map(str, locator.path[-2:]))
-                - len(locator.path) / 100
-            )
-        survey = self.survey
-        if is_page_wide(locator):
-            return merit + self._selector_prior(locator)
-        node = survey.nodes[locator.node]
-        lineage = survey.lineage(node)
-        near = lineage[:3]
-        header = next((each.header for each in lineage if each.header), "")
-        labels = [_label(locator), header, *(each.after or each.label * each.keyed for each in near)]
-        in_rows = any(
-            each.repeats and any(len(case.scope.items.get(each.id, ())) > 1 for case in self.cases)
-            for each in lineage
-        )
-        is_picked = pick_of(locator) is not None or (
-            in_rows and not self.many and not isinstance(locator, InColumn)
-        )
-        around = survey.lineage(survey.in_page(node)) if self.cases[0].row is None else []
-        item = survey.first_item(node)
-        is_unshown = any(each.tag == "head" for each in lineage) or (
-            isinstance(item, Element) and is_hidden(item)
-        )
-        is_searched = isinstance(locator, BySelector | UnderLabel)
-        merits = (
-            (LABELLED, any(labels)),
-            (UNDER_HEADER, header),
-            (
-                NAMED,
-                self._is_named(
-                    [*labels, locator.pattern, *(mark for each in near[:2] for mark in each.marks)]
-                ),
-            ),
-            (MARKED, node.marks and not node.marks_optional),
-            (HEADING, any(each.tag == "h1" for each in near)),
-            (HEADING / 3, any(each.tag in HEADINGS for each in near)),
-            (BY_POSITION, is_picked),
-            (IN_FRAME, any(survey.is_frame(each) or survey.is_aside(each) for each in around)),
-            (UNSHOWN, locator.attribute or is_unshown),
-            (CUT / 2, isinstance(locator, AtNode) and locator.without),
-            (SEARCHED, is_searched),
-            (SEARCHED, isinstance(locator, BySelector) and "@class" in locator.xpath),
-            (SEARCHED / 2, locator.split not in ("", USUAL_SEPARATORS)),
-            (SEARCHED / 3, locator.split),
-            (SEARCHED / 3, node.tag == TEXT),
-            (SEARCHED / 3, (pick_of(locator) or 0) < 0),
-            # A list of one on every sample may be longer on the next page.
-            (-SEARCHED, locator.split == USUAL_SEPARATORS and self._has_label(locator) and not node.repeats),
-        )
-        merit += sum(weight for weight, applies in merits if applies)
-        # An outer element still has the value when a page leaves its link off; a block is slow to search.
-        return merit + len(lineage) / 200 * (1 if is_searched or self.many else -1)
-
-    def _selector_prior(self, locator: BySelector) -> float:
-        pages = [
-            list(map(holder, items_of(locator, case.scope, case.sample.document))) for case in self.cases
-        ]
-        first = next((items[0] for items in pages if items), None)
-        if first is None:
-            return 0
-        around = self.survey.lineage(self.survey.nearest_node(first)[1])
-        steps = locator.xpath.replace("//", "/").split("/")[1:]
-        merits = (
-            (SURVIVES if self.has_one_sample else SEARCHED, True),
-            (2 * NAMED, self._is_named(re.findall(r"'([^']*)'", locator.xpath))),
-            (LABELLED, re.search("@itemprop|@property", steps[-1]) and not locator.attribute),
-            (MARKED, "[" in steps[-1]),
-            (2 * HEADING, any(each.tag == "h1" for each in (first, *first.iterancestors()))),
-            (BY_POSITION * 2, not self.many and any(len(set(map(text_of, items))) > 1 for items in pages)),
-            (2 * IN_FRAME, any(self.survey.is_frame(each) or self.survey.is_aside(each) for each in around)),
-            (2 * UNSHOWN, locator.attribute or any(map(is_hidden, (first, *first.iterancestors())))),
-            (SEARCHED, locator.split),
-            (SEARCHED / 2 * (len(steps) - 1), True),
-        )
-        return sum(weight for weight, applies in merits if applies)
-
-    def _has_label(self, locator: Locator) -> bool:
-        return bool(_label(locator) or self.survey.nodes[locator.node].after)
-
-    def _is_known(self, locator: Locator) -> bool:
-        """Does the page itself say what stands there? A pattern can cut anything out of any text."""
-        node = self.survey.nodes[locator.node]
-        is_marked = (
-            isinstance(locator, InScript) or is_page_wide(locator) or (node.marks and not node.marks_optional)
-        )
-        return self._is_under_label(locator) or bool((is_marked or node.tag == "h1") and not locator.pattern)
-
-    def _is_named(self, texts: Iterable[str]) -> bool:
-        own = {word.rstrip("s") for word in words_in(self.name)}
-        return any(word.rstrip("s") in own for text in texts for word in words_in(text))
 
     def _is_one_line_of(self, option: Option) -> bool:
         """Is it a loose text that is all of its element in the examples? Other pages may have more there."""
@@ -260,26 +153,13 @@ class Chooser:
         """The unlabelled pages on which none of these options gives a value."""
         return [i for i in self.unlabelled if options and not any(each.values[i] for each in options)]
 
-    def _is_under_label(self, locator: Locator) -> bool:
-        near = self.survey.lineage(self.survey.nodes[locator.node])[:2]
-        return self._has_label(locator) or any(each.after or each.keyed for each in near)
-
-    def _is_shown(self, locator: Locator) -> bool:
-        """Is it the whole text of something that a reader sees?"""
-        lineage = self.survey.lineage(self.survey.nodes[locator.node])
-        if is_page_wide(locator):
-            return not (locator.attribute or locator.pattern)
-        return not (locator.attribute or locator.pattern) and any(
-            each.tag == "body" or each.header for each in lineage
-        )
-
     def _earns_its_value(self, option: Option, choice: Choice) -> bool:
         """What a fallback adds must be of the same form as the other values, and shown on its page."""
         form = form_of(text for values in choice.values for text in values)
         return form is not None and all(
             likeness(theirs[0], form) >= FALLBACK_LIKENESS
             and (
-                self._is_shown(option.locator)
+                self.priors.is_shown(option.locator)
                 or any(each.whole and not each.attribute for each in case.occurrences(Value(theirs[0])))
                 or isinstance(option.locator, InScript)
             )
@@ -309,19 +189,25 @@ class Chooser:
         }
         # Where the value's label is missing, so is the value: what only its position picks is a neighbour.
         right = [each for each in rivals if each.score == best]
-        lacking = self._lacking([each for each in right if self._is_under_label(each.locator)])
+        lacking = self._lacking([each for each in right if self.priors.is_under_label(each.locator)])
         options = [
             each
             for each in options
-            if self._is_known(each.locator) or not any(each.values[i] for i in lacking)
+            if self.priors.is_known(each.locator) or not any(each.values[i] for i in lacking)
         ]
         # Where its own element is missing, a hidden or cut-out value is no more than a fallback.
         unfilled = self._lacking(
-            [each for each in right if self._is_known(each.locator) and self._is_shown(each.locator)]
+            [
+                each
+                for each in right
+                if self.priors.is_known(each.locator) and self.priors.is_shown(each.locator)
+            ]
         )
         for option in options:
             filled = [index for index in self.unlabelled if option.values[index]]
-            filled = [index for index in filled if index not in unfilled or self._is_shown(option.locator)]
+            filled = [
+                index for index in filled if index not in unfilled or self.priors.is_shown(option.locator)
+            ]
             alike = [index for index in filled if self._looks_alike(option.values[index][0], option.locator)]
             # What a pattern cuts out of another kind of text, such as "No votes yet", fills nothing.
             if alike or (filled and not option.locator.pattern):
@@ -455,16 +341,6 @@ class Chooser:
             if each.element in inside and each.attribute == locator.attribute
         )
         return next(found, None) or (spot(parts[0]) if parts else encode(locator))
-
-
-def _label(locator: Locator) -> str:
-    return (
-        locator.label
-        if isinstance(locator, UnderLabel)
-        else locator.row
-        if isinstance(locator, InColumn)
-        else ""
-    )
 
 
 def _digest(values: Sequence[str]) -> str:

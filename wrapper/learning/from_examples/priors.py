@@ -1,0 +1,155 @@
+"""What a locator is worth by its kind and its place, whatever it reads on the samples."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from wrapper.extraction.locate import items_of
+from wrapper.learning.from_examples.cases import Case
+from wrapper.learning.survey import Survey
+from wrapper.model.locators import (
+    USUAL_SEPARATORS,
+    AtNode,
+    BySelector,
+    InColumn,
+    InScript,
+    Locator,
+    UnderLabel,
+    is_page_wide,
+    pick_of,
+)
+from wrapper.page.class_words import words_in
+from wrapper.page.items import HEADINGS, TEXT, holder
+from wrapper.page.parse import Element
+from wrapper.page.visible_text import is_hidden, text_of
+
+# What a locator gains or loses. A label counts most.
+LABELLED, UNDER_HEADER, NAMED, MARKED, HEADING = 1.1, 0.8, 0.6, 0.4, 0.5
+SURVIVES = 1.5  # for a selector, where one sample can't show which blocks on the way to a place are optional
+BY_POSITION, IN_FRAME, UNSHOWN, CUT, SEARCHED = -1.0, -0.7, -0.6, -0.6, -0.35
+
+
+class Priors:
+    def __init__(self, survey: Survey, cases: Sequence[Case], name: str, many: bool) -> None:
+        self.survey, self.cases, self.name, self.many = survey, cases, name, many
+        self.has_one_sample = len(survey.samples) == 1
+
+    def of(self, locator: Locator) -> float:
+        """How likely a locator is to go on giving the value, before the other pages are looked at."""
+        merit = CUT * bool(locator.pattern)
+        if isinstance(locator, InScript):
+            return (
+                merit
+                + 2 * UNSHOWN
+                + NAMED * self._is_named(map(str, locator.path[-2:]))
+                - len(locator.path) / 100
+            )
+        survey = self.survey
+        if is_page_wide(locator):
+            return merit + self._selector_prior(locator)
+        node = survey.nodes[locator.node]
+        lineage = survey.lineage(node)
+        near = lineage[:3]
+        header = next((each.header for each in lineage if each.header), "")
+        labels = [_label(locator), header, *(each.after or each.label * each.keyed for each in near)]
+        in_rows = any(
+            each.repeats and any(len(case.scope.items.get(each.id, ())) > 1 for case in self.cases)
+            for each in lineage
+        )
+        is_picked = pick_of(locator) is not None or (
+            in_rows and not self.many and not isinstance(locator, InColumn)
+        )
+        around = survey.lineage(survey.in_page(node)) if self.cases[0].row is None else []
+        item = survey.first_item(node)
+        is_unshown = any(each.tag == "head" for each in lineage) or (
+            isinstance(item, Element) and is_hidden(item)
+        )
+        is_searched = isinstance(locator, BySelector | UnderLabel)
+        merits = (
+            (LABELLED, any(labels)),
+            (UNDER_HEADER, header),
+            (
+                NAMED,
+                self._is_named(
+                    [*labels, locator.pattern, *(mark for each in near[:2] for mark in each.marks)]
+                ),
+            ),
+            (MARKED, node.marks and not node.marks_optional),
+            (HEADING, any(each.tag == "h1" for each in near)),
+            (HEADING / 3, any(each.tag in HEADINGS for each in near)),
+            (BY_POSITION, is_picked),
+            (IN_FRAME, any(survey.is_frame(each) or survey.is_aside(each) for each in around)),
+            (UNSHOWN, locator.attribute or is_unshown),
+            (CUT / 2, isinstance(locator, AtNode) and locator.without),
+            (SEARCHED, is_searched),
+            (SEARCHED, isinstance(locator, BySelector) and "@class" in locator.xpath),
+            (SEARCHED / 2, locator.split not in ("", USUAL_SEPARATORS)),
+            (SEARCHED / 3, locator.split),
+            (SEARCHED / 3, node.tag == TEXT),
+            (SEARCHED / 3, (pick_of(locator) or 0) < 0),
+            # A list of one on every sample may be longer on the next page.
+            (-SEARCHED, locator.split == USUAL_SEPARATORS and self._has_label(locator) and not node.repeats),
+        )
+        merit += sum(weight for weight, applies in merits if applies)
+        # An outer element still has the value when a page leaves its link off; a block is slow to search.
+        return merit + len(lineage) / 200 * (1 if is_searched or self.many else -1)
+
+    def _selector_prior(self, locator: BySelector) -> float:
+        pages = [
+            list(map(holder, items_of(locator, case.scope, case.sample.document))) for case in self.cases
+        ]
+        first = next((items[0] for items in pages if items), None)
+        if first is None:
+            return 0
+        around = self.survey.lineage(self.survey.nearest_node(first)[1])
+        steps = locator.xpath.replace("//", "/").split("/")[1:]
+        merits = (
+            (SURVIVES if self.has_one_sample else SEARCHED, True),
+            (2 * NAMED, self._is_named(re.findall(r"'([^']*)'", locator.xpath))),
+            (LABELLED, re.search("@itemprop|@property", steps[-1]) and not locator.attribute),
+            (MARKED, "[" in steps[-1]),
+            (2 * HEADING, any(each.tag == "h1" for each in (first, *first.iterancestors()))),
+            (BY_POSITION * 2, not self.many and any(len(set(map(text_of, items))) > 1 for items in pages)),
+            (2 * IN_FRAME, any(self.survey.is_frame(each) or self.survey.is_aside(each) for each in around)),
+            (2 * UNSHOWN, locator.attribute or any(map(is_hidden, (first, *first.iterancestors())))),
+            (SEARCHED, locator.split),
+            (SEARCHED / 2 * (len(steps) - 1), True),
+        )
+        return sum(weight for weight, applies in merits if applies)
+
+    def _has_label(self, locator: Locator) -> bool:
+        return bool(_label(locator) or self.survey.nodes[locator.node].after)
+
+    def is_known(self, locator: Locator) -> bool:
+        """Does the page itself say what stands there? A pattern can cut anything out of any text."""
+        node = self.survey.nodes[locator.node]
+        is_marked = (
+            isinstance(locator, InScript) or is_page_wide(locator) or (node.marks and not node.marks_optional)
+        )
+        return self.is_under_label(locator) or bool((is_marked or node.tag == "h1") and not locator.pattern)
+
+    def _is_named(self, texts: Iterable[str]) -> bool:
+        own = {word.rstrip("s") for word in words_in(self.name)}
+        return any(word.rstrip("s") in own for text in texts for word in words_in(text))
+
+    def is_under_label(self, locator: Locator) -> bool:
+        near = self.survey.lineage(self.survey.nodes[locator.node])[:2]
+        return self._has_label(locator) or any(each.after or each.keyed for each in near)
+
+    def is_shown(self, locator: Locator) -> bool:
+        """Is it the whole text of something that a reader sees?"""
+        lineage = self.survey.lineage(self.survey.nodes[locator.node])
+        if is_page_wide(locator):
+            return not (locator.attribute or locator.pattern)
+        return not (locator.attribute or locator.pattern) and any(
+            each.tag == "body" or each.header for each in lineage
+        )
+
+
+def _label(locator: Locator) -> str:
+    return (
+        locator.label
+        if isinstance(locator, UnderLabel)
+        else locator.row
+        if isinstance(locator, InColumn)
+        else ""
+    )
