@@ -11,6 +11,7 @@ from wrapper.extraction.content import read_content
 from wrapper.extraction.decide import ABSENT, decide
 from wrapper.extraction.explain import explained
 from wrapper.extraction.fields import read_field
+from wrapper.extraction.json_fit import json_fit, lacking_json
 from wrapper.extraction.labelled import PairsReader
 from wrapper.extraction.metadata import add_metadata
 from wrapper.extraction.reading import Candidate, ListReading, PageReading, Problem, Reading, RowReading
@@ -156,6 +157,8 @@ class Extractor:
         reading.fit = reading.match.fit
         if reason := page_kind.other_kind(reading, exact):
             return self._mismatch(exact, reason)
+        if (in_json := json_fit(reading)) < page_kind.MIN_FIT and not taught:
+            return self._mismatch(exact, f"The page's JSON has {in_json:.0%} of the template")
         chosen = (each.chosen for each in (*fields.values(), *reading.pairs.values(), reading.content))
         if not any(chosen) and not any(each.rows for each in values.lists.values()):
             if not self.matcher.expected:  # there is nothing else to know a page by
@@ -163,6 +166,8 @@ class Extractor:
             reading.page_problems.append(
                 Problem("empty", "The page has the template, but none of its values.")
             )
+        elif in_json < page_kind.DOUBTFUL_FIT:
+            reading.page_problems.append(lacking_json(in_json))
         return reading
 
     def _matches(self, exact: Match) -> list[Match]:

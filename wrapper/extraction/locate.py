@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from html import unescape
 from itertools import islice
 from typing import Any
 
@@ -42,8 +41,8 @@ class _Selected(Text):
 
 def locate(locator: Locator, scope: Scope, document: Document) -> list[Found]:
     if isinstance(locator, InScript):
-        texts = [clean(unescape(as_text(value))) for value in in_scripts(locator.path, scope, document)]
-        return [(text, None) for text in refine(texts, locator)]
+        texts = map(as_text, in_scripts(locator.path, scope, document))
+        return [(text, None) for text in refine(list(map(clean, texts)), locator)]
     items = items_of(locator, scope, document)
     if not (isinstance(locator, AtNode) and locator.without):
         return read_items(items, locator, document)
@@ -59,6 +58,9 @@ def locate(locator: Locator, scope: Scope, document: Document) -> list[Found]:
 
 def read_items(items: Sequence[Item], locator: Locator, document: Document) -> list[Found]:
     """The values that the locator's text steps make of these items."""
+    if locator.inside:
+        values = ((follow(_text(item, locator.attribute, document), locator.inside), item) for item in items)
+        return [(text, item) for each, item in values for text in refine([*map(as_text, each)], locator)]
     if not (locator.pattern or locator.split):
         return [(text, item) for item in items if (text := _text(item, locator.attribute, document))]
     if locator.split == USUAL_SEPARATORS and not (locator.attribute or locator.pattern):

@@ -4,6 +4,7 @@ import warnings
 
 from lxml import etree
 
+from wrapper.errors import PageError
 from wrapper.extraction.code_blocks import blocks_by_code, restore_blocks
 from wrapper.extraction.content import NEVER_PROSE, as_markdown, settle_parts
 from wrapper.extraction.metadata import add_metadata
@@ -34,6 +35,9 @@ def failed_alone(source: str | None, message: str, kind: Kind | None) -> Result:
 
 def _guessed_content(document: Document, title: str | None) -> str | None:
     """The document's tree is changed. trafilatura drops ids and classes, so those are noted before."""
+    if document.reply is not None:
+        name = name_of(document.page) or "The page"
+        raise PageError(f"{name} is JSON, which has no main text. Use learn to get its values.")
     body = document.body
     formulas = settle_parts(body, document)
     etree.strip_elements(body, "rt", "rp", with_tail=False)

@@ -45,8 +45,8 @@ def learn_from(samples: list[Sample], name: str, warnings: list[Notice]) -> Less
     model, survey = discover(belonging(samples, warnings), name)
     if not (model.fields or model.pair_blocks or model.records or model.content):
         raise LearnError(
-            "These pages differ in nothing that a reader sees. If a script fills them in, "
-            "save them from a browser after they have loaded."
+            "These pages differ in nothing that a reader sees, and their JSON holds no data. "
+            "If a script fills them in, fetch them with crawl --render."
         )
     _warn_if_mixed(survey, warnings)
     describe_values(model, survey.samples)

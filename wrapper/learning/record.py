@@ -9,6 +9,7 @@ from wrapper.learning.samples import DATA_ATTRIBUTES, Sample
 from wrapper.model.history import is_rows
 from wrapper.model.rules import Step, TaughtPage
 from wrapper.page.parse import Document
+from wrapper.page.script_json import JSON_TEXT
 
 DIGESTED = ("class", "id", *DATA_ATTRIBUTES)
 
@@ -19,6 +20,7 @@ def digest_of(document: Document) -> str:
     for element in document.parsed_by("lxml").root.iter():
         if not (element.tag == "meta" and (element.get("charset") or element.get("http-equiv"))):
             words += [str(element.tag), *(element.get(name, "") for name in DIGESTED)]
+        words += filter(JSON_TEXT.match, element.values())
         words += [element.text or "", element.tail or ""]
     return sha256(" ".join(" ".join(words).split()).encode(errors="replace")).hexdigest()[:12]
 

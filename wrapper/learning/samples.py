@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 from statistics import median
 
 from lxml import etree
@@ -13,7 +13,8 @@ from wrapper.errors import LearnError
 from wrapper.matching.features import overlap
 from wrapper.page.items import BLOCKS, STYLING, TRANSPARENT, UNSEEN
 from wrapper.page.parse import Document, Element
-from wrapper.page.visible_text import NOT_READ
+from wrapper.page.script_json import unnumbered
+from wrapper.page.visible_text import NOT_READ, clean, shown_texts, text_of
 
 DATA_ATTRIBUTES = (
     "href",
@@ -26,6 +27,8 @@ DATA_ATTRIBUTES = (
     "title",
     "alt",
 )
+MAX_SHELL_CHARS = 100  # of a page's own text: a heading, and "Loading…"
+MAX_FRAME_CHARS = 2000  # of its header and footer; with more, an unclosed tag has taken in the page
 STRAY_LIKENESS = 0.6  # of the likeness that the other samples have to each other
 MIN_LIKENESS = 0.15  # unrelated pages share about this much: html, body, div, a
 
@@ -62,6 +65,10 @@ class Sample:
         return sizes
 
     @cached_property
+    def json_digest(self) -> int:
+        return hash(tuple(self.document.scripts.values()))
+
+    @cached_property
     def structure(self) -> set[str]:
         return structure_of(self.document)
 
@@ -82,10 +89,42 @@ def structure_of(document: Document) -> set[str]:
         name = (element.get("class") or element.get("id") or "").translate(_NO_DIGITS).split()[:1]
         kinds[element] = kind = ".".join([str(element.tag), *name])
         structure.add(f"{around} {kind}")
-    return structure
+    return structure | _json_structure(document) if _is_shell(document) else structure
+
+
+def _is_shell(document: Document) -> bool:
+    chars = 0
+    walk = etree.iterwalk(document.body, events=("start", "end"))
+    for event, element in walk:
+        if event == "start" and element.tag in _NOT_OWN:
+            walk.skip_subtree()
+        else:
+            chars += len(((element.text if event == "start" else element.tail) or "").strip())
+        if chars > MAX_SHELL_CHARS:
+            return False
+    return len(text_of(document.body)) <= MAX_FRAME_CHARS
+
+
+def _json_structure(document: Document) -> set[str]:
+    """The same for JSON: which key lies in which."""
+    paths = {tuple(step for step in path if isinstance(step, str)) for path, _ in document.scripts.values()}
+    return {unnumbered(f"{outer}/{inner}") for path in paths for outer, inner in pairwise(path)}
+
+
+def own_chars(samples: Sequence[Sample]) -> list[int]:
+    """How much text each sample shows that not all the others show too."""
+    texts = [set(map(clean, shown_texts(sample.document.body))) for sample in samples]
+    shared = set.intersection(*texts)
+    return [sum(map(len, each - shared)) for each in texts]
+
+
+def are_shells(samples: Sequence[Sample]) -> bool:
+    """Do they show next to nothing of their own? Their data may then be in their JSON."""
+    return max(own_chars(samples)) <= MAX_SHELL_CHARS
 
 
 _PASSED_OVER = STYLING | TRANSPARENT | UNSEEN
+_NOT_OWN = NOT_READ | {"header", "nav", "footer", "noscript"}
 _NESTING = BLOCKS - TRANSPARENT - {"form"}
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
@@ -118,9 +157,10 @@ def in_fixed_order(samples: Sequence[Sample]) -> list[Sample]:
 
 
 def distinct(samples: Sequence[Sample]) -> list[Sample]:
-    by_content: dict[int, Sample] = {}
+    by_content: dict[tuple[int, int], Sample] = {}
+    by_json = are_shells(samples)
     for sample in samples:
-        by_content.setdefault(sample.digests[sample.document.root], sample)
+        by_content.setdefault((sample.digests[sample.document.root], by_json and sample.json_digest), sample)
     return list(by_content.values())
 
 

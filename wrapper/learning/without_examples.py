@@ -14,18 +14,21 @@ from wrapper.learning.choose_output import (
 from wrapper.learning.columns import Column, Table
 from wrapper.learning.find_content import find_body
 from wrapper.learning.find_fields import FieldFinder
+from wrapper.learning.find_json import align_json
 from wrapper.learning.find_pairs import find_pair_blocks, read_block
 from wrapper.learning.find_text_parts import NEARLY_ALL
+from wrapper.learning.json_rules import json_rules
 from wrapper.learning.merge_pages import induce
 from wrapper.learning.name_fields import Namer
 from wrapper.learning.prune import prune
-from wrapper.learning.samples import Sample
+from wrapper.learning.samples import Sample, are_shells, own_chars
 from wrapper.learning.standard_fields import missed_fields
 from wrapper.learning.survey import Survey
 from wrapper.model.rules import FORMAT, Field, Key, Model, Records
 from wrapper.page.spelling import letters
 
 SHOWN_SAMPLES, SHOWN_CHARS = 3, 60
+JSON_OVER_SHOWN = 1.5  # times as much text; a copy of the shown values has a little more than they
 
 
 def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
@@ -44,6 +47,8 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
     described = _describe(survey, page, name)
     for records in described.nested[:1]:
         records.usual = all(survey.items(survey.nodes[records.node]))
+    if not (described.nested or body) and are_shells(samples):
+        _add_json(samples, described)
     model = Model(
         format=FORMAT,
         name=name,
@@ -71,6 +76,16 @@ def _put_in(model: Model, field: Field) -> None:
     model.records = [each for each in model.records if each.name != field.name]
     at = next((at for at, each in enumerate(model.fields) if each.name == field.name), None)
     model.fields[slice(1, 1) if at is None else slice(at, at + 1)] = [field]
+
+
+def _add_json(samples: Sequence[Sample], page: Records) -> None:
+    """Small pages that show their data often repeat it in JSON, which then adds nothing."""
+    table = align_json([sample.document for sample in samples])
+    if sum(map(len, set(table.texts()))) > JSON_OVER_SHOWN * sum(own_chars(samples)):
+        known = {field.name: field.samples for field in page.columns}
+        fields, lists = json_rules(table, known, shown)
+        page.columns += (field for field in fields if field.samples not in known.values())
+        page.nested += lists
 
 
 def shown(values: Iterable[str]) -> list[str]:

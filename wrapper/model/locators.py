@@ -40,6 +40,7 @@ class _Locator(Part, tag_field="by", kw_only=True):
     """What every locator has. The text steps that are set apply in this order."""
 
     attribute: str = ""  # is read instead of the text
+    inside: list[str | int] = []  # a path in the JSON that the attribute holds
     pattern: str = ""  # a regular expression whose first group is the value
     split: str = ""  # a regular expression between values, or USUAL_SEPARATORS
     context: Context | None = None

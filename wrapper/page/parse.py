@@ -8,7 +8,7 @@ import re
 import threading
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 from urllib.parse import urljoin
 
 from lxml import etree
@@ -16,6 +16,7 @@ from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from wrapper.errors import PageError
 from wrapper.page.containers import unwrapped
+from wrapper.page.json_reply import JSON_BYTES_START, reply_data
 from wrapper.page.script_json import ScriptData
 from wrapper.page.source import MAX_PAGE_BYTES, Page, too_large
 
@@ -47,11 +48,12 @@ class Document:
     body: Element
     encoding: str = "utf-8"
     parser: Parser = "lxml"
+    reply: Any = field(default=None, repr=False)  # its data, if the page is JSON
     _other: "Document | None" = field(default=None, repr=False)
 
     def parsed_by(self, parser: Parser) -> "Document":
         """The same page in that parser's tree."""
-        if parser == self.parser:
+        if parser == self.parser or self.reply is not None:
             return self
         if self._other is None:
             self._other = _document(self.page, self.html, self.encoding, parser)
@@ -70,7 +72,7 @@ class Document:
 
     @cached_property
     def scripts(self) -> ScriptData:
-        return ScriptData(self.root)
+        return ScriptData(self.root, self.reply)
 
     @cached_property
     def head_text(self) -> str:
@@ -94,6 +96,11 @@ def parse(page: Page, parser: Parser = "lxml") -> Document:
     name = page.name or page.url or "The page"
     page = unwrapped(page, name)
     encoding, html = _decode(page, name)
+    if (reply := reply_data(html, name)) is not None:
+        root = etree.Element("html")
+        script = etree.SubElement(etree.SubElement(root, "head"), "script", type="text/plain")
+        script.text = writable(html.encode(errors="replace").decode())
+        return Document(page, html, root, _gather_body(root), encoding, reply=reply)
     if "<" not in html:
         raise PageError(
             f"{name} {'holds no HTML' if html.strip() else 'is empty'}. Save the page again as HTML."
@@ -149,7 +156,10 @@ def _decode(page: Page, name: str) -> tuple[str, str]:
             raise PageError(f"{name} is {kind}, not HTML. Give the page's HTML instead.")
     if page.encoding and not resolve_encoding(page.encoding):
         raise PageError(f"{page.encoding!r} is not an encoding. Try a name such as utf-8, gbk or shift_jis.")
-    content_type = f"text/html; charset={page.encoding}" if page.encoding else None
+    # A <meta> inside one of its texts says nothing of the encoding of JSON.
+    is_json = JSON_BYTES_START.match(page.html) and page.html.rstrip().endswith((b"]", b"}"))
+    encoding = page.encoding or ("utf-8" if is_json else "")
+    content_type = f"text/html; charset={encoding}" if encoding else None
     return html_to_unicode(content_type, page.html, url=page.url)
 
 

@@ -2,17 +2,30 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from html import unescape
 from html.entities import html5
 from typing import Any
 
 from lxml import etree
 
+from wrapper.page.framework_json import MAX_DEPTH, next_components, nuxt_payload
+
+# The steps of a path, beside keys and positions.
 EVERY = "*"
-LINKED_DATA = "ld+json"
+EVERY_VALUE = "{*}"  # of an object whose keys are its items' names
+HAVING = "?"  # "?key" and "?key=value" keep those items of an array
+LITERAL = "\\"  # goes before a key that looks like one of these
+# The sources, beside "#id" and a variable's name.
+LINKED_DATA, REPLY, NUXT = "ld+json", "json-reply", "nuxt-data"
+NEXT, UNNAMED, ATTRIBUTE = "next-components", "json-scripts", "@"  # each is an array of unlike objects
+JSON_TEXT = re.compile(r'\s*(?:\{\s*"|\[\s*["{\[])')
+JSON_ATTRIBUTES = etree.XPath("//@*[contains(., '\"')]")
+SAME_KIND = 0.5  # the share of their keys that two objects have in common
+MAX_KINDS = 200  # of objects in one source
 ASSIGNMENT = re.compile(r"""([\w$]{1,80})["']?\]?\s*=\s*(?=[{\[]\s*["'\w{\[]|JSON\.parse\(["'])""")
 MAX_ASSIGNMENTS = 20  # tried in one script; more than that is a program, not data
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)  # numbers stay as they are written
@@ -25,26 +38,63 @@ Path = Sequence[str | int]
 
 
 class ScriptData:
-    """By source: "ld+json" (items by their type), a JSON script's "#id", or an assigned variable's name."""
+    """By source. docs/json.md lists them. `reply` is the data of a page that is all JSON."""
 
-    def __init__(self, root: etree._Element) -> None:
+    def __init__(self, root: etree._Element, reply: Any = None) -> None:
+        self._root, self._reply = root, reply
         self._scripts = [script for script in root.iter("script") if script.text]
         self._read: dict[str, Any] = {}
 
     @cached_property
     def names(self) -> list[str]:
+        if self._reply is not None:
+            return [REPLY]
         names = [LINKED_DATA]
         for script in self._scripts:
-            if "json" in script.get("type", "").lower():
-                names.append(f"#{script.get('id', '')}")
-            else:
-                names += ASSIGNMENT.findall(script.text or "")[:MAX_ASSIGNMENTS]
-        return list(dict.fromkeys(names))
+            kind, name, text = script.get("type", "").lower(), script.get("id"), script.text or ""
+            if "json" not in kind:
+                names += [NEXT] if "__next_f.push" in text else ASSIGNMENT.findall(text)[:MAX_ASSIGNMENTS]
+            elif LINKED_DATA not in kind:
+                names.append(NUXT if name == "__NUXT_DATA__" else f"#{name}" if name else UNNAMED)
+        return list(dict.fromkeys([*names, *self._attributes]))
 
     def source(self, name: str) -> Any:
         if name not in self._read:
-            self._read[name] = self._linked_data() if name == LINKED_DATA else self._first(name)
+            self._read[name] = self._source(name)
         return self._read[name]
+
+    def _source(self, name: str) -> Any:
+        if name == REPLY:
+            return self._reply
+        if name == LINKED_DATA:
+            return self._linked_data()
+        if name == NUXT:
+            return nuxt_payload(self._first("#__NUXT_DATA__"))
+        if name == NEXT:
+            return next_components((script.text or "" for script in self._scripts), DECODER)
+        if name == UNNAMED:
+            plain = (each for each in self._scripts if each.get("type", "").lower().endswith("/json"))
+            return _objects(_parse(each.text or "") for each in plain if not each.get("id"))
+        if name.startswith(ATTRIBUTE):
+            return _objects(map(opened, self._attributes.get(name, ())))
+        return self._first(name)
+
+    @cached_property
+    def _attributes(self) -> dict[str, list[str]]:
+        texts: dict[str, list[str]] = {}
+        for value in JSON_ATTRIBUTES(self._root):
+            if JSON_TEXT.match(value):
+                texts.setdefault(ATTRIBUTE + value.attrname, []).append(str(value))
+        return texts
+
+    def values(self) -> Iterator[tuple[tuple[str | int, ...], str]]:
+        """Every value with its path. An object of a collection is known by a key, not by its position."""
+        for name in self.names:
+            data = self.source(name)
+            starts = [[step] for step in filters_for(data)] if is_collection(name) else [[]]
+            for start in starts:
+                for path, text in leaves(follow(data, start)[0]):
+                    yield (name, *start, *path), text
 
     @cached_property
     def linked_blocks(self) -> tuple[list[Any], list[str]]:
@@ -63,7 +113,7 @@ class ScriptData:
 
     def _linked_data(self) -> dict[str, list[Any]]:
         typed: dict[str, list[Any]] = {}
-        for data in self.linked_blocks[0]:
+        for data in map(_decoded, self.linked_blocks[0]):
             for top in data if isinstance(data, list) else [data]:
                 for item in follow(top, ["@graph", EVERY]) or [top]:
                     for kind in follow(item, ["@type", EVERY])[:1]:
@@ -83,6 +133,49 @@ class ScriptData:
         return None
 
 
+def is_collection(name: str) -> bool:
+    return name in (NEXT, UNNAMED) or name.startswith(ATTRIBUTE)
+
+
+def _objects(values: Iterable[Any]) -> list[dict[str, Any]]:
+    return [
+        each if isinstance(each, dict) else {"items": each}
+        for each in values
+        if isinstance(each, dict | list)
+    ]
+
+
+def filters_for(objects: Sequence[dict[str, Any]]) -> list[str]:
+    """For each kind of object among these, the step that tells it best from the others.
+
+    >>> filters_for([{"id": 1, "menu": 2}, {"id": 3, "name": 4}, {"id": 5, "name": 6, "sale": 7}])
+    ['?menu', '?name']
+    """
+    kinds: list[list[str]] = []  # the keys that all objects of a kind have
+    for keys in dict.fromkeys(tuple(each) for each in objects if each):
+        for kind in kinds:
+            shared = set(kind).intersection(keys)
+            if len(shared) >= SAME_KIND * len({*kind, *keys}):
+                kind[:] = (key for key in kind if key in shared)
+                break
+        else:
+            kinds += [list(keys)] * (len(kinds) < MAX_KINDS)
+    counts = Counter(key for each in objects for key in each)
+    return list(dict.fromkeys(HAVING + min(kind, key=counts.__getitem__) for kind in kinds))
+
+
+def opened(value: Any) -> Any:
+    """The data of a text that is itself JSON. Any other value stays as it is."""
+    return _opened(value) if isinstance(value, str) and JSON_TEXT.match(value) else value
+
+
+@lru_cache(maxsize=8)  # each field of a page asks for the same few
+def _opened(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return DECODER.decode(text)
+    return text
+
+
 def _linked_block(text: str) -> list[Any]:
     """Sites put comments and trailing commas into it, and some escape all of it as HTML."""
     text = unescape(text) if '"' not in text else text
@@ -91,6 +184,16 @@ def _linked_block(text: str) -> list[Any]:
     text = NOT_JSON.sub(r"\1", text)
     text = TRAILING_COMMA.sub(r"\1", text).strip().rstrip(";")
     return [DECODER.decode(text)] if text else []
+
+
+def _decoded(data: Any, depth: int = 0) -> Any:
+    if isinstance(data, str):
+        return without_references(data) if "&" in data else data
+    if isinstance(data, list) and depth < MAX_DEPTH:
+        return [_decoded(each, depth + 1) for each in data]
+    if isinstance(data, dict) and depth < MAX_DEPTH:
+        return {key: _decoded(each, depth + 1) for key, each in data.items()}
+    return data
 
 
 def without_references(text: str) -> str:
@@ -131,16 +234,38 @@ def follow(data: Any, path: Path) -> list[Any]:
 
 def _step(data: Any, step: str | int) -> list[Any]:
     """Sites write a list of one as the item itself, so an item stands for such a list."""
+    data = opened(data)
     if isinstance(step, int) or step == EVERY:
         items = data if isinstance(data, list) else [data]
         return items[step : step + 1] if isinstance(step, int) else items
+    if step.startswith(HAVING):
+        key, sign, text = step[1:].partition("=")
+        items = [each for each in follow(data, [EVERY]) if isinstance(each, dict)]
+        return [[each for each in items if step[1:] in each or (sign and as_text(each.get(key)) == text)]]
     if isinstance(data, list):
-        return [each.get(step) for each in data if isinstance(each, dict)]
+        return [each.get(step.removeprefix(LITERAL)) for each in data if isinstance(each, dict)]
     if not isinstance(data, dict):
         return []
+    if step.startswith(LITERAL):
+        return [data.get(step[1:])]
+    if step == EVERY_VALUE:
+        return list(data.values())
     if "#" in step and step not in data:  # "Product:#" is a key that holds the page's own number
         return [value for key, value in data.items() if unnumbered(key) == step]
     return [data.get(step)]
+
+
+def step_to(key: str) -> str:
+    """
+    >>> follow({"*": "a", "b": "c"}, [step_to("*")])
+    ['a']
+    """
+    return LITERAL + key if key in (EVERY, EVERY_VALUE) or key.startswith((HAVING, LITERAL)) else key
+
+
+def is_own_key(step: str) -> bool:
+    """May it be an item's id, slug or address, and so be another on the next page?"""
+    return not step.startswith(HAVING) and bool(re.search(r"[-/ (\d]", step))
 
 
 def unnumbered(key: str) -> str:
@@ -151,8 +276,8 @@ def leaves(data: Any) -> Iterator[tuple[tuple[str | int, ...], str]]:
     pending: list[tuple[tuple[str | int, ...], Any]] = [((), data)]
     while pending:
         path, value = pending.pop()
-        if isinstance(value, dict | list):
-            steps = value.items() if isinstance(value, dict) else enumerate(value)
+        if isinstance(value := opened(value), dict | list):
+            steps = zip(map(step_to, value), value.values()) if isinstance(value, dict) else enumerate(value)
             pending += reversed([((*path, step), inner) for step, inner in steps])
         elif value is not None:
             yield path, as_text(value)

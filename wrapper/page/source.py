@@ -1,4 +1,4 @@
-"""A page as the caller gives it: a path, bytes, HTML, a `Page` or an HTTP response."""
+"""A page as the caller gives it: a path, bytes, HTML or JSON, a `Page` or an HTTP response."""
 
 import os
 from dataclasses import KW_ONLY, dataclass, field
@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from w3lib.encoding import http_content_type_encoding
 
 from wrapper.errors import PageError
+from wrapper.page.json_reply import JSON_START
 
 # The largest real pages, such as a whole standard on one page, are about 15 MB.
 MAX_PAGE_BYTES = 64 * 2**20
@@ -94,7 +95,7 @@ def as_page(given: PageLike) -> Page:
     if isinstance(given, bytes | bytearray):
         return Page(bytes(given))
     if isinstance(given, str):
-        if "<" not in given and given.strip():
+        if "<" not in given and given.strip() and not JSON_START.match(given):
             raise PageError(
                 f"{given[:80]!r} holds no HTML. To read a file, pass pathlib.Path(...); "
                 "to read an address, fetch it and pass the response."

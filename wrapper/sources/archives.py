@@ -41,8 +41,11 @@ class Archive:
     def __init__(self, name: str, encoding: str | None, is_page: Callable[[str], bool]) -> None:
         self.name, self.encoding, self.is_page = name, encoding, is_page
         self.room = float("inf")
+        self.media_type = "html"  # of a WARC file's pages
 
-    def from_file(self) -> Found:
+    def from_file(self, or_else: Callable[[str], bool]) -> Found:
+        """One with no HTML pages is read again for its JSON replies, which `or_else` knows by their paths."""
+
         def read() -> Found:
             self.room = max(ALWAYS_UNPACKED, MAX_UNPACKED_RATIO * os.path.getsize(self.name))
             with open(self.name, "rb") as file:
@@ -51,7 +54,15 @@ class Archive:
                 else:
                     yield from self._warc(_unzipped(file)) if WARC_NAME.search(self.name) else self._tar(file)
 
-        return self._guarded(read())
+        def pages_or_replies() -> Found:
+            page = None
+            for page in read():
+                yield page
+            if page is None:
+                self.is_page, self.media_type = or_else, "json"
+                yield from read()
+
+        return self._guarded(pages_or_replies())
 
     def from_stream(self, stream: IO[bytes]) -> Found:
         """One page, or a tar or WARC file; either may be gzipped."""
@@ -131,7 +142,11 @@ class Archive:
         headers = record.http_headers or record.rec_headers
         kind = headers.get_header("Content-Type") or "text/html"
         is_success = not record.http_headers or headers.get_statuscode().startswith("2")
-        if record.rec_type not in ("response", "resource") or "html" not in kind.lower() or not is_success:
+        if (
+            record.rec_type not in ("response", "resource")
+            or self.media_type not in kind.lower()
+            or not is_success
+        ):
             return None
         url = record.rec_headers.get_header("WARC-Target-URI")
         html = record.content_stream().read(MAX_PAGE_BYTES + 1)

@@ -4,7 +4,8 @@ import glob
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from wrapper.errors import PageError
@@ -14,6 +15,7 @@ from wrapper.sources.archives import ARCHIVE_NAME, WARC_NAME, Archive
 from wrapper.sources.patterns import Patterns, spellings
 
 PAGE_NAME = re.compile(r"(?i)\.(?:[sxm]?html?|mht|php|aspx?|jsp)(?:\.gz)?$")
+JSON_NAME = re.compile(r"(?i)\.json(?:\.gz)?$")
 # Where browsers put a saved page's images, scripts and frames.
 RESOURCE_FOLDER = re.compile(r"(?i).+(?:[_.]files|-Dateien|_fichiers|_archivos|_arquivos|_bestanden)")
 
@@ -68,7 +70,7 @@ def _pages(path: str, encoding: str | None) -> Iterator[Source]:
     if _is_crawl(path):
         return crawl_folder.crawled_pages(Path(path).parent, encoding)
     if ARCHIVE_NAME.search(path):
-        return Archive(path, encoding, _is_page_path).from_file()
+        return Archive(path, encoding, _is_page_path).from_file(or_else=_is_json_path)
     return iter([PageFile(path, encoding)])
 
 
@@ -83,7 +85,7 @@ def _why_none(argument: str) -> str:
         return f"{argument} is an address. Fetch it first: wrapper crawl '{argument}' -o site --max-pages 20"
     if os.path.isdir(argument):
         pattern = os.path.join(argument, "*")
-        return f"{argument} holds no .html files. For archives or other names, give a pattern: '{pattern}'."
+        return f"{argument} holds no .html or .json files. For archives or other names, give '{pattern}'."
     return f"There is no file or folder {argument}."
 
 
@@ -93,10 +95,17 @@ def _paths(argument: str) -> Iterator[str]:
         if not os.path.isdir(path):
             yield path
         elif is_literal or not ("**" in argument or _is_passed_over(os.path.basename(path))):
-            yield from _walk(path)  # "**" lists what the folders hold by itself
+            yield from _in_folder(path)  # "**" lists what the folders hold by itself
 
 
-def _walk(top: str) -> Iterator[str]:
+def _in_folder(top: str) -> Iterator[str]:
+    """JSON files are the pages only if there are no others. Beside HTML they are examples or wrappers."""
+    pages = _walk(top, _is_page_path)
+    first = next(pages, None)
+    return _walk(top, _is_json_path) if first is None else chain([first], pages)
+
+
+def _walk(top: str, is_page: Callable[[str], bool]) -> Iterator[str]:
     unlisted: list[OSError] = []
     for folder, inner, names in os.walk(top, onerror=unlisted.append):
         inner[:] = sorted((name for name in inner if not _is_passed_over(name)), key=_natural)
@@ -106,16 +115,22 @@ def _walk(top: str) -> Iterator[str]:
             names = [name for name in names if name != crawl_folder.PAGES]
             if crawl_folder.count_crawled(Path(folder)):
                 yield os.path.join(folder, crawl_folder.INDEX)
-        yield from (
-            os.path.join(folder, name) for name in names if _is_page_path(name) or WARC_NAME.search(name)
-        )
+        yield from (os.path.join(folder, name) for name in names if is_page(name) or WARC_NAME.search(name))
     if unlisted:
         raise PageError(f"Can't list {unlisted[0].filename}: {unlisted[0].strerror}.")
 
 
 def _is_page_path(path: str) -> bool:
+    return is_page_name(path) and _is_in_sight(path)
+
+
+def _is_json_path(path: str) -> bool:
+    return bool(JSON_NAME.search(path)) and _is_in_sight(path)
+
+
+def _is_in_sight(path: str) -> bool:
     *folders, name = path.split("/")
-    return is_page_name(name) and not name.startswith(".") and not any(map(_is_passed_over, folders))
+    return not name.startswith(".") and not any(map(_is_passed_over, folders))
 
 
 def _is_passed_over(folder: str) -> bool:

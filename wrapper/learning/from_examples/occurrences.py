@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from html import unescape
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.samples import Sample
 from wrapper.model.locators import compiled
 from wrapper.page.parse import Document, Element
-from wrapper.page.script_json import leaves
+from wrapper.page.script_json import HAVING, as_text, follow, leaves, opened
 from wrapper.page.spelling import letters, plain, spans
 from wrapper.page.visible_text import (
     LAZY_SOURCES,
@@ -30,12 +29,16 @@ from wrapper.page.visible_text import (
 NOT_DATA = frozenset({"style", "width", "height", "target", "rel", "type", "srcset"})
 MAX_SEARCHED_CHARS = 3000  # around a value; no pattern would find it again in a longer text
 NEAREST_CHARS = 100
+# An array of objects such as {"name": "Weight", "value": "2 kg"} holds labelled values.
+LABEL_KEYS = ("name", "label", "key", "title", "type")
+VALUE_KEYS = frozenset({"value", "values", "text", "content"})
 
 
 class Occurrence(NamedTuple):
     element: Element  # the innermost that holds the whole value
     attribute: str = ""
     whole: bool = False
+    inside: tuple[str | int, ...] = ()  # its path, if the attribute holds JSON
 
 
 class Finder:
@@ -82,25 +85,39 @@ class Finder:
         return found
 
     @cached_property
-    def _script_values(self) -> list[tuple[tuple[str | int, ...], str]]:
-        scripts = self.document.scripts
+    def _attribute_values(self) -> list[tuple[Element, str, tuple[str | int, ...], str]]:
+        """An attribute that holds JSON gives each of its values, with the path to it."""
         return [
-            ((name, *path), unescape(text))
-            for name in scripts.names
-            for path, text in leaves(scripts.source(name))
+            (element, name, path, text)
+            for element, name, whole in self._attributes
+            for path, text in leaves(opened(whole))
         ]
 
+    @cached_property
+    def _script_values(self) -> list[tuple[tuple[str | int, ...], str]]:
+        return list(self.document.scripts.values())
+
     def in_scripts(self, value: Value) -> list[tuple[str | int, ...]]:
-        whole = [path for path, text in self._script_values if letters(text) == letters(value.text)]
+        wanted = letters(value.text)
+        whole = [path for path, text in self._script_values if letters(text) == wanted]
         return whole or [path for path, text in self._script_values if _holds(text, value.text)]
+
+    def under_labels(self, path: tuple[str | int, ...]) -> Iterator[tuple[str | int, ...]]:
+        """The path with a label in the place of a position, which may be another on the next page."""
+        for at in range(1, len(path) - 1):
+            if isinstance(path[at], int) and path[at + 1] in VALUE_KEYS:
+                for item in follow(self.document.scripts.source(str(path[0])), path[1 : at + 1])[:1]:
+                    labels = [(key, text) for key in LABEL_KEYS for text in map(as_text, follow(item, [key]))]
+                    for key, text in labels[:1]:
+                        yield (*path[:at], f"{HAVING}{key}={text}", *path[at + 1 :])
 
     def occurrences(self, value: Value) -> list[Occurrence]:
         """Whole texts first, then whole attributes, then parts; each in the page's order."""
         if value not in self._found:
             found = [each for root in self._roots for each in self._in_text(root, value.text)]
             found += [
-                Occurrence(element, name, letters(text) == letters(value.text))
-                for element, name, text in self._attributes
+                Occurrence(element, name, letters(text) == letters(value.text), path)
+                for element, name, path, text in self._attribute_values
                 if _holds(text, value.text)
             ]
             found = self._pinned(value, found) if value.at else found
@@ -189,6 +206,8 @@ class Finder:
             text for _, name, text in self._attributes if name in ("href", "src", "content", "alt", "title")
         ]
 
+        texts += [text for _, text in self._script_values]
+
         def closeness(wanted: str, text: str, **_: object) -> float:
             return max(
                 fuzz.ratio(wanted, text), 0.9 * fuzz.partial_ratio(wanted, text) * (len(text) > len(wanted))
@@ -196,9 +215,7 @@ class Finder:
 
         best = process.extractOne(value[:NEAREST_CHARS], texts, scorer=closeness, processor=str.casefold)
         if best is None:
-            return (
-                "The page has no text. If a script fills it in, save it from a browser after it has loaded."
-            )
+            return "The page has no text. If a script fills it in, fetch it with crawl --render."
         return f"The nearest text is {best[0][:NEAREST_CHARS]!r}."
 
 

@@ -28,7 +28,7 @@ from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, Run, has_word, ho
 from wrapper.page.labels import as_key
 from wrapper.page.parse import Element
 from wrapper.page.paths import PLAIN_NAME
-from wrapper.page.script_json import EVERY, leaves, unnumbered
+from wrapper.page.script_json import EVERY, EVERY_VALUE, HAVING, is_own_key, leaves, unnumbered
 from wrapper.page.spelling import letters, spans
 from wrapper.page.visible_text import text_of
 
@@ -52,7 +52,8 @@ def places(survey: Survey, case: Case, values: Sequence[Value], many: bool) -> I
         for occurrence in found[:MAX_OCCURRENCES]:
             for outer, node in survey.nearest_nodes(occurrence.element):
                 for locator in _around(survey, case, occurrence, value, many, outer, node):
-                    yield from _with_picks(survey, case, locator, value, occurrence, many)
+                    for each in _in_attribute(locator, occurrence, many):
+                        yield from _with_picks(survey, case, each, value, occurrence, many)
         if isinstance(case.row, Run):  # its loose texts lie in no element of its own
             yield from _loose_texts([survey.nodes[node] for node in case.scope.items], case, value)
         if not value.at and not any(each.whole and not each.attribute for each in found):
@@ -67,7 +68,7 @@ def selectors(case: Case, values: Sequence[Value], many: bool) -> Iterator[Locat
             for each in case.occurrences(value)
             if not each.attribute or each.attribute in ("src", "href", "content", "datetime")
         ]
-        for element, attribute, _ in shown[:MAX_SELECTED]:
+        for element, attribute, *_ in shown[:MAX_SELECTED]:
             around = islice(element.iterancestors(), 0 if attribute else 2)
             for each in (
                 element,
@@ -224,17 +225,31 @@ def _in_scripts(case: Case, value: Value, many: bool) -> Iterator[Locator]:
         paths = [path for path, text in leaves(case.scope.data) if spans(text, value.text)]
     else:
         paths = case.finder.in_scripts(value) if case.row is None else []
+        labelled = (each for path in paths[:MAX_OCCURRENCES] for each in case.finder.under_labels(path))
+        paths = [*labelled, *paths]
     for path in paths[:MAX_OCCURRENCES]:
         yield from (InScript(each) for each in script_paths(path, many))
 
 
+def _in_attribute(locator: Locator, occurrence: Occurrence, many: bool) -> list[Locator]:
+    if not occurrence.inside:
+        return [locator]
+    return [replace(locator, inside=path[1:]) for path in script_paths(["", *occurrence.inside], many)]
+
+
 def script_paths(path: Sequence[str | int], many: bool) -> Iterator[list[str | int]]:
-    general = [path[0], *(unnumbered(step) if isinstance(step, str) else step for step in path[1:])]
+    general = [
+        path[0],
+        *(unnumbered(step) if isinstance(step, str) and step[:1] != HAVING else step for step in path[1:]),
+    ]
     for steps in (list(path), general):
         yield steps
         for index, step in enumerate(steps) if many else ():
             if isinstance(step, int):
                 yield [*steps[:index], EVERY, *steps[index + 1 :]]
+    for index, step in enumerate(path[1:-1], 1):  # a key may be the page's own name, as a slug is
+        if isinstance(step, str) and is_own_key(step):
+            yield [*path[:index], EVERY_VALUE, *path[index + 1 :]]
     if many:
         yield [EVERY if isinstance(step, int) else step for step in general]
 

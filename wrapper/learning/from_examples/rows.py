@@ -14,7 +14,7 @@ from wrapper.matching.exact_walk import Scope
 from wrapper.model.rules import Records
 from wrapper.page.items import STYLING
 from wrapper.page.parse import Element
-from wrapper.page.script_json import EVERY, leaves
+from wrapper.page.script_json import EVERY, EVERY_VALUE, is_own_key, leaves, unnumbered
 from wrapper.page.spelling import spans
 from wrapper.page.visible_text import text_of
 
@@ -36,7 +36,11 @@ def possible_lists(survey: Survey, cases: Sequence[Case], name: str) -> Iterator
                     if node.repeats and is_inside and node.id not in seen:
                         seen.add(node.id)
                         yield Records(name, node.id)
-            for path in () if any(each.whole for each in found) else _lists_in_scripts(case, value):
+            for path in (
+                ()
+                if any(each.whole and not each.inside for each in found)
+                else _lists_in_scripts(case, value)
+            ):
                 if tuple(path) not in seen:
                     seen.add(tuple(path))
                     yield Records(name, 0, path=path)
@@ -48,8 +52,14 @@ def _lists_in_scripts(case: Case, value: Value) -> Iterator[list[str | int]]:
     else:
         paths = [path for path, text in leaves(case.scope.data) if spans(text, value.text)]
     for path in paths[:3]:
-        for index in (index for index, step in enumerate(path) if isinstance(step, int) and index):
-            yield from ([*steps, EVERY] for steps in script_paths(path[:index], many=False))
+        for index, step in enumerate(path):
+            if index == 0 and case.scope.data is None:  # it names the source
+                continue
+            starts = list(script_paths(path[:index], many=False)) if index else [[]]
+            if isinstance(step, int):
+                yield from ([*start, EVERY] for start in starts)
+            elif index + 1 < len(path) and is_own_key(step):  # the rows stand under their ids
+                yield from ([*start, each] for start in starts for each in (unnumbered(step), EVERY_VALUE))
 
 
 def row_cases(survey: Survey, cases: Sequence[Case], records: Records) -> tuple[list[Case], float]:

@@ -1,0 +1,158 @@
+"""The packed forms in which Next.js and Nuxt hand a page its data, unpacked to plain JSON."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+# Both forms name one value from several places, so a small script could unpack to no end.
+MAX_VALUES = 1_000_000
+MAX_DEPTH = 100
+PUSH = re.compile(r'__next_f\.push\(\s*(?=\[\s*1\s*,\s*")')
+ROW_START = re.compile(rb"([0-9a-f]*):(?:([TAOoUSsLlGgMmV])([0-9a-f]+),)?")  # a text or bytes has a length
+ROW_REFERENCE = re.compile(r"\$[L@]?([0-9a-f]+)((?::[^:]+)*)")
+SHOWN_PROPS = ("children", "content", "href", "src")
+NUXT_WRAPPERS = frozenset({"Reactive", "ShallowReactive", "Ref", "ShallowRef"})
+
+
+def next_components(scripts: Iterable[str], decoder: json.JSONDecoder) -> list[dict[str, Any]]:
+    """The properties of each component in the chunks given to `self.__next_f.push`.
+
+    The chunks join to numbered rows. Their numbers change from page to page, so none is kept.
+
+    >>> chunk = json.dumps('a:["$","$L1",null,{"stay":"$b"}]\\nb:{"price":"$$96"}\\n')
+    >>> next_components([f"self.__next_f.push([1,{chunk}])"], json.JSONDecoder())
+    [{'stay': {'price': '$96'}}]
+    """
+    chunks = []
+    for script in scripts:
+        for found in PUSH.finditer(script):
+            with suppress(ValueError, RecursionError):
+                chunks.append(decoder.raw_decode(script, found.end())[0][1])
+    # A chunk may end between the halves of a surrogate pair.
+    stream = "".join(chunks).encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+    return _Rows(dict(_rows(stream, decoder))).components()
+
+
+def _rows(stream: bytes, decoder: json.JSONDecoder) -> Iterator[tuple[str, Any]]:
+    """Rows that are not JSON, such as the imports of modules, are passed over."""
+    at = 0
+    while at < len(stream):
+        start = ROW_START.match(stream, at)
+        if start and start[2]:
+            at = start.end() + int(start[3], 16)
+            if start[2] == b"T":
+                text = stream[start.end() : at].decode(errors="replace")
+                yield start[1].decode(), "$" * text.startswith("$") + text  # escaped like any other text
+            continue
+        at = stream.find(b"\n", at) + 1 or len(stream)
+        if start:
+            with suppress(ValueError, RecursionError):
+                yield start[1].decode(), decoder.decode(stream[start.end() : at].decode(errors="replace"))
+
+
+def _is_element(value: Any) -> bool:
+    """React writes an element as ["$", its type, its key, its properties]."""
+    return isinstance(value, list) and len(value) > 3 and value[0] == "$" and isinstance(value[3], dict)
+
+
+def _elements(value: Any) -> Iterator[list[Any]]:
+    pending = [value]
+    while pending:
+        if _is_element(value := pending.pop()):
+            yield value
+        if isinstance(value, dict | list):
+            pending += reversed(value.values() if isinstance(value, dict) else value)
+
+
+class _Rows:
+    def __init__(self, rows: dict[str, Any]) -> None:
+        self._rows, self._named, self._room = rows, set[str](), MAX_VALUES
+
+    def components(self) -> list[dict[str, Any]]:
+        found: list[dict[str, Any]] = []
+        loose = {}
+        for number, row in self._rows.items():
+            elements = list(_elements(row))
+            found += filter(None, map(self._component, elements))
+            if not elements and isinstance(row, dict | list) and not (number == "0" and "b" in row):
+                loose[number] = self._resolved(row, (number,))  # row 0 holds the build and the router's state
+        unnamed = (row for number, row in loose.items() if number not in self._named)
+        return found + [row if isinstance(row, dict) else {"items": row} for row in unnamed if row]
+
+    def _component(self, element: list[Any]) -> dict[str, Any]:
+        """An HTML element has no names of its own for its text, so it stands under its tag and class."""
+        tag, props = str(element[1]), self._resolved(element[3], ()) or {}
+        children = props.pop("children", None)
+        texts = [each for each in (children if isinstance(children, list) else [children]) if each]
+        if texts and all(isinstance(each, str) for each in texts):
+            props["children"] = "".join(texts)
+        if tag.startswith("$"):
+            return props
+        mark = str(props.get("name") or props.get("property") or props.get("className") or "").split()[:1]
+        shown = {name: props[name] for name in SHOWN_PROPS if props.get(name)}
+        return {".".join([tag, *mark]): shown} if shown else {}
+
+    def _resolved(self, value: Any, around: tuple[str, ...], depth: int = 0) -> Any:
+        """Elements inside it are left out, since each is a component of its own."""
+        self._room -= bool(around)
+        if _is_element(value) or depth > MAX_DEPTH or (around and self._room < 0):
+            return None
+        if isinstance(value, dict):
+            return {key: self._resolved(each, around, depth + 1) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self._resolved(each, around, depth + 1) for each in value]
+        if not (isinstance(value, str) and value.startswith("$")):
+            return value
+        if (reference := ROW_REFERENCE.fullmatch(value)) and reference[1] in self._rows:
+            self._named.add(reference[1])
+            named = self._rows[reference[1]]
+            for step in reference[2].split(":")[1:]:
+                named = _inside(named, step)
+            return None if value in around else self._resolved(named, (*around, value), depth + 1)
+        if value.startswith(("$D", "$n")):  # a date, or a large integer
+            return value[2:]
+        return value[1:] if value.startswith("$$") else None if value[1:2].isalpha() else value
+
+
+def _inside(value: Any, step: str) -> Any:
+    if isinstance(value, list):
+        index = 3 if step == "props" else int(step) if step.isdecimal() and len(step) < 10 else len(value)
+        return value[index] if index < len(value) else None
+    return value.get(step) if isinstance(value, dict) else None
+
+
+def nuxt_payload(table: Any) -> Any:
+    """Nuxt writes one flat array, in which objects and arrays hold the positions of their values.
+
+    >>> nuxt_payload([["Reactive", 1], {"name": 2, "tags": 3}, "Kale", [2]])
+    {'name': 'Kale', 'tags': ['Kale']}
+    """
+    room = MAX_VALUES
+
+    def at(position: Any, around: tuple[str, ...]) -> Any:
+        nonlocal room
+        room, position = room - 1, str(position)
+        if room < 0 or len(around) > MAX_DEPTH or position in around:
+            return None
+        value, around = _inside(table, position), (*around, position)
+        if isinstance(value, dict):
+            return {key: at(each, around) for key, each in value.items()}
+        if not isinstance(value, list):
+            return value
+        kind = str(value[0]) if value else ""
+        if not kind[:1].isalpha():
+            return [at(each, around) for each in value]
+        match kind, value[1:]:
+            case "Date" | "BigInt", [text]:
+                return text
+            case "Set", items:
+                return [at(each, around) for each in items]
+            case "null", items:  # an object with no prototype
+                return {str(key): at(each, around) for key, each in zip(items[::2], items[1::2])}
+            case _, [inner] if kind in NUXT_WRAPPERS:
+                return at(inner, around)
+        return None
+
+    return at(0, ()) if isinstance(table, list) else None
