@@ -4,12 +4,14 @@ import json
 import time
 from contextlib import suppress
 
+import anyio
 import psutil
 import pytest
 from server import linking, redirect
 
 import wrapper
 from wrapper.crawling.browser import installed_chromium
+from wrapper.crawling.page_requests import PageRequests
 
 pytestmark = pytest.mark.skipif(
     not installed_chromium(), reason="no browser: install Chromium, or set CHROMIUM to its path"
@@ -116,6 +118,28 @@ def test_what_pages_do(web, crawl):
     assert outcomes["/leaves"] == f"redirected leads to {web.url}/there"
     assert "窯</a><noscript><b>x</b></noscript>" in html["/sjis"] and "é" in html["/undeclared"]
     assert {"/in/on", "/?q=%97q"} <= set(web.paths) and not {"/window", "/real.png"} & set(web.paths)
+
+
+def test_a_busy_machine_does_not_make_a_page_look_settled(web, crawl, monkeypatch):
+    """There, a request may take longer to reach the crawler than a page has to be quiet."""
+    answer = PageRequests.answer
+
+    async def late(self, route):
+        await anyio.sleep(1)
+        await answer(self, route)
+
+    monkeypatch.setattr(PageRequests, "answer", late)
+    draw = "app.append('Dra' + 'wn')"
+    pages = {
+        "/fetch": running(f"fetch('/data').then(reply => reply.text()).then(() => {draw})"),
+        "/xhr": running(
+            f"x = new XMLHttpRequest(); x.onload = () => {draw}; x.open('GET', '/data'); x.send()"
+        ),
+        "/script": running("s = document.createElement('script'); s.src = '/draw.js'; app.after(s)"),
+    }
+    web.routes |= pages | {"/": linking(*pages), "/data": "1", "/draw.js": (200, SCRIPT, draw)}
+    crawl(render=True, concurrency=3)
+    assert {path for path, html in stored(crawl).items() if "Drawn" in html} == set(pages)
 
 
 def test_a_selector_is_waited_for_within_the_time_limit(web, crawl):

@@ -128,10 +128,8 @@ class Renderer:
             return bool(await tab.locator(f"css={self.settings.wait_for}").count())
         if requests.quiet_seconds < QUIET_SECONDS:
             return False
-        unchanged = await tab.evaluate("window[Symbol.for('wrapper.quietSeconds')]()")
-        if unchanged is None:  # the page is still being parsed
-            return False
-        quiet = requests.quiet_seconds
+        unchanged, loaded = await tab.evaluate("window[Symbol.for('wrapper.quietSeconds')]()")
+        quiet = min(loaded, requests.quiet_seconds)
         return bool(min(unchanged, quiet) >= QUIET_SECONDS or quiet >= MAX_RESTLESS_SECONDS)
 
 
