@@ -14,7 +14,7 @@ from wrapper.meaning.kinds import kinds
 from wrapper.meaning.outline import Outline
 from wrapper.meaning.page_kinds import MIN_KIND, SURE_KIND, fields_of, kind_likelihood, link_share
 from wrapper.meaning.sites import names_of
-from wrapper.model.profile import Site
+from wrapper.model.profile import Profile, Site
 from wrapper.model.rules import Field, Model
 from wrapper.page.spelling import letters
 
@@ -62,10 +62,9 @@ class RedesignReader:
         seeker = Seeker(Outline(document))
         found = seeker.find_all({field.name: (clues, field.many) for field, clues in doubtful})
         if not reading.is_mismatch:  # the value may simply be absent, so only a sure one takes its place
-            found = {name: own if _is_sure(own, fields[name]) else [] for name, own in found.items()}
-            fields |= {
-                field.name: _weighed(fields[field.name], found[field.name], field) for field, _ in doubtful
-            }
+            for field, _ in doubtful:
+                if _is_sure(found[field.name], fields[field.name], field.profile):
+                    fields[field.name] = _weighed(fields[field.name], found[field.name], field)
             return reading
         if not self._is_same_kind(seeker, found, exact):
             return reading
@@ -93,33 +92,27 @@ class RedesignReader:
         return not is_in_frame and not is_listing and 2 * sure > len(found)
 
 
-def _is_sure(findings: Sequence[Finding], old: Reading) -> bool:
-    """Is the first far ahead of any other? What the template has ruled out needs the markup's word too."""
-    if (
-        findings
-        and old.rival
-        and not old.chosen
-        and not (findings[0].is_stated or len(findings[0].values) > 1)
-    ):
-        return False
+def _is_sure(findings: Sequence[Finding], old: Reading, profile: Profile | None) -> bool:
+    """Is the first far ahead of any other, and shown as the samples showed it?"""
     first, second = [*(each.likelihood for each in findings), 0, 0][:2]
-    return first - second >= evidence.SURE
+    if first - second < evidence.SURE:
+        return False
+    for mention in findings[0].mentions[:1]:
+        if not mention.box or (profile and profile.is_heading and not mention.box.heading):
+            return False
+        if old.rival and not old.chosen:  # what the template has ruled out needs the markup's word too
+            return findings[0].is_stated
+    return True
 
 
 def _weighed(old: Reading, findings: Sequence[Finding], field: Field) -> Reading:
     """What the changed template gave competes with what the model of meaning finds."""
     candidates = candidates_from(findings, evidence.BY_MEANING)
     if old.chosen:
-        spelling = letters(" ".join(old.chosen.values))
-        if (
-            not findings
-            or findings[0].likelihood < evidence.SURE
-            or letters(" ".join(candidates[0].values)) == spelling
-        ):
+        own, found = (letters(" ".join(each.values)) for each in (old.chosen, *candidates, old.chosen)[:2])
+        # Only the template knows how much of a text was taught.
+        if found in own or (own in found and not field.many):
             return old
-        candidates = [
-            candidates[0],
-            Candidate(old.chosen.found, [*old.chosen.evidence, evidence.MEANS_OTHER]),
-        ]
+        candidates[1:] = [Candidate(old.chosen.found, [*old.chosen.evidence, evidence.MEANS_OTHER])]
     reading = decide(candidates, field.usual)
-    return reading if reading.chosen or reading.problems else old
+    return reading if reading.chosen or (reading.problems and not old.chosen) else old

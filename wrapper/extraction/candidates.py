@@ -233,14 +233,15 @@ class FieldLocator:
     def _as_fallback(self, place: Place, scope: Scope, match: Match) -> list[Evidence]:
         """An element of the same name is the value at its other place. Anything else has to earn it."""
         first = self.places[0]
+        items = items_of(first.locator, scope, match.document)
+        weighed = [evidence.LEFT_EMPTY] * bool(
+            items and not (first.locator.attribute or any(map(first_text, items)))
+        )
         if is_page_wide(first.locator) and not is_page_wide(place.locator):  # it is there for a restyled page
-            return [evidence.CLASS_GONE] * (match.is_exact and not place.is_named)
+            return weighed + [evidence.CLASS_GONE] * (match.is_exact and not place.is_named)
         if place.marks and place.marks == first.marks:
             return []
-        weighed = [evidence.FALLBACK]
-        items = items_of(first.locator, scope, match.document)
-        if items and not (first.locator.attribute or any(map(first_text, items))):
-            weighed.append(evidence.LEFT_EMPTY)
+        weighed.append(evidence.FALLBACK)
         return weighed
 
     def by_label(self, match: Match) -> Iterator[Candidate]:

@@ -39,7 +39,8 @@ FORMS = {
 }
 SCHEMA_NAMES = {"headline": "title", "ratingValue": "rating", "datePublished": "published",
                 "itemreviewed": "title", "dateModified": "modified", "average": "rating",
-                "published_time": "published", "updated_time": "modified", "article_published_time": "published",
+                "published_time": "published", "updated_time": "modified",
+                "article_published_time": "published",
                 "article_modified_time": "modified",
                 "modified_time": "modified", "articleSection": "section", "articleBody": "text"}  # fmt: skip
 PROFILE_LINK = re.compile(r"(?i)[/?&](?:u|users?|authors?|people|profiles?|members?)[/?=]|^user\?|/@")

@@ -24,6 +24,7 @@ MIN_KEPT_MARKS = 0.6  # with fewer of its classes left, the site has been restyl
 MIN_MOVED = 0.7  # the resemblance that it takes to be found away from its parent
 KNOWN_BY_NAME = 0.8  # an id or an itemprop that the page has once says more than what lies inside
 ELSEWHERE = 0.7  # what a place counts for in the fit if only its marks are on the page
+GOOD_FIT = 0.8  # with this much, a lost place that leads to no expected value is not looked for
 MAX_MOVED_CANDIDATES = 50
 MAX_LANDMARKS = 3  # of a lost block, that are looked for before the whole page is
 
@@ -58,6 +59,8 @@ class TolerantMatcher:
     def is_worth_trying(self, match: Match) -> bool:
         """An absent part leaves a gap. A changed one leaves something unknown, or turns up elsewhere."""
         for node in self.lost(match):
+            if node.id not in self.awaited and match.fit >= GOOD_FIT:
+                continue
             if not node.weight and self._is_replaced(node, match):
                 continue
             parent = self.parents[node.id]

@@ -29,6 +29,7 @@ MAX_MORE_LINES = 1.25  # times the markup's values; with more lines, the values 
 STATED_LIST = 0.9  # how likely a list in the markup is right if the page bears it out
 STATED_ONLY = 0.6  # the same if the page shows no such list
 AND = re.compile(r",?\s(?:and|und|et|y|e|og|och|en|&)\s|、|\s?;\s")
+TIME = re.compile(r"(?i)^[ ,]*\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?")
 COMMA = re.compile(r"\s?,\s")
 
 # What is said for a value when a feature is above 0.
@@ -113,6 +114,10 @@ class Seeker:
             for each in group
             for text in (_names_in(each.text) if many and clues.shape == "name" else [each.text])
         ]
+        if clues.shape == "date" and any(
+            ":" in each for each in clues.profile.values
+        ):  # it was taught with its time
+            values = [(each.text + "".join(TIME.findall(each.after)), self._item_of(each)) for each in group]
         same = [group[0], *(each.mention for each in scored if each.mention.key == group[0].key)]
         attribute = group[0].name if group[0].box else ""
         is_stated = bool(best.features["is_marked_up"] or best.features["title_share"])

@@ -274,6 +274,7 @@ class Chooser:
             each
             for each in self.options
             if each.locator.node
+            and bool(each.locator.pattern) <= bool(choice.locators[0].pattern)
             and all(own in ([], values) for own, values in zip(each.values, choice.values))
         ]
         while placed and len(choice.locators) < MAX_LOCATORS:

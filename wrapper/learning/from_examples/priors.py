@@ -108,7 +108,10 @@ class Priors:
             (LABELLED, re.search("@itemprop|@property", steps[-1]) and not locator.attribute),
             (MARKED, "[" in steps[-1]),
             (2 * HEADING, any(each.tag == "h1" for each in (first, *first.iterancestors()))),
-            (BY_POSITION * 2, not self.many and any(len(set(map(text_of, items))) > 1 for items in pages)),
+            (
+                BY_POSITION * (2 if self.has_one_sample else 6),  # several samples offer surer ways
+                not self.many and any(len(set(map(text_of, items))) > 1 for items in pages),
+            ),
             (2 * IN_FRAME, any(self.survey.is_frame(each) or self.survey.is_aside(each) for each in around)),
             (2 * UNSHOWN, locator.attribute or any(map(is_hidden, (first, *first.iterancestors())))),
             (SEARCHED, locator.split),
