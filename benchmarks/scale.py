@@ -125,7 +125,13 @@ def report(folder: Path, _saved: Path) -> None:
         command(name, pages, "-o", folder / output)[0]
         for name, output in (("learn", "large.json"), ("diff", "report.html"))
     )
-    print(f"the report on 20 pages of 500 KB: {writing / learning:.1f} times the time of learning from them")
+    share = (folder / "report.html").stat().st_size / sum(
+        each.stat().st_size for each in pages.rglob("*.html")
+    )
+    print(
+        f"the report on 20 pages of 500 KB: {writing / learning:.1f} times the time of learning from them, "
+        f"{share:.2f} times their size"
+    )
 
 
 class Shop(BaseHTTPRequestHandler):

@@ -6,7 +6,7 @@ from itertools import permutations
 from pathlib import Path
 
 import pytest
-from pages import book, news, page
+from pages import EXAMPLES, book, news, page, restyled
 
 import wrapper
 from wrapper.highlight.server import make_app
@@ -17,8 +17,8 @@ WORDS = ["Amber", "Birch", "Cedar", "Delta", "Ember", "Flint"]
 
 
 class User:
-    def __init__(self, pages="pages", start=None):
-        self.session = Session(Path(pages), Path("w.json"), start=start and start._model)
+    def __init__(self, pages="pages", start=None, session=None):
+        self.session = session or Session(Path(pages), Path("w.json"), start=start and start._model)
         self.client = make_app(self.session).test_client()
         self.act("look")
 
@@ -267,6 +267,45 @@ def test_it_starts_from_a_released_wrapper(site, name):
     assert {name: after.fields[name] for name in before.fields} == before.fields
     assert after.records == before.records
     assert set(before.pairs) <= set(after.fields)
+
+
+@pytest.fixture
+def started(run, monkeypatch):
+    """Runs the command, and gives the session that it would serve."""
+    sessions = []
+    monkeypatch.setattr("wrapper.highlight.server.make_app", lambda session: sessions.append(session))
+    monkeypatch.setattr("werkzeug.serving.BaseWSGIServer.serve_forever", lambda server: server.server_close())
+
+    def start(*arguments):
+        run("highlight", *arguments, "-o", "w.json", "--no-browser")
+        return User(session=sessions.pop())
+
+    return start
+
+
+def test_it_starts_from_a_kind(site, run, started):
+    samples, new = EXAMPLES / "press/samples", EXAMPLES / "press/new/4.html"
+    found = wrapper.learn(samples, kind="article").apply(new)
+    user = started(samples, "--kind", "article")
+    assert not any(mark for field in user.state["fields"] for mark in field["marked"])
+    user.act("drop", name="image")
+    result = started(samples, "--kind", "article").save().apply(new)
+    assert found.fields.pop("title") == result.fields.pop("title") is not None
+    assert (result.fields, result.content) == (
+        {name: found.fields[name] for name in ("author", "published")},
+        found.content,
+    )
+    run("decisions", "w.json", samples, "-o", "w.toml")
+    run("build", "w.toml", "-o", "built.json")
+    assert Path("built.json").read_bytes() == Path("w.json").read_bytes()
+
+
+def test_it_starts_like_a_wrapper_of_another_site_and_is_corrected(site, started):
+    write(lambda number: restyled(book(number)))
+    user = started("pages", "--like", "books.json")
+    assert user.account("title", 3)["value"] == "Low Tide"
+    user.mark("price", "//td", page=2)
+    assert user.save().apply(restyled(book(3))).fields["price"] == "251"
 
 
 def test_a_taken_name_is_refused(site):

@@ -10,6 +10,16 @@ from wrapper.cli import options
 @click.option("-o", "--output", type=options.FILE, required=True, help="Save the wrapper here.")
 @click.option("--from", "start", type=options.FILE, metavar="WRAPPER", help="Start from this wrapper.")
 @click.option(
+    "--kind", metavar="KIND", help="Start from the standard fields of an article, product or recipe."
+)
+@click.option(
+    "--like",
+    multiple=True,
+    type=options.FILE,
+    metavar="WRAPPER",
+    help="Start from the fields that this wrapper was taught on another site. Repeatable.",
+)
+@click.option(
     "--port", type=click.IntRange(0, 65535), default=0, help="Listen here.  [default: any free port]"
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
@@ -20,6 +30,8 @@ def highlight(
     pages: tuple[str, ...],
     output: Path,
     start: Path | None,
+    kind: str | None,
+    like: tuple[Path, ...],
     port: int,
     no_browser: bool,
     remote: bool,
@@ -35,20 +47,32 @@ def highlight(
     \b
       wrapper highlight samples/ -o films.json
       wrapper highlight samples/ --from films.json -o films-fixed.json
+      wrapper highlight samples/ --kind product -o shop.json
     """
     import webbrowser
     from threading import Thread
 
+    from msgspec.structs import replace
+
     from wrapper import api
     from wrapper.highlight.server import LOOPBACK, listen
     from wrapper.highlight.session import Session
+    from wrapper.highlight.stored import Files
     from wrapper.sources.files import find_pages
 
+    if start and (kind or like):
+        raise click.UsageError("--from has its fields already, so it can't take --kind or --like.")
     options.refuse_page_as_wrapper(output)
-    options.refuse_overwriting(output, *pages)
-    session = Session(
-        find_pages(pages, encoding, only), output, remote, api.load(start)._model if start else None
-    )
+    options.refuse_overwriting(output, *like, *pages)
+    piped = list(find_pages(pages, encoding, only)) if "-" in pages else None  # it can be read only once
+    first = api.load(start)._model if start else None
+    if (start or kind or like) and Files(output).saved() and not (start and start.samefile(output)):
+        options.say(f"Going on from {output}. To start anew, delete it or give -o another name.")
+    elif kind or like:
+        found = api.learn(piped or find_pages(pages, encoding, only), kind=kind, like=like)
+        options.warn(found.warnings)
+        first = replace(found._model, examples=[], kind="")  # they are guesses, not the user's marks
+    session = Session(piped or find_pages(pages, encoding, only), output, remote, first)
     server = listen(session, port)
     address = f"http://{LOOPBACK}:{server.port}/"
     for note in session.notes:

@@ -13,7 +13,7 @@ from wrapper.highlight.marked import Marks, Values, without_empty_rows
 from wrapper.highlight.picking import whole_list
 from wrapper.highlight.pins import Pinned, located
 from wrapper.highlight.rows import regrouped
-from wrapper.learning.from_examples.examples import paths_in
+from wrapper.learning.from_examples.examples import as_value, paths_in
 from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.model.history import is_rows
 from wrapper.model.rules import Field, Records, Step
@@ -109,6 +109,8 @@ class Editor:
         act, (outer, column) = self.act, self._split(self.act.name)
         if not act.values:
             raise WrapperError("Pick a value on the page first.")
+        for each in act.values:
+            self.finders[act.page].as_on_page(act.name, as_value(each, act.name))
         known, own = self._entry(outer), self._entry(act.name)
         if known and (known.kind == "list") != bool(column):
             self._replace(outer, "a list of rows" if known.kind == "list" else "a field, not a list of rows")

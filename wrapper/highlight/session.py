@@ -93,7 +93,9 @@ class Session:
         panel = self.taught.panel
         state = state_of(self.taught, self.suggested, self.keys, page)
         return state | {
-            "html": page_view(self.documents[page], marks_on(panel, page) if panel else [], self.remote),
+            "html": page_view(
+                self.documents[page], marks_on(panel, page) if panel else [], self.remote, numbered=True
+            ),
             "warnings": [*self.notes, *self.taught.warnings],
             "undoable": bool(self.history),
             "message": message,

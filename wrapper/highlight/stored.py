@@ -11,7 +11,7 @@ import msgspec
 from wrapper.errors import LearnError, WrapperError
 from wrapper.files import write_atomically
 from wrapper.highlight.marked import Marks, Values
-from wrapper.learning.from_examples.examples import as_example, read_examples
+from wrapper.learning.from_examples.examples import as_example, paths_in, read_examples
 from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.learning.from_examples.teach import examples_for
 from wrapper.learning.record import digest_of
@@ -46,6 +46,8 @@ class Files:
             marks.examples = _read(self.examples)
         else:
             marks.examples = {key: each.values for key, each in recorded.items()}
+            if start and start.kind:  # `learn --kind` guessed them
+                marks.assumed = {key: list(paths_in(values)) for key, values in marks.examples.items()}
         return marks
 
     def _is_wrapper_newer(self) -> bool:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from wrapper.decisions.carry import carried_over
 from wrapper.errors import WrapperError
+from wrapper.extraction.page_kind import CHANGED_FIT
 from wrapper.highlight.acts import assume, suggestions_of
 from wrapper.highlight.agreement import compare_with_marks
 from wrapper.highlight.from_readings import examples_of
@@ -16,6 +17,7 @@ from wrapper.highlight.marked import Marks
 from wrapper.learning.from_examples.examples import as_example
 from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.learning.from_examples.teach import examples_for, teach_from
+from wrapper.learning.note_meaning import note_meaning
 from wrapper.learning.samples import Sample
 from wrapper.model import edit
 from wrapper.model.history import last_step
@@ -68,9 +70,16 @@ class Teacher:
         lesson = teach_from(self.samples, given, self.name, [], quick=True, content=content)
         model = self.with_decisions(lesson.model, marks, saved)
         marks.follow(last_step(model))  # `edit` may have run since these marks were made
-        panel = Panel(model, [finder.document for finder in self.finders])
+        panel = self._panel(model)
+        if any(each.status == "mismatch" or each.fit < CHANGED_FIT for each in panel.results):
+            # The saved wrapper will read such a page by meaning, which a quick lesson leaves out.
+            note_meaning(model, sorted(lesson.survey.samples, key=lambda each: each.position not in given))
+            panel = self._panel(model)
         compare_with_marks(panel, marks, self.keys)
         return Taught(marks, panel, [self._with_keys(each["message"]) for each in lesson.warnings])
+
+    def _panel(self, model: Model) -> Panel:
+        return Panel(model, [finder.document for finder in self.finders])
 
     def _with_keys(self, message: str) -> str:
         for finder, key in zip(self.finders, self.keys):
@@ -83,7 +92,7 @@ class Teacher:
     def completed(self, taught: Taught, saved: Model) -> tuple[Taught, list[str]]:
         """With all that the wrapper reads and no mark teaches, and a note on what saving would lose."""
         marks, model = deepcopy(taught.marks), _edited(saved, taught.marks, keys_as_fields=False)
-        panel = Panel(model, [finder.document for finder in self.finders])
+        panel = self._panel(model)
         notes = [LOSES_LAYOUTS] * bool(saved.earlier)
         for name, entry in suggestions_of(panel).items():
             rule = entry.rule

@@ -118,5 +118,6 @@ def _unknown_parts(panel: Panel, page: int) -> list[Item]:
             return False
         return as_label(text_of(item)) not in known and not returned.overlaps(item)
 
-    unplaced = () if reading.is_mismatch else reading.match.unplaced.values()
+    is_all_unknown = any(each.code in ("mismatch", "redesigned") for each in reading.page_problems)
+    unplaced = () if is_all_unknown else reading.match.unplaced.values()
     return [item for items in unplaced for item in items if is_unknown(item)]

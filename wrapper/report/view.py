@@ -28,11 +28,11 @@ DROPPED = {"script", "noscript", "template", "iframe", "object", "svg", "title",
 KEPT_AS_THEY_ARE = TAGS | DROPPED | set("html head body base link meta input source".split())
 ATTRIBUTES = set(
     """align alt border cellpadding cellspacing class colspan dir height hidden id lang open rowspan size
-    start style valign width data-n""".split()
+    start style valign width""".split()
 )
 CSS_FETCH = re.compile(r"(?i)@import[^;]*;?|(?:url|image-set)\((?!\s*['\"]?data:)[^)]*\)?")
 TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th")
-OWN_ATTRIBUTES = ("data-marks", "data-kind", "data-shade", "data-caption")
+OWN_ATTRIBUTES = ("data-n", "data-marks", "data-kind", "data-shade", "data-caption")
 # Where marks share an element, a click means the one that comes first here.
 KINDS = ("lost", "key", "value", "field", "doubtful", "new", "varies", "record", "content", "optional")
 
@@ -46,12 +46,14 @@ class Mark(NamedTuple):
     caption: str = ""  # of a gap
 
 
-def page_view(document: Document, marks: Iterable[Mark], remote: bool = False) -> str:
-    """Each element has its position among the document's as `data-n`."""
+def page_view(document: Document, marks: Iterable[Mark], remote: bool, numbered: bool = False) -> str:
+    """If `numbered`, each element has its position among the document's as `data-n`."""
     root = deepcopy(document.root)
     copies = dict(zip(document.root.iter(), root.iter()))
     for number, (original, copy) in enumerate(copies.items()):
-        _prepare(original, copy, number, document, remote)
+        _prepare(original, copy, document, remote)
+        if numbered:
+            copy.set("data-n", str(number))
     _lay_marks(marks, _Copies(document, copies))
     body = copies[document.body]
     body[:0] = list(root.iterfind("head/style"))
@@ -73,18 +75,17 @@ def page_view(document: Document, marks: Iterable[Mark], remote: bool = False) -
         "frame.html",
         policy=fetch_policy(remote),
         sheets=[sheet for sheet in sheets if remote and sheet.startswith(("http://", "https://"))],
-        body={name: body.get(name) for name in ("class", "id", "data-n", *OWN_ATTRIBUTES)},
+        body={name: body.get(name) for name in ("class", "id", *OWN_ATTRIBUTES)},
         language=root.get("lang", ""),
         inner=Markup(inner),
     )
 
 
-def _prepare(original: Element, copy: Element, number: int, document: Document, remote: bool) -> None:
+def _prepare(original: Element, copy: Element, document: Document, remote: bool) -> None:
     for name in OWN_ATTRIBUTES:  # a page must not bring marks of its own
         copy.attrib.pop(name, None)
     if copy.tag not in KEPT_AS_THEY_ARE:  # the sanitiser would remove the tag, and its marks with it
         copy.tag = "div" if copy.tag in BLOCKS else "span"
-    copy.set("data-n", str(number))
     if copy.tag == "img":
         copy.set("src", writable(attribute_of(original, "src", document)))
     if not remote and copy.tag == "style":

@@ -45,7 +45,7 @@ const picker = new Picker({
       if (picker.form.hidden) picker.close();
       remember({ selected: { path: details.name } });
     });
-    if (!isDone) picker.open(picker.choices);
+    if (!isDone) picker.show();
     return isDone;
   },
 });

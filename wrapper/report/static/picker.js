@@ -45,8 +45,12 @@ class Picker {
     byId("choices").replaceChildren(...lines);
     const paths = this.entries().map(({ path, kind }) => (kind === "list" ? `${path}.` : path));
     byId("names").replaceChildren(...paths.map((value) => element("option", { value })));
-    this.form.hidden = false;
     this.update();
+    this.show();
+  }
+
+  show() {
+    this.form.hidden = false;
     byId("name").select();
     byId("name").focus();
   }
