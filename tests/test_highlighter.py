@@ -9,8 +9,12 @@ import pytest
 from pages import EXAMPLES, book, news, page, restyled
 
 import wrapper
+from wrapper.extraction.reading import Reading
+from wrapper.highlight.agreement import compare_with_marks
+from wrapper.highlight.marked import Marks
 from wrapper.highlight.server import make_app
 from wrapper.highlight.session import Session
+from wrapper.report.panel import Panel
 
 RELEASED = Path(__file__).parent / "released" / "bc4bfb6"
 WORDS = ["Amber", "Birch", "Cedar", "Delta", "Ember", "Flint"]
@@ -114,6 +118,45 @@ def test_absent_on_a_column_keeps_the_list(site):
     user.act("absent", page=1, name="offers.cost")
     assert user.account("offers.seller", 1)["value"] == ["Seller Tx", "Seller Ty", "Seller Tz"]
     assert user.account("offers.cost", 1)["cells"] == dict.fromkeys("012", {"marked": True})
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_two_rows_on_a_lone_page_are_told_apart(site, order):
+    for number in (1, 2, 3):
+        Path(f"pages/{number}.html").unlink()
+    cells = [
+        ("offers.who", "//*[@class='seller']"),
+        ("offers.who", "(//*[@class='seller'])[2]"),
+        ("offers.cost", "(//*[@class='cost'])[2]"),
+    ]
+    user = User()
+    for index in order:
+        user.mark(*cells[index])
+    assert user.account("offers.cost")["value"] == ["£1.10", "£2.10"]
+
+
+def test_a_cell_joins_an_example_row_that_was_typed(site):
+    typed = wrapper.learn(Path("pages"), {"0.html": {"offers": [{"who": "Seller Sx"}, {"who": "Seller Sy"}]}})
+    user = User(start=typed)
+    user.mark("offers.cost", "(//*[@class='cost'])[2]")
+    assert [list(row) for row in user.session.marks.examples["0.html"]["offers"]] == [
+        ["who"],
+        ["who", "cost"],
+    ]
+
+
+def test_half_empty_rows_are_doubted(site):
+    write(listed("<dt><a>{}</a></dt><dd><span>{}</span></dd>", "<dl>{}</dl>"))
+    model = wrapper.learn(
+        Path("pages"), {"0.html": {"items": [{"title": "Amber news 0", "points": "10 points"}]}}
+    )._model
+    panel = Panel(model, User().session.documents)
+    title, points = panel.columns(panel.entry("items")).values()
+    title.readings[0][::2], points.readings[0][1::2] = [Reading()] * 3, [Reading()] * 3
+    compare_with_marks(panel, Marks(), ["0.html"])
+    assert panel.entry("items").accounts[0].notes == [
+        "No row has both title and points. Mark the two in one row."
+    ]
 
 
 def test_only_a_value_that_is_as_marked_has_a_tick(site):
@@ -305,7 +348,8 @@ def test_it_starts_like_a_wrapper_of_another_site_and_is_corrected(site, started
     user = started("pages", "--like", "books.json")
     assert user.account("title", 3)["value"] == "Low Tide"
     user.mark("price", "//td", page=2)
-    assert user.save().apply(restyled(book(3))).fields["price"] == "251"
+    fields = user.save().apply(restyled(book(3))).fields
+    assert (list(fields), fields["price"]) == (["title", "author", "price", "blurb"], "251")
 
 
 def test_a_taken_name_is_refused(site):

@@ -21,25 +21,28 @@ UNCHECKED = "Nothing was found here. Mark it, or say that it is absent."
 
 def compare_with_marks(panel: Panel, marks: Marks, keys: Sequence[str]) -> None:
     for page, key in enumerate(keys):
-        for entry in (each for each in panel.entries if each.parent is None and each.kind != "content"):
-            account, examples = entry.accounts[page], marks.examples.get(key, {})
-            if isinstance(entry.rule, Field) and entry.rule.own_rule:
+        examples = marks.examples.get(key, {})
+        for name, entry in panel.outermost().items():
+            account, is_assumed = entry.accounts[page], marks.is_assumed(name, key)
+            if entry.has_own_selector:
                 continue
-            if entry.path not in examples or (marks.is_assumed(entry.path, key) and not examples[entry.path]):
-                if account.state == "absent":
-                    account.state, account.reasons, account.notes = "doubtful", account.notes, [UNCHECKED]
+            if name not in examples or (is_assumed and not examples[name]):
+                _doubt_if_empty(account)
             elif entry.kind == "list":
-                _compare_list(panel, entry, page, examples[entry.path], marks.assumed.get(key, []))
+                _compare_list(panel, entry, page, examples[name], marks.assumed.get(key, []))
             else:
-                is_assumed = marks.is_assumed(entry.path, key)
-                _compare(account, examples[entry.path], entry.readings[page][0], panel, page, is_assumed)
-        for entry in (each for each in panel.entries if each.kind == "list"):
+                document = panel.readings[page].document
+                _compare(account, examples[name], entry.readings[page][0], document, is_assumed)
+        for entry in (each for each in panel.entries if each.kind == "list" and each.has_value(page)):
             _doubt_split_rows(panel, entry, page)
-            for column in columns_of(panel, entry).values() if entry.has_value(page) else ():
-                account = column.accounts[page]
-                is_usual = isinstance(column.rule, Field) and column.rule.usual
-                if is_usual and account.state == "absent" and not marks.homes(column.path, key):
-                    account.state, account.notes = "doubtful", [UNCHECKED]
+            for column in panel.columns(entry).values():
+                if isinstance(column.rule, Field) and column.rule.usual and not marks.homes(column.path, key):
+                    _doubt_if_empty(column.accounts[page])
+
+
+def _doubt_if_empty(account: Account) -> None:
+    if account.state == "absent":
+        account.state, account.reasons, account.notes = "doubtful", account.notes, [UNCHECKED]
 
 
 def _texts(example: Any) -> list[list[str]]:
@@ -56,10 +59,8 @@ def _is_given(example: Any, reading: Reading, document: Document) -> bool:
     return len(wanted) == len(reading.values) and all(plain(a) in b for a, b in zip(reading.values, wanted))
 
 
-def _compare(
-    account: Account, example: Any, reading: Reading, panel: Panel, page: int, is_assumed: bool
-) -> None:
-    if _is_given(example, reading, panel.readings[page].document):
+def _compare(account: Account, example: Any, reading: Reading, document: Document, is_assumed: bool) -> None:
+    if _is_given(example, reading, document):
         account.marked = not is_assumed
         return
     shown = " | ".join(own[0] for own in _texts(example))[:SHOWN_CHARS]
@@ -68,15 +69,9 @@ def _compare(
     account.notes = [f"{who} as “{shown}”." if shown else f"{who} as absent.", *account.notes]
 
 
-def columns_of(panel: Panel, entry: Entry) -> dict[str, Entry]:
-    columns = (each for each in panel.entries if each.kind == "column" and each.parent is not None)
-    own = (each for each in columns if panel.entries[each.parent or 0] is entry)
-    return {each.path.removeprefix(f"{entry.path}."): each for each in own}
-
-
 def row_of(panel: Panel, entry: Entry, page: int, example: Values) -> int | None:
     """The row of the result that an example row stands for: by where it is pinned, and else by its texts."""
-    columns = columns_of(panel, entry)
+    columns = panel.columns(entry)
     document = panel.readings[page].document
     cells = {name: value for name, value in example.items() if name in columns and value}
     elements = (located(document, value) for value in cells.values())
@@ -98,7 +93,8 @@ def row_of(panel: Panel, entry: Entry, page: int, example: Values) -> int | None
 
 
 def _compare_list(panel: Panel, entry: Entry, page: int, examples: Any, assumed: Sequence[str]) -> None:
-    account, columns = entry.accounts[page], columns_of(panel, entry)
+    account, columns = entry.accounts[page], panel.columns(entry)
+    document = panel.readings[page].document
     if not is_rows(examples):
         account.marked = not entry.has_value(page)
         if entry.has_value(page):
@@ -114,11 +110,11 @@ def _compare_list(panel: Panel, entry: Entry, page: int, examples: Any, assumed:
             account.notes.insert(0, f"The marked row “{shown[:SHOWN_CHARS]}” is not among them.")
             continue
         for name, column in ((name, each) for name, each in columns.items() if name in example):
-            if isinstance(column.rule, Field) and column.rule.own_rule:
+            if column.has_own_selector:
                 continue
             own = column.accounts[page]
             cell = own.cells.setdefault(row, Account())
-            _compare(cell, example[name], column.readings[page][row], panel, page, column.path in assumed)
+            _compare(cell, example[name], column.readings[page][row], document, column.path in assumed)
             if cell.state == "differs":
                 own.state = "differs"
                 own.notes.append(f"Row {account.value[row]}: {cell.notes[0]}")
@@ -128,13 +124,13 @@ def _doubt_split_rows(panel: Panel, entry: Entry, page: int) -> None:
     """Two columns that share out the rows between them are likely halves of the same rows."""
     filled = {
         name: {row for row, reading in enumerate(column.readings[page]) if reading.chosen}
-        for name, column in columns_of(panel, entry).items()
+        for name, column in panel.columns(entry).items()
     }
     account = entry.accounts[page]
+    if any(len(rows) == len(account.value) for rows in filled.values()):
+        return
     for one, other in combinations(filter(filled.get, filled), 2):
-        if filled[one].isdisjoint(filled[other]) and not any(
-            len(own) == len(account.value) for own in filled.values()
-        ):
+        if filled[one].isdisjoint(filled[other]):
             account.state = account.state or "doubtful"
             account.notes.append(f"No row has both {one} and {other}. Mark the two in one row.")
             return

@@ -1,10 +1,11 @@
 """The user's marks, which are the examples that the wrapper is taught from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct
 
+from wrapper.learning.from_examples.examples import paths_in
 from wrapper.model.history import edited, is_rows
 from wrapper.model.rules import Step
 
@@ -32,6 +33,20 @@ class Marks(Struct, omit_defaults=True):
 
     def is_assumed(self, path: str, page: str) -> bool:
         return path in self.assumed.get(page, ())
+
+    def assume(self, name: str, examples: Mapping[str, Any]) -> None:
+        """Take these values, by page, as examples until the user's own marks contradict them."""
+        for page, value in examples.items():
+            self.examples.setdefault(page, {})[name] = value
+            self.assumed[page] = [*self.assumed.get(page, ()), *paths_in({name: value})]
+
+    def claim(self, path: str, page: str) -> None:
+        """From now on, only the user's marks count for this path on this page."""
+        if self.is_assumed(path, page):
+            self.unmark(path, page)
+        self.marked = [*dict.fromkeys([*self.marked, path])]
+        self.aside.get(page, {}).pop(path.partition(".")[0], None)
+        self.aside = {key: values for key, values in self.aside.items() if values}
 
     def follow(self, step: Step) -> None:
         """Rename and drop what the step does."""

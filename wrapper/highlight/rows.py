@@ -44,15 +44,20 @@ def regrouped(sample: Sample, samples: Sequence[Sample], examples: Sequence[Cell
         rows[repeats[cell]].append(cell)
     groups = [*map(rows.__getitem__, sorted(rows)), *_by_nearness([c for c in cells if c not in repeats])]
     groups.sort(key=lambda group: position[group[0]])
+    # What has no place of its own, such as an absent cell, stays with the first cell that it came with.
+    placed = {(cell.example, cell.column) for cell in cells}
+    unplaced = {
+        number: {column: value for column, value in example.items() if (number, column) not in placed}
+        for number, example in enumerate(examples)
+    }
     made = []
-    unplaced = dict(enumerate(examples))
     for group in groups:
         latest = {cell.column: cell for cell in sorted(group, key=lambda cell: cell.example)}
-        made.append({c.column: examples[c.example][c.column] for c in group if latest[c.column] is c})
-        for cell in group:  # what has no place of its own, such as an absent cell, goes with its neighbours
-            placed = {each.column for each in cells if each.example == cell.example}
-            rest = unplaced.pop(cell.example, {}).items()
-            made[-1] |= {name: value for name, value in rest if name not in placed and name not in made[-1]}
+        row = {
+            cell.column: examples[cell.example][cell.column] for cell in group if latest[cell.column] is cell
+        }
+        rest = [each for cell in group for each in unplaced.pop(cell.example, {}).items()]
+        made.append(row | {column: value for column, value in rest if column not in row})
     return [*unplaced.values(), *made]
 
 
@@ -137,9 +142,10 @@ def _markup(element: Element) -> tuple[object, ...]:
 def _are_in_twins(one: Cell, other: Cell) -> bool:
     """Do they lie in two siblings that are built alike, as rows are?"""
     tops = [branch[0] for branch in _branches(one, other) if branch]
+    if len(tops) < 2 or tops[0].tag == "td" or (tops[0].tag in ("a", "span") and not len(tops[0])):
+        return False  # these are the cells of one row
     builds = [list(map(_markup, (top, *top))) for top in tops]
-    is_row = len(tops) == 2 and tops[0].tag != "td" and (len(tops[0]) > 1 or one.column == other.column)
-    return is_row and builds[0] == builds[1] and (len(tops[0]) > 0 or tops[0].tag not in ("a", "span"))
+    return builds[0] == builds[1] and (len(tops[0]) > 1 or one.column == other.column)
 
 
 def _by_nearness(cells: Sequence[Cell]) -> Iterator[list[Cell]]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from wrapper.highlight.acts import suggestions_of
 from wrapper.highlight.teacher import Taught
 from wrapper.notebook import in_words
 from wrapper.page.items import holder, pieces
@@ -14,6 +13,7 @@ MAX_OUTLINED = 50  # elements of a suggestion
 
 
 def state_of(taught: Taught, suggested: Panel | None, keys: Sequence[str], page: int) -> dict[str, Any]:
+    """`fields` has the panel's values in brief, for programs that call the route."""
     panel = taught.panel
     blank = [
         {"name": key, "label": label, "status": "ok", "notes": [], "accounts": []}
@@ -61,13 +61,11 @@ def _offered(taught: Taught, suggested: Panel | None, page: int) -> list[dict[st
     accepted |= {each.path for each in entries if each.kind == "list"}
     numbers = {element: at for at, element in enumerate(suggested.readings[page].document.root.iter())}
     offered = []
-    for name, entry in suggestions_of(suggested).items():
+    for name, entry in suggested.outermost().items():
         values = [_in_brief(entry, each) for each in pages]
         if values[page] and name not in accepted and values not in given:
-            columns = [each for each in suggested.entries if each.path.startswith(f"{name}.")]
-            first = [
-                own[0] for each in columns if each.readings[page] and (own := each.readings[page][0].values)
-            ]
+            cells = [each.readings[page][0] for each in suggested.columns(entry).values()]
+            first = [text for cell in cells for text in cell.values]
             elements = [holder(part) for item in entry.items(page) for part in pieces(item)][:MAX_OUTLINED]
             offered.append(
                 {

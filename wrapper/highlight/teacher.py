@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from wrapper.decisions.carry import carried_over
 from wrapper.errors import WrapperError
 from wrapper.extraction.page_kind import CHANGED_FIT
-from wrapper.highlight.acts import assume, suggestions_of
 from wrapper.highlight.agreement import compare_with_marks
 from wrapper.highlight.from_readings import examples_of
 from wrapper.highlight.marked import Marks
@@ -21,8 +20,13 @@ from wrapper.learning.note_meaning import note_meaning
 from wrapper.learning.samples import Sample
 from wrapper.model import edit
 from wrapper.model.history import last_step
-from wrapper.model.rules import Field, Model
+from wrapper.model.rules import Field, Key, Model
 from wrapper.report.panel import Panel
+
+LOSES_LAYOUTS = (
+    "The wrapper also knows earlier layouts of the site. Saving teaches it from these pages alone; "
+    "to keep those layouts, correct it with `wrapper learn --update`."
+)
 
 
 @dataclass
@@ -76,25 +80,28 @@ class Teacher:
             note_meaning(model, sorted(lesson.survey.samples, key=lambda each: each.position not in given))
             panel = self._panel(model)
         compare_with_marks(panel, marks, self.keys)
-        return Taught(marks, panel, [self._with_keys(each["message"]) for each in lesson.warnings])
+        return Taught(marks, panel, [self._with_short_names(each["message"]) for each in lesson.warnings])
 
     def _panel(self, model: Model) -> Panel:
         return Panel(model, [finder.document for finder in self.finders])
 
-    def _with_keys(self, message: str) -> str:
+    def _with_short_names(self, message: str) -> str:
         for finder, key in zip(self.finders, self.keys):
             message = message.replace(finder.sample.name, key)
         return message
 
     def with_decisions(self, model: Model, marks: Marks, saved: Model | None) -> Model:
-        return carried_over(_edited(saved, marks), model, marks.marked) if saved else model
+        if saved is None:
+            return model
+        saved = _with_keys_as_fields(_edited(saved, marks))
+        return _in_order_of(saved, carried_over(saved, model, marks.marked))
 
     def completed(self, taught: Taught, saved: Model) -> tuple[Taught, list[str]]:
         """With all that the wrapper reads and no mark teaches, and a note on what saving would lose."""
-        marks, model = deepcopy(taught.marks), _edited(saved, taught.marks, keys_as_fields=False)
+        marks, model = deepcopy(taught.marks), _edited(saved, taught.marks)
         panel = self._panel(model)
         notes = [LOSES_LAYOUTS] * bool(saved.earlier)
-        for name, entry in suggestions_of(panel).items():
+        for name, entry in panel.outermost().items():
             rule = entry.rule
             if marks.homes(name) or (isinstance(rule, Field) and rule.own_rule and not rule.overrides):
                 continue
@@ -103,25 +110,34 @@ class Teacher:
                 examples = {self.keys[0]: [] if rule.many else None}
             elif not examples:
                 notes.append(f"{name} is on none of these pages, so saving leaves it out.")
-            assume(marks, name, examples)
+            marks.assume(name, examples)
         return (taught if marks == taught.marks else self.taught(marks, saved)), notes
 
 
-LOSES_LAYOUTS = (
-    "The wrapper also knows earlier layouts of the site. Saving teaches it from these pages alone; "
-    "to keep those layouts, correct it with `wrapper learn --update`."
-)
+def _in_order_of(saved: Model, model: Model) -> Model:
+    """So that the columns of a CSV file stay put. New names come after the others, and own selectors last."""
+    order = {entry.path: at for at, entry in enumerate(edit.entries(saved))}
+    entries = list(edit.entries(model))
+    for entry in sorted(entries, key=lambda each: (not each.is_learned, order.get(each.path, len(order)))):
+        entry.home.remove(entry.part)
+        entry.home.append(entry.part)
+    return model
 
 
-def _edited(saved: Model, marks: Marks, keys_as_fields: bool = True) -> Model:
-    """The saved wrapper, with what was renamed and dropped here. A taught wrapper has a field for a key."""
+def _edited(saved: Model, marks: Marks) -> Model:
+    """The saved wrapper, with what was renamed and dropped here."""
     for path, name in marks.edits:
         with suppress(WrapperError):  # it has never been saved
             saved = edit.dropped(saved, [path]) if name is None else edit.renamed(saved, path, name)
-    taken = {each.name for each in saved.fields}
-    keys = [key for key in saved.keys if not (key.dropped or key.joins or (key.name or key.label) in taken)]
+    return saved
+
+
+def _with_keys_as_fields(model: Model) -> Model:
+    """A taught wrapper has a field where an untaught one has a key, and that field inherits its settings."""
+    taken = {each.name for each in model.fields}
     fields = [
-        Field(key.name or key.label, required=key.required, type=key.type, regex=key.regex, checks=key.checks)
-        for key in keys
+        Field(entry.path, required=key.required, type=key.type, regex=key.regex, checks=key.checks)
+        for entry in edit.entries(model)
+        if isinstance(key := entry.part, Key) and entry.path not in taken
     ]
-    return replace(saved, fields=saved.fields + fields, keys=[]) if keys_as_fields else saved
+    return replace(model, fields=model.fields + fields, keys=[])

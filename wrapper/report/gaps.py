@@ -6,7 +6,7 @@ from wrapper.extraction.reading import PageReading
 from wrapper.model.edit import entries
 from wrapper.model.locators import Context, InScript, is_page_wide
 from wrapper.model.rules import Content, Field, Key, Records
-from wrapper.model.template import Node
+from wrapper.model.template import TABLES, Node
 from wrapper.page.items import Item, holder
 from wrapper.report.panel import Entry, Rule, items_of, layout_of
 
@@ -61,7 +61,7 @@ def where_it_stood(entry: Entry, reading: PageReading) -> list[str]:
     context = locator.context if locator and locator.context else Context()
     if isinstance(rule, Field) and rule.own_rule:
         return [f"Your selector {rule.xpath} gives nothing."]
-    steps = [_step(node) for node in _lineage(rule, reading) if node.header or node.tag[0] != "#"]
+    steps = list(filter(None, map(_step, _lineage(rule, reading))))
     place = " > ".join(reversed(steps[:SHOWN_STEPS]))
     if isinstance(locator, InScript):
         place = f"a script's JSON, at {'.'.join(map(str, locator.path))}"
@@ -81,7 +81,10 @@ def where_it_stood(entry: Entry, reading: PageReading) -> list[str]:
 def _step(node: Node) -> str:
     if node.header:
         return f"the column “{node.header}”"
-    return node.tag + next((mark for mark in node.marks if mark[0] in ".#"), "")
+    if node.tag in TABLES:
+        return f"the table whose header starts with “{node.children[0].children[0].header}”"
+    mark = next((mark for mark in node.marks if mark[0] in ".#"), "")
+    return "" if node.tag.startswith("#") else node.tag + mark
 
 
 def gap_of(entry: Entry, reading: PageReading) -> Gap | None:

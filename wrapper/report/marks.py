@@ -7,8 +7,8 @@ from wrapper.model.rules import Field
 from wrapper.page.items import MARK, Item, Text, pieces
 from wrapper.page.parse import Element
 from wrapper.report.gaps import gap_of
+from wrapper.report.overlay import Mark
 from wrapper.report.panel import Entry, Panel, items_of
-from wrapper.report.view import Mark
 
 DRAWN_AS = {"column": "field", "pair": "value", "list": "record", "unknown": "new"}
 DRAWN_STATES = ("moved", "new", "doubtful", "differs")

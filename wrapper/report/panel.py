@@ -37,7 +37,7 @@ class Account(msgspec.Struct, omit_defaults=True):
     cells: "dict[int, Account]" = {}  # of a column: the rows of which there is more to say
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
     """One name over all pages. Its position among the entries is its mark in the page view."""
 
@@ -52,6 +52,10 @@ class Entry:
     @property
     def is_in_rows(self) -> bool:
         return self.kind in ("list", "column")
+
+    @property
+    def has_own_selector(self) -> bool:
+        return isinstance(self.rule, Field) and self.rule.own_rule
 
     def items(self, page: int) -> Iterator[Item]:
         for reading in self.readings[page]:
@@ -120,6 +124,22 @@ class Panel:
             self._add_field(column, own, inner)
         for nested in records.nested:
             self._add_list(nested, own, inner)
+
+    def entry(self, path: str) -> Entry | None:
+        return next((each for each in self.entries if each.path == path), None)
+
+    def outermost(self) -> dict[str, Entry]:
+        """The fields, pairs and lists. Of a field and a pair with the same name, the field."""
+        named: dict[str, Entry] = {}
+        for entry in (each for each in self.entries if each.parent is None and each.kind != "content"):
+            named.setdefault(entry.path, entry)
+        return named
+
+    def columns(self, records: Entry) -> dict[str, Entry]:
+        """Of a list, by their names in a row."""
+        mark = self.entries.index(records)
+        own = (each for each in self.entries if each.kind == "column" and each.parent == mark)
+        return {each.path.removeprefix(f"{records.path}."): each for each in own}
 
     def add_parts(self, name: str, kind: Kind, accounts: list[Account], items: Sequence[list[Item]]) -> None:
         """Parts of the pages that are marked although the wrapper doesn't return them."""

@@ -15,19 +15,25 @@ class SideBySide {
       view.page.body.classList.add("compared");
       for (const each of view.page.querySelectorAll("[data-marks]")) {
         const names = each.dataset.marks.split(" ");
-        each.classList.toggle("unequal", names.some((name) => this.differs(tables, name)));
+        each.classList.toggle(
+          "unequal",
+          names.some((name) => this.differs(tables, name)),
+        );
         for (const name of names) if (!first.has(name)) first.set(name, each);
       }
       return first;
     });
-    this.anchors = [...firsts[0]].filter(([name]) => firsts[1].has(name)).map(([name, each]) => [each, firsts[1].get(name)]);
+    this.anchors = [...firsts[0]]
+      .filter(([name]) => firsts[1].has(name))
+      .map(([name, each]) => [each, firsts[1].get(name)]);
   }
 
   // A name is an entry's mark, followed by a row's number in a list.
   differs(tables, name) {
     const [mark, row = null] = name.split(".").map(Number);
     const { kind } = tables.entries[mark];
-    const isCompared = kind === "column" ? row !== null : ["field", "pair", "varies", "unknown"].includes(kind);
+    const isCompared =
+      kind === "column" ? row !== null : ["field", "pair", "varies", "unknown"].includes(kind);
     return isCompared && tables.differs(mark, row);
   }
 
@@ -47,7 +53,10 @@ class SideBySide {
     const follower = this.views[1 - from];
     const [left, top] = leader.scroll;
     const points = this.points(from);
-    const next = Math.max(1, points.findIndex(([y]) => y >= top));
+    const next = Math.max(
+      1,
+      points.findIndex(([y]) => y >= top),
+    );
     const [[y0, to0], [y1, to1]] = points.slice(next - 1);
     follower.window.scrollTo(left, to0 + ((top - y0) * (to1 - to0)) / (y1 - y0 || 1));
     this.hold();
@@ -56,10 +65,16 @@ class SideBySide {
   // Scroll positions at which the pages correspond: the top, each shared entry that is in order, and the bottom.
   points(from) {
     const views = [this.views[from], this.views[1 - from]];
-    const ends = views.map(({ page }) => page.documentElement.scrollHeight - page.documentElement.clientHeight);
+    const ends = views.map(
+      ({ page }) => page.documentElement.scrollHeight - page.documentElement.clientHeight,
+    );
     const tops = this.anchors
       .filter((pair) => pair.every(isDrawn))
-      .map((pair) => [pair[from], pair[1 - from]].map((each, at) => each.getBoundingClientRect().top + views[at].window.scrollY))
+      .map((pair) =>
+        [pair[from], pair[1 - from]].map(
+          (each, at) => each.getBoundingClientRect().top + views[at].window.scrollY,
+        ),
+      )
       .sort((one, other) => one[0] - other[0]);
     const points = [[0, 0]];
     for (const top of tops) if (top.every((y, at) => y > points.at(-1)[at] && y < ends[at])) points.push(top);

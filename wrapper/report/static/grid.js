@@ -12,7 +12,9 @@ class Grid {
     container.addEventListener("keydown", (event) => this.keydown(event));
     container.addEventListener("focusin", ({ target }) => target.matches(cells) && this.stopAt(target));
     container.addEventListener("click", ({ target }) => {
-      const cell = this.cellsOf(target.closest("tr") ?? target).find((each, _, all) => each.contains(target) || all.length === 1);
+      const cell = this.cellsOf(target.closest("tr") ?? target).find(
+        (each, _, all) => each.contains(target) || all.length === 1,
+      );
       (cell ?? target.closest(cells))?.focus({ preventScroll: true });
       if (document.activeElement.matches(cells)) (focus ?? activate)(document.activeElement);
     });
@@ -45,7 +47,9 @@ class Grid {
   }
 
   destination(cell, { key, ctrlKey }) {
-    const lines = [...new Set([...this.container.querySelectorAll(this.cells)].map((each) => each.closest("tr") ?? each))];
+    const lines = [
+      ...new Set([...this.container.querySelectorAll(this.cells)].map((each) => each.closest("tr") ?? each)),
+    ];
     const line = lines.indexOf(cell.closest("tr") ?? cell);
     const column = this.cellsOf(lines[line]).indexOf(cell);
     const moves = ctrlKey

@@ -31,7 +31,8 @@ const cursor = new Cursor(view);
 
 const panel = new Panel({
   open,
-  reveal: (selection, scroll) => view.reveal(selection ? view.marked(selection.mark, selection.row) : [], scroll),
+  reveal: (selection, scroll) =>
+    view.reveal(selection ? view.marked(selection.mark, selection.row) : [], scroll),
   onSelect: drawTools,
 });
 
@@ -52,16 +53,27 @@ const picker = new Picker({
 
 const suggestions = new Suggestions({
   act,
-  show: (numbers) => view.reveal(numbers.flatMap((number) => view.page.querySelector(`[data-n="${number}"]`) ?? []), true),
+  show: (numbers) =>
+    view.reveal(
+      numbers.flatMap((number) => view.page.querySelector(`[data-n="${number}"]`) ?? []),
+      true,
+    ),
 });
 
 async function ask(path, body) {
-  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const options = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   const reply = await fetch(path, options).catch(() => {
     throw new Error("The highlighter has stopped. Start it again: your marks are kept.");
   });
-  const answer = await reply.json().catch(() => ({ error: "That met a fault in wrapper. Your marks are as they were." }));
-  if (reply.status === CONFLICT) return (await mayReplace(answer.error)) ? ask(path, { ...body, replace: true }) : null;
+  const answer = await reply
+    .json()
+    .catch(() => ({ error: "That met a fault in wrapper. Your marks are as they were." }));
+  if (reply.status === CONFLICT)
+    return (await mayReplace(answer.error)) ? ask(path, { ...body, replace: true }) : null;
   if (!reply.ok) throw new Error(answer.error);
   return answer;
 }
@@ -140,7 +152,8 @@ function pick(node, details = {}) {
   const target = node.closest ? node : node.parentElement;
   const owner = target.closest("[data-n]");
   if (!owner) return;
-  const text = !details.selected && (node !== target || owner !== target) ? wholeText(node, details.offset ?? 0) : {};
+  const text =
+    !details.selected && (node !== target || owner !== target) ? wholeText(node, details.offset ?? 0) : {};
   const { page } = state;
   inTurn(async () => {
     const { choices } = await ask("/pick", { page, element: Number(owner.dataset.n), ...details, ...text });
@@ -156,7 +169,8 @@ function wholeText(node, offset) {
   const isAdded = (each) => each && (each.nodeType === Node.TEXT_NODE || !each.dataset.n);
   while (isAdded(node.parentElement)) node = node.parentElement;
   let before = "";
-  for (let each = node.previousSibling; isAdded(each); each = each.previousSibling) before = each.textContent + before;
+  for (let each = node.previousSibling; isAdded(each); each = each.previousSibling)
+    before = each.textContent + before;
   let text = before;
   for (let each = node; isAdded(each); each = each.nextSibling) text += each.textContent;
   return { text, offset: [...before].length + offset };
@@ -172,7 +186,10 @@ function drawTools(selection) {
   if (!selection) return;
   const { path, kind } = state.entries[selection.mark];
   const account = state.sheets[selection.page].accounts[selection.mark];
-  const own = selection.row === null ? [account, ...Object.values(account.cells ?? {})] : [account.cells?.[selection.row] ?? {}];
+  const own =
+    selection.row === null
+      ? [account, ...Object.values(account.cells ?? {})]
+      : [account.cells?.[selection.row] ?? {}];
   const where = selection.row === null ? "on this page" : "in this row";
   const rename = byId("rename");
   if (rename.dataset.path !== path) rename.value = rename.dataset.path = path;
@@ -191,7 +208,11 @@ function commitRename() {
   if (renaming || !name || to === name) return renaming ?? true;
   const isSelected = () => place.selected?.path === name;
   const path = to.includes(".") ? to : name.slice(0, name.lastIndexOf(".") + 1) + to;
-  renaming = act("rename", { name, to }, () => isSelected() && remember({ selected: { ...place.selected, path } }));
+  renaming = act(
+    "rename",
+    { name, to },
+    () => isSelected() && remember({ selected: { ...place.selected, path } }),
+  );
   return renaming.finally(() => (renaming = null));
 }
 
@@ -226,7 +247,8 @@ byId("rename").onchange = commitRename;
 byId("rename").onkeydown = ({ key, target }) => {
   if (key === "Escape") target.value = target.dataset.path;
 };
-for (const action of ["absent", "unmark", "drop"]) byId(action).onclick = ({ detail }) => detail < 2 && actOnSelection(action);
+for (const action of ["absent", "unmark", "drop"])
+  byId(action).onclick = ({ detail }) => detail < 2 && actOnSelection(action);
 byId("undo").onclick = () => act("undo");
 byId("save").onclick = save;
 document.addEventListener("keydown", keydown);

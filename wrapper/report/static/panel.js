@@ -16,7 +16,9 @@ class Panel {
         (byId("about").querySelector("input, td") ?? byId("close")).focus();
       },
     });
-    this.others = new Grid(byId("others"), "td", { activate: (cell) => this.openOther(Number(cell.dataset.page)) });
+    this.others = new Grid(byId("others"), "td", {
+      activate: (cell) => this.openOther(Number(cell.dataset.page)),
+    });
     byId("page").onchange = ({ target }) => open(Number(target.value));
     byId("previous").onclick = () => this.flip(-1);
     byId("next").onclick = () => this.flip(1);
@@ -30,12 +32,18 @@ class Panel {
     const mark = this.namesakes(path, kind)[nth];
     if (mark === undefined) return null;
     const page = this.pages[side] ?? this.pages[0];
-    return { mark, page, row: row !== null && row < this.data.sheets[page].accounts[mark].value?.length ? row : null };
+    return {
+      mark,
+      page,
+      row: row !== null && row < this.data.sheets[page].accounts[mark].value?.length ? row : null,
+    };
   }
 
   namesakes(path, kind) {
     const { entries } = this.data;
-    return [...entries.keys()].filter((mark) => entries[mark].path === path && (!kind || entries[mark].kind === kind));
+    return [...entries.keys()].filter(
+      (mark) => entries[mark].path === path && (!kind || entries[mark].kind === kind),
+    );
   }
 
   draw(data, pages, { passes = () => true, nothing }) {
@@ -44,10 +52,16 @@ class Panel {
     Object.assign(this, { data, pages });
     byId("page").replaceChildren(...this.pageOptions());
     byId("page").value = pages[0];
-    const notes = pages.flatMap((page) => data.sheets[page].notes.map((note) => (pages.length > 1 ? `${data.sheets[page].label}: ${note}` : note)));
+    const notes = pages.flatMap((page) =>
+      data.sheets[page].notes.map((note) =>
+        pages.length > 1 ? `${data.sheets[page].label}: ${note}` : note,
+      ),
+    );
     byId("warnings").replaceChildren(...[...notes, ...data.warnings].map((note) => element("p", {}, note)));
     const tables = new ValueTables(data, pages, passes).draw();
-    byId("values").replaceChildren(...(tables.length ? tables : [element("p", { className: "nothing" }, nothing)]));
+    byId("values").replaceChildren(
+      ...(tables.length ? tables : [element("p", { className: "nothing" }, nothing)]),
+    );
     for (const [name, box] of this.lists()) box.scrollTo(...(scrolls.get(name) ?? [0, 0]));
     this.drawSelection();
     byId("scroll").scrollTop = place.panelScroll ?? 0;
@@ -65,7 +79,11 @@ class Panel {
 
   pageOptions() {
     return this.data.sheets.map(({ label, name }, page) =>
-      element("option", { value: page, title: name }, `${page + 1}. ${label}${this.isDoubtful(page) ? " ⚠" : ""}`),
+      element(
+        "option",
+        { value: page, title: name },
+        `${page + 1}. ${label}${this.isDoubtful(page) ? " ⚠" : ""}`,
+      ),
     );
   }
 
@@ -93,7 +111,15 @@ class Panel {
 
   select(mark, page, row, scrollPage) {
     const { path, kind } = this.data.entries[mark];
-    remember({ selected: { path, kind, nth: this.namesakes(path, kind).indexOf(mark), row, side: this.pages.indexOf(page) } });
+    remember({
+      selected: {
+        path,
+        kind,
+        nth: this.namesakes(path, kind).indexOf(mark),
+        row,
+        side: this.pages.indexOf(page),
+      },
+    });
     this.drawSelection();
     this.showSelection(scrollPage);
   }
@@ -109,7 +135,9 @@ class Panel {
   drawSelection(stop) {
     const { selection } = this;
     const row = selection?.row === null ? ":not([data-row])" : `[data-row="${selection?.row}"]`;
-    const cell = selection && byId("values").querySelector(`[data-mark="${selection.mark}"][data-page="${selection.page}"]${row}`);
+    const cell =
+      selection &&
+      byId("values").querySelector(`[data-mark="${selection.mark}"][data-page="${selection.page}"]${row}`);
     for (const each of byId("values").querySelectorAll(".selected")) each.classList.remove("selected");
     cell?.classList.add("selected");
     cell?.closest(".fields tr")?.classList.add("selected");
@@ -126,16 +154,25 @@ class Panel {
     if (!selection) return;
     const { value } = this.data.sheets[selection.page].accounts[selection.mark];
     const isHidden = !isShown && !isEmpty(selection.row === null ? value : value[selection.row]);
-    const unseen = isHidden ? ["It stands in the page's head, in a script or in a hidden part, so it has no mark."] : [];
+    const unseen = isHidden
+      ? ["It stands in the page's head, in a script or in a hidden part, so it has no mark."]
+      : [];
     byId("reasons").textContent = [...this.reasons(selection), ...unseen].join(" ");
-    if (scrollPanel) byId("values").querySelector(".selected[data-mark]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (scrollPanel)
+      byId("values")
+        .querySelector(".selected[data-mark]")
+        ?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   reasons({ mark, page }) {
     const { sheets } = this.data;
     const { state, notes = [], reasons = [] } = sheets[page].accounts[mark];
     const having = sheets.filter(({ accounts }) => !isEmpty(accounts[mark].value)).length;
-    return [...(state === "absent" ? notes : []), ...reasons, `It is on ${having} of ${counted(sheets.length, "page")}.`];
+    return [
+      ...(state === "absent" ? notes : []),
+      ...reasons,
+      `It is on ${having} of ${counted(sheets.length, "page")}.`,
+    ];
   }
 
   drawAbout(selection) {
@@ -147,13 +184,21 @@ class Panel {
     byId("reasons").textContent = this.reasons(selection).join(" ");
     const rows = sheets.map(({ label, accounts }, page) => {
       const { state, value, marked, cells = {} } = accounts[mark];
-      const isMarked = marked || (!isTrouble(accounts[mark]) && Object.values(cells).some((each) => each.marked));
+      const isMarked =
+        marked || (!isTrouble(accounts[mark]) && Object.values(cells).some((each) => each.marked));
       const cell = valueCell({ state, marked: isMarked }, isEmpty(value) ? null : inBrief(value, kind));
       cell.tabIndex = -1;
       cell.dataset.page = page;
-      return page !== current && element("tr", {}, element("th", { scope: "row", title: label }, `${page + 1}. ${label}`), cell);
+      return (
+        page !== current &&
+        element("tr", {}, element("th", { scope: "row", title: label }, `${page + 1}. ${label}`), cell)
+      );
     });
-    const table = element("table", { className: "fields", role: "grid", ariaLabel: "On the other pages" }, element("tbody", {}, ...rows));
+    const table = element(
+      "table",
+      { className: "fields", role: "grid", ariaLabel: "On the other pages" },
+      element("tbody", {}, ...rows),
+    );
     byId("others").replaceChildren(table);
     this.others.stopAt();
   }

@@ -14,7 +14,13 @@ const views = ["first", "second"].map((id, side) => {
     scrollend: () => remember({ scrolls: views.map((each) => each.scroll) }),
     click(event) {
       const [mark, cell = ""] = markAt(event) ?? [];
-      if (mark) panel.select(Number(mark), shownPages()[side], cell.startsWith(`${mark}.`) ? Number(cell.split(".")[1]) : null, false);
+      if (mark)
+        panel.select(
+          Number(mark),
+          shownPages()[side],
+          cell.startsWith(`${mark}.`) ? Number(cell.split(".")[1]) : null,
+          false,
+        );
     },
     mouseover(event) {
       const [mark] = markAt(event) ?? [];
@@ -29,7 +35,9 @@ const panel = new Panel({
   open: (page) => go({ page, scrolls: null }),
   reveal(selection, scroll) {
     const pages = shownPages();
-    const shown = pages.map((_, side) => views[side].reveal(selection ? views[side].marked(selection.mark, selection.row) : [], scroll));
+    const shown = pages.map((_, side) =>
+      views[side].reveal(selection ? views[side].marked(selection.mark, selection.row) : [], scroll),
+    );
     if (scroll) sideBySide.hold();
     return shown[pages.indexOf(selection?.page)];
   },
@@ -40,19 +48,30 @@ function unpack(page) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
 }
 
-const pagesWith = (state) => [...data.sheets.keys()].filter((page) => data.sheets[page].accounts.some((each) => each.state === state));
+const pagesWith = (state) =>
+  [...data.sheets.keys()].filter((page) => data.sheets[page].accounts.some((each) => each.state === state));
 
 function filterButton(filter, count, words) {
   const isOn = place.filter === filter;
   const onclick = async () => {
     const pages = pagesWith(filter);
     const page = isOn || !pages.length || pages.includes(place.page) ? place.page : pages[0];
-    const going = go({ filter: isOn ? null : filter, page, panelScroll: 0, ...(page !== place.page && { scrolls: null }) });
+    const going = go({
+      filter: isOn ? null : filter,
+      page,
+      panelScroll: 0,
+      ...(page !== place.page && { scrolls: null }),
+    });
     byId("summary").querySelector(`.${filter}`).focus();
     await going;
-    if (!isOn && panel.grid.stop) panel.selectCell(byId("values").querySelector(`[data-mark].${filter}`) ?? panel.grid.stop);
+    if (!isOn && panel.grid.stop)
+      panel.selectCell(byId("values").querySelector(`[data-mark].${filter}`) ?? panel.grid.stop);
   };
-  return element("button", { className: filter, ariaPressed: isOn, disabled: !count && !isOn, onclick }, `${count} ${words}`);
+  return element(
+    "button",
+    { className: filter, ariaPressed: isOn, disabled: !count && !isOn, onclick },
+    `${count} ${words}`,
+  );
 }
 
 // It counts names, over all pages.
@@ -60,16 +79,26 @@ function drawSummary(tables) {
   const parts = [];
   if (data.against) {
     for (const state of SUMMARY) {
-      const count = allMarks.filter((mark) => data.sheets.some(({ accounts }) => accounts[mark].state === state)).length;
-      parts.push(Object.assign(filterButton(state, count, state), { title: `On ${counted(pagesWith(state).length, "page")}` }));
+      const count = allMarks.filter((mark) =>
+        data.sheets.some(({ accounts }) => accounts[mark].state === state),
+      ).length;
+      parts.push(
+        Object.assign(filterButton(state, count, state), {
+          title: `On ${counted(pagesWith(state).length, "page")}`,
+        }),
+      );
     }
   }
   if (shownPages().length > 1) {
-    const compared = allMarks.filter((mark) => ["field", "pair", "column", "content"].includes(data.entries[mark].kind));
+    const compared = allMarks.filter((mark) =>
+      ["field", "pair", "column", "content"].includes(data.entries[mark].kind),
+    );
     parts.push(filterButton("unequal", compared.filter((mark) => tables.differs(mark)).length, "differ"));
   }
   const restyled = data.sheets[place.page].accounts.filter(({ state }) => state === "restyled").length;
-  const statuses = Object.entries(Object.groupBy(data.sheets, ({ status }) => status)).map(([status, own]) => `${own.length} ${status}`);
+  const statuses = Object.entries(Object.groupBy(data.sheets, ({ status }) => status)).map(
+    ([status, own]) => `${own.length} ${status}`,
+  );
   const remarks = [
     data.against && data.sheets.length > 1 && `Pages: ${statuses.join(", ")}.`,
     restyled && `In place, but in new markup: ${restyled} on this page.`,
@@ -79,19 +108,28 @@ function drawSummary(tables) {
 
 function drawCaption(id, page) {
   const { name, label, status, fit } = data.sheets[page];
-  byId(id).replaceChildren(element("b", { title: name }, label), badge(status), element("small", {}, `fit ${fit.toFixed(2)}`));
+  byId(id).replaceChildren(
+    element("b", { title: name }, label),
+    badge(status),
+    element("small", {}, `fit ${fit.toFixed(2)}`),
+  );
 }
 
 function draw(pages, tables) {
   const { filter } = place;
   const hasState = (mark) => pages.some((page) => data.sheets[page].accounts[mark].state === filter);
   const passes = (mark) => !filter || (filter === "unequal" ? tables.differs(mark) : hasState(mark));
-  const nothing = filter === "unequal" ? "These two pages have the same values." : `Nothing is ${filter ?? "returned"} on this page.`;
+  const nothing =
+    filter === "unequal"
+      ? "These two pages have the same values."
+      : `Nothing is ${filter ?? "returned"} on this page.`;
   panel.draw(data, pages, { passes, nothing });
   drawSummary(tables);
   pages.forEach((page, side) => drawCaption(["status", "other-status"][side], page));
   const later = [...data.sheets.keys()].map((step) => (place.page + step + 1) % data.sheets.length);
-  const wanted = SUMMARY.includes(filter) ? pagesWith(filter) : later.filter((page) => panel.isDoubtful(page));
+  const wanted = SUMMARY.includes(filter)
+    ? pagesWith(filter)
+    : later.filter((page) => panel.isDoubtful(page));
   panel.offer(later.find((page) => wanted.includes(page)) ?? null, "Next to check:");
   byId("beside").replaceChildren(byId("beside").firstChild, ...panel.pageOptions());
   byId("beside").value = pages[1] ?? "";
@@ -122,6 +160,7 @@ async function go(changes) {
   document.body.ariaBusy = "false";
 }
 
-byId("beside").onchange = ({ target }) => go({ beside: target.value === "" ? null : Number(target.value), scrolls: null });
+byId("beside").onchange = ({ target }) =>
+  go({ beside: target.value === "" ? null : Number(target.value), scrolls: null });
 document.addEventListener("keydown", (event) => panel.keydown(event));
 go({ page: data.sheets[place.page] ? place.page : 0 });

@@ -11,7 +11,11 @@ class Suggestions {
   draw({ suggestions, dismissed }) {
     const { activeElement: focused } = document;
     const lineOf = (each) => [...byId("suggestions").children].indexOf(each.closest(".suggestion"));
-    const at = { line: lineOf(focused), label: focused.ariaLabel, caret: [focused.selectionStart, focused.selectionEnd] };
+    const at = {
+      line: lineOf(focused),
+      label: focused.ariaLabel,
+      caret: [focused.selectionStart, focused.selectionEnd],
+    };
     byId("suggestions").replaceChildren(...suggestions.map((each) => this.offered(each)));
     byId("dismissed").replaceChildren(...dismissed.map((each) => this.dropped(each)));
     byId("suggested").hidden = !suggestions.length;
@@ -22,7 +26,9 @@ class Suggestions {
   // The focus stays in its control or, if that suggestion has gone, moves to the one in its stead.
   refocus({ line, label, caret }) {
     const lines = [...byId("suggestions").children];
-    const same = [...byId("suggestions").querySelectorAll("input, button")].find((each) => each.ariaLabel === label);
+    const same = [...byId("suggestions").querySelectorAll("input, button")].find(
+      (each) => each.ariaLabel === label,
+    );
     (same ?? (lines[line] ?? lines.at(-1))?.querySelector("input"))?.focus({ preventScroll: true });
     same?.setSelectionRange?.(...caret);
   }
@@ -52,11 +58,20 @@ class Suggestions {
       },
     });
     const accept = this.button("Accept", `Accept ${name}`, "accept", details);
-    return this.line(suggestion, input, accept, this.button("Drop", `Drop the suggestion ${name}`, "dismiss", details));
+    return this.line(
+      suggestion,
+      input,
+      accept,
+      this.button("Drop", `Drop the suggestion ${name}`, "dismiss", details),
+    );
   }
 
   dropped(suggestion) {
     const { name } = suggestion;
-    return this.line(suggestion, element("b", {}, name), this.button("Bring back", `Bring back ${name}`, "restore", () => ({ name })));
+    return this.line(
+      suggestion,
+      element("b", {}, name),
+      this.button("Bring back", `Bring back ${name}`, "restore", () => ({ name })),
+    );
   }
 }

@@ -7,14 +7,21 @@ const FIELD_KINDS = ["field", "pair"];
 const [SHORT_CHARS, LONG_CHARS] = [18, 110]; // a column's longest text decides how wide it is at least
 
 const isTrouble = (account) => TROUBLES.includes(account.state);
-const isEmpty = (value) => value === undefined || value === null || (Array.isArray(value) && value.every(isEmpty));
-const isSame = (one, other) => (isEmpty(one) && isEmpty(other)) || JSON.stringify(one) === JSON.stringify(other);
+const isEmpty = (value) =>
+  value === undefined || value === null || (Array.isArray(value) && value.every(isEmpty));
+const isSame = (one, other) =>
+  (isEmpty(one) && isEmpty(other)) || JSON.stringify(one) === JSON.stringify(other);
 const badge = (state) => element("span", { className: `badge ${state}` }, BADGES[state] ?? state);
-const tick = () => element("span", { className: "tick", role: "img", ariaLabel: "as marked", title: "As you marked it" }, "✓");
-const stateOf = (account) => [account.state && account.state !== "absent" && badge(account.state), account.marked && tick()];
+const tick = () =>
+  element("span", { className: "tick", role: "img", ariaLabel: "as marked", title: "As you marked it" }, "✓");
+const stateOf = (account) => [
+  account.state && account.state !== "absent" && badge(account.state),
+  account.marked && tick(),
+];
 
 function drawValue(value) {
-  if (Array.isArray(value)) return value.map((each) => element("span", { className: "item" }, ...drawValue(each)));
+  if (Array.isArray(value))
+    return value.map((each) => element("span", { className: "item" }, ...drawValue(each)));
   return [typeof value === "string" ? value : element("span", { className: "typed" }, JSON.stringify(value))];
 }
 
@@ -26,6 +33,9 @@ function valueCell(account, value = account.value) {
   const note = notes.length && element("small", {}, notes.join(" "));
   return element("td", { className: account.state ?? "" }, ...stateOf(account), ...shown, note);
 }
+
+// A long name wraps after an underscore rather than inside a word.
+const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]);
 
 function widthOf(cells) {
   const longest = cells.reduce((most, cell) => Math.max(most, JSON.stringify(cell).length), 0);
@@ -67,28 +77,46 @@ class ValueTables {
   }
 
   compared(cell, mark, row = null) {
-    if (this.differs(mark, row)) Object.assign(cell, { className: `${cell.className} unequal`, ariaDescription: "differs" });
+    if (this.differs(mark, row))
+      Object.assign(cell, { className: `${cell.className} unequal`, ariaDescription: "differs" });
     return cell;
   }
 
   fields(kinds) {
-    const isHere = (mark) => this.entries[mark].kind !== "unknown" || this.pages.some((page) => this.account(mark, page).value);
-    const marks = kinds.flatMap((kind) => this.marksOf((entry) => entry.kind === kind)).filter((mark) => isHere(mark) && this.passes(mark));
-    const heads = ["name", ...this.pages.map((page) => this.sheets[page].label)].map((text) => element("th", { scope: "col" }, text));
+    const isHere = (mark) =>
+      this.entries[mark].kind !== "unknown" || this.pages.some((page) => this.account(mark, page).value);
+    const marks = kinds
+      .flatMap((kind) => this.marksOf((entry) => entry.kind === kind))
+      .filter((mark) => isHere(mark) && this.passes(mark));
+    const heads = ["name", ...this.pages.map((page) => this.sheets[page].label)].map((text) =>
+      element("th", { scope: "col" }, text),
+    );
     const head = this.pages.length > 1 && element("thead", {}, element("tr", {}, ...heads));
     const body = element("tbody", {}, ...marks.map((mark) => this.fieldRow(mark)));
-    return marks.length && element("table", { className: "fields", role: "grid", ariaLabel: "Values" }, head, body);
+    return (
+      marks.length && element("table", { className: "fields", role: "grid", ariaLabel: "Values" }, head, body)
+    );
   }
 
   fieldRow(mark) {
-    const name = element("div", {}, this.entries[mark].path, this.differs(mark) && element("span", {}, "\u00a0≠"), this.elsewhere([mark]));
-    const cells = this.pages.map((page) => this.compared(this.focusable(valueCell(this.account(mark, page)), mark, page), mark));
+    const name = element(
+      "div",
+      {},
+      ...breakable(this.entries[mark].path),
+      this.differs(mark) && element("span", {}, "\u00a0≠"),
+      this.elsewhere([mark]),
+    );
+    const cells = this.pages.map((page) =>
+      this.compared(this.focusable(valueCell(this.account(mark, page)), mark, page), mark),
+    );
     return element("tr", {}, element("th", { scope: "row" }, name), ...cells);
   }
 
   // How many of the other pages have trouble with these entries.
   elsewhere(marks) {
-    const troubled = this.sheets.filter((sheet, page) => !this.pages.includes(page) && marks.some((mark) => isTrouble(sheet.accounts[mark])));
+    const troubled = this.sheets.filter(
+      (sheet, page) => !this.pages.includes(page) && marks.some((mark) => isTrouble(sheet.accounts[mark])),
+    );
     return troubled.length && element("small", {}, `⚠ ${counted(troubled.length, "other page")}`);
   }
 
@@ -97,8 +125,16 @@ class ValueTables {
     const columns = this.marksOf(({ kind, parent }) => kind === "column" && parent === mark);
     if (![mark, ...columns].some(this.passes)) return null;
     const account = this.account(mark, page);
-    const count = counted(account.value.length, "row") + (this.pages.length > 1 ? ` on ${this.sheets[page].label}` : "");
-    const heading = element("h2", {}, path, element("span", {}, count), ...stateOf(account), this.elsewhere([mark, ...columns]));
+    const count =
+      counted(account.value.length, "row") + (this.pages.length > 1 ? ` on ${this.sheets[page].label}` : "");
+    const heading = element(
+      "h2",
+      {},
+      path,
+      element("span", {}, count),
+      ...stateOf(account),
+      this.elsewhere([mark, ...columns]),
+    );
     const notes = [mark, ...columns].map((each) => this.listNote(each, page, each !== mark));
     const table = account.value.length && this.rows(mark, columns, page);
     return element("section", { className: "list" }, this.focusable(heading, mark, page), ...notes, table);
@@ -107,7 +143,11 @@ class ValueTables {
   listNote(mark, page, isColumn) {
     const account = this.account(mark, page);
     const name = isColumn && element("b", {}, this.columnName(mark));
-    return isTrouble(account) && account.notes && element("p", {}, name, isColumn && badge(account.state), account.notes.join(" "));
+    return (
+      isTrouble(account) &&
+      account.notes &&
+      element("p", {}, name, isColumn && badge(account.state), account.notes.join(" "))
+    );
   }
 
   columnName(mark) {
@@ -118,7 +158,12 @@ class ValueTables {
   rows(list, columns, page) {
     const heads = columns.map((mark) => {
       const account = this.account(mark, page);
-      const head = element("th", { scope: "col" }, isTrouble(account) && badge(account.state), this.columnName(mark));
+      const head = element(
+        "th",
+        { scope: "col" },
+        isTrouble(account) && badge(account.state),
+        this.columnName(mark),
+      );
       return this.focusable(head, mark, page);
     });
     const widths = columns.map((mark) => widthOf(this.account(mark, page).value));
@@ -133,7 +178,12 @@ class ValueTables {
       return element("tr", {}, element("th", { scope: "row" }, number), ...cells);
     });
     const head = element("thead", {}, element("tr", {}, element("th", { scope: "col" }, "#"), ...heads));
-    const table = element("table", { role: "grid", ariaLabel: this.entries[list].path }, head, element("tbody", {}, ...rows));
+    const table = element(
+      "table",
+      { role: "grid", ariaLabel: this.entries[list].path },
+      head,
+      element("tbody", {}, ...rows),
+    );
     return element("div", { className: "rows", tabIndex: -1 }, table);
   }
 }

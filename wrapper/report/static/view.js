@@ -4,7 +4,8 @@
 const byId = (id) => document.getElementById(id);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const isTyping = (event) => Boolean(event.target.closest?.("input, select"));
-const isDrawn = (each) => each.getClientRects().length > 0 && each.checkVisibility({ visibilityProperty: true });
+const isDrawn = (each) =>
+  each.getClientRects().length > 0 && each.checkVisibility({ visibilityProperty: true });
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -43,7 +44,8 @@ class PageView {
     const load = async () => {
       const source = await html;
       await new Promise((loaded) => Object.assign(this.frame, { onload: loaded, srcdoc: source }));
-      for (const [type, listener] of Object.entries(this.listeners)) this.page.addEventListener(type, listener);
+      for (const [type, listener] of Object.entries(this.listeners))
+        this.page.addEventListener(type, listener);
       for (const image of this.page.images) if (!image.naturalWidth) image.removeAttribute("src");
       if (scroll) this.window.scrollTo(...scroll);
       else this.scrollToData();
@@ -53,7 +55,12 @@ class PageView {
 
   // Without its style sheets, a page may start with screens of menus.
   scrollToData() {
-    const starts = ["h1[data-kind], h1 [data-kind]", "h1", "[data-kind~=content]", "[data-kind~=field], [data-kind~=value]"];
+    const starts = [
+      "h1[data-kind], h1 [data-kind]",
+      "h1",
+      "[data-kind~=content]",
+      "[data-kind~=field], [data-kind~=value]",
+    ];
     const shown = starts.flatMap((start) => [...this.page.querySelectorAll(start)]).find(isDrawn);
     const top = shown?.getBoundingClientRect().top ?? 0;
     if (top > this.frame.clientHeight / 2) this.window.scrollTo(0, top - this.frame.clientHeight / 8);
