@@ -183,6 +183,7 @@ def test_brackets_are_left_out_if_the_mark_leaves_them_out(site):
     [
         ("<h1><span id='x'>{title}: A Guide</span></h1>", "Amber: A Guide"),
         ("<div id='x'>{title}: A Guide</div>", "Amber: A Guide"),
+        ("<p><a id='x'>Ask us: {title}</a></p>", "Ask us: Amber"),
         ("<p id='x'>Author: {title}</p>", "Amber"),
     ],
 )

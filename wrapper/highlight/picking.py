@@ -12,6 +12,7 @@ from wrapper.page.split_values import split_text, trim
 from wrapper.page.visible_text import attribute_of, clean, text_of
 
 LABEL_LEVELS = 3
+TITLES = HEADINGS | {"a"}
 
 
 class Choice(TypedDict):
@@ -83,7 +84,7 @@ def _is_label(pair: Pair, pair_count: int, document: Document, samples: Sequence
     if isinstance(pair.label, Element):
         return True
     around = holder(pair.label)
-    if any(each.tag in HEADINGS for each in (around, *around.iterancestors())):
+    if any(each.tag in TITLES for each in (around, *around.iterancestors())):
         return False
     spelled = re.compile(rf"{re.escape(pair.key)}\s*[:：]")
     having = sum(each is document or bool(spelled.search(each.html)) for each in samples)

@@ -30,7 +30,10 @@ def add_changes(panel: Panel) -> None:
         codes = defaultdict(set)
         for warning in result.warnings:
             codes[warning["field"]].add(warning["code"])
-        displaced = _displaced(reading.match) if any("moved" in each for each in codes.values()) else set()
+        # A block counts as moved only if `apply` noticed it, by a warning for some value in it.
+        warned = (item for each in panel.entries if "moved" in codes[each.path] for item in each.items(page))
+        around = {element for item in warned for element in _lineage(item)}
+        displaced = around and around & _displaced(reading.match)
         for entry in panel.entries:
             if entry.has_value(page):
                 _judge_found(entry, page, codes[entry.path], displaced)
@@ -51,13 +54,15 @@ def _judge_found(entry: Entry, page: int, codes: set[str], displaced: set[Elemen
     if entry.kind == "pair" and entry.rule is None:
         account.state = "new"
         account.notes.append("No sample had this label.")
-    elif codes == {"moved"}:
-        is_elsewhere = any(map(_was_searched_for, entry.readings[page]))
-        if is_elsewhere or any(not displaced.isdisjoint(_lineage(item)) for item in entry.items(page)):
-            account.state, account.reasons = "moved", account.notes + account.reasons
-            account.notes = ["It stands elsewhere than on the samples."]
-        else:
-            account.state, account.reasons, account.notes = "restyled", account.notes + account.reasons, []
+    elif codes == {"moved"} or (not codes and entry.kind != "column"):
+        is_displaced = displaced and any(
+            not displaced.isdisjoint(_lineage(each)) for each in entry.items(page)
+        )
+        account.reasons = account.notes + account.reasons
+        if is_displaced or any(map(_was_searched_for, entry.readings[page])):
+            account.state, account.notes = "moved", ["It stands elsewhere than on the samples."]
+        elif codes:
+            account.state, account.notes = "restyled", []
 
 
 def _judge_empty(entry: Entry, page: int, codes: set[str], reading: PageReading) -> None:
