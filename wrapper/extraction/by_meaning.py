@@ -79,7 +79,11 @@ class RedesignReader:
     def _is_doubtful(self, field: Field, old: Reading, is_changed: bool) -> bool:
         if old.chosen:
             return is_changed and bool(old.problems)
-        return is_changed or bool(old.problems) or (field.usual and self.model.sample_count == 1)
+        if is_changed or old.problems:
+            return True
+        # One sample leaves a value's place open, but a value with a label has been looked for everywhere.
+        has_label = any(each.context and each.context.label for each in field.locators[:1])
+        return field.usual and self.model.sample_count == 1 and (field.many or not has_label)
 
     def _is_same_kind(self, seeker: Seeker, found: dict[str, list[Finding]], exact: Match) -> bool:
         """A page in the samples' own frame is more likely another kind of page than a new design."""
@@ -109,7 +113,7 @@ def _weighed(old: Reading, findings: Sequence[Finding], field: Field) -> Reading
     """What the changed template gave competes with what the model of meaning finds."""
     candidates = candidates_from(findings, evidence.BY_MEANING)
     if old.chosen:
-        own, found = (letters(" ".join(each.values)) for each in (old.chosen, *candidates, old.chosen)[:2])
+        own, found = (letters(" ".join(each.values)) for each in (old.chosen, candidates[0]))
         # Only the template knows how much of a text was taught.
         if found in own or (own in found and not field.many):
             return old

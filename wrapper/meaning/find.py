@@ -114,9 +114,8 @@ class Seeker:
             for each in group
             for text in (_names_in(each.text) if many and clues.shape == "name" else [each.text])
         ]
-        if clues.shape == "date" and any(
-            ":" in each for each in clues.profile.values
-        ):  # it was taught with its time
+        has_time = any(":" in each for each in clues.profile.values)
+        if clues.shape == "date" and has_time:
             values = [(each.text + "".join(TIME.findall(each.after)), self._item_of(each)) for each in group]
         same = [group[0], *(each.mention for each in scored if each.mention.key == group[0].key)]
         attribute = group[0].name if group[0].box else ""
