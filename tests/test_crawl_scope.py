@@ -180,7 +180,7 @@ def test_redirects_end(web, crawl):
     }
     web.routes["*"] = lambda request: redirect(f"/{int(request.path[1:]) + 1}")
     outcomes = crawl()
-    assert outcomes["/b"] == outcomes["/self"] == outcomes["/11"] == "failed the redirects go on without end"
+    assert outcomes["/a"] == outcomes["/self"] == outcomes["/11"] == "failed the redirects go on without end"
 
 
 def test_calendars_and_growing_paths_end_but_a_long_list_does_not(web, crawl):

@@ -152,6 +152,7 @@ def _work(store: Store, frontier: Frontier, on_page: OnPage | None, on_progress:
                 on_progress(work.outcomes, url)
     with store.transaction():
         state.is_finished = True
+        work.handler.drop_moved_copies()
         if any(outcome in KEPT for outcome in Crawl(store.folder).counts()):
             state.succeeded = state.started
 

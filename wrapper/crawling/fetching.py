@@ -2,18 +2,23 @@
 
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, field
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
 from string import punctuation
 from typing import IO
-from urllib.parse import quote_from_bytes, urljoin
+from urllib.parse import quote_from_bytes
 
 import anyio
 import httpx
+from socksio import SOCKSError
 
 from wrapper.crawling.settings import Settings
+from wrapper.errors import CrawlError
 from wrapper.page.source import MAX_PAGE_BYTES
+from wrapper.page.urls import joined
+from wrapper.sources.content_coding import BadCoding, Decoder, TooLarge
 
 AGENT = "wrapper"  # the name that robots.txt knows it by
 MAX_FILE_BYTES = 2**30
@@ -21,6 +26,8 @@ FILE_TIMEOUTS = 20  # a download may last this many times the time-out
 PASSING_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 # A body is handed on unpacked, so these no longer describe it.
 TRANSPORT_HEADERS = frozenset({"content-encoding", "transfer-encoding", "content-length"})
+# It gives every byte back, as Latin-1 does, but makes no part of a UTF-8 letter white space, to be stripped.
+COOKIE_ENCODING = "cp437"
 
 
 @dataclass(frozen=True)
@@ -71,24 +78,52 @@ class Reply:
         if self.moved_to:
             return self.moved_to
         location = quote_from_bytes(self.header("location").encode("latin-1"), punctuation)
-        return urljoin(url, location) if location and self.status in (301, 302, 303, 307, 308) else ""
+        return joined(url, location) if location and self.status in (301, 302, 303, 307, 308) else ""
 
 
 class Refused(Exception):
     """A request is not made, or not finished. The message says why."""
 
 
+class _Cookies:
+    """They go back as the bytes that came. httpx's own jar fails on any that are not ASCII."""
+
+    def __init__(self) -> None:
+        self.jar = httpx.Cookies()
+
+    async def keep(self, response: httpx.Response) -> None:
+        if cookies := [each for each in response.headers.raw if each[0].lower() == b"set-cookie"]:
+            bare = httpx.Response(response.status_code, headers=cookies, request=response.request)
+            bare.headers.encoding = COOKIE_ENCODING
+            self.jar.extract_cookies(bare)
+
+    async def send(self, request: httpx.Request) -> None:
+        request.headers.encoding = COOKIE_ENCODING
+        self.jar.set_cookie_header(request)
+
+
 def client_for(settings: Settings) -> httpx.AsyncClient:
     contact = f"; +{settings.contact}" if settings.contact else ""
-    return httpx.AsyncClient(
-        headers={
+    cookies = _Cookies()
+    headers = httpx.Headers(
+        {
             "User-Agent": f"{AGENT}/{version('wrapper-induction')} (crawler{contact})",
             "Accept": "text/html, application/xhtml+xml, */*;q=0.8",
-            # Others can pack so tightly that one piece of a reply would fill the memory.
             "Accept-Encoding": "gzip, deflate",
-        },
-        timeout=settings.timeout,
+        }
     )
+    try:
+        return httpx.AsyncClient(
+            headers=headers,
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+            event_hooks={"request": [cookies.send], "response": [cookies.keep]},
+            timeout=settings.timeout,
+        )
+    except (ValueError, httpx.InvalidURL) as error:
+        raise CrawlError(
+            "The proxy settings can't be used. HTTP_PROXY, HTTPS_PROXY and ALL_PROXY take an address that "
+            "starts with http://, https:// or socks5://, and NO_PROXY takes hosts with commas between them."
+        ) from error
 
 
 async def fetch(client: httpx.AsyncClient, request: Request, timeout: float) -> Reply:
@@ -108,31 +143,31 @@ async def fetch(client: httpx.AsyncClient, request: Request, timeout: float) -> 
                 if request.draft and "html" not in reply.media_type:
                     clock.deadline += (FILE_TIMEOUTS - 1) * timeout
                     with request.draft.open("wb") as file:
-                        await _copy(response.aiter_bytes(), reply, file, MAX_FILE_BYTES)
+                        await _copy(response.aiter_raw(), reply, file, MAX_FILE_BYTES)
                     reply.file = request.draft
                 elif request.any_type or reply.is_html:
                     body = BytesIO()
                     try:
-                        await _copy(response.aiter_bytes(), reply, body, request.limit)
+                        await _copy(response.aiter_raw(), reply, body, request.limit)
                     finally:
                         reply.body = body.getvalue()
-    except Refused as error:
+    except (Refused, BadCoding) as error:
         reply.problem = str(error)
     except (TimeoutError, httpx.TimeoutException):
         reply.problem = "the reply did not end in time" if reply.status else f"no reply in {timeout:g} s"
         reply.may_pass = not reply.status
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, ValueError) as error:
         reply.problem = f"the request failed: {str(error).rstrip('.') or type(error).__name__}"
         reply.may_pass = isinstance(error, httpx.TransportError)
     return reply
 
 
 async def _copy(pieces: AsyncIterator[bytes], reply: Reply, out: IO[bytes], limit: int) -> None:
-    packing = reply.headers.get("content-encoding", "").lower()
-    if "," in packing or packing in ("br", "zstd", "compress"):
-        raise Refused(f"packed as {packing}, which was not asked for")
-    async for piece in pieces:
-        out.write(piece)
-        if out.tell() > limit:
-            reply.is_too_large = True
-            raise Refused(f"larger than the limit of {limit >> 20:,} MB")
+    decoder = Decoder(reply.headers.get("content-encoding", ""), limit)
+    try:
+        async for piece in pieces:
+            out.writelines(decoder.feed(piece))
+    except TooLarge:
+        reply.is_too_large = True
+        raise Refused(f"larger than the limit of {limit >> 20:,} MB") from None
+    decoder.finish()

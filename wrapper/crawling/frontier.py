@@ -143,6 +143,13 @@ class Frontier:
                 return True
         return False
 
+    def visit_again(self, key: str, redirects: int) -> None:
+        if row := self.find(key):
+            self.update(
+                row, outcome="queued", reason="", visited=0, target=None, redirects=redirects, rank=FIRST
+            )
+            self.hosts.add(row["host"])
+
     def is_new_wording(self, digest: bytes) -> bool:
         return bool(self.database.execute("INSERT OR IGNORE INTO wordings VALUES (?)", [digest]).rowcount)
 

@@ -18,6 +18,7 @@ from wrapper.crawling.fetching import TRANSPORT_HEADERS, Refused, Reply, Request
 from wrapper.crawling.guard import Guard
 from wrapper.crawling.politeness import Visitor
 from wrapper.crawling.scope import MAX_REDIRECTS
+from wrapper.page.containers import safe_to_decode
 
 # Heavy pages ask for about a hundred scripts and replies, of some 10 MB in all.
 MAX_REQUESTS = 300
@@ -179,7 +180,7 @@ def _headers(reply: Reply) -> dict[str, str]:
 def _content_type(document: Reply) -> str:
     """A page that declares no encoding is read as UTF-8 if it can be, as it is without a browser."""
     declared, body = document.header("content-type") or "text/html", document.body or b""
-    if "charset" not in declared.lower() and not html_body_declared_encoding(body):
+    if "charset" not in declared.lower() and not html_body_declared_encoding(safe_to_decode(body)):
         with suppress(UnicodeDecodeError):
             body.decode()
             return f"{declared}; charset=utf-8"

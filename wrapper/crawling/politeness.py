@@ -4,7 +4,6 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
-from urllib.parse import urljoin
 
 import anyio
 import httpx
@@ -13,6 +12,7 @@ from protego import Protego
 from wrapper.crawling.addresses import address_of
 from wrapper.crawling.fetching import AGENT, Reply, Request, fetch
 from wrapper.crawling.settings import DAY, Settings
+from wrapper.page.urls import joined
 
 # RFC 9309 asks for at least 500 KiB and five redirects, and for a copy no older than a day.
 MAX_ROBOTS_BYTES = 2**20
@@ -80,7 +80,7 @@ class Visitor:
         self.hosts[address_of(url).host].wait(_retry_after(reply) if reply.may_pass else 0)
 
     async def _robots_for(self, url: str) -> Robots:
-        host, location = self.hosts[address_of(url).host], urljoin(url, "/robots.txt")
+        host, location = self.hosts[address_of(url).host], joined(url, "/robots.txt")
         async with self._reading[location]:
             if location not in self._robots or self._robots[location].expires < time.monotonic():
                 self._robots[location] = await self._read_robots(location, host)
@@ -99,7 +99,7 @@ class Visitor:
         delay = robots.rules.crawl_delay(AGENT) or 0
         host.wait(delay)
         host.delay, host.has_answered = max(host.delay, delay), True
-        robots.sitemaps += (urljoin(url, each) if each[0] == "/" else each for each in robots.rules.sitemaps)
+        robots.sitemaps += (joined(url, each) for each in robots.rules.sitemaps)
         return robots
 
     async def _patiently(self, request: Request) -> Reply:

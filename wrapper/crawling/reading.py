@@ -11,15 +11,21 @@ from lxml import etree
 from wrapper.crawling.addresses import address_of
 from wrapper.crawling.scope import Link, Role
 from wrapper.errors import PageError
-from wrapper.page.parse import Document
+from wrapper.page.parse import Document, Element
 from wrapper.page.source import MAX_PAGE_BYTES, too_large
+from wrapper.page.urls import joined
 from wrapper.page.visible_text import attribute_of, whole_text
-from wrapper.sources.archives import DAMAGE
+from wrapper.sources.streams import DAMAGE
 
 LINKING = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "link": "href", "meta": "content"}
 NO_ADDRESS = re.compile(r"(?i)#|javascript:|data:|about:|$")
 REFRESH = re.compile(r"""(?i)url\s*=\s*['"]?([^'"]+)""")
 SITEMAP_START = re.compile(rb"\x1f\x8b|(?s:.{0,2000}?)<(?:\w+:)?(?:urlset|sitemapindex)\b|\W*https?://")
+# RSS and Atom are told by the root element, since a page may hold a <feed> of its own.
+FEED_START = re.compile(
+    rb"(?s)(?:[^<]++|<\?[^>]*+>|(?><!--.*?-->)|<!DOCTYPE[^>]*+>)*+<(?:\w+:)?(?:rss|feed|RDF)[\s>]"
+)
+ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 MAX_SHELL_BYTES = 100  # a title and "Loading…"
 DIGITS = b"0123456789"
 
@@ -58,11 +64,11 @@ def is_script_shell(document: Document, text: bytes) -> bool:
 
 
 def is_sitemap(body: bytes) -> bool:
-    return bool(SITEMAP_START.match(body))
+    return bool(SITEMAP_START.match(body) or FEED_START.match(body))
 
 
-def sitemap_links(body: bytes) -> Iterator[Link]:
-    """Of a sitemap or an index of sitemaps, in XML or as lines, gzipped or not."""
+def sitemap_links(body: bytes, url: str) -> Iterator[Link]:
+    """Of a sitemap in XML or as lines, an index of sitemaps, or an RSS or Atom feed; gzipped or not."""
     try:
         if body.startswith(b"\x1f\x8b"):
             body = gzip.GzipFile(fileobj=BytesIO(body)).read(MAX_PAGE_BYTES + 1)
@@ -72,10 +78,22 @@ def sitemap_links(body: bytes) -> Iterator[Link]:
             yield from (Link(address_of(line)) for line in body.decode("utf-8-sig", "replace").split())
             return
         xml = BytesIO(body[body.index(b"<") :])  # many begin with a blank line, which XML forbids
-        for _, entry in etree.iterparse(xml, tag=("{*}url", "{*}sitemap"), resolve_entities=False):
-            role: Role = "link" if etree.QName(entry).localname == "url" else "sitemap"
-            if url := (entry.findtext("{*}loc") or "").strip():
-                yield Link(address_of(url), role)
+        for _, entry in etree.iterparse(xml, tag=ENTRIES, resolve_entities=False):
+            role: Role = "sitemap" if etree.QName(entry).localname == "sitemap" else "link"
+            if address := _entry_address(entry, url):
+                yield Link(address_of(address), role)
             entry.clear()
     except (*DAMAGE, etree.XMLSyntaxError) as error:
         raise PageError(f"The sitemap is damaged: {error}") from error
+
+
+def _entry_address(entry: Element, url: str) -> str:
+    """A sitemap has a <loc>, RSS a <link> or a permanent <guid>, and Atom a <link href>."""
+    for child in (child for tag in ("{*}loc", "{*}link", "guid") for child in entry.iterchildren(tag)):
+        address = (child.get("href") or child.text or "").strip()
+        is_page = child.get("rel", "alternate") == "alternate" and child.get("isPermaLink") != "false"
+        if address and is_page and (child.tag != "guid" or "://" in address):
+            for base in child.xpath("ancestor-or-self::*/@xml:base"):
+                url = joined(url, base)
+            return joined(url, address)
+    return ""

@@ -1,5 +1,6 @@
 """What becomes of a reply: its outcome, its copy in the store, and the links that it adds."""
 
+import re
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from wrapper.crawling import reading
 from wrapper.crawling.addresses import address_of
 from wrapper.crawling.fetching import Reply, Request
 from wrapper.crawling.frontier import Frontier, Row
-from wrapper.crawling.scope import MAX_REDIRECTS, Link
+from wrapper.crawling.scope import MAX_ADDRESS_CHARS, MAX_REDIRECTS, Link
 from wrapper.crawling.store import Store
 from wrapper.errors import PageError
 from wrapper.page.parse import parse
@@ -71,20 +72,32 @@ class ReplyHandler:
             self._settle(row, "failed", str(error).removeprefix(f"{row['url']} ").split(". ")[0].rstrip("."))
         return None
 
+    def drop_moved_copies(self) -> None:
+        """At the end of a round. Until then a redirect may lead back, and the copy tells what has changed."""
+        blank = ", ".join(f"{name} = NULL" for name in NO_COPY)
+        self.store.database.execute(f"UPDATE addresses SET {blank} WHERE outcome = 'gone'")
+
     def _settle(self, row: Row, outcome: str, reason: str = "", **columns: Any) -> None:
         self.frontier.update(row, outcome=outcome, reason=reason, **columns)
 
     def _redirect(self, row: Row, target: str) -> None:
         """The target takes its turn like any link, so that scope and robots.txt are checked for it."""
         address, redirects = address_of(target), row["redirects"] + 1
-        if redirects > MAX_REDIRECTS or self.frontier.leads_back(address.key, row):
+        if redirects > MAX_REDIRECTS:
             self._settle(row, "failed", "the redirects go on without end")
+        elif not address.hostname and re.match(r"(?i)https?:|//", target):
+            self._settle(
+                row, "failed", f"leads to {target[:MAX_ADDRESS_CHARS]}, which is not a valid address"
+            )
         elif address.key == row["key"]:  # the site insists on its own spelling, or has set a cookie
             spelled = target.partition("#")[0] if target.startswith(address.url) else address.url
             self.frontier.update(row, url=spelled, redirects=redirects, visited=0)
         else:
             outcome = "gone" if row["digest"] else "redirected"
-            self._settle(row, outcome, f"leads to {address.url}", target=address.key, **NO_COPY)
+            self._settle(row, outcome, f"leads to {address.url}", target=address.key)
+            if self.frontier.leads_back(address.key, row):  # the way round may have set a cookie
+                self.frontier.visit_again(address.key, redirects)
+                return
             link = Link(address, row["role"], "", row["url"], row["depth"], redirects, row["barren"])
             self.frontier.follow(row, [link])
 
@@ -99,7 +112,7 @@ class ReplyHandler:
             self._download(row, reply, reply.file)
         elif reply.body and _is_sitemap(row, reply.body):
             # An index is one step from its sitemaps, so that endless indexes end like endless links.
-            found = reading.sitemap_links(reply.body)
+            found = reading.sitemap_links(reply.body, row["url"])
             self.frontier.add(
                 each._replace(referrer=row["url"], barren=(row["barren"] + 1) * (each.role == "sitemap"))
                 for each in found

@@ -189,8 +189,8 @@ def _settle_links(body: Element, document: Document) -> None:
             link.text = None
         if not address or address.lower().startswith("javascript:") or not (len(link) or link.text):
             link.tag = "span"
-        elif (document.base and not address.startswith("http")) or address != link.get("href"):
-            link.set("href", writable(document.absolute(address)))
+        elif (absolute := document.absolute(address)) != link.get("href"):
+            link.set("href", writable(absolute))
     for image in body.iter("img"):
         address = image_address(image)
         if address and not is_tracker(image):

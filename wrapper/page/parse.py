@@ -9,7 +9,6 @@ import threading
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
-from urllib.parse import urljoin
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode, resolve_encoding
@@ -19,11 +18,13 @@ from wrapper.page.containers import unwrapped
 from wrapper.page.json_reply import JSON_BYTES_START, reply_data
 from wrapper.page.script_json import ScriptData
 from wrapper.page.source import MAX_PAGE_BYTES, Page, too_large
+from wrapper.page.urls import joined, usable_base
 
 Element: TypeAlias = etree._Element
 Parser = Literal["lxml", "browser"]
 
 HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
+NOT_IN_DOCUMENT = ("template", "noscript", "svg")
 LIST_ITEMS = ("li", "dt", "dd")
 OTHER_FORMATS = {
     b"%PDF-": "a PDF",
@@ -67,8 +68,12 @@ class Document:
 
     @cached_property
     def base(self) -> str:
-        declared = self.root.find("head/base[@href]")
-        return _join(self.url or "", "" if declared is None else declared.get("href", "").strip())
+        """The first <base> with an address counts, wherever it stands, unless a browser would not see it."""
+        for declared in self.root.iter("base"):
+            address = declared.get("href")
+            if address is not None and next(declared.iterancestors(*NOT_IN_DOCUMENT), None) is None:
+                return usable_base(self.url or "", address.strip())
+        return self.url or ""
 
     @cached_property
     def scripts(self) -> ScriptData:
@@ -80,16 +85,7 @@ class Document:
         return " ".join(self.root.xpath("head/title/text() | //meta/@content", smart_strings=False))
 
     def absolute(self, address: str) -> str:
-        if not self.base or address.startswith(("https://", "http://")):
-            return address
-        return _join(self.base, address)
-
-
-def _join(base: str, address: str) -> str:
-    try:
-        return urljoin(base, address)
-    except ValueError:  # such as an unclosed "[" in the host
-        return address
+        return joined(self.base, address) if self.base else address
 
 
 def parse(page: Page, parser: Parser = "lxml") -> Document:

@@ -26,7 +26,9 @@ DIGIT, SEVERAL_DIGITS = re.compile(r"\d"), re.compile(r"\d\D*\d")
 STRUCK_STYLE = re.compile(r"(?i)line-?through|strike|(?:old|was)[-_]?price|price[-_]*(?:old|was)")
 CENTS_CLASS = re.compile(r"(?i)(?<![a-z])(?:cents?|pence|fraction|decimals?)(?![a-z])")
 PRICE_SIGN = re.compile(r"(?i)[$€£¥￥₹]|price|\b(?:eur|usd|chf|kr|zł)\b")
-SRCSET_ENTRY = re.compile(r"\s*(\S+?)(?:\s+([\d.]+)[wx]\s*(?:,|$)|,\s|,?\s*$)")
+# An address runs to the next white space, commas and all. If it ends in a comma, it has no descriptors.
+SRCSET_ENTRY = re.compile(r"([^\s,]\S*+)(?:(?<=,)|([^,]*))", re.ASCII)
+SRCSET_SIZE = re.compile(r"(?<!\S)((?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)([wx])(?!\S)")
 
 
 def clean(text: str) -> str:
@@ -194,5 +196,11 @@ def image_address(image: Element) -> str:
         return address
     choices = SRCSET_ENTRY.findall(image.get("data-srcset") or image.get("srcset") or "")
     if choices:
-        return str(max(choices, key=lambda choice: (len(choice[1]), choice[1]))[0])
+        return str(max(choices, key=lambda choice: _image_size(choice[1]))[0].rstrip(","))
     return "" if address.startswith("data:") else address
+
+
+def _image_size(descriptors: str) -> tuple[bool, float]:
+    """No descriptor means 1x. A width can't be compared with a density, and counts as the larger."""
+    size = SRCSET_SIZE.search(descriptors)
+    return (size[2] == "w", float(size[1])) if size else (False, 1.0)

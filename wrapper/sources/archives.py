@@ -1,38 +1,27 @@
 """The pages in a zip, tar or WARC file, read one at a time."""
 
-import gzip
-import lzma
+import math
 import os
 import re
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
-from io import BufferedReader
-from typing import IO, Any
-
-from w3lib.encoding import http_content_type_encoding
+from contextlib import contextmanager
+from typing import IO, Any, Self
 
 from wrapper.page.source import MAX_PAGE_BYTES, Page, Unreadable, too_large
+from wrapper.sources.streams import DAMAGE, Allowance, unpacked
+from wrapper.sources.warc import Reopen, Warc
 
 WARC_NAME = re.compile(r"(?i)\.warc(?:\.gz)?$")
 ARCHIVE_NAME = re.compile(r"(?i)\.(?:zip|tar|tgz|tbz2?|txz|tar\.(?:gz|bz2|xz)|warc|warc\.gz)$")
-# Pages of one template pack about 10 to 1 in a zip, and up to a few hundred to 1 in a .tar.xz.
-MAX_UNPACKED_RATIO = 1000
-ALWAYS_UNPACKED = 2**30
-DAMAGE = (
-    OSError,
-    EOFError,
-    ValueError,
-    RuntimeError,
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-)
 TAR_MAGIC = slice(257, 262)
 
 Found = Iterator[Page | Unreadable]
+
+
+class Gap(Unreadable):
+    """Stands for pages whose names are not known, so no choice by name may hide it."""
 
 
 class Archive:
@@ -40,19 +29,21 @@ class Archive:
 
     def __init__(self, name: str, encoding: str | None, is_page: Callable[[str], bool]) -> None:
         self.name, self.encoding, self.is_page = name, encoding, is_page
-        self.room = float("inf")
+        self.allowance = Allowance(math.inf)
         self.media_type = "html"  # of a WARC file's pages
 
     def from_file(self, or_else: Callable[[str], bool]) -> Found:
         """One with no HTML pages is read again for its JSON replies, which `or_else` knows by their paths."""
 
         def read() -> Found:
-            self.room = max(ALWAYS_UNPACKED, MAX_UNPACKED_RATIO * os.path.getsize(self.name))
+            self.allowance = Allowance(os.path.getsize(self.name))
             with open(self.name, "rb") as file:
                 if self.name.lower().endswith(".zip"):
                     yield from self._zip(file)
+                elif WARC_NAME.search(self.name):
+                    yield from self._warc(unpacked(file)[1], self._reopened)
                 else:
-                    yield from self._warc(_unzipped(file)) if WARC_NAME.search(self.name) else self._tar(file)
+                    yield from self._tar(unpacked(file)[1])
 
         def pages_or_replies() -> Found:
             page = None
@@ -65,11 +56,10 @@ class Archive:
         return self._guarded(pages_or_replies())
 
     def from_stream(self, stream: IO[bytes]) -> Found:
-        """One page, or a tar or WARC file; either may be gzipped."""
+        """One page, or a tar or WARC file; any may be compressed."""
 
         def read() -> Found:
-            plain = _unzipped(stream)
-            start = plain.peek(TAR_MAGIC.stop)
+            start, plain = unpacked(stream)
             if start.startswith(b"WARC/"):
                 yield from self._warc(plain)
             elif start[TAR_MAGIC] == b"ustar":
@@ -87,17 +77,10 @@ class Archive:
                 count += 1
                 yield page
         except DAMAGE as error:
-            yield Unreadable(self.name, f"{self.name} can't be read past its first {count} pages: {error}.")
+            yield Gap(self.name, f"{self.name} can't be read past its first {count} pages: {error}.")
         else:
             if not count:
                 yield Unreadable(self.name, f"{self.name} holds no HTML pages.")
-
-    def _spend(self, size: int) -> None:
-        self.room -= size
-        if self.room < 0:
-            raise ValueError(
-                f"it unpacks to more than {MAX_UNPACKED_RATIO} times its size, which is the limit"
-            )
 
     def _zip(self, file: IO[bytes]) -> Found:
         with zipfile.ZipFile(file) as archive:
@@ -106,7 +89,7 @@ class Archive:
                 if member.file_size > MAX_PAGE_BYTES:
                     yield Unreadable(name, str(too_large(name)))
                     continue
-                self._spend(member.file_size)
+                self.allowance.spend(member.file_size)
                 try:
                     with archive.open(member) as opened:
                         yield Page(opened.read(member.file_size + 1), name=name, encoding=self.encoding)
@@ -115,58 +98,54 @@ class Archive:
                     yield Unreadable(name, f"{name} can't be unpacked: {reason}.")
 
     def _tar(self, file: IO[bytes]) -> Found:
-        with tarfile.open(fileobj=file, mode="r|*") as archive:
+        header = _strict_header(self.allowance)
+        # Blocks of zeros are read past, since another tar file may follow, or a header may have been wiped.
+        with tarfile.open(fileobj=file, mode="r|", tarinfo=header, ignore_zeros=True) as archive:
             while (member := archive.next()) is not None:
                 archive.members.clear()  # type: ignore[attr-defined]  # or it keeps every header
-                self._spend(member.size)
+                self.allowance.spend(member.size)
                 name = f"{self.name}/{member.name.removeprefix('./')}"
-                if member.isfile() and self.is_page(member.name):
-                    if member.size > MAX_PAGE_BYTES:
-                        yield Unreadable(name, str(too_large(name)))
-                    elif opened := archive.extractfile(member):
-                        yield Page(opened.read(), name=name, encoding=self.encoding)
+                if not self.is_page(member.name):
+                    continue
+                if member.islnk() or member.issym():
+                    yield Unreadable(
+                        name, f"{name} is a link to {member.linkname}. Unpack the archive to read it."
+                    )
+                elif member.size > MAX_PAGE_BYTES:
+                    yield Unreadable(name, str(too_large(name)))
+                elif opened := archive.extractfile(member):
+                    yield Page(opened.read(), name=name, encoding=self.encoding)
 
-    def _warc(self, file: IO[bytes]) -> Found:
-        from warcio.archiveiterator import ArchiveIterator
-        from warcio.exceptions import ArchiveLoadFailed
+    def _warc(self, file: IO[bytes], reopen: Reopen | None = None) -> Found:
+        return Warc(self.name, self.encoding, self.media_type, self.allowance, reopen).pages(file)
 
-        try:
-            for record in ArchiveIterator(file):
-                self._spend(record.length or 0)
-                if page := self._response(record):
-                    yield page
-        except (ArchiveLoadFailed, AttributeError) as error:  # warcio trips over a header that is cut short
-            raise ValueError("what follows is not WARC") from error
-
-    def _response(self, record: Any) -> Page | Unreadable | None:
-        headers = record.http_headers or record.rec_headers
-        kind = headers.get_header("Content-Type") or "text/html"
-        is_success = not record.http_headers or headers.get_statuscode().startswith("2")
-        if (
-            record.rec_type not in ("response", "resource")
-            or self.media_type not in kind.lower()
-            or not is_success
-        ):
-            return None
-        url = record.rec_headers.get_header("WARC-Target-URI")
-        html = record.content_stream().read(MAX_PAGE_BYTES + 1)
-        if len(html) <= MAX_PAGE_BYTES:
-            record.raw_stream.read(MAX_PAGE_BYTES)
-            if record.raw_stream.limit or record.rec_headers.get_header("WARC-Truncated"):
-                return Unreadable(url, f"{url} is cut short in {self.name}. Fetch it again.")
-        return Page(html, name=url, url=url, encoding=self.encoding or http_content_type_encoding(kind))
+    @contextmanager
+    def _reopened(self) -> Iterator[IO[bytes]]:
+        with open(self.name, "rb") as file:
+            yield unpacked(file)[1]
 
 
-def _unzipped(stream: Any) -> "BufferedReader[Any]":
-    buffered = stream if hasattr(stream, "peek") else BufferedReader(stream)
-    return BufferedReader(_Gunzip(fileobj=buffered)) if buffered.peek(2).startswith(b"\x1f\x8b") else buffered
+def _strict_header(allowance: Allowance) -> type[tarfile.TarInfo]:
+    """tarfile takes a damaged or missing header for the end. The true end is a block of zeros."""
+    is_after_end = False
 
+    class Header(tarfile.TarInfo):
+        @classmethod
+        def fromtarfile(cls, archive: Any) -> Self:
+            nonlocal is_after_end
+            allowance.spend(tarfile.BLOCKSIZE)
+            try:
+                member = super().fromtarfile(archive)
+            except tarfile.HeaderError as error:
+                kind = type(error).__name__  # tarfile doesn't export these classes
+                if kind == "EOFHeaderError":
+                    is_after_end = True
+                elif kind not in ("EmptyHeaderError", "TruncatedHeaderError"):
+                    raise ValueError("a header is damaged, or this is not a tar file") from error
+                elif not is_after_end:
+                    raise ValueError("it is cut short") from error
+                raise
+            is_after_end = False
+            return member
 
-class _Gunzip(gzip.GzipFile):
-    """Hands on what it has before a damaged end is met, and raises an error that warcio doesn't swallow."""
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            return self.readinto1(buffer)
-        except EOFError as error:
-            raise OSError("it is cut short") from error
+    return Header

@@ -5,21 +5,26 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 
 from wrapper.errors import PageError
 from wrapper.page.source import Page, PageFile, PageLike, Unreadable, name_of
 from wrapper.sources import crawl_folder
-from wrapper.sources.archives import ARCHIVE_NAME, WARC_NAME, Archive
+from wrapper.sources.archives import ARCHIVE_NAME, WARC_NAME, Archive, Gap
 from wrapper.sources.patterns import Patterns, spellings
 
-PAGE_NAME = re.compile(r"(?i)\.(?:[sxm]?html?|mht|php|aspx?|jsp)(?:\.gz)?$")
+PAGE_NAME = re.compile(r"(?i)\.(?:[sxm]?html?|mht|xht|php|aspx?|jsp)(?:\.gz)?$")
 JSON_NAME = re.compile(r"(?i)\.json(?:\.gz)?$")
 # Where browsers put a saved page's images, scripts and frames.
 RESOURCE_FOLDER = re.compile(r"(?i).+(?:[_.]files|-Dateien|_fichiers|_archivos|_arquivos|_bestanden)")
 
 Source = Page | PageFile | Unreadable
+
+
+class _Stream(str):
+    """The name of standard input, or of a pipe that was asked for by name. No worker can read it."""
 
 
 def is_page_name(name: str) -> bool:
@@ -47,7 +52,9 @@ def find_pages(
 def _fitting(pages: Iterator[Source], only: Sequence[str]) -> Iterator[Source]:
     patterns, name, count = Patterns(only), "", 0
     for page in pages:
-        if patterns.allow(*spellings(name := name_of(page) or "")):
+        if isinstance(page, Gap):
+            yield page
+        elif patterns.allow(*spellings(name := name_of(page) or "")):
             count += 1
             yield page
     if not count:
@@ -58,20 +65,33 @@ def count_pages(arguments: Sequence[str], only: Sequence[str] = ()) -> int | Non
     """None if only reading them all would tell."""
     count = 0
     for path in (path for argument in arguments for path in _paths(argument)):
-        if only or path == "-" or ARCHIVE_NAME.search(path):
+        if isinstance(path, Unreadable):
+            count += 1
+            continue
+        if only or isinstance(path, _Stream) or ARCHIVE_NAME.search(path):
             return None
         count += crawl_folder.count_crawled(Path(path).parent) if _is_crawl(path) else 1
     return count
 
 
-def _pages(path: str, encoding: str | None) -> Iterator[Source]:
-    if path == "-":
-        return Archive(path, encoding, _is_page_path).from_stream(sys.stdin.buffer)
+def _pages(path: str | Unreadable, encoding: str | None) -> Iterator[Source]:
+    if isinstance(path, Unreadable):
+        return iter([path])
+    if isinstance(path, _Stream):
+        return _streamed(path, encoding)
     if _is_crawl(path):
         return crawl_folder.crawled_pages(Path(path).parent, encoding)
     if ARCHIVE_NAME.search(path):
         return Archive(path, encoding, _is_page_path).from_file(or_else=_is_json_path)
     return iter([PageFile(path, encoding)])
+
+
+def _streamed(path: str, encoding: str | None) -> Iterator[Source]:
+    try:
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream:
+            yield from Archive(str(path), encoding, _is_page_path).from_stream(stream)
+    except OSError as error:
+        yield Gap(str(path), f"Can't read {path}: {error.strerror}.")
 
 
 def _is_crawl(path: str) -> bool:
@@ -89,35 +109,73 @@ def _why_none(argument: str) -> str:
     return f"There is no file or folder {argument}."
 
 
-def _paths(argument: str) -> Iterator[str]:
+def _paths(argument: str) -> Iterator[str | Unreadable]:
     is_literal = argument == "-" or os.path.lexists(argument)
     for path in [argument] if is_literal else sorted(glob.iglob(argument, recursive=True), key=_natural):
-        if not os.path.isdir(path):
-            yield path
+        if is_literal and (path == "-" or _is_special(path)):
+            yield _Stream(path)
+        elif not os.path.isdir(path):
+            yield _not_a_file(path) if _is_special(path) else path
         elif is_literal or not ("**" in argument or _is_passed_over(os.path.basename(path))):
             yield from _in_folder(path)  # "**" lists what the folders hold by itself
 
 
-def _in_folder(top: str) -> Iterator[str]:
+def _in_folder(top: str) -> Iterator[str | Unreadable]:
     """JSON files are the pages only if there are no others. Beside HTML they are examples or wrappers."""
     pages = _walk(top, _is_page_path)
-    first = next(pages, None)
-    return _walk(top, _is_json_path) if first is None else chain([first], pages)
+    leading = []
+    for each in pages:
+        leading.append(each)
+        if not isinstance(each, Gap):
+            return chain(leading, pages)
+    return _walk(top, _is_json_path)
 
 
-def _walk(top: str, is_page: Callable[[str], bool]) -> Iterator[str]:
-    unlisted: list[OSError] = []
-    for folder, inner, names in os.walk(top, onerror=unlisted.append):
-        inner[:] = sorted((name for name in inner if not _is_passed_over(name)), key=_natural)
-        names.sort(key=_natural)
-        if crawl_folder.INDEX in names:  # its WARC file holds earlier versions too
-            inner[:] = (name for name in inner if name != crawl_folder.FILES)
-            names = [name for name in names if name != crawl_folder.PAGES]
+def _walk(top: str, is_page: Callable[[str], bool]) -> Iterator[str | Unreadable]:
+    """A folder's files come before its subfolders. Links to folders are not followed."""
+    folders = [top]
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(folder) as entries:
+                kinds = {entry.name: _kind(entry) for entry in entries}
+        except OSError as error:
+            name = name_of(PageFile(folder)) or ""
+            yield Gap(name, f"Can't list {name}: {error.strerror}.")
+            continue
+        if crawl_folder.INDEX in kinds:  # its WARC file holds earlier versions too
+            kinds.pop(crawl_folder.FILES, None)
+            kinds.pop(crawl_folder.PAGES, None)
             if crawl_folder.count_crawled(Path(folder)):
                 yield os.path.join(folder, crawl_folder.INDEX)
-        yield from (os.path.join(folder, name) for name in names if is_page(name) or WARC_NAME.search(name))
-    if unlisted:
-        raise PageError(f"Can't list {unlisted[0].filename}: {unlisted[0].strerror}.")
+        inner = []
+        for name in sorted(kinds, key=_natural):
+            path = os.path.join(folder, name)
+            if kinds[name] == "folder":
+                inner += [] if _is_passed_over(name) else [path]
+            elif is_page(name) or WARC_NAME.search(name):
+                if kinds[name] != "file" and _is_special(path):
+                    yield _not_a_file(path)
+                elif kinds[name] == "file" or not os.path.isdir(path):
+                    yield path
+        folders += reversed(inner)
+
+
+def _kind(entry: os.DirEntry[str]) -> str:
+    """The listing tells this without a further call to the system."""
+    if entry.is_dir(follow_symlinks=False):
+        return "folder"
+    return "file" if entry.is_file(follow_symlinks=False) else "other"
+
+
+def _is_special(path: str) -> bool:
+    """Reading a pipe, a socket or a device may never end."""
+    return not os.path.isfile(path) and not os.path.isdir(path) and os.path.exists(path)
+
+
+def _not_a_file(path: str) -> Unreadable:
+    name = name_of(PageFile(path)) or ""
+    return Unreadable(name, f"{name} is a pipe or a device, not a file. To read it, give it by its name.")
 
 
 def _is_page_path(path: str) -> bool:
