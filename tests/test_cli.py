@@ -89,7 +89,7 @@ def test_nothing_heavy_is_imported(site, arguments):
     )
     imported = {line.split(b"|")[-1].strip().decode() for line in done.stderr.splitlines()}
     assert "click" in imported
-    assert not imported & {"numpy", "sklearn", "joblib", "dateparser", "pyarrow", "rich", "distributed"}
+    assert not imported & {"numpy", "sklearn", "loky", "dateparser", "pyarrow", "rich", "distributed"}
 
 
 def test_the_wheel_runs_outside_the_checkout(tmp_path):

@@ -32,16 +32,15 @@ class Job:
         self.tally = Tally(self.models)
         self._has_outlines = False
 
-    def _counted(self, results: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-        for result in results:
-            self._has_outlines |= OUTLINE in result
-            self.tally.add(result)
-            self.advance()
-            yield result
+    def _count(self, result: dict[str, Any]) -> None:
+        self._has_outlines |= OUTLINE in result
+        self.tally.add(result)
+        self.advance()
 
     def _results(self, pages: Iterable[PageLike]) -> Iterator[dict[str, Any]]:
         as_data = with_outline if self.sections else Result.to_dict
-        for result in self._counted(map(as_data, self.apply_many(pages))):
+        for result in map(as_data, self.apply_many(pages)):
+            self._count(result)
             if self.markdown:
                 write_markdown(result, self.markdown)
             yield result
@@ -62,11 +61,10 @@ class Job:
         job = sha256(msgspec.json.encode(settings)).hexdigest()
         with closing(Journal(output, job)) as journal:
             if resume:
-                for _ in self._counted(journal.resume()):
-                    pass
+                pages = journal.resume(pages, self._count)
             else:
                 journal.start()
-            for result in self._results(journal.remaining(pages)):
+            for result in self._results(journal.stamped(pages)):
                 journal.add(result)
             outputs.write(output, lambda: self._shaped(journal.lines()), self.models, self.records)
             journal.path.unlink()

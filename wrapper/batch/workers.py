@@ -3,13 +3,15 @@
 import os
 import pickle
 import signal
-import warnings
+import sys
+import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache, partial
-from itertools import chain, islice
-from typing import TypeVar
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
@@ -21,13 +23,15 @@ from wrapper.model.rules import Model
 from wrapper.page.source import Page, PageFile, PageLike, Unreadable, as_page, checked, name_of
 from wrapper.sources.files import several
 
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
 CHUNK_PAGES, CHUNK_BYTES = 64, 4 * 2**20  # enough work to hide the cost of sending it
-# joblib runs ahead of a slow reader without bound, so it is given this many chunks a worker at a time.
-WINDOW = 24
-IDLE_SECONDS = 5  # after which a worker ends, as it must when its parent was killed
+CHUNKS_AHEAD = 8  # for each worker, so that none waits while another is at a slow chunk
 CONNECT_SECONDS = 20
 
 Answer = TypeVar("Answer")
+Pool = tuple[Callable[..., Any], Callable[[], int]]  # to submit a task, and to count the workers
 
 
 def apply_all(
@@ -70,60 +74,83 @@ def in_order(
 def _in_parallel(
     work: Callable[[PageLike], Answer], chunks: Iterator[list[PageLike]], jobs: int, scheduler: str | None
 ) -> Iterator[Answer]:
-    import joblib
-
-    with ExitStack() as stack:
-        if scheduler:
-            _connect(scheduler, stack)
-            backend, jobs = joblib.parallel_config("dask", wait_for_workers_timeout=CONNECT_SECONDS), -1
-        else:
-            backend = joblib.parallel_config(
-                "loky", idle_worker_timeout=IDLE_SECONDS, initializer=_leave_ctrl_c
-            )
-        with backend:
-            parallel = joblib.Parallel(jobs, return_as="generator", batch_size=1)
-            window = WINDOW * max(1, joblib.effective_n_jobs(jobs))
-        stack.enter_context(parallel)
-        for first in chunks:
-            tasks = (
-                joblib.delayed(_each)(work, chunk) for chunk in chain([first], islice(chunks, window - 1))
-            )
-            answers = parallel(tasks)
+    waiting: deque[Future[list[Answer]]] = deque()
+    with _cluster(scheduler) if scheduler else _processes(jobs) as (submit, count_workers):
+        while True:
+            room = CHUNKS_AHEAD * max(1, count_workers()) - len(waiting)
+            for chunk in islice(chunks, max(0, room)):
+                waiting.append(submit(_each, work, chunk))
+            if not waiting:
+                return
             try:
-                for each in answers:
-                    yield from each
-            except (PageError, MemoryError):
-                raise
+                answers = waiting.popleft().result()
             except Exception as error:
-                if not (scheduler or isinstance(error, BrokenExecutor)):
+                if not scheduler or isinstance(error, PageError | MemoryError):
                     raise
-                cause = (
-                    f"The cluster failed: {error!r}"
-                    if scheduler
-                    else "A worker died, perhaps for lack of memory"
-                )
-                raise WrapperError(f"{cause}.") from error
-            finally:
-                with warnings.catch_warnings(
-                    action="ignore"
-                ):  # that a reader who stops early leaves work undone
-                    answers.close()
+                raise WrapperError(f"The cluster failed: {error!r}.") from error
+            yield from answers
 
 
-def _leave_ctrl_c() -> None:
+@contextmanager
+def _processes(jobs: int) -> Iterator[Pool]:
+    """Unlike the standard library's, loky's processes don't run the caller's script again."""
+    from multiprocessing import Pipe
+
+    import loky
+
+    workers = jobs if jobs > 0 else max(1, loky.cpu_count() + 1 + jobs)
+    lifeline, held_end = Pipe(duplex=False)
+    with lifeline, held_end:
+        pool = loky.ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(lifeline,))
+
+        def submit(*task: Any) -> Any:
+            with _ctrl_c_held_back():  # the first task starts the workers
+                return pool.submit(*task)
+
+        try:
+            yield submit, lambda: workers
+        except BrokenExecutor as error:
+            raise WrapperError("A worker died, perhaps for lack of memory.") from error
+        finally:
+            pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A process that is started meanwhile inherits this, so Ctrl-C can't hit it before it is set up."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            from multiprocessing import resource_tracker
+
+            resource_tracker.ensure_running()  # its start would let the signal through again
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
+
+
+def _start_worker(lifeline: "Connection") -> None:
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()  # nothing is ever sent, so this lasts until the parent's end is closed
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles it
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _connect(address: str, stack: ExitStack) -> None:
+@contextmanager
+def _cluster(address: str) -> Iterator[Pool]:
     try:
         from distributed import Client
     except ImportError as error:
         raise WrapperError("A scheduler needs Dask: pip install 'wrapper-induction[dask]'.") from error
-    try:
-        client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS))  # type: ignore[no-untyped-call]
-        client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise WrapperError(f"No Dask scheduler with workers answers at {address}: {error}.") from error
+    with ExitStack() as stack:
+        try:
+            client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS))  # type: ignore[no-untyped-call]
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except (OSError, ValueError) as error:
+            raise WrapperError(f"No Dask scheduler with workers answers at {address}: {error}.") from error
+        yield partial(client.submit, pure=False), lambda: sum(client.nthreads().values())
 
 
 def _each(work: Callable[[PageLike], Answer], chunk: list[PageLike]) -> list[Answer]:
@@ -142,7 +169,7 @@ def _chunks(pages: Iterator[PageLike]) -> Iterator[list[PageLike]]:
     chunk: list[PageLike] = []
     size = 0
     for page in pages:
-        # A worker that outlives one batch stays in the folder where it started.
+        # The caller may change folder midway, and a worker stays where it started.
         chunk.append(PageFile.anchored(page) if isinstance(page, os.PathLike) else page)
         size += len(page.html) if isinstance(page, Page) else 0
         if len(chunk) >= CHUNK_PAGES or size >= CHUNK_BYTES:

@@ -1,7 +1,10 @@
 """Thin commands over the library. Each imports what it needs when it runs, so that `--help` is quick."""
 
+import errno
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -21,25 +24,45 @@ from wrapper.errors import WrapperError
 from wrapper.report.safe import printable
 
 
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except WrapperError as error:
+        raise click.ClickException(printable(str(error), keep="\n")) from error
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python flushes again at exit
+        if isinstance(error, BrokenPipeError):  # as after `| head`
+            raise click.exceptions.Exit(0) from error
+        if error.errno == errno.EBADF:
+            raise click.ClickException("Standard output is closed. Send it to a file or a pipe.") from error
+        raise click.ClickException(printable(f"{error.filename or 'Output'}: {error.strerror}.")) from error
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # in the order of use, not of the alphabet
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Python gives None for a stream that was closed, as by `>&-`. Results must not vanish unnoticed,
+        # so the stand-in for standard output refuses to be written to.
+        for name, flags in (("stdin", os.O_RDONLY), ("stdout", os.O_RDONLY), ("stderr", os.O_WRONLY)):
+            if getattr(sys, name) is None:
+                descriptor = os.open(os.devnull, flags)
+                os.set_inheritable(descriptor, True)
+                setattr(sys, name, os.fdopen(descriptor, "r" if name == "stdin" else "w"))
+        return super().main(*args, **kwargs)
+
+    def make_context(self, *args: Any, **kwargs: Any) -> click.Context:
+        with _plain_errors():  # --help and --version write here
+            return super().make_context(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except WrapperError as error:
-            raise click.ClickException(printable(str(error), keep="\n")) from error
-        except OSError as error:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python flushes again at exit
-            if isinstance(error, BrokenPipeError):  # as after `| head`
-                ctx.exit(0)
-            raise click.ClickException(
-                printable(f"{error.filename or 'Output'}: {error.strerror}.")
-            ) from error
+        with _plain_errors():
+            return super().invoke(ctx)
 
 
 @click.group(
