@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := build/lowest
 
-.PHONY: demo test lint models weights reference
+.PHONY: demo test test-lowest lint models weights reference
 
 demo: .venv/.installed
 	$(BIN)/wrapper learn examples/films/samples -o build/films.json
 	$(BIN)/wrapper apply build/films.json examples/films/new
 
 test: .venv/.dev-installed
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto
+
+test-lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/pytest -n auto
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .
@@ -34,3 +38,11 @@ $(BIN)/python:
 .venv/.dev-installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@ .venv/.installed
+
+# Each dependency that users get is at the lowest version that pyproject.toml allows. The test tools are not.
+$(LOWEST)/.installed: .venv/.dev-installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
+		--extra dask --extra parquet --extra render pyproject.toml > $(LOWEST)/pins.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --compile-bytecode -r $(LOWEST)/pins.txt --editable '.[dev]'
+	touch $@
