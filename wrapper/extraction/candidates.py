@@ -26,7 +26,7 @@ from wrapper.model.locators import (
     pick_of,
 )
 from wrapper.model.rules import Field
-from wrapper.page.items import BLOCKS, GROUP, Item, Run, holder, spot
+from wrapper.page.items import BLOCKS, GROUP, Item, Run, has_blocks, holder, spot
 from wrapper.page.parse import Document, Element
 from wrapper.page.visible_text import first_text, is_hidden, is_struck, text_of
 
@@ -161,7 +161,7 @@ class FieldLocator:
     def _whole_of_parent(self, place: Place, scope: Scope, document: Document) -> list[Found]:
         """A cell's link or emphasis may be gone or another, with the text still there."""
         items = [item for item in scope.at(place.sole_in or 0) if isinstance(item, Element)]
-        is_phrase = all(next(item.iterdescendants(*BLOCKS), None) is None for item in items)
+        is_phrase = not any(map(has_blocks, items))
         return read_items(items, place.locator, document) if is_phrase else []
 
     def _in_new_layers(self, place: Place, scope: Scope, match: Match) -> list[Candidate]:

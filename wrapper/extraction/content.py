@@ -96,14 +96,16 @@ def _size(element: Element) -> int:
 
 def _having(body: Element, attribute: str, is_chosen: Callable[[str], object]) -> list[Element]:
     """Each value is judged once, and only the elements of the chosen ones are looked at."""
-    values = _attribute_values(attribute)(body)
-    chosen = set(filter(is_chosen, set(values)))
-    return [value.getparent() for value in values if value in chosen] if chosen else []
+    values = _xpath(f"descendant::*/@{attribute}")(body)
+    if chosen := set(filter(is_chosen, set(values))):
+        elements = _xpath(f"descendant::*[@{attribute}]")(body)
+        return [element for element, value in zip(elements, values) if value in chosen]
+    return []
 
 
 @cache
-def _attribute_values(attribute: str) -> etree.XPath:
-    return etree.XPath(f"descendant::*/@{attribute}")
+def _xpath(path: str) -> etree.XPath:
+    return etree.XPath(path, smart_strings=False)
 
 
 def _remove_furniture(body: Element, rule: Content) -> None:

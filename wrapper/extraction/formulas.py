@@ -6,6 +6,8 @@ The Markdown converter would escape TeX's signs, so each formula passes through 
 import re
 from collections.abc import Iterator
 
+from lxml import etree
+
 from wrapper.extraction.mathml import tex_of
 from wrapper.page.parse import Document, Element, writable
 from wrapper.page.visible_text import whole_text
@@ -23,7 +25,8 @@ DELIMITED = re.compile(
     rf"(?s)\\\((?P<inline>.{{1,{MAX_TEX_CHARS}}}?)\\\)|\\\[(?P<display>.{{1,{MAX_TEX_CHARS}}}?)\\\]"
     r"|\$\$(?P<dollars>[^$]+)\$\$|\$(?=[^$\n]*[\\_^])(?P<dollar>[^\s$][^$\n]*(?<!\s))\$(?!\d)"
 )
-TYPESETTER = re.compile(r"MathJax|mathjax|katex|KaTeX")
+TYPESETTERS = ("MathJax", "mathjax", "katex", "KaTeX")
+CLASSES = etree.XPath(".//@class", smart_strings=False)
 VERBATIM = ("pre", "code", "kbd", "samp", "script", "style", "textarea")
 
 
@@ -55,7 +58,9 @@ class Formulas:
                 self._put(image, image.get("alt", ""), False)
         text = whole_text(body)
         if "\\" in text or "$$" in text or (text.count("$") > 1 and ("_" in text or "^" in text)):
-            self._take_from_text(body, bool(TYPESETTER.search(document.html)))
+            is_typeset = any(name in document.html for name in TYPESETTERS)
+            if is_typeset or any(map(MATH_CLASS.search, set(CLASSES(body)))):
+                self._take_from_text(body, is_typeset)
 
     def _take_from_text(self, body: Element, is_typeset: bool) -> None:
         """TeX that a script has yet to draw stands in the text, between delimiters."""

@@ -7,6 +7,7 @@ from wrapper.page.parse import Element, writable
 from wrapper.page.table_grid import Grid
 
 MAX_CELL_BLOCKS = 12  # a table with more in one cell lays out the page
+INSIDE_CELLS = BLOCKS - {"thead", "tbody", "tfoot", "tr", "td", "th"}
 
 
 def settle_table(table: Element) -> None:
@@ -18,8 +19,8 @@ def settle_table(table: Element) -> None:
         for part in (table, *table.iterchildren("tbody", "thead", "tfoot", "caption"), *rows, *flat):
             part.tag = "div"
         return
-    for cell in filter(len, flat):
-        for block in cell.iterdescendants(*BLOCKS):
+    for block in list(table.iterdescendants(*INSIDE_CELLS)):
+        if next(block.iterancestors("td", "th", "table")) is not table:
             block.tag, block.tail = "span", writable(f" {block.tail or ''}")
     _fill_out(grid)
 

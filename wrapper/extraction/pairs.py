@@ -132,6 +132,7 @@ class PairReader:
         items = [item for item in children(block) if not (isinstance(item, Element) and is_hidden(item))]
         tokens: list[Item | _Label] = []
         awaiting, first, index = False, True, 0  # awaiting: the last label has no value yet
+        reads_bare_keys = bool(self.bare_keys or self.key_styles)
         while index < len(items):
             item = items[index]
             index += 1
@@ -154,7 +155,7 @@ class PairReader:
                 if key := as_key(text):
                     label = _Label(key, item)
                     items[index] = Text(follower.text.lstrip()[1:], follower.owner, follower.is_tail)
-            elif text:
+            elif text and (reads_bare_keys or text[-1] in ":：" or item.tag in ("dt", "th")):
                 label = self._as_label(item, text, items, awaiting, first)
             tokens.append(label or item)
             if label or ((awaiting or first) and (text or first_text(item))):

@@ -5,7 +5,7 @@ from itertools import islice
 
 from lxml import etree
 
-from wrapper.page.items import BLOCKS, HEADINGS, has_word
+from wrapper.page.items import HEADINGS, has_blocks, has_word
 from wrapper.page.parse import Element, writable
 from wrapper.page.visible_text import first_text, whole_text
 
@@ -55,24 +55,20 @@ def settle_definitions(body: Element) -> None:
     """A term shares a paragraph with its only definition, if that is one line."""
     for term in list(body.iter("dt")):
         text = whole_text(term).strip()
-        if not has_word(text) or _has_blocks(term):
+        if not has_word(text) or has_blocks(term):
             continue
         _embolden(term)
         after = list(islice(term.itersiblings(), 2))
         if [each.tag for each in after] in (["dd"], ["dd", "dt"]) and has_word(whole_text(after[0])):
             definition = after[0]
-            if len(definition) == 1 and definition[0].tag == "p" and not _has_blocks(definition[0]):
+            if len(definition) == 1 and definition[0].tag == "p" and not has_blocks(definition[0]):
                 definition[0].tag = "span"
-            if not _has_blocks(definition):
+            if not has_blocks(definition):
                 term[0].tail = " " if text.endswith((":", "：")) else ": "
                 definition.tag = "span"
                 term.append(definition)
     for each in list(body.iter("dl", "dt", "dd")):
-        each.tag = "div" if _has_blocks(each) else "p"
-
-
-def _has_blocks(element: Element) -> bool:
-    return next(element.iterdescendants(*BLOCKS), None) is not None
+        each.tag = "div" if has_blocks(each) else "p"
 
 
 def _embolden(element: Element) -> None:

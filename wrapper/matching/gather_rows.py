@@ -9,10 +9,8 @@ from wrapper.page.parse import Element
 from wrapper.page.visible_text import first_text, is_hidden
 
 NEAR_LEVELS = 3  # above a list, where an unknown block may hold more of its rows
-LIKE_NAMED_ROW, LIKE_PLAIN_ROW = (
-    0.4,
-    0.7,
-)  # the overlap of what lies inside, with and without a class in common
+# The overlap of what lies inside, with and without a class in common.
+LIKE_NAMED_ROW, LIKE_PLAIN_ROW = 0.4, 0.7
 
 
 class RowPattern:
@@ -27,21 +25,24 @@ class RowPattern:
         self.is_distinct = bool(self.names) or len(self.structure) >= RICH_SHAPE
 
     def fits(self, element: Element) -> bool:
+        if overlap(self.names, names_in(marks_of(element))) <= 0.5:
+            return False
+        if not (self.is_distinct or self._is_listed(element)):
+            return False
         if not first_text(element) and "img" not in self.structure:
             return False
-        names, structure = names_in(marks_of(element)), structure_in(shape_of(element))
-        if self.names:
-            is_alike = (
-                len(self.structure) < RICH_SHAPE or overlap(self.structure, structure) >= LIKE_NAMED_ROW
-            )
-            return overlap(self.names, names) > 0.5 and is_alike
-        parent = element.getparent()
-        if names or parent is None:
-            return False
+        if self.names and len(self.structure) < RICH_SHAPE:
+            return True
+        structure = structure_in(shape_of(element))
         if self.is_distinct:
-            return overlap(self.structure, structure) >= LIKE_PLAIN_ROW
-        is_listed = parent.tag == self.parent.tag and self.parent_names == names_in(marks_of(parent))
-        return is_listed and element.tag in ("li", "tr") and len(structure ^ self.structure) < RICH_SHAPE
+            return overlap(self.structure, structure) >= (LIKE_NAMED_ROW if self.names else LIKE_PLAIN_ROW)
+        return len(structure ^ self.structure) < RICH_SHAPE
+
+    def _is_listed(self, element: Element) -> bool:
+        parent = element.getparent()
+        if element.tag not in ("li", "tr") or parent is None or parent.tag != self.parent.tag:
+            return False
+        return self.parent_names == names_in(marks_of(parent))
 
     def rows_in(self, blocks: Iterable[Item]) -> Iterator[Element]:
         for block in blocks:

@@ -92,6 +92,11 @@ def _collect(element: Element, items: list[Item], depth: int) -> None:
             items.append(Text(text, child, True))
 
 
+def has_blocks(element: Element) -> bool:
+    # To be given this many tags takes lxml longer than to go through a small element.
+    return len(element) > 0 and any(each.tag in BLOCKS for each in element.iterdescendants())
+
+
 def _only_wraps(styling: Element) -> bool:
     """Is it laid over other elements or over lines, rather than over a phrase of its own?"""
     if not len(styling) or styling.get("class"):

@@ -48,10 +48,10 @@ class Grid:
         lines: list[Line] = []
         reaching: dict[int, tuple[Element, int]] = {}  # by column, a cell from above and its last row
         for number, (row, own) in enumerate(zip(self.row_elements, cells)):
-            if number and row.getparent() is not self.row_elements[number - 1].getparent():
-                reaching = {}  # no cell reaches out of its <thead> or <tbody>
+            if reaching:  # no cell reaches out of its <thead> or <tbody>
+                goes_on = row.getparent() is self.row_elements[number - 1].getparent()
+                reaching = {at: each for at, each in reaching.items() if goes_on and each[1] >= number}
             line: Line = []
-            reaching = {at: each for at, each in reaching.items() if each[1] >= number}
             for cell in own:
                 while len(line) in reaching:
                     line.append(reaching[len(line)][0])
@@ -60,7 +60,8 @@ class Grid:
                     last = number + down - 1 if down else len(cells)
                     reaching.update(dict.fromkeys(range(len(line), len(line) + across), (cell, last)))
                 line += [cell] * across
-            line += [reaching.get(at, (None,))[0] for at in range(len(line), max(reaching, default=-1) + 1)]
+            if reaching:
+                line += [reaching.get(at, (None,))[0] for at in range(len(line), max(reaching) + 1)]
             lines.append(line)
             if len(line) * len(cells) > room:
                 return []
@@ -112,7 +113,7 @@ class Grid:
     def header(self) -> list[str]:
         """Each column's header path, such as "2024 / Q1". Empty if the first row can't be a header."""
         cells = {cell for column in self.header_cells for cell in column}
-        if any(cell.tag == "td" and cell.find(".//table//table") is not None for cell in cells):
+        if len(cells) < 2 or any(cell.tag == "td" and _holds_a_layout(cell) for cell in cells):
             return []
         texts = {cell: text_of(cell) for cell in cells}
         if sum(map(bool, texts.values())) < 2 or max(map(len, texts.values())) > MAX_HEADER_CHARS:
@@ -180,6 +181,10 @@ def _parts(outer: Element, tags: tuple[str, ...]) -> Iterator[Element]:
             yield element
         elif element.tag not in ("table", "tr", "td", "th") and element.tag not in NOT_READ:
             pending += element[::-1]
+
+
+def _holds_a_layout(cell: Element) -> bool:
+    return len(cell) > 0 and cell.find(".//table//table") is not None
 
 
 def _span(cell: Element, name: str) -> int:

@@ -61,7 +61,9 @@ def text_of(item: Item) -> str:
     else:
         _write(item, parts)
     text = clean("".join(parts))
-    return _as_price(item, text) if len(text) <= MAX_PRICE_CHARS and SEVERAL_DIGITS.search(text) else text
+    may_be_price = len(text) <= MAX_PRICE_CHARS and SEVERAL_DIGITS.search(text)
+    # Cents and an old price stand in texts of their own.
+    return _as_price(item, text) if may_be_price and sum(1 for _ in filter(DIGIT.search, parts)) > 1 else text
 
 
 def _as_price(item: Item, text: str) -> str:
