@@ -5,17 +5,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from wrapper.page.linked_data import LinkedData, short_name
+from wrapper.page.microformats import microformats_in
 from wrapper.page.parse import Document
 from wrapper.page.script_json import EVERY, as_text, follow
 from wrapper.page.visible_text import attribute_of, clean, text_of
 
 SYNTAXES = ("json-ld", "microdata", "rdfa", "microformats", "opengraph")
-# Only these count, since CSS frameworks have classes such as "h-full", which set a height.
-MICROFORMAT = re.compile(
-    r"(?:^|\s)(?:h-(?:adr|card|cite|entry|event|feed|geo|item|listing|org|product|recipe|resume|review"
-    r"|review-aggregate|(?:x|as)-[a-z-]+)|adr|geo|hentry|hfeed|hproduct|hrecipe|hresume|hreview"
-    r"|hreview-aggregate|vcard|vevent)(?:\s|$)"
-)
 # Items that describe the site or a part of the page, not what the page is about.
 SIDE_ITEMS = re.compile(
     r"(?i)WebSite|Organization|Breadcrumb|ListItem|ImageObject|SiteNav|SearchAction|Rating|^WP|card$|Comment"
@@ -109,14 +104,7 @@ def _rdfa(document: Document, _: Warn) -> Iterator[Item]:
 
 
 def _microformats(document: Document, _: Warn) -> Iterator[Item]:
-    if any(map(MICROFORMAT.search, set(document.root.xpath("//@class")))):
-        from extruct.microformat import MicroformatExtractor
-
-        pending = list(MicroformatExtractor().extract(document.html, base_url=document.url))
-        for each in pending:
-            pending += each.get("children", [])
-            if MICROFORMAT.search(" ".join(each["type"])):
-                yield _nested(each)
+    return map(_nested, microformats_in(document))
 
 
 def _open_graph(document: Document, _: Warn) -> Iterator[Item]:
