@@ -83,6 +83,12 @@ def test_markup_that_the_page_contradicts_loses():
     assert fields["published"] == "2021-05-03T10:00:00+09:00"
 
 
+def test_the_date_of_the_last_change_is_not_that_of_publication():
+    head = linked(**{"@type": "NewsArticle", "datePublished": "2019-11-25", "dateModified": "2021-05-03"})
+    result = wrapper.read(story("By Ann Marsh, <time>3 May 2021</time>", head), kind="article")
+    assert result.fields["published"] == "2019-11-25"
+
+
 @pytest.mark.parametrize("kind", ["recipe", "product"])
 def test_a_page_of_another_kind_gives_no_values(kind):
     result = wrapper.read(story("By Ann Marsh, 3 May 2021"), kind=kind)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from wrapper.meaning.cues import Cues, Words, words_of
-from wrapper.meaning.kinds import kinds, standard_profile
+from wrapper.meaning.kinds import kinds, look_alike_properties, standard_profile
 from wrapper.meaning.spot_values import SPOTTERS
 from wrapper.model.profile import Profile
 from wrapper.page.spelling import letters
@@ -33,6 +33,7 @@ class Clues:
         self.marks = {word for mark in profile.marks for word in words_of(mark)}
         self.words = Cues(each for one in both for each in one.words)
         self.properties = list(dict.fromkeys(each for one in both for each in one.properties))
+        self.not_properties = [] if is_own_site else look_alike_properties(profile.standard)
         self.values = set(map(letters, profile.values))
         self.spot = SPOTTERS.get(profile.shape)
 

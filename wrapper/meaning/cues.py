@@ -55,4 +55,4 @@ class Cues:
         >>> Cues(["prep time", "准备"]).share(words_of("Prep time (approx.)"))
         0.6666666666666666
         """
-        return self.count(words) / len(words) if words else 0
+        return 0 if self.firsts.isdisjoint(words) else self.count(words) / len(words)

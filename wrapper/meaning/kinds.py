@@ -44,6 +44,10 @@ def _phrases(standard: str, key: str) -> list[str]:
     return list(filter(None, re.split(r"[|\n]", _table("fields")[standard].get(key, ""))))
 
 
+def look_alike_properties(standard: str) -> list[str]:
+    return _phrases(standard, "not_properties") if standard else []
+
+
 def standard_called(name: str) -> str:
     """The standard field that a user most likely means by this name, or ""."""
     forms = {name.lower(), name.lower().removesuffix("s"), f"{name.lower()}s"}

@@ -56,7 +56,11 @@ def mentions_of(outline: Outline, clues: Clues) -> list[Mention]:
     if clues.shape == "image":
         return stated + list(_images(outline, clues))
     shown = _shown(outline, clues, _places(outline, clues, stated))
-    return [*stated, *shown, *_in_attributes(outline, clues), *_elsewhere(outline, clues, bool(stated))]
+    mentions = [*stated, *shown, *_in_attributes(outline, clues), *_elsewhere(outline, clues, bool(stated))]
+    # If the markup gives both the date of publication and that of the last change, the latter is ruled out.
+    others = (each for each in outline.statements if stated and each.property in clues.not_properties)
+    ruled_out = {key_of(each.values[0], clues) for each in others} - {each.key for each in stated}
+    return [each for each in mentions if each.key not in ruled_out]
 
 
 def key_of(text: str, clues: Clues, language: str = "") -> str:

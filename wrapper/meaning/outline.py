@@ -35,7 +35,7 @@ REGIONS = {
     "item": "li|dd|td",
     "struck": "del|s|strike",
 }
-_REGION_CUES = [Cues(words.split("|")) for words in REGIONS.values()]
+_REGION_BITS = {word: 1 << at for at, words in enumerate(REGIONS.values()) for word in words_of(words)}
 BY_TAG_ONLY = sum(1 << list(REGIONS).index(name) for name in ("link", "bold", "item", "struck"))
 HIDDEN = 1 << len(REGIONS)
 MAX_STRETCHES = 20_000  # a page's subject comes long before; the rest would only cost time
@@ -81,9 +81,7 @@ class Stretch(NamedTuple):
 @lru_cache(maxsize=2**14)
 def _named(tag: str, names: str) -> tuple[Words, int]:
     words = words_of(" ".join(words_in(names)))
-    by_name, by_tag = (
-        sum(1 << at for at, cues in enumerate(_REGION_CUES) if cues.count(each)) for each in (words, (tag,))
-    )
+    by_name, by_tag = sum({_REGION_BITS.get(word, 0) for word in words}), _REGION_BITS.get(tag, 0)
     # The classes of <body> name all the parts that the page has.
     return ((), 0) if tag in ("body", "html") else (words, by_tag | by_name & ~BY_TAG_ONLY)
 

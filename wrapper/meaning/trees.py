@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class Trees:
     def likelihoods(self, rows: Sequence[Mapping[str, float]]) -> list[float]:
         if not rows:
             return []
-        table = np.array([[row[name] for name in self.features] for row in rows], np.float32)
+        table = np.array(list(map(itemgetter(*self.features), rows)), np.float32)
         return list(self.of_table(table).tolist())
 
     def of_table(self, table: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -3,6 +3,7 @@ so one model serves every field, also one that it was never trained on."""
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from math import nan
 from typing import get_args
 
@@ -42,7 +43,11 @@ def marks_around(box: Box | None, levels: int = 3) -> set[str]:
 
 
 def regions_of(box: Box | None) -> Features:
-    bits = box.regions if box else 0
+    return _regions(box.regions if box else 0)
+
+
+@cache
+def _regions(bits: int) -> Features:
     return {f"in_{name}": bits >> at & 1 for at, name in enumerate((*REGIONS, "hidden"))}
 
 
@@ -60,7 +65,8 @@ class ValueFeatures:
         self.in_own_item = {each.key for each in mentions if each.type in clues.profile.types}
         self.shown = Counter(each.key for each in mentions if each.is_shown)
         sure = (each for each in mentions if each.box and not each.is_guess and each.start >= outline.title)
-        self.order = list(dict.fromkeys(each.key for each in sorted(sure, key=lambda each: each.start)))
+        keys = dict.fromkeys(each.key for each in sorted(sure, key=lambda each: each.start))
+        self.ranks = {key: rank for rank, key in enumerate(keys)}
         self.title = letters(outline.head_title)
         self.title_parts = [letters(each) for each in TITLE_PARTS.split(outline.head_title)]
         self.heading = outline.spellings[outline.title] if outline.stretches else ""
@@ -160,7 +166,7 @@ class ValueFeatures:
             "stretches": mention.end - mention.start,
             "is_time_tag": box.tag == "time",
             "width": int(width[:4]) if width.isdecimal() else nan,
-            "rank": self.order.index(mention.key) if mention.key in self.order else nan,
+            "rank": self.ranks.get(mention.key, nan),
             "is_constant": self._constancy(mention),
         }
 
