@@ -27,7 +27,7 @@ sys.path.append(str(Path(__file__).parent.parent / "training"))
 from corpus import BARE, WHOLE, LabelledPage, Site, load_sites  # noqa: E402
 
 MIN_LIST_F1 = 0.9  # of its words
-SET_ASIDE = 0  # the fold whose misses were never read while the method was developed
+SET_ASIDE = 0  # the fold whose misses were not used to develop the method
 ARTICLE_FIELDS = {"title": "title", "author": "author", "published": "date"}  # and trafilatura's names
 
 Outcomes = Iterator[str]
