@@ -116,3 +116,19 @@ def test_colons_in_the_boxed_rows_of_a_list_make_no_keys():
     result = learned(render, ["Oak", "Elm", "Ash", "Yew"])
     assert set(result.pairs) <= {"Query", "Page"}
     assert [len(rows) for rows in result.records.values()] == [4]
+
+
+def test_a_row_that_is_the_same_on_all_samples_is_a_pair_if_its_class_calls_it_labelled():
+    def render(name, colour, origin):
+        return (
+            f'<h1>{name}</h1><ul><li><a class="row__label" href="/{name}">Colour</a><div>{colour}</div></li>'
+            f'<li><span class="row__label plain">Origin</span><div>{origin}</div></li></ul>'
+        )
+
+    rows = [
+        ("Oak", "Red", "Wales"),
+        ("Elm", "Blue", "Wales"),
+        ("Ash", "Green", "Wales"),
+        ("Yew", "Black", "Chile"),
+    ]
+    assert learned(render, rows).pairs == {"Colour": ["Black"], "Origin": ["Chile"]}

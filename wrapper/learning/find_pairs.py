@@ -5,22 +5,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
+from lxml import etree
+
 from wrapper.extraction.pairs import CELLS, Pair, PairReader, read_header_row, style_of
 from wrapper.learning.survey import Survey
 from wrapper.model.rules import PairBlock
 from wrapper.model.template import Node
 from wrapper.page.class_words import words_in
-from wrapper.page.items import BLOCKS, HEADINGS, STYLING, TEXT, Item, Text, holder
+from wrapper.page.items import BLOCKS, HEADINGS, STYLING, TEXT, Item, Text, children, holder
 from wrapper.page.labels import MAX_LABEL_CHARS, as_key, spelled_as_label
 from wrapper.page.parse import Element
 from wrapper.page.split_values import MAX_VALUE_CHARS
 from wrapper.page.table_grid import Grid
-from wrapper.page.visible_text import text_of
+from wrapper.page.visible_text import first_text, text_of
 
 LABEL_WORDS = frozenset({"label", "lbl", "key", "name", "title", "term", "caption", "head", "header", "hd"})
 MIN_RECURRING = 0.4  # of a block's labels; colons in prose and in titles don't recur
 MIN_PAIR_SHARE = 0.3  # of a block's text, for it to be read for labels that no sample had
 SPARE_DEPTH = 1  # a later page may wrap a row once more
+_MAY_BE_CALLED_LABEL = etree.XPath(".//*[contains(@class, 'label') or contains(@class, 'Label')]")
 
 
 @dataclass
@@ -38,7 +41,9 @@ def find_pair_blocks(survey: Survey) -> list[PairBlock]:
     styled = {
         (key, _style(item)) for node, key in key_nodes for items in survey.items(node) for item in items
     }
-    reader = PairReader({key for _, key in key_nodes})
+    called = _called_labels(survey)
+    styled |= called
+    reader = PairReader({key for _, key in key_nodes} | {key for key, _ in called})
     found: dict[int, _Found] = {}
     for page, sample in enumerate(survey.samples):
         pairs = [
@@ -114,14 +119,7 @@ def _bare_keys(survey: Survey, passed_over: set[int]) -> list[tuple[Node, str]]:
     for parent in (node for node in survey.body.walk() if node.id not in passed_over):
         worded = [child for child in parent.children if child.children or any(survey.texts(child))]
         for node, value in zip(worded, worded[1:]):
-            # A link is a label only if its class says so; then it is its address that varies.
-            linked = (
-                node.tag == "a"
-                and parent.keyed
-                and any(words_in(mark)[-1:] == ["label"] for mark in node.marks)
-            )
-            varies = node.varies and not node.is_key
-            if not node.label or (not linked and (varies or node.tag in ("a", "button", "li", "tr"))):
+            if not node.label or (node.varies and not node.is_key) or node.tag in ("a", "button", "li", "tr"):
                 continue
             texts = [text for texts in survey.texts(node) for text in texts]
             if (
@@ -149,6 +147,24 @@ def _bare_keys(survey: Survey, passed_over: set[int]) -> list[tuple[Node, str]]:
             if is_key and as_key(node.label):
                 keys.append((node, as_key(node.label)))
     return keys
+
+
+def _called_labels(survey: Survey) -> set[tuple[str, str]]:
+    """The keys, with their styles, that a class calls a label and that several samples have before a value.
+
+    They are taken from the pages, since the template keeps no parts of a row that is the same on all samples.
+    """
+    pages: dict[str, set[int]] = defaultdict(set)
+    styled = set()
+    for page, sample in enumerate(survey.samples):
+        for element in _MAY_BE_CALLED_LABEL(sample.document.body):
+            if not any(words_in(name)[-1:] == ["label"] for name in element.get("class").split()):
+                continue
+            worded = [item for item in children(element.getparent()) if first_text(item)]
+            if len(worded) == 2 and worded[0] is element and (key := as_key(text_of(element))):
+                pages[key].add(page)
+                styled.add((key, style_of(element)))
+    return {(key, style) for key, style in styled if len(pages[key]) > 1}
 
 
 def _style(label: Item) -> str:
