@@ -55,7 +55,7 @@ def teach_by_meaning(
     settled = {field for values in stated.values() for field in values}
     finders, confidence = list(map(Finder, voters)), {}
     for field, (clues, many, _) in ((field, each) for field, each in wanted.items() if field not in settled):
-        likelihood, findings = agreed(seekers, clues, many)
+        likelihood, findings = _sought(seekers, clues, many)
         found = _as_examples(findings, finders, clues) if likelihood >= LIKELY else {}
         confidence[field] = round(likelihood, 2) if found else 0.0
         for sample, values in (found or {voters[0]: []}).items():
@@ -69,6 +69,15 @@ def teach_by_meaning(
         samples, fullest_first, name, warnings, content=content or bool(kind and kind.has_content)
     )
     return _finished(lesson, wanted, confidence, kind)
+
+
+def _sought(seekers: Sequence[Seeker], clues: Clues, many: bool) -> tuple[float, Sequence[Finding | None]]:
+    """In another language, the taught site's words and forms mislead, and the standard field's own do better."""
+    own = agreed(seekers, clues, many)
+    if own[0] >= SURE or not (clues.profile.standard and clues.profile.form):
+        return own
+    standard = agreed(seekers, standard_clues(clues.profile.standard), many)
+    return standard if standard[0] >= SURE else own
 
 
 def _of_kind(kind: Kind) -> dict[str, Wanted]:
