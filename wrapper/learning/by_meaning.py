@@ -72,7 +72,7 @@ def teach_by_meaning(
 
 
 def _sought(seekers: Sequence[Seeker], clues: Clues, many: bool) -> tuple[float, Sequence[Finding | None]]:
-    """In another language, the taught site's words and forms mislead, and the standard field's own do better."""
+    """In another language, the taught site's words and forms mislead, so the standard cues are tried too."""
     own = agreed(seekers, clues, many)
     if own[0] >= SURE or not (clues.profile.standard and clues.profile.form):
         return own

@@ -163,7 +163,7 @@ def _called_labels(survey: Survey) -> set[tuple[str, str]]:
             worded = [item for item in children(element.getparent()) if first_text(item)]
             if len(worded) == 2 and worded[0] is element and (key := as_key(text_of(element))):
                 pages[key].add(page)
-                styled.add((key, style_of(element)))
+                styled.add((key, _style(element)))
     return {(key, style) for key, style in styled if len(pages[key]) > 1}
 
 
