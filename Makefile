@@ -41,7 +41,7 @@ $(BIN)/python:
 
 # Each dependency that users get is at the lowest version that pyproject.toml allows. The test tools are not.
 $(LOWEST)/.installed: .venv/.dev-installed
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv venv --quiet --clear --seed --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
 		--extra dask --extra parquet --extra render pyproject.toml > $(LOWEST)/pins.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --compile-bytecode -r $(LOWEST)/pins.txt --editable '.[dev]'

@@ -41,7 +41,7 @@ def chromium():
 def new_tab(browser):
     tab = browser.new_page(viewport={"width": 1280, "height": 720})
     faults = []
-    tab.on("pageerror", faults.append)
+    tab.on("pageerror", lambda fault: faults.append(fault))
     yield tab
     tab.close()
     assert faults == []
