@@ -157,13 +157,17 @@ def _called_labels(survey: Survey) -> set[tuple[str, str]]:
     pages: dict[str, set[int]] = defaultdict(set)
     styled = set()
     for page, sample in enumerate(survey.samples):
-        for element in _MAY_BE_CALLED_LABEL(sample.document.body):
-            if not any(words_in(name)[-1:] == ["label"] for name in element.get("class").split()):
-                continue
-            worded = [item for item in children(element.getparent()) if first_text(item)]
-            if len(worded) == 2 and worded[0] is element and (key := as_key(text_of(element))):
+        labels = {
+            element
+            for element in _MAY_BE_CALLED_LABEL(sample.document.body)
+            if any(words_in(name)[-1:] == ["label"] for name in element.get("class").split())
+        }
+        for row in {label.getparent() for label in labels}:
+            worded = [item for item in children(row) if first_text(item)]
+            first = worded[0] if len(worded) == 2 else None
+            if isinstance(first, Element) and first in labels and (key := as_key(text_of(first))):
                 pages[key].add(page)
-                styled.add((key, _style(element)))
+                styled.add((key, _style(first)))
     return {(key, style) for key, style in styled if len(pages[key]) > 1}
 
 
