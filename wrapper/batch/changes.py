@@ -12,10 +12,10 @@ from msgspec.json import decode, encode
 from wrapper.batch.columns import ABOUT_THE_PAGE
 from wrapper.batch.compare import is_same
 from wrapper.batch.runs import Run, is_page, results_in
+from wrapper.batch.tally import PARTS
 from wrapper.errors import WrapperError
 
 OLD, NEW = 0, 1
-PARTS = ("fields", "pairs", "records")
 MAX_NAMES = 10_000  # that are counted for the summary; keys are open, so a run can have any number
 
 TABLES = """
