@@ -137,18 +137,12 @@ def test_a_title_that_reads_like_an_error_is_still_a_title(books):
     assert (result.status, result.fields["title"]) == ("ok", "Not Found")
 
 
-@pytest.mark.parametrize(
-    "extra, status", [("", "ok"), ("<h1>Also in stock</h1>", "drifted")], ids=["one", "two"]
-)
-def test_the_one_main_heading_is_sure_in_another_block_if_the_title_agrees(extra, status):
+def test_a_main_heading_in_another_block_is_flagged_though_the_title_agrees():
     def story(title, block='<div class="lead">{}</div>'):
-        heading = block.format(f'<h1 class="headline">{title}</h1>')
-        return f"""<html><head><title>{title} - The Courier</title></head><body><nav><a href="/">Home</a>
-<a href="/town">Town</a></nav><main>{heading}<p class="note">Filed by our desk</p></main>{extra * (title == "Ferry returns")}
-<footer>All rights reserved</footer></body></html>"""
+        heading = block.format(f'<h1 class="title">{title}</h1>')
+        return page(f'{heading}<div class="body"><p>All about {title}.</p></div>', f"{title} - Shop")
 
-    learned = wrapper.learn(
-        [story("Bridge reopens"), story("Market moves east")], {0: {"title": "Bridge reopens"}}
-    )
-    result = learned.apply(story("Ferry returns", '<section id="special"><header>{}</header></section>'))
-    assert (result.fields["title"], result.status) == ("Ferry returns", status)
+    samples = [story("Bridge reopens"), story("Market moves east")]
+    learned = wrapper.learn(samples, {0: {"title": "Bridge reopens"}})
+    result = learned.apply(story("Privacy policy", '<section id="legal"><header>{}</header></section>'))
+    assert (result.status, flagged(result)) == ("drifted", {"title"})

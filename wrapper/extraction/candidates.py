@@ -226,8 +226,6 @@ class FieldLocator:
             weighed += closer_evidence(
                 found, self.field.form, place.context, match.document, is_moved or not is_open
             )
-        if is_moved and evidence.IN_HEAD in weighed and _is_main_heading(found[0][1], place, match):
-            weighed[0] = evidence.MAIN_HEADING
         if unlike and evidence.IN_HEAD not in weighed:
             weighed += unlike + [evidence.UNLIKE_AND_MOVED] * is_moved
         return Candidate(found, weighed, place.locator.attribute)
@@ -260,13 +258,6 @@ class FieldLocator:
                 found = found if self.field.many else found[:1]
                 weighed = [evidence.AWAY_FROM_PLACE, *form_evidence(found, self.field.form)]
                 yield Candidate(found, weighed + label_evidence(found[0], context, False))
-
-
-def _is_main_heading(item: Item | None, place: Place, match: Match) -> bool:
-    """A page's one <h1> identifies a value as a label does, while the page keeps its classes."""
-    if not isinstance(match, TolerantMatch) or match.scorer.restyled or place.node.tag != "h1":
-        return False
-    return place.has_own_markup(item) and list(match.document.body.iter("h1")) == [item]
 
 
 def _marks(item: Item, wanted: frozenset[str]) -> frozenset[str]:

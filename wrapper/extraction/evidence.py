@@ -35,7 +35,6 @@ AROUND_PLACE = Evidence(1, "Its block is gone, so the one around it was read.", 
 IN_NEW_LAYER = Evidence(-1, "It was found by its class, inside a block that the samples lacked.", "moved")
 AWAY_FROM_PLACE = Evidence(-2, "It was found by its label, away from its place.", "moved")
 LATER_BLOCK = Evidence(-3, "An earlier block has the same label, so this one tells of another thing.")
-MAIN_HEADING = Evidence(1.5, "It is the main heading, as on the samples, though its block is another.")
 MAX_MOVED = 1.5  # for a place that the tolerant walk is sure of
 
 # What it stands under, and between
