@@ -10,13 +10,21 @@ from pages import book
 import wrapper
 from wrapper.highlight.session import Act, Session
 
-RELEASED = Path(__file__).parent / "released" / "bc4bfb6"
-WRAPPERS = sorted(path.stem for path in (RELEASED / "wrappers").iterdir())
+RELEASED = Path(__file__).parent / "released"
+FIRST, SECOND = "bc4bfb6", "82cff37"
+WRAPPERS = [(path.parts[-3], path.stem) for path in sorted(RELEASED.glob("*/wrappers/*.json"))]
+DECISIONS = sorted(path.stem for path in (RELEASED / SECOND).glob("*.toml"))
+
+
+@pytest.fixture
+def release():
+    return FIRST
 
 
 @pytest.fixture(autouse=True)
-def stored(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(RELEASED, tmp_path / "stored"))
+def stored(release, tmp_path, monkeypatch):
+    shutil.copytree(RELEASED / FIRST / "pages", tmp_path / "stored" / "pages")
+    monkeypatch.chdir(shutil.copytree(RELEASED / release, tmp_path / "stored", dirs_exist_ok=True))
 
 
 def lines(path):
@@ -28,7 +36,7 @@ def without_wording(result):
 
 
 @pytest.mark.parametrize("saved_again", [False, True])
-@pytest.mark.parametrize("name", WRAPPERS)
+@pytest.mark.parametrize(("release", "name"), WRAPPERS)
 def test_a_wrapper_reads_as_it_did(name, saved_again):
     if saved_again:
         wrapper.load(f"wrappers/{name}.json").save(f"wrappers/{name}.json")
@@ -37,13 +45,22 @@ def test_a_wrapper_reads_as_it_did(name, saved_again):
         assert without_wording(loaded.apply(Path(before["source"])).to_dict()) == without_wording(before)
 
 
-@pytest.mark.parametrize("name", WRAPPERS)
+@pytest.mark.parametrize(("release", "name"), WRAPPERS)
 def test_a_wrapper_can_be_updated(name):
     pages = Path("pages", name.split("-")[0])
     updated = wrapper.load(f"wrappers/{name}.json").update(pages / "samples")
     before = lines(f"results/{name}.jsonl")[0]
     after = updated.apply(Path(before["source"]))
     assert (after.fields, after.records) == (before["fields"], before["records"])
+    assert after.pairs.items() >= before["pairs"].items()
+
+
+@pytest.mark.parametrize("release", [SECOND])
+@pytest.mark.parametrize("name", DECISIONS)
+def test_a_decisions_file_builds_with_all_its_decisions(name):
+    before = lines(f"results/{name}.jsonl")[0]
+    after = wrapper.build(f"{name}.toml").apply(Path(before["source"]))
+    assert (after.fields, after.pairs, after.records) == (before["fields"], before["pairs"], before["records"])
 
 
 def test_a_stopped_run_goes_on(run):
@@ -52,6 +69,15 @@ def test_a_stopped_run_goes_on(run):
     run("apply", "wrappers/books-edited.json", "pages/books/samples", "-o", "stopped.jsonl", "--resume")
     *kept, last = lines("stopped.jsonl")
     assert (kept, last["fields"]["name"]) == (done, "Winter Post")
+
+
+@pytest.mark.parametrize("release", [SECOND])
+def test_a_stopped_run_with_stamps_goes_on(run):
+    partial = Path("stopped.jsonl.partial")
+    partial.write_bytes(partial.read_bytes().replace(b"Salt Roads", b"Not re-read"))
+    run("apply", "wrappers/books-edited.json", "books.zip", "-o", "stopped.jsonl", "--resume")
+    names = [each["fields"]["name"] for each in lines("stopped.jsonl")]
+    assert names == ["Not re-read", "The Glass Orchard", "Winter Post"]
 
 
 def test_a_crawl_is_read_and_goes_on(web, monkeypatch):
@@ -73,3 +99,11 @@ def test_unsaved_marks_teach_what_they_did():
     result = wrapper.load("marked.json").apply(Path("pages/films/new/4.html"))
     assert result.fields == {"name": "纸飞机环球记", "directors": ["赵六"]}
     assert result.records["reviews"][0]["author"] == "云朵收集者"
+
+
+@pytest.mark.parametrize("release", [SECOND])
+def test_accepted_suggestions_teach_what_they_did():
+    Session(Path("pages/films/samples"), Path("marked.json")).act(Act("save", 0))
+    result = wrapper.load("marked.json").apply(Path("pages/films/new/4.html"))
+    assert result.fields == {"title": "纸飞机环球记", "导演": ["赵六"]}
+    assert result.records["短评"][0]["author"] == "云朵收集者"
