@@ -7,7 +7,7 @@ from pages import EXAMPLES, ROOT
 from reference import reference
 from server import linking
 
-from wrapper.extraction.value_types import convert
+from wrapper.values.convert import convert
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?s)```(sh|python|toml)\n(.*?)```")

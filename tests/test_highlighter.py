@@ -9,7 +9,7 @@ import pytest
 from pages import EXAMPLES, book, news, page, restyled
 
 import wrapper
-from wrapper.extraction.reading import Reading
+from wrapper.extract.reading import Reading
 from wrapper.highlight.agreement import compare_with_marks
 from wrapper.highlight.marked import Marks
 from wrapper.highlight.server import make_app

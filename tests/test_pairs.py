@@ -1,7 +1,7 @@
 import pytest
 from pages import learned
 
-from wrapper.page.split_values import split_text
+from wrapper.values.split import split_text
 
 ROWS = [("Oak", "Red", "12 kg"), ("Elm", "Blue", "7 kg"), ("Ash", "Green", "31 kg"), ("Yew", "Black", "5 kg")]
 

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from test_content import TOPICS, article, prose
 
 import wrapper
-from wrapper.extraction.cut_markdown import cut_markdown
+from wrapper.content.cut_markdown import cut_markdown
 
 PARSER = MarkdownIt("commonmark").enable("table")
 

@@ -4,7 +4,7 @@ import pytest
 from pages import book, book_values, page, taught
 
 import wrapper
-from wrapper.extraction.locate import cut
+from wrapper.extract.locate import cut
 from wrapper.learning.from_examples.patterns import patterns_for
 
 DATA = [("Oak", "12"), ("Silver Birch", "7"), ("Yew", "305")]

@@ -5,7 +5,7 @@ import random
 import pytest
 from pages import book
 
-from wrapper.extraction.value_types import convert
+from wrapper.values.convert import convert
 
 NUMBERS = {
     "1,204 reviews": 1204, "1 204": 1204, "-3.142": -3.142, "８，４": 8.4, "0,500 kg": 0.5, "Rs.500": 500,

@@ -17,9 +17,9 @@ from wrapper.meaning.outline import Outline
 from wrapper.meaning.profiles import merged, named, profiles_of
 from wrapper.meaning.value_features import Features, ValueFeatures
 from wrapper.model.profile import Profile
-from wrapper.model.value_form import form_of
 from wrapper.page.labels import as_key, is_declared_label
 from wrapper.page.spelling import letters
+from wrapper.values.form import form_of
 
 MAX_TEACHERS = 3
 MAX_LABELLED = 4  # pairs of one site

@@ -3,7 +3,7 @@
 from wrapper.api import Router, Wrapper, build, changes, cluster, crawl, learn, load, read
 from wrapper.crawling.folder import Crawl
 from wrapper.errors import CrawlError, LearnError, PageError, WrapperError, WrapperFileError
-from wrapper.extraction.result import Result
+from wrapper.extract.result import Result
 from wrapper.page.source import Page
 
 __all__ = [

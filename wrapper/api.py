@@ -10,9 +10,9 @@ from wrapper.batch.changes import Changes
 from wrapper.batch.runs import Run
 from wrapper.batch.workers import apply_all
 from wrapper.crawling.folder import Crawl
-from wrapper.extraction.extractor import Extractor, Extras, attempt
-from wrapper.extraction.result import Notice, Result
-from wrapper.extraction.route import Dispatcher
+from wrapper.extract.extractor import Extractor, Extras, attempt
+from wrapper.extract.result import Notice, Result
+from wrapper.extract.route import Dispatcher
 from wrapper.meaning.kinds import Kind, kind_named
 from wrapper.model import edit, file
 from wrapper.model.exported import all_exported
@@ -119,7 +119,7 @@ class Wrapper:
 
         With `examples`, only the fields that they name change, unless the pages have a new layout.
         """
-        from wrapper.learning.update import update_model
+        from wrapper.learning.update.relearn import update_model
 
         return Wrapper(*update_model(self._model, pages, examples))
 
@@ -250,7 +250,7 @@ def learn(
     from wrapper.learning.by_meaning import teach_by_meaning
     from wrapper.learning.from_examples.teach import teach_model
     from wrapper.learning.learner import learn_model  # applying a wrapper needs none of it
-    from wrapper.learning.record import step_of
+    from wrapper.learning.provenance import step_of
 
     others = [like] if isinstance(like, Wrapper | str | os.PathLike) else like
     teachers = [(each if isinstance(each, Wrapper) else load(each))._model for each in others]
@@ -297,7 +297,7 @@ def read(page: PageLike, *, kind: str | None = None, explain: bool = False) -> R
     `kind` ("article", "product" or "recipe") adds that kind's standard `fields`, and `explain` their
     `evidence`. A page of another kind is a "mismatch".
     """
-    from wrapper.extraction.lone import failed_alone, read_alone
+    from wrapper.extract.lone import failed_alone, read_alone
 
     wanted = _kind(kind)
     return attempt(

@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
-from wrapper.extraction.extractor import Extractor
-from wrapper.extraction.result import Result
+from wrapper.extract.extractor import Extractor
+from wrapper.extract.result import Result
 from wrapper.model.edit import entries
 from wrapper.model.history import is_rows
 from wrapper.model.rules import Model, Records

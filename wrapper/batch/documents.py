@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from wrapper.extraction.outline import Outline
-from wrapper.extraction.result import Result
-from wrapper.extraction.sections import flattened, sections_of
+from wrapper.content.outline import Outline
+from wrapper.content.sections import flattened, sections_of
+from wrapper.extract.result import Result
 from wrapper.files import write_atomically
 
 OUTLINE = "outline"

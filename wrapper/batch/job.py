@@ -13,7 +13,7 @@ from wrapper.batch import outputs
 from wrapper.batch.documents import OUTLINE, section_lines, with_outline, write_markdown
 from wrapper.batch.journal import Journal
 from wrapper.batch.tally import Tally
-from wrapper.extraction.result import Result
+from wrapper.extract.result import Result
 from wrapper.model.rules import Model
 from wrapper.page.source import PageLike
 

@@ -10,7 +10,7 @@ import msgspec
 
 from wrapper.batch.columns import ABOUT_THE_PAGE
 from wrapper.errors import WrapperError
-from wrapper.extraction.result import Result
+from wrapper.extract.result import Result
 
 Run: TypeAlias = str | os.PathLike[str] | Iterable[Result | Mapping[str, Any]]
 REMEDY = "Give the JSON Lines that `wrapper apply` wrote."

@@ -57,7 +57,7 @@ def _features(document: Document) -> set[str]:
 def sort_pages(
     pages: Iterable[PageLike], jobs: int, advance: Callable[[], None] = lambda: None
 ) -> list[Sorted]:
-    from wrapper.learning.cluster import group  # the workers have no need of it
+    from wrapper.learning.template.cluster import group  # the workers have no need of it
 
     found, features = [], []
     for page, structure in in_order(_look_at, pages, jobs):

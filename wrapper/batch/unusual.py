@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from wrapper.model.rules import Field, Key, Model
-from wrapper.model.value_form import FAR_LONGER, LENGTH_SLACK, Form, is_unlike, pattern_of
+from wrapper.values.form import FAR_LONGER, LENGTH_SLACK, Form, is_unlike, pattern_of
 
 PLAIN_SHARE = 0.25  # a few samples often miss what is rarer than this
 MIN_PAGES = 3  # fewer odd pages say little about a batch, unless they are half of it

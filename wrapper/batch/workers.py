@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 
 from wrapper.errors import PageError, WrapperError
-from wrapper.extraction.extractor import Extractor, Extras
-from wrapper.extraction.result import Result
-from wrapper.extraction.route import Dispatcher
+from wrapper.extract.extractor import Extractor, Extras
+from wrapper.extract.result import Result
+from wrapper.extract.route import Dispatcher
 from wrapper.model.rules import Model
 from wrapper.page.source import Page, PageFile, PageLike, Unreadable, as_page, checked, name_of
 from wrapper.sources.files import several

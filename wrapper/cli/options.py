@@ -16,7 +16,7 @@ from wrapper.report.safe import printable
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from wrapper.extraction.result import Notice
+    from wrapper.extract.result import Notice
 
 SHOWN_CHARS = 100  # of a value that changes
 FILE = click.Path(dir_okay=False, path_type=Path)

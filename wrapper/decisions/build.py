@@ -6,8 +6,8 @@ from pathlib import Path
 from wrapper.decisions.read import Learning, pages_of, read_decisions
 from wrapper.decisions.settings import listed, with_settings
 from wrapper.errors import WrapperError
-from wrapper.extraction.result import Notice
-from wrapper.learning.update import update_model
+from wrapper.extract.result import Notice
+from wrapper.learning.update.relearn import update_model
 from wrapper.model import edit
 from wrapper.model.rules import Model
 

@@ -16,7 +16,7 @@ from w3lib.encoding import read_bom, resolve_encoding
 from wrapper.decisions.settings import Settings, listed
 from wrapper.errors import PageError, WrapperError, WrapperFileError
 from wrapper.learning.from_examples.examples import Written
-from wrapper.learning.record import digest_of
+from wrapper.learning.provenance import digest_of
 from wrapper.page.parse import parse
 from wrapper.page.source import PageLike, as_page, name_of
 from wrapper.sources.files import find_pages

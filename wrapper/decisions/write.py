@@ -11,7 +11,7 @@ import msgspec
 
 from wrapper.decisions.read import with_digests
 from wrapper.decisions.settings import settings_of
-from wrapper.learning.recover import recovered
+from wrapper.learning.update.recover import recovered
 from wrapper.model.history import is_rows
 from wrapper.model.rules import Key, Model, Step, TaughtPage
 from wrapper.page.source import PageFile, PageLike, name_of

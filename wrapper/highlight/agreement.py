@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
-from wrapper.extraction.reading import Reading
+from wrapper.extract.reading import Reading
 from wrapper.highlight.marked import Marks, Values
 from wrapper.highlight.pins import located
 from wrapper.learning.from_examples.examples import as_value

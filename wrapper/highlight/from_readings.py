@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from wrapper.extraction.decide import ABSENT
-from wrapper.extraction.reading import Reading, RowReading
+from wrapper.extract.decide import ABSENT
+from wrapper.extract.reading import Reading, RowReading
 from wrapper.highlight.marked import Values
 from wrapper.highlight.pins import pinned
 from wrapper.learning.from_examples.examples import as_value

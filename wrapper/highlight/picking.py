@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
-from wrapper.extraction.pairs import Pair, PairReader
+from wrapper.extract.pairs import Pair, PairReader
 from wrapper.highlight.pins import Pinned, located, pinned
 from wrapper.page.items import HEADINGS, STYLING, holder
 from wrapper.page.parse import Document, Element
-from wrapper.page.split_values import split_text, trim
 from wrapper.page.visible_text import attribute_of, clean, text_of
+from wrapper.values.split import split_text, trim
 
 LABEL_LEVELS = 3
 TITLES = HEADINGS | {"a"}

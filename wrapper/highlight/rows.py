@@ -6,9 +6,9 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from wrapper.highlight.pins import located, text_in
-from wrapper.learning.merge_pages import induce
 from wrapper.learning.samples import Sample
-from wrapper.learning.survey import Survey
+from wrapper.learning.template.merge_pages import induce
+from wrapper.learning.template.survey import Survey
 from wrapper.model.history import is_rows
 from wrapper.model.template import Node
 from wrapper.page.items import Item, holder, pieces

@@ -8,7 +8,7 @@ from typing import Any
 
 from wrapper import api
 from wrapper.errors import LearnError
-from wrapper.extraction.result import Notice
+from wrapper.extract.result import Notice
 from wrapper.highlight.acts import Act, Editor
 from wrapper.highlight.marked import Marks
 from wrapper.highlight.state import state_of

@@ -14,7 +14,7 @@ from wrapper.highlight.marked import Marks, Values
 from wrapper.learning.from_examples.examples import as_example, paths_in, read_examples
 from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.learning.from_examples.teach import examples_for
-from wrapper.learning.record import digest_of
+from wrapper.learning.provenance import digest_of
 from wrapper.model import file
 from wrapper.model.history import current_examples
 from wrapper.model.rules import Model, TaughtPage

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from wrapper.decisions.carry import carried_over
 from wrapper.errors import WrapperError
-from wrapper.extraction.page_kind import CHANGED_FIT
+from wrapper.extract.page_kind import CHANGED_FIT
 from wrapper.highlight.agreement import compare_with_marks
 from wrapper.highlight.from_readings import examples_of
 from wrapper.highlight.marked import Marks
 from wrapper.learning.from_examples.examples import as_example
 from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.learning.from_examples.teach import examples_for, teach_from
-from wrapper.learning.note_meaning import note_meaning
+from wrapper.learning.rules.note_meaning import note_meaning
 from wrapper.learning.samples import Sample
 from wrapper.model import edit
 from wrapper.model.history import last_step

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from wrapper.errors import LearnError
-from wrapper.extraction.evidence import LIKELY, SURE
-from wrapper.extraction.result import Notice
+from wrapper.extract.evidence import LIKELY, SURE
+from wrapper.extract.result import Notice
 from wrapper.learning.from_examples.examples import Examples, Value
 from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.learning.from_examples.teach import examples_for, teach_from
@@ -19,8 +19,9 @@ from wrapper.meaning.outline import Outline
 from wrapper.meaning.page_kinds import MIN_KIND, fields_of, kind_likelihood
 from wrapper.meaning.profiles import merged, named
 from wrapper.model.profile import Profile
-from wrapper.model.rules import Field, Model, ValueType
+from wrapper.model.rules import Field, Model
 from wrapper.page.source import PageLike
+from wrapper.values.form import ValueType
 
 MAX_PAGES = 6  # that vote on each field
 MAX_EXAMPLES = 3  # pages on which each field is taught

@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from wrapper.errors import PageError
-from wrapper.extraction.extractor import Extractor
-from wrapper.extraction.result import Result
-from wrapper.extraction.to_result import result_of
+from wrapper.extract.extractor import Extractor
+from wrapper.extract.result import Result
+from wrapper.extract.to_result import result_of
 from wrapper.learning.from_examples.examples import Examples, PageName, as_value, by_position
-from wrapper.learning.record import digest_of
+from wrapper.learning.provenance import digest_of
 from wrapper.model.history import current_examples
 from wrapper.page.parse import Document, parse
 from wrapper.page.source import PageLike, as_page, name_of

@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 from urllib.parse import unquote
 
 from wrapper.errors import PageError
-from wrapper.extraction.result import Notice
+from wrapper.extract.result import Notice
 from wrapper.page.source import PageLike, as_page, name_of
 
 MAX_SAMPLES = 200  # more teach nothing new

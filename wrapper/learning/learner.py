@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from wrapper.errors import LearnError, PageError
-from wrapper.extraction.result import Notice
-from wrapper.learning.describe_values import describe_values
+from wrapper.extract.result import Notice
 from wrapper.learning.draw_samples import drawn
-from wrapper.learning.export_xpath import add_xpaths
+from wrapper.learning.rules.describe_values import describe_values
+from wrapper.learning.rules.widen_lists import find_odd_rows
+from wrapper.learning.rules.without_examples import discover
 from wrapper.learning.samples import Sample, distinct, in_fixed_order, needs_browser_tree, strays
-from wrapper.learning.survey import Survey
-from wrapper.learning.widen_lists import find_odd_rows
-from wrapper.learning.without_examples import discover
+from wrapper.learning.template.survey import Survey
+from wrapper.learning.xpath.export import add_xpaths
 from wrapper.model.rules import Model
 from wrapper.page.parse import parse
 from wrapper.page.source import PageLike, as_page, checked

@@ -10,7 +10,7 @@ from statistics import median
 from lxml import etree
 
 from wrapper.errors import LearnError
-from wrapper.matching.features import overlap
+from wrapper.match.features import overlap
 from wrapper.page.items import BLOCKS, STYLING, TRANSPARENT, UNSEEN
 from wrapper.page.parse import Document, Element
 from wrapper.page.script_json import unnumbered

@@ -12,10 +12,10 @@ from wrapper.meaning.clues import Clues
 from wrapper.meaning.cues import Words, words_of
 from wrapper.meaning.outline import Box, Outline, slot_of
 from wrapper.meaning.value_features import FAR, Features, cued_above, marks_around, regions_of
-from wrapper.model.value_form import likeness
 from wrapper.page.items import BLOCKS, Item
 from wrapper.page.spelling import letters
 from wrapper.page.visible_text import clean, text_of
+from wrapper.values.form import likeness
 
 MAX_LINES = 1500
 MAX_ROW_CHARS = 160  # an amount, a unit and a name; the blocks of a longer item are lines of their own

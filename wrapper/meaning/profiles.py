@@ -16,10 +16,10 @@ from wrapper.meaning.outline import Box, Outline
 from wrapper.meaning.spot_values import SPOTTERS
 from wrapper.meaning.value_features import marks_around
 from wrapper.model.profile import Profile, Shape
-from wrapper.model.value_form import MAX_PATTERNS, Form, form_of
 from wrapper.page.class_words import MUTE_WORDS, words_in
 from wrapper.page.labels import as_key, is_declared_label
 from wrapper.page.spelling import letters, spans
+from wrapper.values.form import MAX_PATTERNS, Form, form_of
 
 MAX_NOTED = 8  # labels, classes, properties or words of one field
 MAX_VALUES = 3

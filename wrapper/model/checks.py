@@ -7,13 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from wrapper.errors import WrapperError
+from wrapper.values.durations import ISO_DURATION
 
 NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d{1,3})?")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_PART = r"(?:(\d+(?:\.\d+)?){})?"
-ISO_DURATION = re.compile(
-    "P(?=.)" + "".join(map(_PART.format, "YMWD")) + "(?:T(?=.)" + "".join(map(_PART.format, "HMS")) + ")?"
-)
 UNIT_SECONDS = (365 * 86400, 30 * 86400, 7 * 86400, 86400, 3600, 60, 1)
 FORMS = "Write a range such as 1..100, 0.., ..2030-12-31 or PT5M..PT3H, or a pattern such as /^\\d{13}$/."
 

@@ -13,7 +13,8 @@ from wrapper.errors import WrapperError
 from wrapper.model.checks import Range, parse_check
 from wrapper.model.history import note_drop, note_rename
 from wrapper.model.locators import BySelector, Locator, compiled
-from wrapper.model.rules import DecimalSign, Field, Key, Model, Records, ValueType
+from wrapper.model.rules import DecimalSign, Field, Key, Model, Records
+from wrapper.values.form import ValueType
 
 
 class Entry(NamedTuple):

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 
 from wrapper.model.rules import FORMAT
-from wrapper.model.value_form import form_of
 from wrapper.page.labels import spelled_as_label
+from wrapper.values.form import form_of
 
 Json = dict[str, Any]
 LOCATOR_KINDS = {"path": ("script", "path"), "select": ("selector", "xpath"), "key": ("label", "label")}

@@ -5,8 +5,8 @@ from typing import TypeAlias, TypeGuard
 
 from lxml import etree
 
-from wrapper.model.part import Part
-from wrapper.model.value_form import Form
+from wrapper.part import Part
+from wrapper.values.form import Form
 
 USUAL_SEPARATORS = "usual"
 

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from wrapper.model.part import Part
-from wrapper.model.value_form import Form
+from wrapper.part import Part
+from wrapper.values.form import Form
 
 Shape = Literal[
     "text", "title", "name", "code", "state", "date", "duration", "price", "count", "image", "lines"

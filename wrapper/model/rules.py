@@ -4,18 +4,17 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from wrapper.model.locators import AtNode, Locator
-from wrapper.model.part import Part
 from wrapper.model.profile import Profile, Site
 from wrapper.model.template import Node
-from wrapper.model.value_form import Form
 from wrapper.page.parse import Parser
+from wrapper.part import Part
+from wrapper.values.form import Form, ValueType
 
 FORMAT = 2
 MAX_SEARCHED_KEYS = (
     200  # get an XPath and are looked for away from their block; each takes a pass over a page
 )
 
-ValueType = Literal["text", "number", "price", "date", "date-dmy", "date-mdy", "duration", "boolean"]
 DecimalSign = Literal["", ".", ","]  # "" leaves it to each number's own form
 
 

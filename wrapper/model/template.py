@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wrapper.model.part import Part
+from wrapper.part import Part
 
 # Browsers stop nesting at 512, but real templates end near 40. Anything deeper is read as one text.
 MAX_TEMPLATE_DEPTH = 100

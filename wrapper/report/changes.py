@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from rapidfuzz.distance import LCSseq
 
-from wrapper.extraction import evidence
-from wrapper.extraction.reading import PageReading, Reading
-from wrapper.matching.exact_walk import Match
+from wrapper.extract import evidence
+from wrapper.extract.reading import PageReading, Reading
+from wrapper.match.exact_walk import Match
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import Item, holder, pieces
 from wrapper.page.labels import as_label

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from wrapper.extraction.result import Notice
+from wrapper.extract.result import Notice
 from wrapper.learning.learner import learn_from, read_samples
 from wrapper.model.file import load
 from wrapper.page.source import PageLike

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from wrapper.extraction.reading import PageReading
+from wrapper.extract.reading import PageReading
 from wrapper.model.edit import entries
 from wrapper.model.locators import Context, InScript, is_page_wide
 from wrapper.model.rules import Content, Field, Key, Records

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wrapper.extraction.reading import Candidate
+from wrapper.extract.reading import Candidate
 from wrapper.model.rules import Field
 from wrapper.page.items import MARK, Item, Text, pieces
 from wrapper.page.parse import Element

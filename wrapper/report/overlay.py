@@ -10,7 +10,7 @@ from lxml import etree
 
 from wrapper.page.items import Item, Text, pieces
 from wrapper.page.parse import Document, Element, writable
-from wrapper.page.split_values import trim
+from wrapper.values.split import trim
 
 TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th")
 # Where marks share an element, a click means the one that comes first here.

@@ -8,11 +8,11 @@ from typing import Any, Literal
 import msgspec
 
 from wrapper.errors import PageError
-from wrapper.extraction.decide import ABSENT
-from wrapper.extraction.extractor import Extractor
-from wrapper.extraction.reading import Candidate, ListReading, PageReading, Reading, RowReading
-from wrapper.extraction.result import Result
-from wrapper.extraction.to_result import result_of
+from wrapper.extract.decide import ABSENT
+from wrapper.extract.extractor import Extractor
+from wrapper.extract.reading import Candidate, ListReading, PageReading, Reading, RowReading
+from wrapper.extract.result import Result
+from wrapper.extract.to_result import result_of
 from wrapper.model.rules import Content, Field, Key, Model, Records
 from wrapper.page.items import GROUP, Item, Run, holder
 from wrapper.page.parse import Document

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from wrapper.extraction.result import Result
+from wrapper.extract.result import Result
 from wrapper.model.rules import Field, Key, Model, Records
 from wrapper.notebook import in_words
 from wrapper.report.safe import printable

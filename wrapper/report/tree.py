@@ -6,9 +6,9 @@ from itertools import groupby
 
 from rich.text import Text
 
-from wrapper.extraction.extractor import Extractor
-from wrapper.extraction.locate import read_items
-from wrapper.learning.survey import Survey
+from wrapper.extract.extractor import Extractor
+from wrapper.extract.locate import read_items
+from wrapper.learning.template.survey import Survey
 from wrapper.model.edit import entries
 from wrapper.model.locators import AtNode, Locator
 from wrapper.model.rules import Field, Model, Records

@@ -1,6 +1,6 @@
 """What the samples show of their template: how much each value varies, what else does, what is optional."""
 
-from wrapper.learning.survey import Survey
+from wrapper.learning.template.survey import Survey
 from wrapper.model.template import Node
 from wrapper.page.items import Item
 from wrapper.page.visible_text import text_of

@@ -8,11 +8,11 @@ from functools import cached_property
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from wrapper.extraction.locate import locate, refine
+from wrapper.extract.locate import locate, refine
 from wrapper.learning.from_examples.examples import Example, Value
 from wrapper.learning.from_examples.occurrences import Finder, Occurrence
 from wrapper.learning.samples import Sample
-from wrapper.matching.exact_walk import Scope
+from wrapper.match.exact_walk import Scope
 from wrapper.model.locators import (
     USUAL_SEPARATORS,
     Locator,

@@ -7,12 +7,12 @@ from statistics import fmean
 
 from msgspec.json import encode
 
-from wrapper.extraction.locate import items_of
+from wrapper.extract.locate import items_of
 from wrapper.learning.from_examples import propose
 from wrapper.learning.from_examples.cases import Case, agreement
 from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.priors import Priors
-from wrapper.learning.survey import Survey
+from wrapper.learning.template.survey import Survey
 from wrapper.model.locators import (
     AtNode,
     InScript,
@@ -21,10 +21,10 @@ from wrapper.model.locators import (
     is_plain,
     pick_of,
 )
-from wrapper.model.value_form import coarse_form, form_of, likeness
 from wrapper.page.items import TEXT, pieces, spot
 from wrapper.page.parse import Element
 from wrapper.page.spelling import NEARLY_EQUAL, letters
+from wrapper.values.form import coarse_form, form_of, likeness
 
 MAX_PATTERNS, ENOUGH_PATTERNS = 60, 6  # for one place, the likeliest first
 MAX_CUT_PLACES = 10  # places in whose text a pattern is looked for

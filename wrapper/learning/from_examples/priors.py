@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from wrapper.extraction.locate import items_of
+from wrapper.extract.locate import items_of
 from wrapper.learning.from_examples.cases import Case
-from wrapper.learning.survey import Survey
+from wrapper.learning.template.survey import Survey
 from wrapper.model.locators import (
     USUAL_SEPARATORS,
     AtNode,

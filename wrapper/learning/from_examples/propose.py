@@ -6,14 +6,14 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from wrapper.extraction.locate import items_of, row_label
-from wrapper.extraction.pairs import PairReader, style_of, texts_labelled
+from wrapper.extract.locate import items_of, row_label
+from wrapper.extract.pairs import PairReader, style_of, texts_labelled
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.occurrences import MAX_SEARCHED_CHARS, Occurrence
 from wrapper.learning.from_examples.patterns import patterns_for
 from wrapper.learning.from_examples.selectors import selectors_for
-from wrapper.learning.survey import Survey
+from wrapper.learning.template.survey import Survey
 from wrapper.model.locators import (
     USUAL_SEPARATORS,
     AtNode,

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from wrapper.extraction.locate import in_scripts
+from wrapper.extract.locate import in_scripts
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Example, Value
 from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, script_paths, telling
-from wrapper.learning.survey import Survey
-from wrapper.matching.exact_walk import Scope
+from wrapper.learning.template.survey import Survey
+from wrapper.match.exact_walk import Scope
 from wrapper.model.rules import Records
 from wrapper.page.items import STYLING
 from wrapper.page.parse import Element

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from wrapper.matching.features import POSITIONAL, is_generated
+from wrapper.match.features import POSITIONAL, is_generated
 from wrapper.page.class_words import telling_words
 from wrapper.page.parse import Element
 from wrapper.page.paths import PLAIN_NAME

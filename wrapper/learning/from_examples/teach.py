@@ -7,11 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from wrapper.errors import LearnError
-from wrapper.extraction.result import Notice
-from wrapper.learning.describe_values import describe_values
-from wrapper.learning.export_xpath import add_xpaths
-from wrapper.learning.find_content import find_body
-from wrapper.learning.find_text_parts import NEARLY_ALL
+from wrapper.extract.result import Notice
 from wrapper.learning.from_examples.cases import Case, agreement
 from wrapper.learning.from_examples.choose import Choice, Chooser, Option
 from wrapper.learning.from_examples.examples import Example, Examples, PageName, as_example, by_position
@@ -19,14 +15,18 @@ from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, telling
 from wrapper.learning.from_examples.rows import listed_elements, possible_lists, row_cases
 from wrapper.learning.learner import Lesson, read_samples, without_strays
-from wrapper.learning.merge_pages import induce
-from wrapper.learning.note_meaning import note_meaning
-from wrapper.learning.prune import prune
-from wrapper.learning.record import taught_pages
+from wrapper.learning.provenance import taught_pages
+from wrapper.learning.rules.describe_values import describe_values
+from wrapper.learning.rules.find_content import find_body
+from wrapper.learning.rules.find_text_parts import NEARLY_ALL
+from wrapper.learning.rules.note_meaning import note_meaning
+from wrapper.learning.rules.widen_lists import find_odd_rows, widen
+from wrapper.learning.rules.without_examples import shown
 from wrapper.learning.samples import Sample, distinct, strays
-from wrapper.learning.survey import Survey
-from wrapper.learning.widen_lists import find_odd_rows, widen
-from wrapper.learning.without_examples import shown
+from wrapper.learning.template.merge_pages import induce
+from wrapper.learning.template.prune import prune
+from wrapper.learning.template.survey import Survey
+from wrapper.learning.xpath.export import add_xpaths
 from wrapper.model.locators import (
     AtNode,
     pick_of,

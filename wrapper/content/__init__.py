@@ -1,0 +1,1 @@
+"""A page's main text as Markdown, with its sections and metadata."""

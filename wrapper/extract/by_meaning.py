@@ -1,0 +1,122 @@
+"""Reading values by what they mean: on a lone page of some kind, and on a page whose template is gone."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from wrapper.extract import evidence, page_kind
+from wrapper.extract.decide import decide
+from wrapper.extract.evidence import Evidence
+from wrapper.extract.reading import Candidate, ListReading, PageReading, Problem, Reading, RowReading
+from wrapper.match.exact_walk import Match
+from wrapper.meaning.clues import Clues
+from wrapper.meaning.find import Finding, Seeker
+from wrapper.meaning.kinds import kinds
+from wrapper.meaning.outline import Outline
+from wrapper.meaning.page_kinds import MIN_KIND, SURE_KIND, fields_of, kind_likelihood, link_share
+from wrapper.meaning.sites import names_of
+from wrapper.model.profile import Profile, Site
+from wrapper.model.rules import Field, Model
+from wrapper.page.spelling import letters
+
+MORE_LINKS = 0.25  # than the samples had, as a share of the text; such a page is a listing
+GONE = Problem("missing", "It was not found on the redesigned page.")
+REDESIGNED = Problem("redesigned", "The page is of this site, but its template is gone. Update the wrapper.")
+
+
+def candidates_from(findings: Sequence[Finding], *more: Evidence) -> list[Candidate]:
+    return [
+        Candidate(
+            each.values,
+            [evidence.meant(each.likelihood), *more, *(Evidence(0.01, says) for says in each.reasons)],
+            each.attribute,
+        )
+        for each in findings
+    ]
+
+
+class RedesignReader:
+    """The last resort of a taught wrapper."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.site = model, model.site or Site()
+
+    @cached_property
+    def clues(self) -> list[tuple[Field, Clues]]:
+        fields = self.model.fields
+        return [(each, Clues(each.profile, True)) for each in fields if each.profile and not each.own_rule]
+
+    def read(self, reading: PageReading, exact: Match) -> PageReading:
+        """`reading` is what the template gave. It stands if the page is of another site or kind."""
+        document = exact.document
+        if reading.is_mismatch and (
+            names_of(document).isdisjoint(self.site.names) or page_kind.is_a_notice(document)
+        ):
+            return reading
+        fields = reading.values.fields
+        is_changed = reading.is_mismatch or exact.fit < page_kind.CHANGED_FIT
+        doubtful = [
+            each for each in self.clues if self._is_doubtful(each[0], fields[each[0].name], is_changed)
+        ]
+        if not doubtful:
+            return reading
+        seeker = Seeker(Outline(document))
+        found = seeker.find_all({field.name: (clues, field.many) for field, clues in doubtful})
+        if not reading.is_mismatch:  # the value may simply be absent, so only a sure one takes its place
+            for field, _ in doubtful:
+                if _is_sure(found[field.name], fields[field.name], field.profile):
+                    fields[field.name] = _weighed(fields[field.name], found[field.name], field)
+            return reading
+        if not self._is_same_kind(seeker, found, exact):
+            return reading
+        gone = Reading(problems=(GONE,), why_empty=GONE.message)
+        values = RowReading(
+            {each.name: _weighed(gone, found.get(each.name, []), each) for each in self.model.fields},
+            {each.name: ListReading([], [("", GONE)]) for each in self.model.records},
+        )
+        content = gone if self.model.content else Reading()
+        return PageReading(self.model, exact, reading.fit, values, {}, content, [REDESIGNED])
+
+    def _is_doubtful(self, field: Field, old: Reading, is_changed: bool) -> bool:
+        if old.chosen:
+            return is_changed and bool(old.problems)
+        if is_changed or old.problems:
+            return True
+        # One sample leaves a value's place open, but a value with a label has been looked for everywhere.
+        has_label = any(each.context and each.context.label for each in field.locators[:1])
+        return field.usual and self.model.sample_count == 1 and (field.many or not has_label)
+
+    def _is_same_kind(self, seeker: Seeker, found: dict[str, list[Finding]], exact: Match) -> bool:
+        """A page in the samples' own frame is more likely another kind of page than a new design."""
+        is_in_frame = page_kind.keeps_its_frame(exact)
+        if kind := kinds().get(self.site.kind):
+            likelihood = kind_likelihood(kind, seeker.outline, fields_of(kind, seeker))
+            return likelihood >= (SURE_KIND if is_in_frame else MIN_KIND)
+        sure = sum(each[0].likelihood >= evidence.SURE for each in found.values() if each)
+        is_listing = link_share(seeker.outline) > self.site.link_share + MORE_LINKS
+        return not is_in_frame and not is_listing and 2 * sure > len(found)
+
+
+def _is_sure(findings: Sequence[Finding], old: Reading, profile: Profile | None) -> bool:
+    """Is the first far ahead of any other, and shown as the samples showed it?"""
+    first, second = [*(each.likelihood for each in findings), 0, 0][:2]
+    if first - second < evidence.SURE:
+        return False
+    for mention in findings[0].mentions[:1]:
+        if not mention.box or (profile and profile.is_heading and not mention.box.heading):
+            return False
+        if old.rival and not old.chosen:  # what the template has ruled out needs the markup's word too
+            return findings[0].is_stated
+    return True
+
+
+def _weighed(old: Reading, findings: Sequence[Finding], field: Field) -> Reading:
+    """What the changed template gave competes with what the model of meaning finds."""
+    candidates = candidates_from(findings, evidence.BY_MEANING)
+    if old.chosen:
+        own, found = (letters(" ".join(each.values)) for each in (old.chosen, candidates[0]))
+        # Only the template knows how much of a text was taught.
+        if found in own or (own in found and not field.many):
+            return old
+        candidates[1:] = [Candidate(old.chosen.found, [*old.chosen.evidence, evidence.MEANS_OTHER])]
+    reading = decide(candidates, field.usual)
+    return reading if reading.chosen or (reading.problems and not old.chosen) else old

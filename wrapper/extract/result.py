@@ -1,0 +1,81 @@
+"""What a wrapper gives for one page."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict
+
+from wrapper.content.outline import Outline, OutlinedText
+from wrapper.content.sections import Section, sections_of
+from wrapper.notebook import Table, in_words, tables_html
+
+SHOWN_ROWS = 10  # of a list, in a notebook
+
+Status = Literal["ok", "drifted", "mismatch", "error"]
+
+
+class Notice(TypedDict):
+    code: str
+    field: str | None
+    message: str
+
+
+@dataclass
+class Result:
+    source: str | None = None
+    url: str | None = None
+    wrapper: str | None = None
+    status: Status = "ok"
+    fit: float = 0.0
+    warnings: list[Notice] = field(default_factory=list)
+    fields: dict[str, Any] = field(default_factory=dict)
+    pairs: dict[str, list[str]] = field(default_factory=dict)
+    records: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    content: str | None = None
+    error: str | None = None
+    metadata: dict[str, Any] | None = None
+    evidence: dict[str, Any] | None = None
+
+    _outline = Outline()  # not a field: it only serves the sections
+
+    def _set_content(self, markdown: str | None) -> None:
+        """The content arrives with its outline, and is kept as a plain `str`."""
+        if isinstance(markdown, OutlinedText):
+            self.content, self._outline = str(markdown), markdown.outline
+        else:
+            self.content = markdown
+
+    @property
+    def outline(self) -> Outline:
+        """The page's title, which is the field `title` if there is one, and the ids of its headings."""
+        title = self.fields.get("title")
+        return self._outline._replace(title=title) if isinstance(title, str) else self._outline
+
+    def sections(self, max_chars: int | None = None) -> list[Section]:
+        """The content as a tree.
+
+        A section has `title`, `anchor`, `path`, `level`, `text`, `links` and `sections`. One whose text is
+        longer than `max_chars` becomes several with the same path, and the last holds the subsections.
+        """
+        return sections_of(self.content or "", self.outline, max_chars)
+
+    def warn(self, code: str, message: str, field: str | None = None) -> None:
+        self.warnings.append({"code": code, "field": field, "message": message})
+
+    def _repr_html_(self) -> str:
+        tables: list[Table] = [
+            (title, [], [[name, in_words(value)] for name, value in values.items()])
+            for title, values in (("fields", self.fields), ("pairs", self.pairs))
+        ]
+        tables.append(("content", [], [[self.content]] if self.content else []))
+        for name, rows in self.records.items():
+            cells = [list(map(in_words, row.values())) for row in rows[:SHOWN_ROWS]]
+            tables.append((f"{name} ({len(rows)})", list(rows[0]) if rows else [], cells))
+        notes = [*filter(None, [self.error]), *(each["message"] for each in self.warnings)]
+        return tables_html(f"{self.source or 'page'}: {self.status}, fit {self.fit:.2f}", notes, tables)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, ready for JSON. `error`, `metadata` and `evidence` are there only if there are any."""
+        return {
+            key: value
+            for key, value in vars(self).items()
+            if key != "_outline" and (value is not None or key not in ("error", "metadata", "evidence"))
+        }

@@ -1,0 +1,111 @@
+"""From readings to a result: the values in their types, a warning for each problem, and the status."""
+
+from typing import Any
+
+from wrapper.content.metadata import metadata_of
+from wrapper.extract.decide import ABSENT, SHOWN_CHARS
+from wrapper.extract.locate import cut
+from wrapper.extract.reading import ListReading, PageReading, Problem, RowReading
+from wrapper.extract.result import Result
+from wrapper.extract.value_checks import fault
+from wrapper.model.rules import Field, Key, Model, Records
+from wrapper.page.parse import Document
+from wrapper.page.source import name_of
+from wrapper.values.convert import convert
+
+REQUIRED = Problem("required", "It is required, but the page doesn't have it.")
+
+
+def blank_result(model: Model, source: str | None, url: str | None) -> Result:
+    """Every name is there, so that a program can read any result in the same way."""
+    result = Result(source, url, model.name)
+    result.fields = {field.name: [] if field.many else None for field in model.fields}
+    result.records = {records.name: [] for records in model.records}
+    return result
+
+
+def result_of(reading: PageReading, typed: bool = True) -> Result:
+    """Without `typed`, the values are the page's text: not cut, typed, checked or required."""
+    model, document = reading.model, reading.document
+    result = blank_result(model, name_of(document.page) or document.url, document.url)
+    writer = _Writer(reading.problems(), typed, model.decimal)
+    if not reading.is_mismatch:
+        result.fields = writer.row(reading.values, model.fields, [], "")
+        result.records = writer.row(reading.values, [], model.records, "")
+        result.pairs = writer.pairs(reading, model.keys)
+        result._set_content(next(iter(reading.content.values), None))
+    for name, problem in dict.fromkeys(writer.problems):
+        result.warn(problem.code, f"{name}: {problem.message}" if name else problem.message, name)
+    result.fit = round(reading.fit, 3)
+    result.status = "mismatch" if reading.is_mismatch else "drifted" if result.warnings else "ok"
+    return result
+
+
+def add_metadata(result: Result, document: Document) -> Result:
+    result.metadata = metadata_of(document, lambda message: result.warn("metadata", message))
+    return result
+
+
+class _Writer:
+    """Writes values as plain data, and adds the problems that the user's types and checks show."""
+
+    def __init__(self, problems: list[tuple[str | None, Problem]], typed: bool, decimal: str) -> None:
+        self.problems = problems
+        self.typed = typed
+        self.decimal = decimal
+
+    def row(self, row: RowReading, fields: list[Field], lists: list[Records], parent: str) -> dict[str, Any]:
+        cells: dict[str, Any] = {}
+        for field in fields:
+            values = row.fields.get(field.name, ABSENT).values
+            if field.required or field.type != "text" or field.regex or field.checks:
+                values = self._checked(values, field, parent + field.name)
+            cells[field.name] = values if field.many else values[0] if values else None
+        for records in lists:
+            path, rows = parent + records.name, row.lists.get(records.name, ListReading([])).rows
+            cells[records.name] = [
+                self.row(each, records.columns, records.nested, f"{path}.") for each in rows
+            ]
+            if records.required and self.typed and not rows:
+                self.problems.append((path, REQUIRED))
+        return cells
+
+    def pairs(self, reading: PageReading, keys: list[Key]) -> dict[str, Any]:
+        pairs = {name: each.values for name, each in reading.pairs.items() if each.chosen}
+        for key in (key for key in keys if key.joins):
+            name = next((each.name for each in keys if each.label == key.joins), "") or key.joins
+            if values := pairs.pop(key.label, None):
+                known = pairs.get(name, [])
+                pairs[name] = known + [value for value in values if value not in known]
+            self.problems = [(name if path == key.label else path, each) for path, each in self.problems]
+        for key in keys:
+            if (key.required or key.type != "text" or key.regex or key.checks) and not key.dropped:
+                name = key.name or key.label
+                if values := self._checked(pairs.get(name, []), key, name):
+                    pairs[name] = values
+                else:
+                    pairs.pop(name, None)
+        return pairs
+
+    def _checked(self, texts: list[str], rule: Field | Key, path: str) -> list[Any]:
+        if not self.typed:
+            return texts
+        if rule.regex:
+            texts = [part for text in texts if (part := cut(text, rule.regex))]
+        values = texts if rule.type == "text" else [self._converted(text, rule, path) for text in texts]
+        for check in rule.checks:
+            for text in (text for text, value in zip(texts, values) if value is not None):
+                if reason := fault(text, check, rule.type, self.decimal):
+                    self.problems.append((path, Problem("check", f"{text[:SHOWN_CHARS]!r} {reason}.")))
+        if rule.required and values in ([], [None]):
+            self.problems.append((path, REQUIRED))
+        return values
+
+    def _converted(self, text: str, rule: Field | Key, path: str) -> Any:
+        try:
+            return convert(text, rule.type, self.decimal)
+        except ValueError as reason:
+            self.problems.append(
+                (path, Problem("unparsed", f"{text!r} was not read as a {rule.type}: {reason}."))
+            )
+            return None

@@ -1,1 +1,0 @@
-"""From a matched page to a result: candidates, one decision for each value, content and metadata."""

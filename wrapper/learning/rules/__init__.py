@@ -1,0 +1,1 @@
+"""Choosing and naming what a wrapper reads from its template."""

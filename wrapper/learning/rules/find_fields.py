@@ -1,0 +1,391 @@
+"""Which places hold data worth returning, as fields and as records."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from statistics import fmean
+
+from wrapper.extract.locate import locate, read_items
+from wrapper.extract.pairs import Pair
+from wrapper.extract.weigh import is_in_head
+from wrapper.learning.rules.columns import Column, Table, without_copies
+from wrapper.learning.rules.find_text_parts import find_parts
+from wrapper.learning.template.siblings import PHRASE_TAGS
+from wrapper.learning.template.survey import Survey
+from wrapper.match.match_tables import ANY_HEADER
+from wrapper.model.locators import AtNode, BySelector, Locator, is_plain
+from wrapper.model.template import ROW_HEADING, Node
+from wrapper.page.class_words import words_in
+from wrapper.page.items import GROUP, HEADINGS, LINE, TEXT, Item, has_word, holder, pieces, spot
+from wrapper.page.labels import MAX_LABEL_CHARS
+from wrapper.page.parse import Element
+from wrapper.page.spelling import letters
+from wrapper.page.table_grid import PATH_SEPARATOR
+from wrapper.page.visible_text import is_hidden, is_raised_cents, text_of
+
+DATA_ATTRIBUTES = {"a": "href", "img": "src", "time": "datetime", "meta": "content", "data": "value"}
+DESCRIPTIONS = ("title", "aria-label", "alt")  # all that a star rating or an icon says
+DESCRIPTIVE_META = re.compile(r"title|description|image$|author|keywords|time|date|price|section|url$", re.I)
+PARAGRAPH_TAGS = frozenset({"p", TEXT})
+NOT_AN_ADDRESS = re.compile(r"javascript:|#|about:")
+TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{24,}|[{\[]\s*[\"{].*")
+# A value that all samples share is still data where its class says so.
+SHARED_DATA = frozenset({"author", "byline", "brand", "category", "genre", "price", "date", "publisher"})
+NEAR_HEADING = 25  # places after it
+MANY_ROWS = 8
+MIN_FILL = 0.04  # a column that fewer rows have is an intruder's, such as an advert's
+
+
+class FieldFinder:
+    def __init__(self, survey: Survey, pairs: Iterable[Pair]) -> None:
+        self.survey = survey
+        self.paired = _spots_of(pairs)
+        self.tables = [table for table in survey.tables if self._is_data_table(table)]
+        self.in_tables = {item for table in self.tables for items in survey.items(table) for item in items}
+
+    def page(self) -> Table:
+        table = Table(self.survey.template)
+        self._visit(self.survey.body, table)
+        table.nested += filter(lambda each: each.columns, map(self._table, self.tables))
+        for head in self.survey.template.children:
+            for node in head.children if head.tag == "head" else ():
+                if node.tag == "title" or (
+                    not node.repeats and DESCRIPTIVE_META.search(" ".join(node.marks))
+                ):
+                    self._visit(node, table)
+        return table
+
+    def _is_data_table(self, table: Node) -> bool:
+        """Its cells differ from sample to sample, and it is not returned as pairs."""
+        survey, row = self.survey, table.children[0]
+        if any(map(survey.is_frame, survey.lineage(survey.in_page(table)))):
+            return False
+        rows = [[text_of(each) for each in items] for items in survey.items(row) if items]
+        first = survey.first_item(row)
+        if first is None or (max(map(len, rows)) == 1 and _spot(first) in self.paired):
+            return False
+        return (
+            any(each != rows[0] for each in rows)
+            if len(rows) > 1
+            else survey.lies_in_core(survey.in_page(table))
+        )
+
+    def _table(self, node: Node) -> Table:
+        """A column for each header, with the cell's whole text. Its link, image and parts follow it."""
+        table = Table(node.children[0])
+        for column in table.node.children:
+            whole = self._candidate(column, AtNode(column.id))
+            if column.header == ROW_HEADING:
+                table.columns += [whole] * any(len(set(values)) > 1 for values in whole.values)
+                continue
+            is_spacer = any(
+                each.header.startswith(column.header + PATH_SEPARATOR) for each in table.node.children
+            )
+            is_named = not (is_spacer or re.search(r"#\d+$", column.header) or column.header == ANY_HEADER)
+            table.columns += [whole] * (is_named or len(set(whole.flat)) > 1)
+            cells = sum(map(len, self.survey.items(column)))
+            self._add_inner_attribute(column, table, ".//a[@href]", "href")
+            if not whole.flat:
+                self._add_inner_attribute(column, table, ".//img", "src")
+            inside = Table(table.node)
+            for child in column.children:
+                self._visit(child, inside)
+            parts = [
+                each for each in inside.columns if not each.locator.attribute and 2 * len(each.flat) > cells
+            ]
+            table.columns += [each for each in parts if each.values != whole.values]
+            table.nested += inside.nested
+        return table
+
+    def _add_inner_attribute(self, node: Node, table: Table, xpath: str, attribute: str) -> None:
+        column = self._candidate(node, BySelector(node.id, xpath, attribute=attribute))
+        count = sum(map(len, self.survey.items(node)))
+        if count < 2 * len(column.flat) <= 2 * count and len(set(column.flat)) > 1:
+            table.columns += [column] * (not NOT_AN_ADDRESS.match(column.flat[0]))
+
+    def _visit(self, node: Node, table: Table) -> None:
+        if node.tag == "table" and self.survey.first_item(node) in self.in_tables:
+            return
+        in_row = table.node.repeats
+        if self.survey.is_frame(node) and not (in_row and self._tells_of_the_row(node)):
+            return
+        if self.survey.is_control(node):
+            return
+        if node.repeats and node is not table.node:
+            self._visit_list(node, table)
+            return
+        whole = not node.children or self._is_one_text(node)
+        if whole:
+            self._add_text(node, table)
+        self._add_attributes(node, table)
+        if in_row and whole and node.tag not in ("a", TEXT):  # a link may be part of its text
+            self._add_inner_attribute(node, table, ".//a[@href]", "href")
+        for child in node.children:
+            if not whole:
+                self._visit(child, table)
+            elif child.tag in ("a", "img") and table.node.repeats and not (child.repeats or child.optional):
+                self._add_attributes(child, table)
+
+    def _tells_of_the_row(self, node: Node) -> bool:
+        """A card's footer or share count is the card's data."""
+        return bool(self.survey.mass[node.id]) and node.tag not in ("select", "nav")
+
+    def _visit_list(self, node: Node, outer: Table) -> None:
+        table = Table(node)
+        self._visit(node, table)
+        table.columns = without_copies(table.columns)
+        if not self._differs_by_page(table):
+            return
+        if not outer.node.repeats and len(table.columns) > 1:
+            outer.columns += filter(partial(self._is_once_a_page, table), table.columns)
+        if not table.columns:  # rows of a grid only hold the list's items
+            outer.nested += table.nested
+            return
+        for inner in [inner for inner in table.nested if _is_linked_words(inner)]:
+            table.nested.remove(inner)
+            table.columns += [
+                replace(column, many=True) for column in inner.columns if not column.locator.attribute
+            ]
+        column = table.columns[0]
+        if len(table.columns) == 1 and column.locator.attribute == "href" and not outer.node.repeats:
+            return  # the links of a pair's values, or of a menu
+        if len(table.columns) > 1 or table.nested:
+            outer.nested.append(table)
+        elif column.many or outer.node.repeats or self._mostly_filled(column, node):
+            outer.columns.append(replace(column, many=not _is_echoed(column, outer)))
+
+    def _is_once_a_page(self, table: Table, column: Column) -> bool:
+        """A named cell that just one row has tells of the page: the rows only happen to look alike."""
+        pages = [(values, rows) for values, rows in zip(column.values, self.survey.items(table.node)) if rows]
+        is_lone = 2 * len(pages) > len(column.values) and all(
+            len(values) == 1 < len(rows) for values, rows in pages
+        )
+        return is_lone and bool(column.node.marks) and not (column.many or column.locator.attribute)
+
+    def _mostly_filled(self, column: Column, node: Node) -> bool:
+        return 4 * len(column.flat) >= sum(map(len, self.survey.items(node)))
+
+    def _differs_by_page(self, table: Table) -> bool:
+        """A menu has many items, but the same ones on every page."""
+        columns = [column for each in table.walk() for column in each.columns]
+        worded = [column for column in columns if not column.locator.attribute] or columns
+        longest = max((len(value) for column in worded for value in column.flat[:10]), default=0)
+        if len(worded) > 1 and longest > 2 * MAX_LABEL_CHARS and self.survey.lies_in_core(table.node):
+            return True  # no menu has such texts
+        for column in worded:
+            pages = [set(values) for values in column.values if values]
+            if len(pages) == 1 or len(set.union(*pages)) > 1.2 * len(set.intersection(*pages)):
+                return True
+        return False
+
+    def _is_one_text(self, node: Node) -> bool:
+        """A heading or a few paragraphs: a reader takes them whole."""
+        if any(
+            isinstance(item := self.survey.first_item(each), Element) and is_raised_cents(item)
+            for each in node.children
+        ):
+            return True
+        if node.tag in HEADINGS and not any(child.repeats and child.tag[0] == "#" for child in node.children):
+            varying = [child for child in node.children if child.varies]
+            named = any(child.marks and child.tag == "span" for child in varying)
+            return any(child.tag == TEXT for child in varying) and not named
+        inside = [
+            each for child in node.children for each in (child.children if child.tag == GROUP else [child])
+        ]
+        lines = [
+            each for each in inside if each.tag != "br" and (each.tag == "p" or any(self.survey.texts(each)))
+        ]
+        if node.tag in (GROUP, LINE) or not lines or any(each.keyed for each in lines):
+            return False
+        if self._has_one_value_in_any_markup(node, lines):
+            return True
+        if any(
+            each.tag not in PARAGRAPH_TAGS and not (each.optional and each.tag in PHRASE_TAGS)
+            for each in lines
+        ):
+            return False
+        if len(lines) > 1 and any(
+            each.marks and not each.marks_optional and each.tag == "p" for each in lines
+        ):
+            return False
+        if any(len(each.children) > 1 and not self._is_one_text(each) for each in lines):
+            return False
+        flows = node.inline or any(
+            each.repeats or each.optional for each in node.children if each.tag != "br"
+        )
+        texts = [
+            text
+            for each in lines
+            if each.tag in PARAGRAPH_TAGS
+            for texts in self.survey.texts(each)
+            for text in texts
+        ]
+        return bool(flows and texts) and max(map(len, texts)) > MAX_LABEL_CHARS / 2 * (
+            1 + all(map(str.isascii, texts))
+        )
+
+    def _has_one_value_in_any_markup(self, node: Node, lines: Sequence[Node]) -> bool:
+        """Is its text plain in one row, and a link or an emphasis in the next?"""
+        if not self.survey.in_list(node) or any(
+            each.repeats or each.tag not in PHRASE_TAGS | {TEXT} for each in lines
+        ):
+            return False
+        inner = sum(len(texts) for each in lines for texts in self.survey.texts(each))
+        return (len(lines) > 1 or lines[0].tag == TEXT) and inner <= sum(map(len, self.survey.texts(node)))
+
+    def _add_text(self, node: Node, table: Table) -> None:
+        whole = self._candidate(node, AtNode(node.id))
+        if not self._is_data(whole, table):
+            return
+        is_title = any(each.tag in HEADINGS or each.tag == "a" for each in self.survey.lineage(node)[:2])
+        parts = find_parts(whole.flat, whole=is_title, title=node.tag == "title")
+        if any(each is self.survey.heading for each in self.survey.lineage(node)):
+            parts = []
+        candidates = [
+            self._candidate(node, AtNode(node.id, pattern=part.pattern), part.label) for part in parts
+        ]
+        for candidate in candidates or [whole]:
+            if self._is_data(candidate, table) and not self._is_paired(candidate):
+                table.columns.append(candidate)
+
+    def _add_attributes(self, node: Node, table: Table) -> None:
+        item = next(
+            (each for items in self.survey.items(node) for each in items if each.tag == node.tag), None
+        )
+        if not isinstance(item, Element) or item.get("width") in ("0", "1"):  # a counting pixel
+            return
+        names = [DATA_ATTRIBUTES.get(node.tag, "content")]
+        worded = any(self.survey.texts(node))
+        pictures = self._candidate(node, AtNode(node.id, attribute="src")).flat if node.tag == "img" else []
+        is_icon = (
+            2 * len(set(pictures)) <= len(pictures) or not pictures
+        )  # all that it says is in its description
+        if is_icon and table.node.repeats and len(pictures) > MANY_ROWS:
+            names = []
+        if not worded and node.tag != "a" and (is_icon or table.node.repeats):
+            names += [name for name in DESCRIPTIONS if item.get(name)][:1]
+        for name in names:
+            if name not in ("src", "href") and item.get(name) is None:
+                continue
+            candidate = self._candidate(node, AtNode(node.id, attribute=name))
+            values = candidate.flat
+            if len(set(values)) < 2 or 2 * sum(map(bool, map(NOT_AN_ADDRESS.match, values))) > len(values):
+                continue
+            if name == "href":  # "Reply" and "Print" lead on; they say nothing
+                text = self._candidate(node, AtNode(node.id))
+                pictured = any(each.tag == "img" and each.varies for each in node.walk())
+                telling = pictured or (len(set(text.flat)) > 1 and not self._is_paired(text))
+                linked = any(column.locator.attribute == "href" for column in table.columns)
+                if not telling and (linked or not table.node.repeats):
+                    continue
+            if self._is_data(candidate, table):
+                table.columns.append(candidate)
+
+    def _candidate(self, node: Node, locator: Locator, label: str = "") -> Column:
+        if not is_plain(locator) or node.tag == TEXT:
+            values = [
+                [value for value, _ in locate(locator, match.found, match.document)]
+                for match in self.survey.matches
+            ]
+        else:
+            values = self.survey.texts(node)
+        return Column(node, locator, values, label)
+
+    def _is_data(self, candidate: Column, table: Table) -> bool:
+        values, node = candidate.flat, candidate.node
+        if not values or node.is_key or not any(map(has_word, values[:20])):
+            return False
+        if all(TOKEN.fullmatch(value) for value in values) and candidate.locator.attribute not in (
+            "href",
+            "src",
+        ):
+            return False
+        if table.node.repeats:
+            rows = sum(map(len, self.survey.items(table.node)))
+            if len(values) < MIN_FILL * rows or (len(values) == 1 and rows > 4):
+                return False
+            is_flag = len(values) < 0.9 * rows and not node.label and node.tag not in ("a", TEXT)
+            return len(set(values)) > 1 or (is_flag and bool(node.marks))
+        if len(set(values)) > 1:
+            return True
+        named = any(mark.startswith(("itemprop=", "property=")) for mark in node.marks) and node.tag != "meta"
+        if len(values) > 1 and not named and node.tag not in HEADINGS and len(values[0]) <= MAX_LABEL_CHARS:
+            called = [
+                each.marks
+                for each in self.survey.lineage(node)[:2]
+                if each is node or len(each.children) == 1
+            ]
+            named = any(SHARED_DATA.intersection(words_in(mark)[-1:]) for marks in called for mark in marks)
+        named = named or self._is_subject_in_head(candidate)
+        is_lone = len(values) == 1 and bool(node.marks) and self._is_plain_optional(node)
+        return named or is_lone or (not candidate.locator.attribute and self._varies_elsewhere(node))
+
+    def _is_subject_in_head(self, column: Column) -> bool:
+        """A text near the heading that the page's markup has too, such as a team that all samples share."""
+        heading, node = self.survey.heading, column.node
+        if heading is None or column.locator.attribute or not 0 < node.id - heading.id <= NEAR_HEADING:
+            return False
+        text = letters(column.flat[0])
+        return (
+            len(column.flat[0]) <= MAX_LABEL_CHARS
+            and not node.keyed
+            and all(
+                text in known or (is_in_head(column.flat[0], sample.document) and " " in column.flat[0])
+                for sample, known in zip(self.survey.samples, self.survey.linked_data)
+            )
+        )
+
+    def _varies_elsewhere(self, node: Node) -> bool:
+        """Some samples have it here, and others have it at another place, with other text."""
+        others = self.survey.variants(node)
+        return bool(others) and len({*chain(*chain(*map(self.survey.texts, (node, *others))))}) > 1
+
+    def _is_plain_optional(self, node: Node) -> bool:
+        """One sample has it: it may be a value, if it isn't just one leaf of a whole foreign block."""
+        outer = self.survey.lineage(node)[:3]
+        item = self.survey.first_item(node)
+        shown = isinstance(item, Element) and not is_hidden(item)
+        return shown and node.tag != "a" and any(each.id in self.survey.required for each in outer)
+
+    def _is_paired(self, candidate: Column) -> bool:
+        """Is it returned as a pair already?"""
+        covered = [
+            letters(value) in self.paired.get(_spot(item), "")
+            for sample, items in zip(self.survey.samples, self.survey.items(candidate.node))
+            for value, item in read_items(items[:10], candidate.locator, sample.document)
+            if item is not None
+        ]
+        return bool(covered) and fmean(covered) > 0.5
+
+
+def _spot(item: Item) -> object:
+    return spot(next(pieces(item)))
+
+
+def _spots_of(pairs: Iterable[Pair]) -> dict[object, str]:
+    """For every element and text that is part of a pair, or holds one directly, the text of its pairs."""
+    spots: dict[object, str] = defaultdict(str)
+    for pair in pairs:
+        covered = {holder(pair.label), holder(pair.label).getparent(), *map(_spot, (pair.label, *pair.items))}
+        for item in (pair.label, *pair.items):
+            for inner in item.iter() if isinstance(item, Element) else ():
+                covered |= {inner, (inner, False)} | {(child, True) for child in inner}
+        text = letters(pair.key + "".join(pair.values))
+        for each in covered:
+            spots[each] += text
+    return spots
+
+
+def _is_echoed(column: Column, outer: Table) -> bool:
+    """One text, written out once for each width of screen."""
+    pages = [values for values in column.values if values]
+    is_said_again = all(len(values) > 1 and len(set(values)) == 1 for values in pages)
+    return is_said_again and not outer.node.repeats and len(pages[0][0]) > MAX_LABEL_CHARS
+
+
+def _is_linked_words(table: Table) -> bool:
+    """Such as a row's tags, which read better as one cell than as records."""
+    return not table.nested and sorted(column.locator.attribute for column in table.columns) == ["", "href"]

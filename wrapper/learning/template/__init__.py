@@ -1,0 +1,1 @@
+"""Aligning the samples into one template, and cutting that down."""

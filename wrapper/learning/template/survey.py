@@ -1,0 +1,309 @@
+"""The samples matched against their own template: what stands at each place, and how much of it varies."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import filterfalse
+from math import sqrt
+
+from wrapper.learning.rules.name_by_meaning import Names, by_value
+from wrapper.learning.samples import Sample
+from wrapper.match.exact_walk import Match, Matcher
+from wrapper.match.features import is_generated, marks_of
+from wrapper.meaning.find import Seeker
+from wrapper.meaning.kinds import Kind
+from wrapper.meaning.outline import Outline
+from wrapper.meaning.page_kinds import Findings, kind_of
+from wrapper.model.template import ROW_HEADING, TABLES, Node
+from wrapper.page.class_words import words_in
+from wrapper.page.items import HEADINGS, Item, holder
+from wrapper.page.labels import MAX_LABEL_CHARS, label_of
+from wrapper.page.parse import Element
+from wrapper.page.script_json import LINKED_DATA, leaves
+from wrapper.page.spelling import letters
+from wrapper.page.visible_text import text_of
+
+FRAME_TAGS = frozenset({"nav", "footer", "select", "button", "textarea", "input", "dialog"})
+FRAME_WORDS = frozenset(
+    """footer contentinfo breadcrumb breadcrumbs crumb crumbs pagination paginator pager paging cookie
+    cookies consent ad ads advert adverts advertisement login signin signup newsletter""".split()
+)
+# Sites also give these names to blocks of data, so they count only if little but links varies there.
+MENU_WORDS = frozenset(
+    """nav navbar navi navigation gnav subnav topnav menu menubar foot share sharing social banner toolbar
+    modal popup dropdown""".split()
+)
+RELATED_WORDS = frozenset(
+    """related recommend recommended recommendation recommendations popular trending promo similar
+    suggested suggestions sims upsell crosssell sponsor sponsored""".split()
+)
+SIDE_WORDS = frozenset("aside side sidebar complementary widget facet facets filter filters".split())
+RELATED_HEADING = re.compile(
+    r"(?i)\b(?:related|recommended|similar|popular|trending|sponsored|more like"
+    r"|also (?:like|bought|viewed|enjoyed)"
+    r"|lire aussi|ähnliche)|推荐|相关|热门|也喜欢|関連|おすすめ|人気|관련|추천"
+)
+CONTROL_WORDS = frozenset({"btn", "button", "tab", "tabs", "toggle", "tooltip"})
+BUILT_CLASSES = (".sc-", ".css-", ".jsx-")
+CORE_SHARE = 0.8  # of the varying text: the block that holds this much is the page without its frame
+MIN_CORE_PLACES = 4  # with fewer, one absent part would decide the fit
+MAX_BOX_PARTS = 6  # a block with more only starts with its first heading
+LINKED_BOX = 0.8  # a box with more of its varying text outside links says something of its own
+MAIN_SHARE = 0.4  # a block with this much of the data is no frame, whatever its class says
+
+
+class Survey:
+    def __init__(self, template: Node, samples: Sequence[Sample]) -> None:
+        self.template = template
+        self.samples = samples
+        matcher = Matcher(template)
+        self.matches = [Match(matcher, sample.document) for sample in samples]
+        self.parents = template.parents()
+        self.nodes = {node.id: node for node in template.walk()}
+        self.body = next(child for child in template.children if child.tag == "body")
+        self._frames: dict[int, bool] = {}
+        self._related: dict[int, bool] = {}
+        self._texts: dict[int, list[list[str]]] = {}
+
+    def items(self, node: Node) -> list[list[Item]]:
+        """On each page, the items at this place."""
+        return [match.found.items.get(node.id, []) for match in self.matches]
+
+    def first_item(self, node: Node) -> Item | None:
+        return next((item for items in self.items(node) for item in items), None)
+
+    def texts(self, node: Node) -> list[list[str]]:
+        if node.id not in self._texts:
+            self._texts[node.id] = [
+                [text for item in items if (text := text_of(item))] for items in self.items(node)
+            ]
+        return self._texts[node.id]
+
+    def ancestors(self, node: Node) -> Iterator[Node]:
+        while node.id in self.parents:
+            node = self.parents[node.id]
+            yield node
+
+    def lineage(self, node: Node) -> list[Node]:
+        return [node, *self.ancestors(node)]
+
+    def in_list(self, node: Node) -> bool:
+        return any(each.repeats for each in self.lineage(node))
+
+    @cached_property
+    def tables(self) -> list[Node]:
+        return [node for node in self.template.children if node.tag in TABLES]
+
+    def _places_of(self, tops: Sequence[Node]) -> dict[Element, Node]:
+        return {
+            item: node
+            for top in tops
+            for node in top.walk()
+            for items in (self.items(node) if node.header != ROW_HEADING else ())
+            for item in items
+            if isinstance(item, Element)
+        }
+
+    @cached_property
+    def node_of(self) -> dict[Element, Node]:
+        pages = {sample.document.root: self.template for sample in self.samples}
+        return pages | self._places_of([node for node in self.template.children if node.tag not in TABLES])
+
+    @cached_property
+    def _table_node_of(self) -> dict[Element, Node]:
+        return self._places_of([table.children[0] for table in self.tables])
+
+    def nearest_node(self, element: Element) -> tuple[Element, Node]:
+        """The innermost place that an element lies in, with that place's own element."""
+        outer = next(each for each in (element, *element.iterancestors()) if each in self.node_of)
+        return outer, self.node_of[outer]
+
+    def nearest_nodes(self, element: Element) -> list[tuple[Element, Node]]:
+        """What lies in a data table has two places: first one in its column, then one by position."""
+        outer = next(
+            (each for each in (element, *element.iterancestors()) if each in self._table_node_of), None
+        )
+        return [*([] if outer is None else [(outer, self._table_node_of[outer])]), self.nearest_node(element)]
+
+    def in_page(self, node: Node) -> Node:
+        """The place itself or, for a part of a data table, the place where that table stands."""
+        top = self.lineage(node)[-2:][0]
+        table = self.element(top) if top.tag in TABLES else None
+        return node if table is None else self.nearest_node(table)[1]
+
+    @cached_property
+    def mass(self) -> dict[int, float]:
+        """How much varying text lies under each place. Long texts and links count for less."""
+        mass: dict[int, float] = {}
+        for node in reversed(list(self.template.walk())):
+            mass[node.id] = sum(mass[child.id] for child in node.children)
+            if not node.children:
+                pages = [set(texts) for texts in self.texts(node)]
+                present = [texts for texts in pages if texts]
+                everywhere = set.intersection(*present) if len(present) > 1 else set()
+                own = sum(sqrt(len(text)) for texts in pages for text in texts - everywhere)
+                mass[node.id] = own * len(present) / len(pages) / (2 if node.tag == "a" else 1)
+        return mass
+
+    @cached_property
+    def heading(self) -> Node | None:
+        """The page's own heading."""
+        headings = [n for n in self.body.walk() if n.tag == "h1" and self.mass[n.id] and not self.in_list(n)]
+        return min(headings, key=lambda node: sum(not items for items in self.items(node)), default=None)
+
+    @cached_property
+    def required(self) -> set[int]:
+        """The places, outside lists, that every sample has."""
+        return {
+            node.id
+            for node in self.template.walk()
+            if all(self.items(node)) and not self.in_list(node) and node.tag not in TABLES
+        }
+
+    @cached_property
+    def core(self) -> Node:
+        node, enough = self.body, CORE_SHARE * self.mass[self.body.id]
+        title = {each.id for each in self.lineage(self.heading)} if self.heading else None
+        while node.children:
+            inner = max(node.children, key=lambda child: self.mass[child.id])
+            places = sum(each.id in self.required for each in inner.walk())
+            if self.mass[inner.id] < enough or places <= MIN_CORE_PLACES or (title and inner.id not in title):
+                break
+            node = inner
+        return node
+
+    @cached_property
+    def linked_data(self) -> list[dict[str, set[str]]]:
+        """For each sample, the JSON-LD properties by their values. An author's "name" counts as "author"."""
+        pages: list[dict[str, set[str]]] = [defaultdict(set) for _ in self.samples]
+        for known, sample in zip(pages, self.samples):
+            for path, text in leaves(sample.document.scripts.source(LINKED_DATA)):
+                keys = [step for step in path[1:] if isinstance(step, str) and not step.startswith("@")]
+                if keys and "itemListElement" not in keys:
+                    is_inner = len(keys) > 1 and keys[-1] in ("name", "text", "url", "value")
+                    known[letters(text)].add(keys[-2 if is_inner else -1])
+        return pages
+
+    @cached_property
+    def _first_as_kind(self) -> tuple[Kind, Findings] | None:
+        return kind_of(Seeker(Outline(self.samples[0].document)))
+
+    @property
+    def kind(self) -> Kind | None:
+        """The kind of page that the samples surely are."""
+        return self._first_as_kind[0] if self._first_as_kind else None
+
+    @cached_property
+    def meant(self) -> Names:
+        """What the model of meaning calls the values of the first sample."""
+        return by_value(self._first_as_kind[1].items()) if self._first_as_kind else {}
+
+    def is_in_head(self, node: Node) -> bool:
+        return self.lineage(node)[-2:][0].tag == "head"
+
+    def is_constant(self, node: Node) -> bool:
+        """Does every sample have it, with one and the same text?"""
+        return all(self.texts(node)) and len({text for texts in self.texts(node) for text in texts}) == 1
+
+    @cached_property
+    def _by_tag(self) -> list[dict[object, list[tuple[Element, frozenset[str]]]]]:
+        pages = []
+        for sample in self.samples:
+            elements: dict[object, list[tuple[Element, frozenset[str]]]] = defaultdict(list)
+            for element in sample.document.root.iter():
+                elements[element.tag].append((element, marks_of(element)))
+            pages.append(dict(elements))
+        return pages
+
+    def is_unique(self, node: Node) -> bool:
+        """Has nothing else on any sample its marks, or its label?"""
+        if self.in_list(node) or node.tag in TABLES or not (node.keyed or node.tag == "h1" or node.marks):
+            return False
+        return all(
+            sum(
+                label_of(each) == node.label if node.keyed else marks.issuperset(node.marks)
+                for each, marks in page.get(node.tag, ())
+            )
+            < 2
+            for page in self._by_tag
+        )
+
+    def variants(self, node: Node) -> list[Node]:
+        """The same block, where the pages that lack it have it."""
+        alike = self._alike.get((node.tag, *node.marks), [])
+        is_exclusive = all(sum(map(bool, page)) < 2 for page in zip(*map(self.items, alike)))
+        return [other for other in alike if other is not node] if is_exclusive else []
+
+    @cached_property
+    def _alike(self) -> dict[tuple[str, ...], list[Node]]:
+        alike = defaultdict(list)
+        for node in self.body.walk():
+            if node.marks:
+                alike[node.tag, *node.marks].append(node)
+        return alike
+
+    def lies_in_core(self, node: Node) -> bool:
+        return any(each is self.core for each in self.lineage(node))
+
+    def is_frame(self, node: Node) -> bool:
+        """Navigation, adverts and controls."""
+        if node.id not in self._frames:
+            named = node.tag in FRAME_TAGS or self._is_called(node, FRAME_WORDS)
+            if not named and self._is_called(node, MENU_WORDS):
+                named = self._unlinked_mass(node) <= self.mass[node.id] / 2 and not node.is_key
+            self._frames[node.id] = named and not self._is_main(node)
+        return self._frames[node.id]
+
+    def _unlinked_mass(self, node: Node) -> float:
+        if node.tag == "a" or not node.children:
+            return self.mass[node.id] * (node.tag != "a")
+        return sum(map(self._unlinked_mass, node.children))
+
+    def is_aside(self, node: Node) -> bool:
+        is_side = node.tag == "aside" or self._is_called(node, SIDE_WORDS)
+        return (is_side and not self._is_main(node)) or self.is_related(node)
+
+    def is_related(self, node: Node) -> bool:
+        """A box that leads to other pages."""
+        if node.id not in self._related:
+            self._related[node.id] = self._is_related(node)
+        return self._related[node.id]
+
+    def _is_related(self, node: Node) -> bool:
+        first = next((each for each in node.children if any(self.texts(each))), None)
+        is_headed = first is not None and first.tag in HEADINGS and len(node.children) < MAX_BOX_PARTS
+        said = [node.after, *(self.texts(first)[0][:1] if first and is_headed else ())]
+        is_called = self._is_called(node, RELATED_WORDS) or any(map(RELATED_HEADING.search, said))
+        return (
+            is_called
+            and self._unlinked_mass(node) <= LINKED_BOX * self.mass[node.id]
+            and not self._is_main(node)
+        )
+
+    def is_control(self, node: Node) -> bool:
+        """A button or a tab. One that shows a number, such as a price or a count of votes, is data too."""
+        is_called = "role=button" in node.marks or self._is_called(node, CONTROL_WORDS)
+        texts = [text for texts in self.texts(node) for text in texts]
+        is_data_link = node.tag == "a" and len(set(texts)) > 2  # as a genre that is drawn as a button
+        return (
+            is_called
+            and not is_data_link
+            and all(len(text) <= MAX_LABEL_CHARS and not re.search(r"\d", text) for text in texts)
+        )
+
+    def _is_called(self, node: Node, words: frozenset[str]) -> bool:
+        if node.repeats and node.marks_optional:
+            return False
+        is_built = any(mark.startswith(BUILT_CLASSES) for mark in node.marks)  # a hash may spell "ad"
+        marks = filterfalse(is_generated, node.marks) if is_built else node.marks
+        return any(not words.isdisjoint(words_in(mark)[-2:]) for mark in marks)
+
+    def _is_main(self, node: Node) -> bool:
+        if self.heading and any(node is each for each in self.lineage(self.heading)):
+            return True
+        return self.mass[node.id] >= MAIN_SHARE * self.mass[self.body.id] > 0
+
+    def element(self, node: Node) -> Element | None:
+        item = self.first_item(node)
+        return None if item is None else holder(item)

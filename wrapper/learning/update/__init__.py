@@ -1,0 +1,1 @@
+"""Changing a wrapper that exists, while its names stay."""

@@ -1,0 +1,1 @@
+"""XPaths that give a wrapper's values in other tools."""

@@ -1,0 +1,1 @@
+"""What a text is: its form, its parts, and the number, price, date or duration that it states."""
