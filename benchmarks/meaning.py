@@ -18,10 +18,10 @@ from metrics import as_list
 import wrapper
 from wrapper.meaning import trees
 from wrapper.meaning.clues import standard_clues
-from wrapper.meaning.cues import words_of
 from wrapper.meaning.kinds import kinds, standard_called
 from wrapper.meaning.mentions import key_of
 from wrapper.page.spelling import letters
+from wrapper.structure.cues import words_of
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
 from corpus import BARE, WHOLE, LabelledPage, Site, load_sites  # noqa: E402

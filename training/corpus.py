@@ -1,18 +1,20 @@
-"""The labelled sites that the model of meaning is trained and judged on. See docs/meaning.md."""
+"""The labelled sites that the models are trained and judged on. See docs/training.md."""
 
 import json
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from zlib import crc32
 
 from lxml import etree
 
 from wrapper import Page
-from wrapper.meaning.outline import NAMING, Outline
 from wrapper.page.parse import parse
+from wrapper.structure.outline import NAMING, Outline
 
 FOLDS = 4
+JUDGED = Path(__file__).with_name("judged")
+COLLECTIONS = ("swde", "estuka", "exalg", "wien")  # their folders are different sites
 MAX_PAGES = 6  # of one site, so that no site outweighs the others
 # A bare page has no scripts, meta tags or microdata. A nameless one has no classes or ids either.
 WHOLE, BARE, NAMELESS = range(3)
@@ -26,6 +28,7 @@ class LabelledPage:
     era: str  # "before" or "after" a redesign, or ""
     fields: dict[str, list[str]]
     is_listing: bool
+    truth: dict  # all that is known of it
 
     def page(self, stripped: int = WHOLE) -> Page:
         page = Page(self.path.read_bytes(), url=self.url)
@@ -45,7 +48,7 @@ class Site:
 
     @property
     def fold(self) -> int:
-        return crc32(self.name.encode()) % FOLDS
+        return fold_of(self.name)
 
     @property
     def is_redesign(self) -> bool:
@@ -57,13 +60,39 @@ class Site:
         return self.name.rsplit("-", 1)[0] if self.name.startswith("swde-") else self.kind
 
 
+def fold_of(name: str) -> int:
+    """Folders such as shop-product and shop-search are one site, and so in one fold."""
+    start = name.partition("-")[0]
+    return crc32((name if start in COLLECTIONS or len(start) == 2 or "." in name else start).encode()) % FOLDS
+
+
+def digest(*parts: str) -> str:
+    """By which a judgement names a text, since no part of a page is kept in this project."""
+    return f"{crc32(' '.join(parts).encode()):08x}"
+
+
+@cache
+def judgements(model: str) -> dict[str, dict[str, bool | None]]:
+    """The model-labelled digests of each site. A line of the file has a site, then those that are right,
+    those that are wrong, and those that could be either."""
+    lines = (line.split("\t") for line in (JUDGED / f"{model}.tsv").read_text("utf-8").splitlines())
+    return {
+        site: {
+            each: verdict
+            for verdict, digests in zip((True, False, None), columns)
+            for each in digests.split()
+        }
+        for site, *columns in lines
+    }
+
+
 @lru_cache(maxsize=64)
 def outline_of(page: LabelledPage, stripped: int = WHOLE) -> Outline:
     return Outline(parse(page.page(stripped)))
 
 
 def load_sites(folders: list[Path]) -> list[Site]:
-    return [_site(path) for folder in folders for path in sorted(folder.glob("**/truth.json"))]
+    return [_site(path) for folder in folders for path in sorted(folder.resolve().glob("**/truth.json"))]
 
 
 def _site(path: Path) -> Site:
@@ -75,6 +104,7 @@ def _site(path: Path) -> Site:
             known.get("era", ""),
             {field: values for field, values in known.get("fields", {}).items() if values},
             "records" in known and "fields" not in known,
+            known,
         )
         for name, known in sorted(truth["pages"].items())
     ]

@@ -1,35 +1,54 @@
 """Fitting boosted trees with scikit-learn, and writing them as plain numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from lessons import Lesson
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from wrapper.meaning.trees import Trees
+from wrapper.structure.trees import Trees
 
-# With a few hundred sites to learn from, these directions keep the trees from fitting accidents.
-SPEAK_FOR = """label_cue before_cue after_cue previous_cue next_cue label_lead own_label label_stems class_cue
-class_share class_size icon_cue link_cue own_marks value_words known_value like_value like_form is_marked_up
-stated_elsewhere in_own_item cut_as_taught in_linked_data is_stated group_is_stated near_is_stated
-label_is_last headed_by_label class_lead group_has_value_word""".split()
-SPEAK_AGAINST = """label_against before_against inside_against inside_cue class_against is_contradicted
-is_guess in_menu in_foot in_related in_comments in_struck in_hidden title_distance shared_with_title
-is_constant label_cue_behind class_cue_behind class_share_behind own_against own_cue is_copy""".split()
-SETTINGS = {
-    "value": {"max_iter": 250, "learning_rate": 0.07, "max_leaf_nodes": 24, "max_depth": 7},
-    "line": {"max_iter": 120, "learning_rate": 0.1, "max_leaf_nodes": 20, "max_depth": 6},
-}
 DIGITS = 5
 
 
-def fit(model: str, lessons: Sequence[Lesson]) -> dict:
-    lessons = [each for each in lessons if each.model == model]
+class Lesson(NamedTuple):
+    """Rows of features from one site, each marked right or wrong."""
+
+    model: str
+    fold: int
+    features: list[str]
+    table: np.ndarray
+    is_right: np.ndarray
+    weights: np.ndarray
+
+
+class Recipe(NamedTuple):
+    """With a few hundred sites to learn from, a direction for a feature keeps the trees from fitting
+    accidents.
+    """
+
+    trees: int
+    learning_rate: float
+    leaves: int
+    depth: int
+    speak_for: Sequence[str] = ()
+    speak_against: Sequence[str] = ()
+
+
+def lesson_of(model: str, fold: int, rows: Sequence[tuple[Mapping[str, float], bool, float]]) -> list[Lesson]:
+    """From rows of features, truth and weight. There is none if there are no rows."""
+    if not rows:
+        return []
+    features, is_right, weights = zip(*rows)
+    names = list(features[0])
+    table = np.array([[each[name] for name in names] for each in features], np.float32)
+    return [Lesson(model, fold, names, table, np.array(is_right), np.array(weights, np.float32))]
+
+
+def fit(recipe: Recipe, lessons: Sequence[Lesson]) -> dict:
     features = lessons[0].features
     table = np.vstack([each.table[:, [each.features.index(name) for name in features]] for each in lessons])
-    directions = [(name in SPEAK_FOR) - (name in SPEAK_AGAINST) for name in features]
-    if model == "line":
-        directions[features.index("class_size")] = 0  # there it is a count
+    directions = [(name in recipe.speak_for) - (name in recipe.speak_against) for name in features]
     classifier = HistGradientBoostingClassifier(
         monotonic_cst=directions,
         min_samples_leaf=30,
@@ -38,7 +57,10 @@ def fit(model: str, lessons: Sequence[Lesson]) -> dict:
         max_bins=63,
         early_stopping=False,
         random_state=0,
-        **SETTINGS[model],
+        max_iter=recipe.trees,
+        learning_rate=recipe.learning_rate,
+        max_leaf_nodes=recipe.leaves,
+        max_depth=recipe.depth,
     )
     is_right, weights = (
         np.hstack(part) for part in zip(*((each.is_right, each.weights) for each in lessons))

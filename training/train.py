@@ -12,9 +12,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from corpus import BARE, FOLDS, NAMELESS, WHOLE, Site, load_sites, outline_of
-from fit import fit
+from fit import Lesson, fit
 from joblib import Parallel, delayed
-from lessons import Lesson, lessons_of
+from meaning_lessons import RECIPES, lessons_of
 from sklearn.linear_model import LogisticRegression
 
 from wrapper.meaning import trees
@@ -36,7 +36,10 @@ KindRow = tuple[str, int, dict[str, float], bool]
 
 def tree_weights(lessons: Sequence[Lesson], without_fold: int | None) -> dict:
     kept = [each for each in lessons if each.fold != without_fold]
-    return {model: fit(model, kept) for model in ("value", "line")}
+    return {
+        model: fit(recipe, [each for each in kept if each.model == model])
+        for model, recipe in RECIPES.items()
+    }
 
 
 def kind_rows(sites: Sequence[Site], weights: dict) -> list[KindRow]:

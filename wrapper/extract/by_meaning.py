@@ -11,12 +11,12 @@ from wrapper.match.exact_walk import Match
 from wrapper.meaning.clues import Clues
 from wrapper.meaning.find import Finding, Seeker
 from wrapper.meaning.kinds import kinds
-from wrapper.meaning.outline import Outline
 from wrapper.meaning.page_kinds import MIN_KIND, SURE_KIND, fields_of, kind_likelihood, link_share
 from wrapper.meaning.sites import names_of
 from wrapper.model.profile import Profile, Site
 from wrapper.model.rules import Field, Model
 from wrapper.page.spelling import letters
+from wrapper.structure.outline import outline_of
 
 MORE_LINKS = 0.25  # than the samples had, as a share of the text; such a page is a listing
 GONE = Problem("missing", "It was not found on the redesigned page.")
@@ -59,7 +59,7 @@ class RedesignReader:
         ]
         if not doubtful:
             return reading
-        seeker = Seeker(Outline(document))
+        seeker = Seeker(outline_of(document))
         found = seeker.find_all({field.name: (clues, field.many) for field, clues in doubtful})
         if not reading.is_mismatch:  # the value may simply be absent, so only a sure one takes its place
             for field, _ in doubtful:

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from wrapper.extract import evidence
 from wrapper.extract.evidence import Evidence
-from wrapper.extract.locate import Found, items_of, locate, read_items
-from wrapper.extract.pairs import pairs_labelled
-from wrapper.extract.reading import Candidate
+from wrapper.extract.locate import items_of, locate, read_items
+from wrapper.extract.reading import Candidate, Found
 from wrapper.extract.weigh import closer_evidence, form_evidence, label_evidence
 from wrapper.match.exact_walk import Match, Matcher, Scope
 from wrapper.match.features import class_marks, marks_of
@@ -29,6 +28,7 @@ from wrapper.model.rules import Field
 from wrapper.page.items import BLOCKS, GROUP, Item, Run, has_blocks, holder, spot
 from wrapper.page.parse import Document, Element
 from wrapper.page.visible_text import first_text, is_hidden, is_struck, text_of
+from wrapper.structure.label_search import pairs_labelled
 
 MAX_RIVALS = 12  # look-alikes of one place that are read; more are a list, whose first few say as much
 EXCERPT_CHARS = 60  # two texts that start alike for so long are one

@@ -1,81 +1,170 @@
-"""Reading the pairs of a page: each key's candidates come from the blocks that hold labelled values."""
+"""Reading the pairs of a page. The finder of pairs reads the wrapper's blocks, knowing the samples' labels."""
 
 from collections.abc import Iterator, Sequence
 
 from wrapper.extract import evidence
 from wrapper.extract.decide import decide
 from wrapper.extract.evidence import Evidence
-from wrapper.extract.locate import Found
-from wrapper.extract.pairs import Pair, PairReader, pairs_labelled, read_header_row
-from wrapper.extract.reading import Candidate, Reading
+from wrapper.extract.reading import Candidate, Found, Reading
 from wrapper.extract.weigh import form_evidence
 from wrapper.match.exact_walk import Match
 from wrapper.match.tolerant_walk import TolerantMatch
 from wrapper.model.rules import Model, PairBlock
-from wrapper.page.items import GROUP, Run
+from wrapper.page.items import GROUP, Run, holder
+from wrapper.page.labels import singular
+from wrapper.page.parse import Document
+from wrapper.structure.outline import Outline, outline_of
+from wrapper.structure.pair_blocks import Block, blocks_of
+from wrapper.structure.pairs import Known, Pair, find_pairs, pairs_under_header
 from wrapper.values.form import NO_VALUE
+
+SURE = 0.9  # that a text is a label, for a block that has none of the samples' labels
 
 
 class PairsReader:
     def __init__(self, model: Model) -> None:
-        self.blocks = [
-            (block, read_header_row if block.header_row else PairReader(*_settings(block)).read)
-            for block in model.pair_blocks
-        ]
+        self.rules = model.pair_blocks
         self.keys = {key.label: key for key in model.keys}
-        self.expected = [key for key in model.keys if key.usual and key.unique and not key.dropped]
+        self.labels = frozenset(map(singular, self.keys))
+        self.expected = [key.label for key in model.keys if key.usual and not key.dropped]
 
     def read(self, matches: Sequence[Match]) -> dict[str, Reading]:
-        """Under the names that the user gave them."""
+        """Under the names that the user gave them, in the order of the blocks."""
         candidates: dict[str, list[Candidate]] = {}
+        seen: set[str] = set()
         for number, match in enumerate(matches):
-            known = set(candidates)
-            for block, pairs in self.pairs(match):
-                for label, own in _by_label(pairs).items():
-                    if label not in known and (not number or label in self.keys):
-                        others = candidates.setdefault(label, [])
-                        others.append(self._candidate(own, self._place(block, match, is_first=not others)))
-        for key in (key for key in self.expected if key.label not in candidates):
-            if pairs := list(pairs_labelled(key.label, matches[0].document)):
-                candidates[key.label] = [self._candidate([each], evidence.AWAY_FROM_PLACE) for each in pairs]
+            found = [(rule, block) for rule, block in self.blocks(match)]
+            self._add(
+                candidates, seen, [(rule, block, _place(rule, match)) for rule, block in found], not number
+            )
+        document = matches[0].document
+        if any(label not in seen and label[:2] in document.html for label in self.expected):
+            away = ((rule, block, evidence.AWAY_FROM_PLACE) for rule, block in self._anywhere(document))
+            self._add(
+                candidates,
+                seen,
+                [each for each in away if not seen.issuperset(self._usual_in(each[1]))],
+                True,
+            )
         readings = {}
-        for label, own_candidates in candidates.items():
-            known_key = self.keys.get(label)
-            if known_key is None or not known_key.dropped:
-                readings[known_key and known_key.name or label] = decide(own_candidates)
+        for label, own in candidates.items():
+            key = self.keys.get(label)
+            if key is None or not key.dropped:
+                readings[key and key.name or label] = decide(own)
         return readings
 
-    def pairs(self, match: Match) -> Iterator[tuple[PairBlock, list[Pair]]]:
-        for block, read in self.blocks:
-            yield from ((block, list(read(item))) for item in match.found.at(block.node))
+    def _add(
+        self,
+        candidates: dict[str, list[Candidate]],
+        seen: set[str],
+        blocks: Sequence[tuple[PairBlock, Block, Evidence]],
+        takes_new_labels: bool,
+    ) -> None:
+        """Where two blocks have a label, that with more of the samples' labels gives the value."""
+        earlier = set(seen)
+        labels = [
+            pair.key for _, block, _ in blocks for pair in block if takes_new_labels or pair.key in self.keys
+        ]
+        own: dict[str, list[Candidate]] = {label: [] for label in labels if label not in earlier}
+        for rule, block, place in sorted(blocks, key=lambda each: -self._count_known(each[1])):
+            for label, pairs in _by_label(block).items():
+                if label in own and (
+                    candidate := self._candidate(pairs, rule, evidence.LATER_BLOCK if own[label] else place)
+                ):
+                    own[label].append(candidate)
+        seen.update(own)
+        candidates.update((label, each) for label, each in own.items() if each)
 
-    def _place(self, block: PairBlock, match: Match, is_first: bool) -> Evidence:
-        if not is_first:
-            return evidence.LATER_BLOCK
-        if isinstance(match, TolerantMatch):
-            moved = evidence.moved(match.quality_of(block.node), match.scorer.restyled)
-            # Its label says what a value is, so a block that is surely the same one may stand elsewhere.
-            return moved if match.scorer.restyled or moved.weight <= 0 else moved._replace(warning="")
-        return evidence.AT_PLACE
+    def _count_known(self, block: Block) -> int:
+        return sum(singular(pair.key) in self.labels for pair in block)
 
-    def _candidate(self, pairs: Sequence[Pair], place: Evidence) -> Candidate:
+    def _usual_in(self, block: Block) -> list[str]:
+        return [pair.key for pair in block if pair.key in self.keys and self.keys[pair.key].usual]
+
+    def blocks(self, match: Match) -> Iterator[tuple[PairBlock, Block]]:
+        for rule in self.rules:
+            for item in match.found.at(rule.node):
+                if rule.header_row:
+                    yield rule, list(pairs_under_header(item))
+                else:
+                    yield from self._wanted(rule, Outline(match.document, holder(item)), rule.styles)
+
+    def first_pairs(self, match: Match) -> dict[str, tuple[Pair, list[str]]]:
+        """For each label, the pair that gives its values, and those."""
+        found: dict[str, tuple[Pair, list[str]]] = {}
+        for rule, block in sorted(self.blocks(match), key=lambda each: -self._count_known(each[1])):
+            found |= {
+                pair.key: (pair, values)
+                for pair in reversed(block)
+                if pair.key not in found and (values := self.values(pair, rule))
+            }
+        return found
+
+    def _anywhere(self, document: Document) -> Iterator[tuple[PairBlock, Block]]:
+        for rule in [rule for rule in self.rules if not rule.header_row][:1]:
+            found = self._wanted(
+                rule, outline_of(document), [style for each in self.rules for style in each.styles]
+            )
+            yield from (each for each in found if 2 * self._count_known(each[1]) > len(each[1]))
+
+    def _wanted(
+        self, rule: PairBlock, outline: Outline, styles: Sequence[str]
+    ) -> Iterator[tuple[PairBlock, Block]]:
+        """A block with a label of the samples is read whole, and so is one that is marked up as theirs were."""
+        for block in blocks_of(find_pairs(outline, Known(self.labels, frozenset(styles)))):
+            known = [pair for pair in block if singular(pair.key) in self.labels]
+            beside = {pair.row.parent for pair in known if pair.row} | {pair.row for pair in known}
+            alike = {*styles, *(pair.style for pair in known)}
+            block = [
+                pair
+                for pair in block
+                if pair.key not in rule.ignored
+                and (
+                    pair.style in alike
+                    or not (styles or known)
+                    or (pair.row and (pair.row in beside or pair.row.parent in beside))
+                )
+            ]
+            is_alike = any(
+                (not styles or (pair.style in styles and pair.is_set_off)) and pair.likelihood >= SURE
+                for pair in block
+            )
+            if known or (is_alike and len({pair.key for pair in block}) == len(block)):
+                yield rule, block
+
+    def values(self, pair: Pair, rule: PairBlock) -> list[str]:
+        values = pair.split(rule.splits_at_slash, rule.keeps_prose)
+        if values and (key := self.keys.get(pair.key)) and key.ends_with:
+            values[-1:] = filter(None, [values[-1].removesuffix(key.ends_with).strip()])
+        return values
+
+    def _candidate(self, pairs: Sequence[Pair], rule: PairBlock, place: Evidence) -> Candidate | None:
         """A label that one block has twice gives both its values."""
         found: list[Found] = []
         for pair in pairs:
             item, known = Run(GROUP, pair.items), [text for text, _ in found]
-            found += [(value, item) for value in pair.values if value not in known]
+            found += [(value, item) for value in self.values(pair, rule) if value not in known]
+        if not found:
+            return None
         key = self.keys.get(pairs[0].key)
-        form = key.form if key and not NO_VALUE.fullmatch(found[0][0] if found else "") else None
-        weighed = [place, evidence.UNDER_LABEL, *form_evidence(found, form)]
-        return Candidate(found, weighed, label=pairs[0].label)
+        form = key.form if key and not NO_VALUE.fullmatch(found[0][0]) else None
+        return Candidate(
+            found, [place, evidence.UNDER_LABEL, *form_evidence(found, form)], label=pairs[0].label
+        )
 
 
-def _settings(block: PairBlock) -> tuple[list[str], list[str], int]:
-    return block.bare_keys, block.key_styles, block.depth
+def _place(rule: PairBlock, match: Match) -> Evidence:
+    if isinstance(match, TolerantMatch):
+        moved = evidence.moved(match.quality_of(rule.node), match.scorer.restyled)
+        # Its label says what a value is, so a block that is surely the same one may stand elsewhere.
+        return moved if match.scorer.restyled or moved.weight <= 0 else moved._replace(warning="")
+    return evidence.AT_PLACE
 
 
 def _by_label(pairs: Sequence[Pair]) -> dict[str, list[Pair]]:
     labelled: dict[str, list[Pair]] = {}
     for pair in pairs:
-        labelled.setdefault(pair.key, []).append(pair)
+        same = labelled.setdefault(pair.key, [])
+        if not same or (pair.row and same[0].row and same[0].row.parent is pair.row.parent):
+            same.append(pair)
     return labelled

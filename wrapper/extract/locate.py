@@ -9,10 +9,11 @@ from typing import Any
 from lxml import etree
 
 from wrapper.errors import PageError
-from wrapper.extract.pairs import KeyReader
+from wrapper.extract.reading import Found
 from wrapper.match.exact_walk import Scope
 from wrapper.model.locators import (
-    USUAL_SEPARATORS,
+    LIST_SEPARATORS,
+    NAMED_SEPARATORS,
     AtNode,
     BySelector,
     InColumn,
@@ -27,12 +28,10 @@ from wrapper.page.labels import label_of
 from wrapper.page.parse import Document, Element
 from wrapper.page.script_json import Path, as_text, follow
 from wrapper.page.visible_text import attribute_of, clean, text_of
-from wrapper.values.split import split_items, split_text, trim
-
-Found = tuple[str, Item | None]  # a value from a script's JSON has no item
+from wrapper.structure.label_search import pair_in
+from wrapper.values.split import split_items, split_names, split_text, trim
 
 _regex = lru_cache(maxsize=4096)(re.compile)
-key_reader = lru_cache(maxsize=256)(KeyReader)
 
 
 class _Selected(Text):
@@ -63,9 +62,11 @@ def read_items(items: Sequence[Item], locator: Locator, document: Document) -> l
         return [(text, item) for each, item in values for text in refine([*map(as_text, each)], locator)]
     if not (locator.pattern or locator.split):
         return [(text, item) for item in items if (text := _text(item, locator.attribute, document))]
-    if locator.split == USUAL_SEPARATORS and not (locator.attribute or locator.pattern):
+    if locator.split in NAMED_SEPARATORS and not (locator.attribute or locator.pattern):
         parts = ((item, item.items if isinstance(item, Run) else [item]) for item in items)
-        return [(value, item) for item, inner in parts for value in split_items(inner)]
+        return [
+            (value, item) for item, inner in parts for value in _as_listed(split_items(inner), inner, locator)
+        ]
     texts = ((item, _text(item, locator.attribute, document)) for item in items)
     return [(value, item) for item, text in texts if text for value in refine([text], locator)]
 
@@ -85,11 +86,19 @@ def refine(texts: list[str], locator: Locator) -> list[str]:
     """The steps that work on text alone."""
     if locator.pattern:
         texts = [cut(text, locator.pattern) for text in texts]
-    if locator.split == USUAL_SEPARATORS:
-        texts = [part for text in texts for part in split_text(text)]
+    if locator.split in NAMED_SEPARATORS:
+        texts = _as_listed([part for text in texts for part in split_text(text)], (), locator)
     elif locator.split:
         texts = [part.strip() for text in texts for part in re.split(locator.split, text)]
     return [text for text in texts if text]
+
+
+def _as_listed(values: list[str], items: Sequence[Item], locator: Locator) -> list[str]:
+    """A link is one value, whatever it says."""
+    if locator.split != LIST_SEPARATORS:
+        return values
+    linked = {text_of(link) for item in items if isinstance(item, Element) for link in item.iter("a")}
+    return [part for value in values for part in ([value] if value in linked else split_names(value))]
 
 
 def _less(text: str, unwanted: str) -> str:
@@ -104,7 +113,7 @@ def items_of(locator: Locator, scope: Scope, document: Document) -> Sequence[Ite
         return ()
     items: Sequence[Item] = scope.at(locator.node)
     if isinstance(locator, UnderLabel):
-        pairs = filter(None, map(key_reader(locator.label).find, items))
+        pairs = filter(None, (pair_in(item, locator.label, document) for item in items))
         return [Run(GROUP, pair.items) for pair in islice(pairs, 1)]
     if isinstance(locator, InColumn):
         return [cell for cell in items if row_label(cell) == locator.row][:1]

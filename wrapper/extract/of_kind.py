@@ -9,9 +9,9 @@ from wrapper.extract.explain import accounts
 from wrapper.extract.result import Result
 from wrapper.meaning.find import Finding, Seeker
 from wrapper.meaning.kinds import Kind
-from wrapper.meaning.outline import Outline
 from wrapper.meaning.page_kinds import MIN_KIND, fields_of, kind_likelihood
 from wrapper.page.parse import Document
+from wrapper.structure.outline import outline_of
 
 TIMESTAMP = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)")
 
@@ -21,7 +21,7 @@ def blank_fields(kind: Kind) -> dict[str, object]:
 
 
 def add_fields(result: Result, document: Document, kind: Kind, explain: bool) -> None:
-    seeker = Seeker(Outline(document))
+    seeker = Seeker(outline_of(document))
     findings = fields_of(kind, seeker)
     result.fit = round(kind_likelihood(kind, seeker.outline, findings), 3)
     result.fields = blank_fields(kind)

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wrapper.extract.evidence import Evidence
-from wrapper.extract.locate import Found
 from wrapper.match.exact_walk import Match
 from wrapper.model.rules import Model
 from wrapper.page.items import Item
 from wrapper.page.parse import Document
+
+Found = tuple[str, Item | None]  # a value from a script's JSON has no item
 
 
 class Problem(NamedTuple):

@@ -5,7 +5,7 @@ from itertools import islice
 
 from wrapper.extract import evidence
 from wrapper.extract.evidence import Evidence
-from wrapper.extract.locate import Found
+from wrapper.extract.reading import Found
 from wrapper.model.locators import Context
 from wrapper.page.items import Item, Text, pieces
 from wrapper.page.labels import as_label, ends_in_colon, is_same_label, spelled_as_label

@@ -1,18 +1,17 @@
 """From what was clicked to the values that it could mean."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
-from wrapper.extract.pairs import Pair, PairReader
 from wrapper.highlight.pins import Pinned, located, pinned
-from wrapper.page.items import HEADINGS, STYLING, holder
+from wrapper.learning.samples import MAX_COMPARED
+from wrapper.page.items import STYLING
+from wrapper.page.labels import COLON
 from wrapper.page.parse import Document, Element
 from wrapper.page.visible_text import attribute_of, clean, text_of
+from wrapper.structure.outline import common_box, outline_of
+from wrapper.structure.pairs import find_pairs
 from wrapper.values.split import split_text, trim
-
-LABEL_LEVELS = 3
-TITLES = HEADINGS | {"a"}
 
 
 class Choice(TypedDict):
@@ -43,28 +42,23 @@ def _options(
     own = trim(clean(text).lstrip(":： ")) if text else text_of(element)
     parts = split_text(own)
     clicked = next((part for part in reversed(parts) if 0 <= text.find(part) <= offset), own)
-    after_colons = []
-    for outer in [element, *element.iterancestors()][:LABEL_LEVELS]:
-        pairs = PairReader(depth=0).read(outer) if own else []
-        for pair in pairs:
-            around = {
-                inner
-                for item in pair.items
-                for inner in (item.iter() if isinstance(item, Element) else [holder(item)])
-            }
-            is_hit = any(value in (clicked, own) or clicked.endswith(value) for value in pair.values)
-            if element not in around or not is_hit:
-                continue
-            if _is_label(pair, len(pairs), document, samples):
-                yield f"All {len(pair.values)}" if pair.values[1:] else "Value", pair.values, outer
-            else:
-                after_colons.append(("After the colon", pair.values, outer))
+    outline = outline_of(document)
+    others = [outline_of(each) for each in samples if each is not document][:MAX_COMPARED]
+    inside = set(outline.inside(element))
+    for pair in find_pairs(outline, others=others) if own else ():
+        values = [] if inside.isdisjoint(pair.stretches) else pair.split(at_slash=True)
+        if pair.row and any(value in (clicked, own) or clicked.endswith(value) for value in values):
+            yield (
+                f"All {len(values)}" if values[1:] else "Value",
+                values,
+                common_box(pair.row, pair.stretches[-1]).element,
+            )
     if len(parts) > 1:
         yield f"All {len(parts)}", parts, element
         yield "This one", [clicked], element
     yield "Text", [own], element
     yield "Whole element", [text_of(element)], element
-    yield from after_colons
+    yield "After the colon", list(map(trim, COLON.split(own, 1)[1:])), element
     parent = element.getparent()
     if parent is not None and element.tag in ("a", "li", "span"):
         alike = [
@@ -77,18 +71,6 @@ def _options(
         yield "Image", [attribute_of(image, "src", document)], image
     for link in [each for each in (element, *element.iterancestors()) if each.tag == "a"][:1]:
         yield "Link", [attribute_of(link, "href", document)], link
-
-
-def _is_label(pair: Pair, pair_count: int, document: Document, samples: Sequence[Document]) -> bool:
-    """The words before a colon may also be the start of a title, as in "Pain: A Guide"."""
-    if isinstance(pair.label, Element):
-        return True
-    around = holder(pair.label)
-    if any(each.tag in TITLES for each in (around, *around.iterancestors())):
-        return False
-    spelled = re.compile(rf"{re.escape(pair.key)}\s*[:：]")
-    having = sum(each is document or bool(spelled.search(each.html)) for each in samples)
-    return pair_count > 1 or having > max(1, len(samples) / 2)
 
 
 def _shared_depth(one: Element | None, other: Element | None) -> int:

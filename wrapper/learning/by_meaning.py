@@ -15,12 +15,12 @@ from wrapper.meaning.agree import agreed, seekers_for
 from wrapper.meaning.clues import Clues, standard_clues
 from wrapper.meaning.find import Finding, Seeker
 from wrapper.meaning.kinds import Kind, standard_called
-from wrapper.meaning.outline import Outline
 from wrapper.meaning.page_kinds import MIN_KIND, fields_of, kind_likelihood
 from wrapper.meaning.profiles import merged, named
 from wrapper.model.profile import Profile
 from wrapper.model.rules import Field, Model
 from wrapper.page.source import PageLike
+from wrapper.structure.outline import Outline
 from wrapper.values.form import ValueType
 
 MAX_PAGES = 6  # that vote on each field

@@ -11,10 +11,13 @@ from lxml import etree
 
 from wrapper.errors import LearnError
 from wrapper.match.features import overlap
-from wrapper.page.items import BLOCKS, STYLING, TRANSPARENT, UNSEEN
+from wrapper.page.items import BLOCKS, STYLING, TRANSPARENT, UNSEEN, Item
 from wrapper.page.parse import Document, Element
 from wrapper.page.script_json import unnumbered
 from wrapper.page.visible_text import NOT_READ, clean, shown_texts, text_of
+from wrapper.structure.outline import Outline, outline_of
+from wrapper.structure.pairs import LIKELY, POSSIBLE, Pair, find_pairs
+from wrapper.structure.subject import Subject
 
 DATA_ATTRIBUTES = (
     "href",
@@ -27,6 +30,7 @@ DATA_ATTRIBUTES = (
     "title",
     "alt",
 )
+MAX_COMPARED = 4  # pages that show what recurs on a sample; the finders were fitted with no more
 MAX_SHELL_CHARS = 100  # of a page's own text: a heading, and "Loading…"
 MAX_FRAME_CHARS = 2000  # of its header and footer; with more, an unclosed tag has taken in the page
 STRAY_LIKENESS = 0.6  # of the likeness that the other samples have to each other
@@ -38,6 +42,46 @@ class Sample:
     name: str
     position: int
     document: Document
+    others: "Sequence[Sample]" = ()  # further pages of its template
+
+    @property
+    def outline(self) -> Outline:
+        return outline_of(self.document)
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        return find_pairs(self.outline, others=[each.outline for each in self.others])
+
+    @cached_property
+    def _pair_by_stretch(self) -> dict[int, Pair]:
+        pairs = find_pairs(
+            self.outline,
+            others=[each.outline for each in self.others],
+            least=LIKELY if self.others else POSSIBLE,
+        )
+        return {at: pair for pair in (*pairs, *self.pairs) if pair.items for at in pair.stretches}
+
+    @cached_property
+    def _pair_by_start(self) -> dict[int, Pair]:
+        return {self.outline.start_of(pair.label): pair for pair in reversed(self.pairs)}
+
+    def pair_starting(self, item: Item) -> Pair | None:
+        """The pair whose label it starts with."""
+        return self._pair_by_start.get(at) if (at := self.outline.start_of(item)) >= 0 else None
+
+    def pairs_over(self, value: Item) -> list[Pair]:
+        """The pairs whose values it is a part of."""
+        return list(dict.fromkeys(filter(None, map(self._pair_by_stretch.get, self.outline.inside(value)))))
+
+    def label_of(self, value: Item) -> str:
+        """The label that stands straight before it."""
+        first = self.outline.start_of(value)
+        pair = self._pair_by_stretch.get(first)
+        return pair.key if pair and pair.stretches.start == first and not pair.is_cut else ""
+
+    @cached_property
+    def subject(self) -> Subject:
+        return Subject(self.outline, [each.outline for each in self.others])
 
     @cached_property
     def digests(self) -> dict[Element, int]:
@@ -71,6 +115,16 @@ class Sample:
     @cached_property
     def structure(self) -> set[str]:
         return structure_of(self.document)
+
+
+def compare(samples: Sequence[Sample]) -> None:
+    """Let the finders see each sample beside the others."""
+    for at, sample in enumerate(samples):
+        others = [*samples[at + 1 :], *samples[:at]][:MAX_COMPARED]
+        if others != sample.others:
+            sample.others = others
+            for name in ("pairs", "_pair_by_stretch", "_pair_by_start", "subject"):
+                vars(sample).pop(name, None)
 
 
 def _squeezed(text: str | None) -> str:

@@ -7,15 +7,15 @@ from statistics import fmean
 from wrapper.meaning.clues import Clues
 from wrapper.meaning.find import Finding, Scored, Seeker
 from wrapper.meaning.mentions import Mention
-from wrapper.meaning.outline import Outline, slot_of
 from wrapper.page.parse import Document
+from wrapper.structure.outline import outline_of, slot_of
 
 UNTEACHABLE = ("script", "address")  # a wrapper has no way to these
 WORTH_A_VOTE = 0.01
 
 
 def seekers_for(documents: Sequence[Document]) -> list[Seeker]:
-    outlines = list(map(Outline, documents))
+    outlines = list(map(outline_of, documents))
     return [Seeker(each, [other for other in outlines if other is not each]) for each in outlines]
 
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from wrapper.meaning import trees
 from wrapper.meaning.clues import Clues
-from wrapper.meaning.cues import words_of
 from wrapper.meaning.lines import Line, best_run, line_features, lines_of, without_copies
 from wrapper.meaning.mentions import Mention, mentions_of
-from wrapper.meaning.outline import Outline, slot_of
 from wrapper.meaning.value_features import Features, ValueFeatures
 from wrapper.page.items import Item
 from wrapper.page.visible_text import DIGIT
+from wrapper.structure.cues import words_of
+from wrapper.structure.outline import Outline, slot_of
 
 MAX_NAME_WORDS = 6
 MAX_CUT_AWAY = 40  # characters around a value; more are a sentence

@@ -9,12 +9,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 from wrapper.meaning.clues import Clues
-from wrapper.meaning.cues import Words, words_of
-from wrapper.meaning.outline import Box, Outline, slot_of
 from wrapper.meaning.value_features import FAR, Features, cued_above, marks_around, regions_of
 from wrapper.page.items import BLOCKS, Item
 from wrapper.page.spelling import letters
 from wrapper.page.visible_text import clean, text_of
+from wrapper.structure.cues import Words, words_of
+from wrapper.structure.outline import Box, Outline, slot_of
 from wrapper.values.form import likeness
 
 MAX_LINES = 1500

@@ -7,8 +7,8 @@ from wrapper.meaning import trees
 from wrapper.meaning.clues import standard_clues
 from wrapper.meaning.find import Finding, Seeker
 from wrapper.meaning.kinds import Kind, kinds
-from wrapper.meaning.outline import Outline
 from wrapper.page.markup import types_in
+from wrapper.structure.outline import Outline
 
 MIN_KIND = 0.2  # refusing a true page costs all its values, so a page has the benefit of the doubt
 MIN_TITLE = 0.03  # a kind's first field names the page's subject, and a page with none is of no kind

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from wrapper.meaning.find import Seeker
-from wrapper.meaning.outline import TITLE_PARTS, Outline
 from wrapper.meaning.page_kinds import kind_of, link_share
 from wrapper.model.profile import Site
 from wrapper.page.parse import Document
 from wrapper.page.spelling import letters
+from wrapper.structure.outline import TITLE_PARTS, Outline
 
 HOST = re.compile(r"(?i)\s*(?:https?:)?//(?:www\d?\.|m\.|amp\.)?([\w.-]+)")
 MIN_OWN_LINKS = 0.5  # of a page's links to any host

@@ -10,12 +10,12 @@ from typing import get_args
 from rapidfuzz import fuzz
 
 from wrapper.meaning.clues import Clues, stems
-from wrapper.meaning.cues import MAX_LABEL_WORDS, Cues, Words, words_of
 from wrapper.meaning.mentions import Mention
-from wrapper.meaning.outline import REGIONS, TITLE_PARTS, Box, Outline, slot_of, steps_between
 from wrapper.model.profile import Shape
 from wrapper.page.labels import ends_in_colon
 from wrapper.page.spelling import letters
+from wrapper.structure.cues import MAX_LABEL_WORDS, Cues, Words, words_of
+from wrapper.structure.outline import REGIONS, TITLE_PARTS, Box, Outline, slot_of, steps_between
 from wrapper.values.form import likeness
 
 Features = dict[str, float]

@@ -11,7 +11,7 @@ from lxml import etree
 
 from wrapper.errors import WrapperError, WrapperFileError
 from wrapper.files import write_atomically
-from wrapper.model import format1
+from wrapper.model import format1, format2
 from wrapper.model.checks import parse_check
 from wrapper.model.locators import BySelector, compiled
 from wrapper.model.rules import FORMAT, Field, Key, Model
@@ -19,6 +19,7 @@ from wrapper.model.template import MAX_TEMPLATE_DEPTH, TABLES, Node
 
 MAX_FILE_BYTES = 64 * 2**20  # wrappers of the largest real pages are under 1 MB
 LINE_WIDTH = 160
+MIGRATIONS = (format1.migrated, format2.migrated)  # each gives the next format
 REMEDY = "Restore it, or make it again with `wrapper learn`."
 
 
@@ -101,7 +102,10 @@ def loads(data: bytes, name: str) -> Stored:
             f"{name} has format {version}, but this release reads up to {FORMAT}. Upgrade wrapper-induction."
         )
     try:
-        model = msgspec.convert(format1.migrated(plain) if version == 1 else plain, Model)
+        current = plain
+        for migrated in MIGRATIONS[version - 1 :]:
+            current = migrated(current)
+        model = msgspec.convert(current, Model)
         _check(model)
         _check_joins(model)
     except (

@@ -7,7 +7,6 @@ from typing import Any
 
 import msgspec
 
-from wrapper.model.rules import FORMAT
 from wrapper.page.labels import spelled_as_label
 from wrapper.values.form import form_of
 
@@ -16,9 +15,9 @@ LOCATOR_KINDS = {"path": ("script", "path"), "select": ("selector", "xpath"), "k
 
 
 def migrated(old: Json) -> Json:
-    """The same wrapper in today's format."""
+    """The same wrapper in format 2."""
     return old | {
-        "format": FORMAT,
+        "format": 2,
         "parser": "lxml",
         "template": _node(old["template"]),
         "fields": list(map(_field, old.get("fields", []))),

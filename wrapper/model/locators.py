@@ -9,6 +9,8 @@ from wrapper.part import Part
 from wrapper.values.form import Form
 
 USUAL_SEPARATORS = "usual"
+LIST_SEPARATORS = "listed"  # the usual ones, and commas and "and" between short parts
+NAMED_SEPARATORS = (USUAL_SEPARATORS, LIST_SEPARATORS)
 
 
 @lru_cache(maxsize=1024)
@@ -42,7 +44,7 @@ class _Locator(Part, tag_field="by", kw_only=True):
     attribute: str = ""  # is read instead of the text
     inside: list[str | int] = []  # a path in the JSON that the attribute holds
     pattern: str = ""  # a regular expression whose first group is the value
-    split: str = ""  # a regular expression between values, or USUAL_SEPARATORS
+    split: str = ""  # a regular expression between values, or one of NAMED_SEPARATORS
     context: Context | None = None
 
 

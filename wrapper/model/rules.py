@@ -10,10 +10,7 @@ from wrapper.page.parse import Parser
 from wrapper.part import Part
 from wrapper.values.form import Form, ValueType
 
-FORMAT = 2
-MAX_SEARCHED_KEYS = (
-    200  # get an XPath and are looked for away from their block; each takes a pass over a page
-)
+FORMAT = 3
 
 DecimalSign = Literal["", ".", ","]  # "" leaves it to each number's own form
 
@@ -59,9 +56,10 @@ class PairBlock(Part):
     """A place that holds labelled values."""
 
     node: int
-    depth: int = 0  # how far below it labels are looked for
-    bare_keys: list[str] = []  # labels that have no colon
-    key_styles: list[str] = []  # how those are marked up, so that new ones are read too
+    styles: list[str] = []  # how its labels are marked up, so that new ones are read too
+    ignored: list[str] = []  # labels in it that tell of something other than the page's subject
+    splits_at_slash: bool = False  # the site writes lists with slashes, so "a / b" is two values
+    keeps_prose: bool = False  # the paragraphs of a value are one text
     header_row: bool = False  # the labels are a table's header, over one row
 
 
@@ -73,7 +71,7 @@ class Key(Part):
     joins: str = ""  # the label of the key under whose name its values are given
     dropped: bool = False
     usual: bool = False
-    unique: bool = False  # no sample had the label twice, so it can be looked for all over a page
+    ends_with: str = ""  # a link that follows its value on every page, and is left out
     required: bool = False
     type: ValueType = "text"
     regex: str = ""

@@ -52,10 +52,10 @@ def label_of(item: Item) -> str:
 
 def is_same_label(one: str, other: str) -> bool:
     """Sites write "Author", "Authors" or "Author(s)" by the number of values."""
-    return one == other or _singular(one) == _singular(other)
+    return one == other or singular(one) == singular(other)
 
 
-def _singular(label: str) -> str:
+def singular(label: str) -> str:
     return label.casefold().removesuffix("(s)").removesuffix("s")
 
 

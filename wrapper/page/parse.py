@@ -50,6 +50,7 @@ class Document:
     encoding: str = "utf-8"
     parser: Parser = "lxml"
     reply: Any = field(default=None, repr=False)  # its data, if the page is JSON
+    views: dict[object, Any] = field(default_factory=dict, repr=False)  # what later stages have made of it
     _other: "Document | None" = field(default=None, repr=False)
 
     def parsed_by(self, parser: Parser) -> "Document":

@@ -12,7 +12,7 @@ Step = Text | Element | None  # None stands for a line break
 def texts_beside(item: Item, backwards: bool) -> Iterator[tuple[Text, bool]]:
     """Each text with a letter or digit, the nearest first, and whether it stands on the item's own line."""
     same_line = True
-    for step in _outwards(list(pieces(item))[0 if backwards else -1], backwards):
+    for step in outwards(list(pieces(item))[0 if backwards else -1], backwards):
         pending = [step]
         while pending:
             each = pending.pop()
@@ -22,11 +22,11 @@ def texts_beside(item: Item, backwards: bool) -> Iterator[tuple[Text, bool]]:
                 if each.tag == TEXT:
                     yield each, same_line
             elif each.tag not in NOT_READ and each.tag != "head" and not is_hidden(each):
-                inside = _inside(each)
+                inside = steps_inside(each)
                 pending += inside if backwards else reversed(inside)
 
 
-def _inside(element: Element) -> list[Step]:
+def steps_inside(element: Element) -> list[Step]:
     edge: list[Step] = [None] * (element.tag in BLOCKS)
     return [*edge, *_loose(element, False), *(step for child in element for step in _with_tail(child)), *edge]
 
@@ -40,7 +40,7 @@ def _loose(owner: Element, is_tail: bool) -> list[Text]:
     return [Text(text, owner, is_tail)] if text and not text.isspace() else []
 
 
-def _outwards(start: Element | Text, backwards: bool) -> Iterator[Step]:
+def outwards(start: Element | Text, backwards: bool) -> Iterator[Step]:
     """What stands on one side of `start` in its parent, then on that side of the parent, and so on."""
     element = start if isinstance(start, Element) else start.owner
     if isinstance(start, Text) and start.is_tail:

@@ -19,6 +19,7 @@ HIDING_CLASS = re.compile(
 )
 SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|table)")
 NOT_READ = UNSEEN | {"select", "textarea"}
+MAY_BE_APPENDED = frozenset({"sup", "button", "a", "span"})
 LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "data-actualsrc", "data-url")
 PLACEHOLDER = re.compile(r"^data:|(?:blank|spacer|placeholder|loading|pixel|transparent|lazy)[^/]*$", re.I)
 MAX_PRICE_CHARS = 60  # an old and a new price with a few words; a longer text is left as it stands
@@ -26,6 +27,8 @@ DIGIT, SEVERAL_DIGITS = re.compile(r"\d"), re.compile(r"\d\D*\d")
 STRUCK_STYLE = re.compile(r"(?i)line-?through|strike|(?:old|was)[-_]?price|price[-_]*(?:old|was)")
 CENTS_CLASS = re.compile(r"(?i)(?<![a-z])(?:cents?|pence|fraction|decimals?)(?![a-z])")
 PRICE_SIGN = re.compile(r"(?i)[$€£¥￥₹]|price|\b(?:eur|usd|chf|kr|zł)\b")
+FOOTNOTE_MARK = re.compile(r"[\[［][^\[\]]{1,20}[\]］]|[*†‡※]+\d{0,2}|注\d{0,2}")
+BUTTON_CLASS = re.compile(r"(?i)(?<![a-z])(?:btn|button|follow)(?![a-z])")
 # An address runs to the next white space, commas and all. If it ends in a comma, it has no descriptors.
 SRCSET_ENTRY = re.compile(r"([^\s,]\S*+)(?:(?<=,)|([^,]*))", re.ASCII)
 SRCSET_SIZE = re.compile(r"(?<!\S)((?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)([wx])(?!\S)")
@@ -51,8 +54,43 @@ def is_hidden(element: Element) -> bool:
     return False
 
 
+def is_footnote(element: Element) -> bool:
+    """A raised [3] or *, or a raised number that leads to a note on the same page."""
+    if element.tag != "sup":
+        return False
+    link = next(element.iter("a"), element.getparent())
+    leads_down = link is not None and link.get("href", "").startswith("#")
+    return leads_down or bool(FOOTNOTE_MARK.fullmatch(whole_text(element).strip()))
+
+
+def is_button(element: Element) -> bool:
+    """One that shows a number is data too, and so is a tag that is drawn as a button but leads to a page."""
+    if element.tag != "button" and element.get("role") != "button":
+        leads_on = not element.get("href", "#").startswith(("#", "javascript:"))
+        if leads_on or not _is_button_class(element.get("class") or ""):
+            return False
+    return not DIGIT.search(whole_text(element))
+
+
+@lru_cache(maxsize=4096)
+def _is_button_class(classes: str) -> bool:
+    return bool(BUTTON_CLASS.search(classes))
+
+
+def _is_appended(element: Element, before: list[str]) -> bool:
+    """Is it a footnote mark or a button that follows other text?"""
+    return (
+        element.tag in MAY_BE_APPENDED
+        and (is_footnote(element) or is_button(element))
+        and any(map(has_word, before))
+    )
+
+
 def text_of(item: Item) -> str:
-    """Hidden descendants are left out; an item that is itself hidden still has its text."""
+    """Hidden descendants, footnote marks and buttons after the text are left out.
+
+    An item that is itself hidden still has its text.
+    """
     parts: list[str] = []
     if isinstance(item, Run):
         _write_run(item, parts)
@@ -116,7 +154,7 @@ def _write_run(run: Run, parts: list[str]) -> None:
             parts.append(item.text)
         elif isinstance(item, Run):
             _write_run(item, parts)
-        elif not is_hidden(item):
+        elif not (is_hidden(item) or _is_appended(item, parts)):
             gap = " " if item.tag in BLOCKS else ""
             parts.append(gap)
             _write(item, parts)
@@ -133,7 +171,7 @@ def _write(element: Element, parts: list[str]) -> None:
             parts.append(child)
             continue
         tag, tail = child.tag, child.tail or ""
-        if tag in NOT_READ or is_hidden(child):
+        if tag in NOT_READ or is_hidden(child) or _is_appended(child, parts):
             parts.append(tail)
             continue
         if tag in BLOCKS:

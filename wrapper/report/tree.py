@@ -47,7 +47,7 @@ class MergedTree:
     def _keys_by_place(self, extractor: Extractor) -> dict[int, str]:
         keys: dict[int, set[str]] = defaultdict(set)
         for match in self.survey.matches:
-            for pair in (pair for _, pairs in extractor.pairs.pairs(match) for pair in pairs):
+            for pair in (pair for _, pairs in extractor.pairs.blocks(match) for pair in pairs):
                 for item in pair.items:
                     keys[self.survey.nearest_node(holder(item))[1].id].add(pair.key)
         return {node: min(names) if len(names) == 1 else "pairs" for node, names in keys.items()}

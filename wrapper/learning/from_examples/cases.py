@@ -14,7 +14,7 @@ from wrapper.learning.from_examples.occurrences import Finder, Occurrence
 from wrapper.learning.samples import Sample
 from wrapper.match.exact_walk import Scope
 from wrapper.model.locators import (
-    USUAL_SEPARATORS,
+    NAMED_SEPARATORS,
     Locator,
 )
 from wrapper.page.items import Item, pieces
@@ -32,7 +32,7 @@ class Case:
     _read: dict[bytes, list[str]] = field(default_factory=dict)
 
     def read(self, locator: Locator) -> list[str]:
-        if locator.pattern or locator.split not in ("", USUAL_SEPARATORS):
+        if locator.pattern or locator.split not in ("", *NAMED_SEPARATORS):
             return refine(self.read(replace(locator, pattern="", split="")), locator)
         key = encode(locator)
         if key not in self._read:

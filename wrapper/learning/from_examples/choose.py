@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from msgspec.json import encode
+from msgspec.structs import replace
 
 from wrapper.extract.locate import items_of
 from wrapper.learning.from_examples import propose
@@ -14,6 +15,7 @@ from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.priors import Priors
 from wrapper.learning.template.survey import Survey
 from wrapper.model.locators import (
+    LIST_SEPARATORS,
     AtNode,
     InScript,
     Locator,
@@ -263,7 +265,21 @@ class Chooser:
                 and len(choice.locators) < MAX_LOCATORS
             ):
                 choice = self._with(choice, option)[0]
-        return self._with_place(choice)
+        return self._open_to_more(self._with_place(choice))
+
+    def _open_to_more(self, choice: Choice) -> Choice:
+        """A list that has one value on every sample may have several in one text on the next page."""
+        if self.many and all(len(values) < 2 for values in choice.values):
+            for at, locator in enumerate(choice.locators):
+                listed = replace(locator, split=LIST_SEPARATORS)
+                is_text = not (
+                    locator.attribute
+                    or isinstance(locator, InScript)
+                    or self.survey.nodes[locator.node].repeats
+                )
+                if is_text and all(case.read(listed) == case.read(locator) for case in self.cases):
+                    choice.locators[at] = listed
+        return choice
 
     def _with_place(self, choice: Choice) -> Choice:
         """A selector is lost when classes are renamed, so places of the template stand behind it."""

@@ -21,6 +21,7 @@ from wrapper.page.class_words import words_in
 from wrapper.page.items import HEADINGS, TEXT, holder
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import is_hidden, text_of
+from wrapper.structure.subject import UNLIKELY
 
 # What a locator gains or loses. A label counts most.
 LABELLED, UNDER_HEADER, NAMED, MARKED, HEADING = 1.1, 0.8, 0.6, 0.4, 0.5
@@ -58,7 +59,6 @@ class Priors:
         is_picked = pick_of(locator) is not None or (
             in_rows and not self.many and not isinstance(locator, InColumn)
         )
-        around = survey.lineage(survey.in_page(node)) if self.cases[0].row is None else []
         item = survey.first_item(node)
         is_unshown = any(each.tag == "head" for each in lineage) or (
             isinstance(item, Element) and is_hidden(item)
@@ -77,7 +77,7 @@ class Priors:
             (HEADING, any(each.tag == "h1" for each in near)),
             (HEADING / 3, any(each.tag in HEADINGS for each in near)),
             (BY_POSITION, is_picked),
-            (IN_FRAME, any(survey.is_frame(each) or survey.is_aside(each) for each in around)),
+            (IN_FRAME, self.cases[0].row is None and survey.likelihood(node) < UNLIKELY),
             (UNSHOWN, locator.attribute or is_unshown),
             (CUT / 2, isinstance(locator, AtNode) and locator.without),
             (SEARCHED, is_searched),
@@ -100,7 +100,7 @@ class Priors:
         first = next((items[0] for items in pages if items), None)
         if first is None:
             return 0
-        around = self.survey.lineage(self.survey.nearest_node(first)[1])
+        sample = next(case.sample for case, items in zip(self.cases, pages) if items)
         steps = locator.xpath.replace("//", "/").split("/")[1:]
         merits = (
             (SURVIVES if self.has_one_sample else SEARCHED, True),
@@ -112,7 +112,7 @@ class Priors:
                 BY_POSITION * (2 if self.has_one_sample else 6),  # several samples offer surer ways
                 not self.many and any(len(set(map(text_of, items))) > 1 for items in pages),
             ),
-            (2 * IN_FRAME, any(self.survey.is_frame(each) or self.survey.is_aside(each) for each in around)),
+            (2 * IN_FRAME, sample.subject.of(first) < UNLIKELY),
             (2 * UNSHOWN, locator.attribute or any(map(is_hidden, (first, *first.iterancestors())))),
             (SEARCHED, locator.split),
             (SEARCHED / 2 * (len(steps) - 1), True),

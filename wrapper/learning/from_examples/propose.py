@@ -7,7 +7,6 @@ from itertools import islice
 from msgspec.structs import replace
 
 from wrapper.extract.locate import items_of, row_label
-from wrapper.extract.pairs import PairReader, style_of, texts_labelled
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.occurrences import MAX_SEARCHED_CHARS, Occurrence
@@ -24,18 +23,17 @@ from wrapper.model.locators import (
     UnderLabel,
 )
 from wrapper.model.template import TABLES, Node
-from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, Run, has_word, holder
-from wrapper.page.labels import as_key
+from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, Run
 from wrapper.page.parse import Element
 from wrapper.page.paths import PLAIN_NAME
 from wrapper.page.script_json import EVERY, EVERY_VALUE, HAVING, is_own_key, leaves, unnumbered
 from wrapper.page.spelling import letters, spans
 from wrapper.page.visible_text import text_of
+from wrapper.structure.pairs import Pair
 
 MAX_OCCURRENCES = 30  # of one value; a "1" stands all over a page
 MAX_SELECTED = 8  # occurrences of one value that selectors are tried for
 LEVELS = 3  # above a value, where its label or the rest of its list may be
-MAX_KEY_TEXTS = 3
 MAX_PAIR_BLOCK = 150  # elements; reading a larger block for one label would slow every page
 MAX_SEPARATOR_CHARS = 5
 
@@ -114,10 +112,9 @@ def _around(
     for around in lineage[: 1 + many]:
         if others := [child.id for child in around.children if _is_beside(case, child, value)]:
             yield AtNode(around.id, without=others)
-    for block in lineage:
-        key = _key_of(case, block, element, value)
-        if key and (_is_template_text(key, case, survey) or _is_one_of_several_labels(key, case, survey)):
-            yield UnderLabel(block.id, key)
+    for pair in case.sample.pairs_over(element):
+        if letters(value.text) in letters(pair.text):
+            yield from (UnderLabel(block.id, pair.key) for block in lineage if _has_just(case, block, pair))
 
 
 def _is_beside(case: Case, child: Node, value: Value) -> bool:
@@ -152,51 +149,17 @@ def _paths(top: Element, element: Element) -> Iterator[str]:
                 yield f".//{step.tag!s}[@{name}='{mark}']" + f"//{tag}" * (step is not element)
 
 
-def _is_template_text(key: str, case: Case, survey: Survey) -> bool:
-    """A label recurs or ends in a colon. The value that stands before another does neither."""
-    others = [sample.document.html for sample in survey.samples if sample is not case.sample]
-    spelled = r"\s*".join(map(re.escape, key.replace(" ", "")))
-    declared = re.search(rf"{spelled}\s*(?:(?:</\w+>\s*)?[:：]|</dt|</th)", case.sample.document.html)
-    declared = declared or re.search(rf"(?i)label[^<>]*>\s*{spelled}\s*<", case.sample.document.html)
-    return bool(declared) or any(re.search(spelled, html) for html in others)
-
-
-def _is_one_of_several_labels(key: str, case: Case, survey: Survey) -> bool:
-    """With one sample, a few words are a label if other rows start with words in the same markup."""
-    if len(survey.samples) > 1 or key.count(" ") > 2 or re.search(r"\d", key):
-        return False
-    for text in islice(texts_labelled(key, case.sample.document), MAX_KEY_TEXTS):
-        label = holder(text)
-        for outer in islice(label.iterancestors(), LEVELS):
-            alike = [each for each in outer.iter(str(label.tag)) if style_of(each) == style_of(label)]
-            if label.tag != "a" and sum(bool(as_key(text_of(each))) for each in alike) == len(alike) > 1:
-                return True
-    return False
-
-
 def _is_heading(element: Element) -> bool:
     bold = element.tag == "p" and len(element) == 1 and element[0].tag in ("b", "strong")
     return element.tag in HEADINGS or (bold and text_of(element) == text_of(element[0]))
 
 
-def _key_of(case: Case, block: Node, element: Element, value: Value) -> str:
-    """The label that the value stands under."""
-    around = {element, *element.iterancestors()}
-    item = next((each for each in case.scope.items[block.id] if each in around), None)
-    if (
-        not isinstance(item, Element)
-        or len(case.scope.items[block.id]) > 1
-        or case.sample.sizes[item] > MAX_PAIR_BLOCK
-    ):
-        return ""
-    earlier = element.xpath(f"preceding::text()[normalize-space()][position() <= {MAX_KEY_TEXTS}]")
-    own = [text for text in islice(element.itertext(), 1) if not spans(text, value.text)]
-    keys = [key for text in [*earlier, *own] if has_word(text) and (key := as_key(text))]
-    pairs = list(PairReader(keys[-1:], depth=LEVELS).read(item))
-    for pair in (pair for pair in pairs if letters(value.text) in letters("".join(pair.values))):
-        in_a_row = pair.bare and pair.label.tag == pair.items[0].tag == "a"  # the link before it is no label
-        return "" if in_a_row or sum(other.key == pair.key for other in pairs) > 1 else pair.key
-    return ""
+def _has_just(case: Case, block: Node, pair: Pair) -> bool:
+    """Is the block small, and is this the only pair with its label there?"""
+    item, *others = case.scope.items[block.id]
+    if others or not isinstance(item, Element) or case.sample.sizes[item] > MAX_PAIR_BLOCK:
+        return False
+    return [each for each in case.sample.pairs_over(item) if each.key == pair.key] == [pair]
 
 
 def _with_picks(

@@ -16,12 +16,11 @@ from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, telling
 from wrapper.learning.from_examples.rows import listed_elements, possible_lists, row_cases
 from wrapper.learning.learner import Lesson, read_samples, without_strays
 from wrapper.learning.provenance import taught_pages
-from wrapper.learning.rules.describe_values import describe_values
+from wrapper.learning.rules.describe_values import describe_values, shown
 from wrapper.learning.rules.find_content import find_body
 from wrapper.learning.rules.find_text_parts import NEARLY_ALL
 from wrapper.learning.rules.note_meaning import note_meaning
 from wrapper.learning.rules.widen_lists import find_odd_rows, widen
-from wrapper.learning.rules.without_examples import shown
 from wrapper.learning.samples import Sample, distinct, strays
 from wrapper.learning.template.merge_pages import induce
 from wrapper.learning.template.prune import prune

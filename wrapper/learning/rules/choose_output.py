@@ -4,44 +4,32 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from statistics import fmean
 
-from wrapper.extract.pairs import Pair
 from wrapper.learning.rules.columns import Column, Table, with_alternatives_joined, without_copies
-from wrapper.learning.rules.find_fields import NEAR_HEADING
-from wrapper.learning.rules.name_fields import Namer
+from wrapper.learning.rules.name_fields import Namer, is_numbered
 from wrapper.learning.rules.widen_lists import widen
 from wrapper.learning.template.survey import Survey
-from wrapper.model.template import TABLES, Node
-from wrapper.page.items import HEADINGS, holder
+from wrapper.model.template import TABLE, TABLES, Node
+from wrapper.page.items import HEADINGS, pieces
 from wrapper.page.labels import MAX_LABEL_CHARS, ends_in_colon, has_letter
 from wrapper.page.parse import Element
 from wrapper.page.spelling import letters
-from wrapper.page.visible_text import is_hidden
+from wrapper.page.visible_text import is_button
+from wrapper.structure.pair_blocks import blocks_of
+from wrapper.structure.pairs import Pair
+from wrapper.structure.subject import LIKELY, UNLIKELY
 from wrapper.values.split import MAX_VALUE_CHARS
 
 # More than this is not looked through by anyone; `diff` shows the rest, and examples can teach it.
 MAX_FIELDS = 30
-# Of the fields that nothing names, so many are kept, or as many as make up a short list.
-MAX_NAMELESS, FEW_FIELDS = 8, 20
 MAX_SIDE_COLUMNS = 16  # of all the lists but the main one and the data tables
 REGULAR = 0.8  # of the rows, or of the text
-MINOR_META = re.compile(r"(?i)keywords|image:|=(?:width|height)\b")
-COPYRIGHT = re.compile(r"(?i)^(?:copyright|©)|all rights reserved|版权所有")
+NAMELESS_LIKELY = 0.5  # a value that nothing names has to be more surely of the subject
+NUMBERED_LIKELY = 0.8  # and more so if it can only be told from another by a number
+IN_HEAD = frozenset("title description image author published modified date price section".split())
 SAME_START = 30  # letters
 LISTING_SHARE = 0.3  # of the varying text; a list with this much is what the page is about
-HEADING, NEAR, FAR, HEAD, ASIDE = range(5)  # how far a place is from what the page is about
-
-
-def remoteness(survey: Survey, node: Node) -> int:
-    node = survey.in_page(node)
-    lineage = survey.lineage(node)
-    if any(each is survey.heading for each in lineage):
-        return HEADING
-    if survey.is_in_head(node):
-        return HEAD
-    if any(map(survey.is_aside, lineage)):
-        return ASIDE
-    return NEAR if node.id < survey.core.id or survey.lies_in_core(node) else FAR
 
 
 def _share_of_samples(survey: Survey, node: Node) -> float:
@@ -70,7 +58,7 @@ def is_a_listing(survey: Survey, table: Table, body: int) -> bool:
     )
 
 
-def leave_to_content(survey: Survey, page: Table, body: Sequence[int]) -> None:
+def leave_to_content(survey: Survey, page: Table, body: Sequence[int], keeps_whole: bool) -> None:
     """An article's paragraphs and sections are no fields. Its named parts and its steady lists are."""
     inside = {node.id for each in body for node in survey.nodes[each].walk()}
 
@@ -80,27 +68,80 @@ def leave_to_content(survey: Survey, page: Table, body: Sequence[int]) -> None:
 
     def stays(column: Column) -> bool:
         node = column.node
-        if node.id in body or not all(column.values):
-            return remoteness(survey, node) == HEADING
+        if node.id in body or 2 * sum(map(bool, column.values)) <= len(column.values):
+            return survey.is_in_heading(node) or (keeps_whole and node.id in body)
         named = any(each.marks for each in survey.lineage(node)[:2] if each.id not in body)
         is_short = max(map(len, column.flat)) <= MAX_VALUE_CHARS and not column.locator.attribute
         is_subheading = any(each.tag in HEADINGS for each in survey.lineage(node)[:2])
-        return (
-            remoteness(survey, node) == HEADING or column.many or ((named or is_short) and not is_subheading)
-        )
+        return survey.is_in_heading(node) or column.many or ((named or is_short) and not is_subheading)
 
     page.columns = [column for column in page.columns if column.node.id not in inside or stays(column)]
     page.nested = [table for table in page.nested if table.node.id not in inside or has_records(table)]
 
 
-def choose_lists(survey: Survey, page: Table) -> None:
+def taken_from_pairs(survey: Survey, page: Table) -> set[Element]:
+    """The rows of data tables, and of lists with several columns that are not just blocks of pairs."""
+    paired = _covered(
+        survey,
+        [
+            [
+                pair
+                for block in blocks_of(sample.pairs)
+                for pair in block
+                if not pair.is_titled or len(pair.stretches) == 1
+            ]
+            for sample in survey.samples
+        ],
+    )
+    taken: set[Element] = set()
+    for table in (each for each in page.nested if max(map(len, survey.items(each.node))) > 1):
+        texts = [each for each in _regular_columns(survey, table) if not each.locator.attribute]
+        is_grid = _is_data_table(survey, table) and (
+            len(texts) > 2 or survey.parents[table.node.id].tag != TABLE
+        )
+        if is_grid or (len(texts) > 1 and not _is_covered(survey, table.node, paired)):
+            rows = (piece for rows in survey.items(table.node) for row in rows for piece in pieces(row))
+            taken.update(each for each in rows if isinstance(each, Element))
+    return taken
+
+
+def _covered(survey: Survey, pairs: Sequence[Sequence[Pair]]) -> list[set[int]]:
+    """On each sample, the stretches of these pairs."""
+    return [
+        {at for pair in own for item in (pair.label, *pair.items) for at in sample.outline.inside(item)}
+        for sample, own in zip(survey.samples, pairs)
+    ]
+
+
+def _is_covered(survey: Survey, node: Node, covered: Sequence[set[int]]) -> bool:
+    """Is most of it covered, on half the samples that have it?"""
+    pages = [
+        fmean(at in own for at in inside) > 0.5
+        for sample, own, items in zip(survey.samples, covered, survey.items(node))
+        if (inside := [at for item in items for at in sample.outline.inside(item)])
+    ]
+    return bool(pages) and fmean(pages) >= 0.5
+
+
+def leave_to_pairs(survey: Survey, page: Table, pairs: Sequence[Sequence[Pair]]) -> None:
+    """What the pairs say is no field, and their rows are no list."""
+    keys = {(pair.key, pair.style) for own in pairs for pair in own}
+    alike = ([pair for pair in sample.pairs if (pair.key, pair.style) in keys] for sample in survey.samples)
+    covered = _covered(survey, [[*own, *others] for own, others in zip(pairs, alike)])
+    page.columns = [
+        each
+        for each in page.columns
+        if survey.is_in_heading(each.node) or not _is_covered(survey, each.node, covered)
+    ]
+    page.nested = [each for each in page.nested if not _is_covered(survey, each.node, covered)]
+
+
+def choose_lists(survey: Survey, page: Table, has_pairs: bool) -> None:
     """The main list comes first. A list of plain links beside it becomes a field of their texts."""
 
     def worth(table: Table) -> float:
         return (
-            survey.mass[table.node.id]
-            * _share_of_samples(survey, table.node)
-            / (1 + remoteness(survey, table.node))
+            survey.mass[table.node.id] * _share_of_samples(survey, table.node) * survey.likelihood(table.node)
         )
 
     kept: list[Table] = []
@@ -111,24 +152,21 @@ def choose_lists(survey: Survey, page: Table) -> None:
         is_table = _is_data_table(survey, table) and sum(map(bool, survey.items(table.node))) > 1
         if _lies_in(survey, table.node, gathered) or any(_is_copy(table, other) for other in kept):
             continue
+        is_subject = is_table or (not kept and not has_pairs and (is_main or survey.heading is None))
+        if survey.likelihood(table.node) < (UNLIKELY if is_subject else NAMELESS_LIKELY):
+            continue
+        table.columns = [
+            each for each in table.columns if not _is_control(survey, each.node)
+        ] or table.columns
         if not (is_main or is_table):
-            is_near = remoteness(survey, table.node) <= NEAR and _share_of_samples(survey, table.node) > 0.5
-            if _is_related(survey, table.node) or (kept and not is_near):
+            if kept and _share_of_samples(survey, table.node) <= 0.5:
                 continue
             texts = [each for each in table.columns if each.locator.attribute != "href"]
-            if (
-                len(texts) == 1
-                and not table.nested
-                and max(map(len, texts[0].flat)) <= MAX_LABEL_CHARS
-                and kept
-            ):
+            if len(texts) == 1 and not table.nested and max(map(len, texts[0].flat)) <= MAX_LABEL_CHARS:
                 page.columns.append(replace(texts[0], many=True))
                 continue
             width = sum(len(each.columns) for each in table.walk())
-            is_by_heading = (
-                survey.heading is not None and 0 < table.node.id - survey.heading.id <= NEAR_HEADING
-            )
-            if kept and width > room and not is_by_heading:
+            if kept and width > room:
                 continue
             room -= width * bool(kept)
         kept.append(table)
@@ -160,53 +198,66 @@ def _is_copy(table: Table, other: Table) -> bool:
     return len(own & theirs) >= REGULAR * len(own)
 
 
-def _is_related(survey: Survey, node: Node) -> bool:
-    return any(map(survey.is_related, survey.lineage(survey.in_page(node))))
+def _is_control(survey: Survey, node: Node) -> bool:
+    return any(
+        isinstance(item := survey.first_item(each), Element) and is_button(item)
+        for each in survey.lineage(node)[:2]
+    )
 
 
-def choose_fields(survey: Survey, page: Table, pairs: Sequence[list[list[Pair]]], body: int | None) -> None:
-    """The limit takes the remotest and the least steady, and never the title."""
-    labelled: list[set[str]] = [set() for _ in survey.samples]
-    for pages in pairs:
-        for known, own in zip(labelled, pages):
-            known.update(letters("".join(pair.values)) for pair in own)
+def choose_fields(survey: Survey, page: Table, pairs: Sequence[Sequence[Pair]]) -> None:
+    """What tells of the subject, each value once: the title, then the others in the order of the page."""
+    labelled = [{letters(pair.text) for pair in own} for own in pairs]
     columns = with_alternatives_joined(page.columns)
-    title = next((each for each in columns if remoteness(survey, each.node) == HEADING), None)
+    title = next((each for each in columns if survey.is_in_heading(each.node)), None)
 
-    def belongs(column: Column) -> bool:
-        if remoteness(survey, column.node) == HEADING:
-            return column.locator.attribute in ("", "src")
+    def likelihood(column: Column) -> float:
+        if survey.is_in_heading(column.node):
+            return float(column.locator.attribute in ("", "src"))
         texts = [
             (letters("".join(values)), known) for values, known in zip(column.values, labelled) if values
         ]
-        is_paired = all(len(text) > 2 and text in known for text, known in texts)
+        if (
+            column.locator.attribute == "href"
+            or _repeats(column, title)
+            or all(map(ends_in_colon, column.flat))
+        ):
+            return 0
+        if all(len(text) > 2 and text in known for text, known in texts):
+            return 0
+        own = NAMELESS_LIKELY if survey.is_in_head(column.node) else survey.likelihood(column.node)
         is_steady = (
             2 * len(texts) >= len(column.values)
             or survey.is_unique(column.node)
             or max(map(len, column.flat)) > MAX_VALUE_CHARS
         )
-        return is_steady and not (is_paired or _is_furniture(survey, column) or _repeats(column, title))
+        is_lone = len(texts) == 1 < len(column.values) - 1
+        return own * (1 if is_steady else 0.5) * (0.6 if is_lone else 1)
 
-    def doubt(column: Column) -> float:
-        missing = sum(not values for values in column.values) / len(column.values)
-        distance = remoteness(survey, column.node)
-        return distance and distance / 2 + 3 * missing + 0.5 * bool(column.locator.attribute)
-
-    ranked = without_copies(sorted(filter(belongs, columns), key=doubt))
+    scores = {each: likelihood(each) for each in columns}
+    ranked = sorted(
+        (each for each in columns if scores[each] >= LIKELY),
+        key=lambda each: (survey.is_in_head(each.node), -scores[each]),
+    )
+    ranked = without_copies(ranked)
     ranked = [each for each in ranked if not (survey.is_in_head(each.node) and _is_said_before(each, ranked))]
     namer = Namer(survey, Table(page.node, ranked))
-    names = {each: namer.best_name(each) for each in ranked}
-    firsts = {name: each for each, name in reversed(names.items())}
-    # Meta tags say the same in several vocabularies, and once is enough.
-    ranked = [each for each in ranked if each.node.tag != "meta" or firsts[names[each]] is each]
-    nameless = [each for each in ranked if remoteness(survey, each.node) and not names[each]]
-    surplus = nameless[max(MAX_NAMELESS, FEW_FIELDS - len(ranked) + len(nameless)) :]
-    if body:  # what stands far below an article, and has no name, is about other articles
-        surplus += [each for each in nameless if each.node.id > body and remoteness(survey, each.node) >= FAR]
-    kept = [each for each in ranked if each not in surplus][:MAX_FIELDS]
+    names = namer.columns(ranked)
+    kept: list[Column] = []
+    for column, name in zip(ranked, names):
+        if survey.is_in_head(column.node):  # it is there for what the page does not show
+            is_wanted = name in IN_HEAD or (
+                name == "page_title" and not {"title", "name"} & set(names) and survey.heading is None
+            )
+        else:
+            needed = NUMBERED_LIKELY if is_numbered(name) else NAMELESS_LIKELY
+            is_wanted = scores[column] >= needed or (
+                namer.says_what(column) and (not is_numbered(name) or name.startswith("price"))
+            )
+        kept += [column] * (is_wanted and len(kept) < MAX_FIELDS)
     page.columns = sorted(
-        (each for each in columns if each in kept),
-        key=lambda each: (remoteness(survey, each.node), each.node.id),
+        kept,
+        key=lambda each: (not survey.is_in_heading(each.node), survey.is_in_head(each.node), each.node.id),
     )
 
 
@@ -226,24 +277,6 @@ def _is_said_before(column: Column, ranked: Sequence[Column]) -> bool:
         2 * sum(a == b != "" for a, b in zip(starts(column), starts(each))) > len(column.values)
         for each in earlier
     )
-
-
-def _is_furniture(survey: Survey, column: Column) -> bool:
-    """A link's address, a box of other pages, a label, a hidden text, or a counter in a link or heading."""
-    node, attribute = column.node, column.locator.attribute
-    if attribute == "href" or _is_related(survey, node):
-        return True
-    if all(ends_in_colon(value) or COPYRIGHT.search(value) for value in column.flat):
-        return True
-    if survey.is_in_head(node) or node.tag == "meta":
-        return bool(MINOR_META.search(" ".join(node.marks)))
-    if max(map(len, column.flat)) <= MAX_VALUE_CHARS and not attribute:
-        first = survey.first_item(node)
-        if first is not None and any(map(is_hidden, (holder(first), *holder(first).iterancestors()))):
-            return not any("=" in mark for mark in node.marks)
-    frames = {re.sub(r"\d[\d.,]*", "", value) for value in column.flat}
-    is_counter = len(frames) == 1 and len(re.findall(r"[^\W\d_]+", min(frames))) > 1
-    return is_counter and any(each.tag in HEADINGS | {"a"} for each in survey.lineage(node)[:3])
 
 
 def _repeats(column: Column, title: Column | None) -> bool:

@@ -9,23 +9,23 @@ from msgspec.structs import replace
 from wrapper.extract.candidates import FieldLocator
 from wrapper.extract.extractor import Extractor
 from wrapper.extract.locate import first_found, locate, rows_of
-from wrapper.extract.pairs import texts_labelled
 from wrapper.extract.weigh import NEAR_TEXTS, is_in_head
 from wrapper.learning.samples import Sample
 from wrapper.match.exact_walk import Match, Scope
 from wrapper.model.locators import Anchor, Context, InScript, Locator, UnderLabel, pick_of
-from wrapper.model.rules import MAX_SEARCHED_KEYS, Field, Model, Records
-from wrapper.page.items import Item, Text, has_word, holder, pieces, spot
-from wrapper.page.labels import as_key, as_label, is_declared_label, spelled_as_label
+from wrapper.model.rules import Field, Model, Records
+from wrapper.page.items import Item, Text, holder, pieces, spot
+from wrapper.page.labels import as_label, spelled_as_label
 from wrapper.page.parse import Document, Element
 from wrapper.page.reading_order import texts_beside
-from wrapper.page.visible_text import clean, text_of
+from wrapper.page.visible_text import clean
 from wrapper.values.form import Form, form_of
 
+SHOWN_SAMPLES, SHOWN_CHARS = 3, 60
 MAX_ROWS = 20  # of a page, that a column is described by
 MIN_FOR_A_KIND = 3  # different values, before an untaught field is held to their kind
 
-Place = tuple[Scope, Document]
+Place = tuple[Scope, Document, Sample]
 
 
 class _Instance(NamedTuple):
@@ -34,6 +34,7 @@ class _Instance(NamedTuple):
     text: str
     item: Item
     document: Document
+    label: str
     before: list[tuple[Text, bool]]
     after: list[tuple[Text, bool]]
 
@@ -43,7 +44,11 @@ def describe_values(model: Model, samples: Sequence[Sample]) -> None:
     extractor = Extractor(model)
     matches = [extractor.match(sample.document) for sample in samples]
     _describe(
-        model.fields, model.records, [(match.found, match.document) for match in matches], model.taught, True
+        model.fields,
+        model.records,
+        [(match.found, match.document, sample) for match, sample in zip(matches, samples)],
+        model.taught,
+        True,
     )
     in_tables = {node.id for table in extractor.matcher.tables for node in table.walk()}
     for each in (each for field in model.all_fields() for each in field.locators if each.node in in_tables):
@@ -52,24 +57,20 @@ def describe_values(model: Model, samples: Sequence[Sample]) -> None:
     for locator in Extractor(model).fields:
         if locator.places and (context := locator.places[0].context).label:
             context.searchable = all(_is_found_by_label(locator, match) for match in matches)
-    pairs = [pair for match in matches for _, own in extractor.pairs.pairs(match) for pair in own]
-    values: dict[str, list[str]] = {}
-    for pair in pairs:
-        values.setdefault(pair.key, []).extend(pair.values)
-    for number, key in enumerate(model.keys):
-        key.form = _form(values.get(key.label, []), False) if key.usual else None
-        key.unique = (
-            key.usual
-            and number < MAX_SEARCHED_KEYS
-            and _is_unique(key.label, [match.document for match in matches])
-        )
+    pages = [extractor.pairs.first_pairs(match) for match in matches]
+    for key in model.keys:
+        values = [page[key.label][1] for page in pages if key.label in page]
+        key.samples = shown(" | ".join(each) for each in values)
+        key.form = _form([value for each in values for value in each], False) if key.usual else None
 
 
 def _describe(
     fields: list[Field], lists: list[Records], places: Sequence[Place], taught: bool, is_page: bool
 ) -> None:
     for field in (field for field in fields if field.locators and not field.own_rule):
-        field.form = _form([text for place in places for text, _ in first_found(field, *place)], taught)
+        field.form = _form(
+            [text for scope, page, _ in places for text, _ in first_found(field, scope, page)], taught
+        )
         field.locators = [
             each
             if isinstance(each, InScript)
@@ -77,7 +78,11 @@ def _describe(
             for each in field.locators
         ]
     for records in lists:
-        rows = [(row, page) for scope, page in places for row in rows_of(records, scope, page)[:MAX_ROWS]]
+        rows = [
+            (row, page, sample)
+            for scope, page, sample in places
+            for row in rows_of(records, scope, page)[:MAX_ROWS]
+        ]
         _describe(records.columns, records.nested, rows, taught, False)
 
 
@@ -94,12 +99,12 @@ def _is_found_by_label(locator: FieldLocator, match: Match) -> bool:
 def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: bool) -> Context:
     instances = []
     counts = set()
-    for scope, document in places:
+    for scope, document, sample in places:
         found = locate(locator, scope, document)[: None if many else 1]
         if found and (first := found[0][1]) is not None and (last := found[-1][1]) is not None:
             sides = [list(islice(texts_beside(*each), NEAR_TEXTS)) for each in ((first, True), (last, False))]
             sides = [_within(side, None if is_page else scope) for side in sides]
-            instances.append(_Instance(found[0][0], first, document, *sides))
+            instances.append(_Instance(found[0][0], first, document, sample.label_of(first), *sides))
             whole = locator if pick_of(locator) is None else replace(locator, pick=None)
             counts.add(len(locate(whole, scope, document)))
     context = Context(among=counts.pop() if len(counts) == 1 and not (many or locator.split) else 0)
@@ -111,11 +116,7 @@ def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: boo
         context.after = _anchor([each.after for each in instances], values)
     context.neighbours = form_of(text for each in instances for text in _neighbours(each, context))
     context.label = (
-        locator.label
-        if isinstance(locator, UnderLabel)
-        else ""
-        if locator.attribute
-        else _label(instances, context)
+        locator.label if isinstance(locator, UnderLabel) else "" if locator.attribute else _label(instances)
     )
     context.same_line = bool(context.label) and all(
         each.before[:1] and each.before[0][1] for each in instances
@@ -154,26 +155,14 @@ def _anchor(sides: Sequence[list[tuple[Text, bool]]], values: set[str]) -> Ancho
     return None
 
 
-def _label(instances: Sequence[_Instance], context: Context) -> str:
-    """The text straight before the value, if the page marks it as a label or puts the two in a row alone."""
-    if not all(each.before for each in instances):
-        return ""
-    labels = {spelled_as_label(each.before[0][0].text) for each in instances}
-    label, first = min(labels), instances[0]
-    if len(labels) > 1 or not as_key(label) or as_label(label) != label:
-        return ""
-    if is_declared_label(first.before[0][0]):
-        return label
-    return label if context.before and all(map(_is_alone_with_label, instances)) else ""
+def _label(instances: Sequence[_Instance]) -> str:
+    """The text straight before the value, if that is a label and the same on all samples."""
+    texts = {spelled_as_label(each.before[0][0].text) if each.before else "" for each in instances}
+    return min(texts) if len(texts) == 1 and any(each.label in texts for each in instances) else ""
 
 
-def _is_alone_with_label(instance: _Instance) -> bool:
-    own, label = holder(instance.item), instance.before[0][0]
-    around = {holder(label), *holder(label).iterancestors()}
-    row = next(each for each in (own, *own.iterancestors()) if each in around)
-    rest = text_of(row).replace(clean(label.text), "", 1).replace(text_of(instance.item), "", 1)
-    return not has_word(rest)
-
-
-def _is_unique(label: str, documents: Iterable[Document]) -> bool:
-    return all(len(list(islice(texts_labelled(label, document), 2))) < 2 for document in documents)
+def shown(values: Iterable[str]) -> list[str]:
+    short = dict.fromkeys(
+        value if len(value) <= SHOWN_CHARS else value[: SHOWN_CHARS - 1] + "…" for value in values
+    )
+    return list(short)[:SHOWN_SAMPLES]

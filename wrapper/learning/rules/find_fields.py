@@ -1,16 +1,12 @@
 """Which places hold data worth returning, as fields and as records."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from statistics import fmean
 
-from wrapper.extract.locate import locate, read_items
-from wrapper.extract.pairs import Pair
-from wrapper.extract.weigh import is_in_head
+from wrapper.extract.locate import locate
 from wrapper.learning.rules.columns import Column, Table, without_copies
 from wrapper.learning.rules.find_text_parts import find_parts
 from wrapper.learning.template.siblings import PHRASE_TAGS
@@ -18,31 +14,29 @@ from wrapper.learning.template.survey import Survey
 from wrapper.match.match_tables import ANY_HEADER
 from wrapper.model.locators import AtNode, BySelector, Locator, is_plain
 from wrapper.model.template import ROW_HEADING, Node
-from wrapper.page.class_words import words_in
-from wrapper.page.items import GROUP, HEADINGS, LINE, TEXT, Item, has_word, holder, pieces, spot
+from wrapper.page.items import GROUP, HEADINGS, LINE, TEXT, has_word
 from wrapper.page.labels import MAX_LABEL_CHARS
 from wrapper.page.parse import Element
-from wrapper.page.spelling import letters
 from wrapper.page.table_grid import PATH_SEPARATOR
-from wrapper.page.visible_text import is_hidden, is_raised_cents, text_of
+from wrapper.page.visible_text import is_raised_cents, text_of
+from wrapper.structure.subject import CONSTANT_LIKELY
+from wrapper.values.form import shared_kind
+from wrapper.values.split import is_prose
 
 DATA_ATTRIBUTES = {"a": "href", "img": "src", "time": "datetime", "meta": "content", "data": "value"}
 DESCRIPTIONS = ("title", "aria-label", "alt")  # all that a star rating or an icon says
-DESCRIPTIVE_META = re.compile(r"title|description|image$|author|keywords|time|date|price|section|url$", re.I)
+DESCRIPTIVE_META = re.compile(r"title|description|image$|author|time|date|price|section", re.I)
+CONTROLS = frozenset({"select", "textarea", "input"})
 PARAGRAPH_TAGS = frozenset({"p", TEXT})
 NOT_AN_ADDRESS = re.compile(r"javascript:|#|about:")
 TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{24,}|[{\[]\s*[\"{].*")
-# A value that all samples share is still data where its class says so.
-SHARED_DATA = frozenset({"author", "byline", "brand", "category", "genre", "price", "date", "publisher"})
-NEAR_HEADING = 25  # places after it
 MANY_ROWS = 8
 MIN_FILL = 0.04  # a column that fewer rows have is an intruder's, such as an advert's
 
 
 class FieldFinder:
-    def __init__(self, survey: Survey, pairs: Iterable[Pair]) -> None:
+    def __init__(self, survey: Survey) -> None:
         self.survey = survey
-        self.paired = _spots_of(pairs)
         self.tables = [table for table in survey.tables if self._is_data_table(table)]
         self.in_tables = {item for table in self.tables for items in survey.items(table) for item in items}
 
@@ -59,13 +53,12 @@ class FieldFinder:
         return table
 
     def _is_data_table(self, table: Node) -> bool:
-        """Its cells differ from sample to sample, and it is not returned as pairs."""
+        """Its cells differ from sample to sample."""
         survey, row = self.survey, table.children[0]
-        if any(map(survey.is_frame, survey.lineage(survey.in_page(table)))):
+        if survey.is_frame(table):
             return False
         rows = [[text_of(each) for each in items] for items in survey.items(row) if items]
-        first = survey.first_item(row)
-        if first is None or (max(map(len, rows)) == 1 and _spot(first) in self.paired):
+        if not rows:
             return False
         return (
             any(each != rows[0] for each in rows)
@@ -110,14 +103,14 @@ class FieldFinder:
         if node.tag == "table" and self.survey.first_item(node) in self.in_tables:
             return
         in_row = table.node.repeats
-        if self.survey.is_frame(node) and not (in_row and self._tells_of_the_row(node)):
-            return
-        if self.survey.is_control(node):
+        if node.tag in CONTROLS or (
+            not in_row and self.survey.is_frame(node) and not self.survey.is_in_head(node)
+        ):
             return
         if node.repeats and node is not table.node:
             self._visit_list(node, table)
             return
-        whole = not node.children or self._is_one_text(node)
+        whole = not node.children or self._is_one_text(node) or (not in_row and self._is_taken_whole(node))
         if whole:
             self._add_text(node, table)
         self._add_attributes(node, table)
@@ -128,10 +121,6 @@ class FieldFinder:
                 self._visit(child, table)
             elif child.tag in ("a", "img") and table.node.repeats and not (child.repeats or child.optional):
                 self._add_attributes(child, table)
-
-    def _tells_of_the_row(self, node: Node) -> bool:
-        """A card's footer or share count is the card's data."""
-        return bool(self.survey.mass[node.id]) and node.tag not in ("select", "nav")
 
     def _visit_list(self, node: Node, outer: Table) -> None:
         table = Table(node)
@@ -227,6 +216,32 @@ class FieldFinder:
             1 + all(map(str.isascii, texts))
         )
 
+    def _is_taken_whole(self, node: Node) -> bool:
+        """Is it a phrase in several elements, such as a date, or free text whose parts don't align?"""
+        survey = self.survey
+        texts = [text for texts in survey.texts(node) for text in texts]
+        inside = [each for each in node.walk() if each is not node and any(survey.texts(each))]
+        if not inside or any(each.tag in ("table", "h1") for each in inside):
+            return False
+        if all(each.tag in PHRASE_TAGS or each.tag == TEXT for each in inside):
+            parts = [
+                text
+                for each in inside
+                if not each.children
+                for own in survey.texts(each)
+                for text in own[:-1]
+            ]
+            if shared_kind(texts) or (parts and all(text.endswith(",") for text in parts)):
+                return True
+        is_free = not any(
+            each.id in survey.required or (each.marks and not each.optional and not each.marks_optional)
+            for each in inside
+        )
+        has_prose = any(
+            each.tag in PARAGRAPH_TAGS and any(map(is_prose, chain(*survey.texts(each)))) for each in inside
+        )
+        return is_free and has_prose and node.tag not in ("ul", "ol", GROUP)
+
     def _has_one_value_in_any_markup(self, node: Node, lines: Sequence[Node]) -> bool:
         """Is its text plain in one row, and a link or an emphasis in the next?"""
         if not self.survey.in_list(node) or any(
@@ -248,7 +263,7 @@ class FieldFinder:
             self._candidate(node, AtNode(node.id, pattern=part.pattern), part.label) for part in parts
         ]
         for candidate in candidates or [whole]:
-            if self._is_data(candidate, table) and not self._is_paired(candidate):
+            if self._is_data(candidate, table):
                 table.columns.append(candidate)
 
     def _add_attributes(self, node: Node, table: Table) -> None:
@@ -277,7 +292,7 @@ class FieldFinder:
             if name == "href":  # "Reply" and "Print" lead on; they say nothing
                 text = self._candidate(node, AtNode(node.id))
                 pictured = any(each.tag == "img" and each.varies for each in node.walk())
-                telling = pictured or (len(set(text.flat)) > 1 and not self._is_paired(text))
+                telling = pictured or len(set(text.flat)) > 1
                 linked = any(column.locator.attribute == "href" for column in table.columns)
                 if not telling and (linked or not table.node.repeats):
                     continue
@@ -309,74 +324,12 @@ class FieldFinder:
                 return False
             is_flag = len(values) < 0.9 * rows and not node.label and node.tag not in ("a", TEXT)
             return len(set(values)) > 1 or (is_flag and bool(node.marks))
-        if len(set(values)) > 1:
-            return True
-        named = any(mark.startswith(("itemprop=", "property=")) for mark in node.marks) and node.tag != "meta"
-        if len(values) > 1 and not named and node.tag not in HEADINGS and len(values[0]) <= MAX_LABEL_CHARS:
-            called = [
-                each.marks
-                for each in self.survey.lineage(node)[:2]
-                if each is node or len(each.children) == 1
-            ]
-            named = any(SHARED_DATA.intersection(words_in(mark)[-1:]) for marks in called for mark in marks)
-        named = named or self._is_subject_in_head(candidate)
-        is_lone = len(values) == 1 and bool(node.marks) and self._is_plain_optional(node)
-        return named or is_lone or (not candidate.locator.attribute and self._varies_elsewhere(node))
-
-    def _is_subject_in_head(self, column: Column) -> bool:
-        """A text near the heading that the page's markup has too, such as a team that all samples share."""
-        heading, node = self.survey.heading, column.node
-        if heading is None or column.locator.attribute or not 0 < node.id - heading.id <= NEAR_HEADING:
-            return False
-        text = letters(column.flat[0])
-        return (
-            len(column.flat[0]) <= MAX_LABEL_CHARS
-            and not node.keyed
-            and all(
-                text in known or (is_in_head(column.flat[0], sample.document) and " " in column.flat[0])
-                for sample, known in zip(self.survey.samples, self.survey.linked_data)
-            )
+        is_shared = len(set(values)) == 1 < len(values)
+        return not is_shared or (
+            not candidate.locator.attribute
+            and node.tag != "time"
+            and self.survey.likelihood(node) >= CONSTANT_LIKELY
         )
-
-    def _varies_elsewhere(self, node: Node) -> bool:
-        """Some samples have it here, and others have it at another place, with other text."""
-        others = self.survey.variants(node)
-        return bool(others) and len({*chain(*chain(*map(self.survey.texts, (node, *others))))}) > 1
-
-    def _is_plain_optional(self, node: Node) -> bool:
-        """One sample has it: it may be a value, if it isn't just one leaf of a whole foreign block."""
-        outer = self.survey.lineage(node)[:3]
-        item = self.survey.first_item(node)
-        shown = isinstance(item, Element) and not is_hidden(item)
-        return shown and node.tag != "a" and any(each.id in self.survey.required for each in outer)
-
-    def _is_paired(self, candidate: Column) -> bool:
-        """Is it returned as a pair already?"""
-        covered = [
-            letters(value) in self.paired.get(_spot(item), "")
-            for sample, items in zip(self.survey.samples, self.survey.items(candidate.node))
-            for value, item in read_items(items[:10], candidate.locator, sample.document)
-            if item is not None
-        ]
-        return bool(covered) and fmean(covered) > 0.5
-
-
-def _spot(item: Item) -> object:
-    return spot(next(pieces(item)))
-
-
-def _spots_of(pairs: Iterable[Pair]) -> dict[object, str]:
-    """For every element and text that is part of a pair, or holds one directly, the text of its pairs."""
-    spots: dict[object, str] = defaultdict(str)
-    for pair in pairs:
-        covered = {holder(pair.label), holder(pair.label).getparent(), *map(_spot, (pair.label, *pair.items))}
-        for item in (pair.label, *pair.items):
-            for inner in item.iter() if isinstance(item, Element) else ():
-                covered |= {inner, (inner, False)} | {(child, True) for child in inner}
-        text = letters(pair.key + "".join(pair.values))
-        for each in covered:
-            spots[each] += text
-    return spots
 
 
 def _is_echoed(column: Column, outer: Table) -> bool:

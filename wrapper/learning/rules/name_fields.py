@@ -6,23 +6,26 @@ form; and then class names, as far as they are real words.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain, count
+from itertools import count, islice, product
 
 from wrapper.learning.rules.columns import Column, Table
 from wrapper.learning.rules.name_by_meaning import Names, name_of, names_in_row
-from wrapper.learning.rules.plain_words import QUALIFIERS, SPELLED_OUT, is_data_word
 from wrapper.learning.template.survey import Survey
 from wrapper.match.features import is_generated
 from wrapper.model.locators import AtNode
 from wrapper.model.template import ROW_HEADING, TABLES, Node
 from wrapper.page.class_words import telling_words, words_in
-from wrapper.page.items import HEADINGS, TEXT, holder
+from wrapper.page.items import HEADINGS, Item, holder
 from wrapper.page.labels import MAX_LABEL_CHARS, as_key, has_letter, spelled_as_label
 from wrapper.page.parse import Element
+from wrapper.page.plain_words import QUALIFIERS, SPELLED_OUT, is_data_word
 from wrapper.page.spelling import letters
 from wrapper.page.table_grid import Grid
+from wrapper.page.visible_text import is_struck
+from wrapper.structure.outline import Outline
 from wrapper.values.form import shared_kind
 
 MUTE_LABELS = frozenset({"a", "an", "the", "and", "of", "at", "on", "in", "to", "for", "with", "le", "am"})
@@ -33,6 +36,8 @@ FORMS = {
     "date": r"(?i)(?:\d+|an?) ?(?:second|min|hour|day|week|month|year)\w* ago"
     r"|\d+ ?(?:分钟|小时|天|時間|日|分)前",
     "rating": r"(?i)\d(?:[.,]\d\d?)? ?(?:/ ?(?:5|10)|out of (?:5|10)\b.*|stars?)",
+    "discount": r"\(?[-−–]\s?\d{1,2}\s?%\)?",
+    "area": r"[\d.,]+ ?(?:m²|m2|㎡|平米|平方米|坪|sq\.? ?ft)",
     "site": r"\(?(?:[\w-]+\.)+[a-z]{2,6}\)?",
     "phone": r"\+?\(?\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{4}",
     "duration": r"(?i)(?:\d+ ?(?:h|hr|hour|min|minute)s? ?){1,2}|\d+h \d+m|\d+分钟",
@@ -42,12 +47,16 @@ SCHEMA_NAMES = {"headline": "title", "ratingValue": "rating", "datePublished": "
                 "published_time": "published", "updated_time": "modified",
                 "article_published_time": "published",
                 "article_modified_time": "modified",
-                "modified_time": "modified", "articleSection": "section", "articleBody": "text"}  # fmt: skip
-PROFILE_LINK = re.compile(r"(?i)[/?&](?:u|users?|authors?|people|profiles?|members?)[/?=]|^user\?|/@")
+                "modified_time": "modified",
+                "addressLocality": "city", "mainEntityOfPage": "url", "reviewCount": "reviews",
+                "articleSection": "section", "articleBody": "text"}  # fmt: skip
+PROFILE_LINK = re.compile(r"(?i)(?:^|[/?&])(?:u|users?|authors?|people|profiles?|members?)[/?=]|/@")
 PLAIN_NAMES = ("text", "number", "items", "rows", "description")
 MAX_NAME_WORDS = 4
 NEAR = 3  # ancestors whose class may still describe a value
 JUDGED_VALUES = 20
+MAX_PLACES_OF_A_NAME = 8  # a class that more places have is one of style, as "color-base" is
+MIN_STEM = 5  # letters that the singular and the plural of a unit share
 
 
 def slug(text: str) -> str:
@@ -55,6 +64,10 @@ def slug(text: str) -> str:
         return "author"
     words = re.findall(r"[^\W_]+", as_key(text))
     return "" if len(words) > MAX_NAME_WORDS or text.lower() in MUTE_LABELS else "_".join(words).lower()
+
+
+def is_numbered(name: str) -> bool:
+    return bool(re.search(r"_\d+$", name))
 
 
 def header_name(header: str) -> str:
@@ -69,7 +82,7 @@ def header_name(header: str) -> str:
 
 def schema_name(name: str) -> str:
     name = name.split()[-1].rpartition(":")[2].rpartition("/")[2] if name.strip() else ""
-    return SCHEMA_NAMES.get(name) or "_".join(words_in(name))
+    return SCHEMA_NAMES.get(name) or "_".join(words_in(name.removeprefix("address") or name))
 
 
 class Namer:
@@ -85,32 +98,38 @@ class Namer:
     def columns(self, columns: Sequence[Column]) -> list[str]:
         """Where two columns want one name, the better source gets it."""
         title = self._title(columns)
-        names = {} if title is None else {title: self._claim(["title"], title.node, "")}
+        names = {} if title is None else {title: self._claim(["title"], title.node)}
         texts = [each for each in columns if each.locator.attribute != "href" and each is not title]
         stated = {each: list(filter(None, self._stated(each))) for each in texts}
         guessed = {each: list(filter(None, self._guessed(each))) for each in texts}
-        for options in (stated, guessed):
+        for in_head, options in product((False, True), (stated, guessed)):
             for column in sorted(
-                texts, key=lambda each: (not each.node.header, self.survey.is_in_head(each.node))
+                texts,
+                key=lambda each: (
+                    not each.node.header,
+                    -round(self.survey.likelihood(each.node), 1) * (not self.in_list),
+                ),
             ):
-                if column not in names and options[column] and options[column][0] not in self.taken:
-                    names[column] = self._claim(options[column], column.node, "")
-        for before, column in zip([None, *columns], columns):
-            if column in texts and column not in names:
+                if self.survey.is_in_head(column.node) != in_head or column in names:
+                    continue
+                if options[column] and options[column][0] not in self.taken:
+                    names[column] = self._claim(options[column], column.node)
+        for column in texts:
+            if column not in names:
                 wanted = [*stated[column], *guessed[column], self._plain_name(column)]
-                names[column] = self._claim(wanted, column.node, names.get(before, "") if before else "")
+                names[column] = self._claim(wanted, column.node)
         self.texts = {
             each.node.id: name for each, name in reversed(names.items()) if not each.locator.attribute
         }
         links = sorted(
             (each for each in columns if each not in names), key=lambda each: self._linked(each) != "title"
         )
-        names |= {each: self._claim(self._link_names(each), each.node, "") for each in links}
+        names |= {each: self._claim(self._link_names(each), each.node) for each in links}
         return [names[column] for column in columns]
 
-    def best_name(self, column: Column) -> str:
-        """What the value would be called if it were alone, or "" if nothing says what it is."""
-        return next(filter(None, chain(self._stated(column), self._guessed(column))), "")
+    def says_what(self, column: Column) -> bool:
+        """Does a label, the markup or its form say what the value is? A class may be about its style."""
+        return bool(any(self._stated(column)) or self._meant(column.values) or self._by_form(column))
 
     def list_name(self, node: Node) -> str:
         heading, default = "", "rows" if node.tag == "tr" else "items"
@@ -122,20 +141,26 @@ class Namer:
         plural = [name for name in around if name.endswith("s")]
         meant = "" if self.in_list else self._meant(self.survey.texts(node))
         return self._claim(
-            [heading, *self._headings(node), *declared, meant, *plural[:1], *own, *around, default], node, ""
+            [heading, *self._headings(node), *declared, meant, *plural[:1], *own, *around, default], node
         )
 
-    def _claim(self, wanted: Sequence[str], node: Node, before: str) -> str:
-        """The first name that is free; else one told apart by its block, or by its place in the row."""
+    def _claim(self, wanted: Sequence[str], node: Node) -> str:
+        """The first name that is free, or else one that its block's class or heading qualifies.
+
+        A number is the last resort, since it says nothing.
+        """
         names = [name for name in wanted if name]
         first = names[0]
-        blocks = (name for outer in self.survey.lineage(node)[1 : 2 * NEAR] for name in self._classes(outer))
+        blocks = [name for outer in self.survey.lineage(node)[: 2 * NEAR] for name in self._classes(outer)]
         options = [
             first,
-            *(name for name in names[1:3] if name not in PLAIN_NAMES),
-            *(f"{block}_{first}" for block in blocks if first not in block and block not in first),
-            *[f"{first}_after_{before}"] * bool(before and "_after_" not in before and before != first),
-            *(f"{word}_{first}" for word in ("other", "further")),
+            *(name for name in names[1:4] if name not in PLAIN_NAMES),
+            *(
+                f"{block}_{first}"
+                for block in (*blocks, *self._headings(node))
+                if first not in block and block not in first
+            ),
+            *(name for name in names[1:] if name in PLAIN_NAMES),
         ]
         name = next((name for name in options if name not in self.taken), None)
         name = name or next(each for number in count(2) if (each := f"{first}_{number}") not in self.taken)
@@ -188,8 +213,7 @@ class Namer:
             return
         yield self._header(column)
         yield slug(column.label)
-        for each in own:
-            yield from self._label_before(each)
+        yield self._label(column)
         yield from (name for each in own for name in self._declared(each))
         yield "" if self.in_list else self._linked_data_name(column)
         yield from self._headings(node) if column.many else ()
@@ -201,12 +225,20 @@ class Namer:
             yield from (name for name in classes if name in ("cover", "logo", "photo", "poster", "thumbnail"))
             yield "images" if column.many else "image"
             return
-        yield from filter(None, [self._meant(column.values)])
+        yield "breadcrumbs" * (
+            column.many
+            and any(
+                "crumb" in mark.lower()
+                for each in self.survey.lineage(node)[: 2 * NEAR]
+                for mark in each.marks
+            )
+        )
+        yield self._meant(column.values)
         kind = "datetime" if attribute == "datetime" else self._by_form(column)
         yield from (name for name in classes if kind and kind in name)  # "old_price" says more than "price"
         yield from filter(None, [kind, "page_title" if node.tag == "title" else ""])
         yield from map(_plural, classes) if column.many else classes
-        yield from filter(None, [TAG_NAMES.get(node.tag), _unit(column.flat)])
+        yield from filter(None, [TAG_NAMES.get(node.tag), _unit(column.flat[:JUDGED_VALUES])])
         yield from () if self.in_list else self._headings(node)
 
     @cached_property
@@ -225,7 +257,7 @@ class Namer:
         if not any(map(has_letter, column.flat)):
             return "number"
         if column.many:
-            return "paragraphs" if column.node.tag == "p" else "items"
+            return "text" if column.node.tag == "p" else "items"
         if any(each.tag in HEADINGS for each in self._near(column.node)):
             return "subtitle" if "title" in self.taken else "title"
         return "description" if _length(column) > 2 * MAX_LABEL_CHARS else "text"
@@ -248,7 +280,15 @@ class Namer:
         forms = (
             name for name, pattern in FORMS.items() if all(re.fullmatch(pattern, each) for each in values)
         )
-        return shared_kind(values) or next(forms, "")
+        kind = shared_kind(values) or next(forms, "")
+        element = self.survey.element(column.node)
+        return (
+            "old_price"
+            if kind == "price"
+            and element is not None
+            and any(map(is_struck, (element, *islice(element.iterancestors(), 2))))
+            else kind
+        )
 
     def _linked(self, column: Column) -> str:
         """The name of the text that a link lies on."""
@@ -283,27 +323,38 @@ class Namer:
         for mark in node.marks if node.tag not in ("body", "html") else ():
             if mark.startswith(("role=", "name=", "itemprop=", "property=")) or re.search(r"[:\[]", mark):
                 continue
+            if self.survey.places_marked[mark] > MAX_PLACES_OF_A_NAME:
+                continue
             own = mark.partition("=")[2] or mark[1:]
             parts = [part for part in own.split("__") if not is_generated(f".{part}") or "-" in part]
             words = [SPELLED_OUT.get(word, word) for word in telling_words(parts[-1] if parts else "")]
-            words = [word for word in words if is_data_word(word) or word in QUALIFIERS]
-            if data := [at for at, word in enumerate(words) if is_data_word(word)]:
+            words = [word for word in words if self._is_word(word) or word in QUALIFIERS]
+            if data := [at for at, word in enumerate(words) if is_data_word(word)] or [
+                at for at, word in enumerate(words) if word not in QUALIFIERS
+            ]:
                 names.append("_".join(dict.fromkeys(words[max(0, data[-1] - 1) : data[-1] + 1])))
         yield from sorted(dict.fromkeys(names), key=lambda name: name.count("_"))
 
-    def _label_before(self, node: Node) -> Iterator[str]:
-        yield slug(node.after)
-        siblings = self.survey.parents[node.id].children
-        index = siblings.index(node)
-        before = siblings[index - 1] if index else None
-        if before and before.label and not before.varies and before.tag not in ("a", "li", "button"):
-            is_inline = TEXT in (before.tag, node.tag) or (len(siblings) == 2 and before.tag not in HEADINGS)
-            yield slug(before.label) if is_inline and self.survey.is_constant(before) else ""
+    def _is_word(self, word: str) -> bool:
+        """Most class names are jargon. One that the page also shows to its readers is not."""
+        return is_data_word(word) or (len(word) > 3 and word in self.survey.words_shown)
+
+    def _label(self, column: Column) -> str:
+        """The label that most of its values stand under, or the "by" before them."""
+        found = [
+            (sample, item)
+            for sample, items in zip(self.survey.samples, self.survey.items(column.node))
+            for item in items[:JUDGED_VALUES]
+        ]
+        labels = Counter(
+            sample.label_of(item) or _byline_word(sample.outline, item) for sample, item in found
+        )
+        label, seen = labels.most_common(1)[0] if labels else ("", 0)
+        return slug(label) if 2 * seen > len(found) and not column.locator.pattern else ""
 
     def _headings(self, node: Node) -> Iterator[str]:
         """The constant heading that a block stands under."""
         for each in self.survey.lineage(node)[: NEAR + 1]:
-            yield from filter(None, [slug(each.after)])
             if each.id not in self.survey.parents or each is self.table.node:
                 return
             siblings = self.survey.parents[each.id].children
@@ -333,6 +384,11 @@ class Namer:
         return header_name(grid.header_of(element))
 
 
+def _byline_word(outline: Outline, item: Item) -> str:
+    before = outline.stretches[at - 1].text if (at := outline.start_of(item)) > 0 else ""
+    return before if before.lower() in BY else ""
+
+
 def _length(column: Column) -> float:
     return sum(map(len, column.flat)) / (len(column.flat) or 1)
 
@@ -343,13 +399,15 @@ def _counts_up(values: Sequence[str]) -> bool:
 
 
 def _unit(values: Sequence[str]) -> str:
-    """The word after each number: "12 points" and "1 point" are points."""
+    """The words around each number: "12 points" and "1 point" are points, and "(20% off)" is off."""
     units = [
-        found[1] if (found := re.fullmatch(r"[\d.,]+[kK]? ?([^\W\d]{2,})", each)) else "" for each in values
+        " ".join(re.findall(r"[^\W\d]+", re.sub(r"\d[kK]\b", "", each))) if re.search(r"\d", each) else ""
+        for each in values
     ]
     common = max(sorted(units), key=lambda unit: (units.count(unit), len(unit)), default="")
-    alike = sum(unit.rstrip("s") == common.rstrip("s") for unit in units)
-    return slug(common) if 2 * alike > len(units) and (len(common) > 2 or not common.isascii()) else ""
+    alike = sum(unit[:MIN_STEM] == common[:MIN_STEM] for unit in units)
+    is_steady = 2 * alike > len(units) and len(set(values)) > 1
+    return slug(common) if is_steady and (len(common.rpartition(" ")[2]) > 2 or not common.isascii()) else ""
 
 
 def _plural(name: str) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from wrapper.extract.extractor import Extractor
 from wrapper.extract.locate import first_found
 from wrapper.learning.samples import Sample
-from wrapper.meaning.outline import Outline
 from wrapper.meaning.profiles import profiles_of
 from wrapper.meaning.sites import site_of
 from wrapper.model.rules import Model
+from wrapper.structure.outline import outline_of
 
 MAX_PAGES = 4  # more add little to a profile
 
@@ -19,7 +19,7 @@ def note_meaning(model: Model, samples: Sequence[Sample]) -> None:
         return
     extractor = Extractor(model)
     matches = [extractor.match(sample.document) for sample in samples[:MAX_PAGES]]
-    outlines = [Outline(match.document) for match in matches]
+    outlines = [outline_of(match.document) for match in matches]
     shown = {
         field.name: [
             (outline, [text for text, _ in found[: None if field.many else 1]])

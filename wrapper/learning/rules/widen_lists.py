@@ -53,7 +53,7 @@ def _is_another_list(survey: Survey, row: Node, pages: Sequence[tuple[set[Elemen
         places = {node for each in others for node in survey.lineage(survey.nearest_node(each)[1])}
         if 2 * sum(text_of(each) in texts for each in others) > len(others):
             return True
-        if any(node.id not in own and (survey.is_frame(node) or survey.is_aside(node)) for node in places):
+        if any(node.id not in own and survey.is_frame(node) for node in places):
             return True
         first = next(each for each in rows if each in known)
         headings.append((_heading_over(first, rows), _heading_over(others[-1], rows)))

@@ -1,21 +1,21 @@
 """Learning with no labels: all the data that the samples show, the important first."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from wrapper.extract.pairs import Pair
 from wrapper.learning.rules.choose_output import (
-    HEADING,
     choose_fields,
     choose_lists,
     is_a_listing,
     leave_to_content,
-    remoteness,
+    leave_to_pairs,
+    taken_from_pairs,
 )
+from wrapper.learning.rules.choose_pairs import chosen_blocks, keys_of, one_row_tables, pair_rules
 from wrapper.learning.rules.columns import Column, Table
+from wrapper.learning.rules.describe_values import shown
 from wrapper.learning.rules.find_content import find_body
 from wrapper.learning.rules.find_fields import FieldFinder
 from wrapper.learning.rules.find_json import align_json
-from wrapper.learning.rules.find_pairs import find_pair_blocks, read_block
 from wrapper.learning.rules.find_text_parts import NEARLY_ALL
 from wrapper.learning.rules.json_rules import json_rules
 from wrapper.learning.rules.name_fields import Namer
@@ -24,26 +24,32 @@ from wrapper.learning.samples import Sample, are_shells, own_chars
 from wrapper.learning.template.merge_pages import induce
 from wrapper.learning.template.prune import prune
 from wrapper.learning.template.survey import Survey
-from wrapper.model.rules import FORMAT, Field, Key, Model, Records
+from wrapper.model.rules import FORMAT, Field, Model, Records
 from wrapper.page.spelling import letters
+from wrapper.structure.pairs import pairs_under_header
 
-SHOWN_SAMPLES, SHOWN_CHARS = 3, 60
+MANY_PAIRS = 8  # a page with so many is no article, and its main text is also its description
 JSON_OVER_SHOWN = 1.5  # times as much text; a copy of the shown values has a little more than they
 
 
 def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
     survey = Survey(induce(samples), samples)
-    blocks = find_pair_blocks(survey)
-    pairs = [read_block(survey, block) for block in blocks]
-    all_pairs = [pair for pages in pairs for page in pages for pair in page]
-    page = FieldFinder(survey, all_pairs).page()
+    page = FieldFinder(survey).page()
     body = find_body(survey)
     if body and any(is_a_listing(survey, table, body.rule.nodes[0]) for table in page.nested):
         body = None
+    blocks = chosen_blocks(survey, taken_from_pairs(survey, page))
     if body and body.is_long:
-        leave_to_content(survey, page, body.rule.nodes)
-    choose_lists(survey, page)
-    choose_fields(survey, page, pairs, body.rule.nodes[0] if body and body.is_long else None)
+        is_description = min(sum(map(len, own)) for own in blocks) >= MANY_PAIRS
+        leave_to_content(survey, page, body.rule.nodes, is_description)
+    rules, pairs = pair_rules(survey, blocks), [[pair for block in own for pair in block] for own in blocks]
+    for rule in one_row_tables(survey):
+        rules.append(rule)
+        for own, tables in zip(pairs, survey.items(survey.nodes[rule.node])):
+            own += (pair for table in tables for pair in pairs_under_header(table))
+    leave_to_pairs(survey, page, pairs)
+    choose_lists(survey, page, min(map(len, pairs)) >= MANY_PAIRS)
+    choose_fields(survey, page, pairs)
     described = _describe(survey, page, name)
     for records in described.nested[:1]:
         records.usual = all(survey.items(survey.nodes[records.node]))
@@ -55,13 +61,13 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
         sample_count=len(samples),
         parser=samples[0].document.parser,
         fields=described.columns,
-        keys=_keys(pairs),
-        pair_blocks=blocks,
+        keys=keys_of(survey, pairs),
+        pair_blocks=rules,
         records=described.nested,
         content=body.rule if body else None,
         template=survey.template,
     )
-    labelled = {letters("".join(pair.values)) for pair in all_pairs}
+    labelled = {letters(pair.text) for own in pairs for pair in own}
     for field, choice in list(missed_fields(survey, model, labelled)):
         field.samples = shown(" | ".join(values) for values in choice.values if values)
         _put_in(model, field)
@@ -88,24 +94,6 @@ def _add_json(samples: Sequence[Sample], page: Records) -> None:
         page.nested += lists
 
 
-def shown(values: Iterable[str]) -> list[str]:
-    short = dict.fromkeys(
-        value if len(value) <= SHOWN_CHARS else value[: SHOWN_CHARS - 1] + "…" for value in values
-    )
-    return list(short)[:SHOWN_SAMPLES]
-
-
-def _keys(blocks: Sequence[list[list[Pair]]]) -> list[Key]:
-    values: dict[str, list[str]] = {}
-    for pair in (pair for pages in blocks for pairs in pages for pair in pairs):
-        values.setdefault(pair.key, []).append(" | ".join(pair.values))
-    by_page = [{pair.key for pairs in page for pair in pairs} for page in zip(*blocks)]
-    return [
-        Key(label, usual=all(label in keys for keys in by_page), samples=shown(texts))
-        for label, texts in values.items()
-    ]
-
-
 def _describe(survey: Survey, table: Table, name: str) -> Records:
     namer = Namer(survey, table)
     columns = [
@@ -124,7 +112,7 @@ def _describe(survey: Survey, table: Table, name: str) -> Records:
 
 def _is_usual(survey: Survey, column: Column, table: Table) -> bool:
     if not table.node.repeats:
-        return all(column.values) or remoteness(survey, column.node) == HEADING
+        return all(column.values) or survey.is_in_heading(column.node)
     return not column.many and len(column.flat) >= NEARLY_ALL * sum(map(len, survey.items(table.node)))
 
 

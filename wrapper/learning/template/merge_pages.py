@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import count
 
-from wrapper.learning.samples import Sample
+from wrapper.learning.samples import Sample, compare
 from wrapper.learning.template.align_children import Column, align
 from wrapper.learning.template.find_lines import breaks_between_rows
 from wrapper.learning.template.find_lists import fold
@@ -43,6 +43,7 @@ def induce(
 
     A constant block stays one place unless it is among `opened`. What is `listed` is known to repeat.
     """
+    compare(samples)
     root = Node(0, "html")
     induction = _Induction(opened, listed)
     induction.grow(root, [Instance(sample, sample.document.root) for sample in samples], 0)

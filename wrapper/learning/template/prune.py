@@ -80,7 +80,9 @@ def _is_running_text(survey: Survey, node: Node) -> bool:
 
 
 def _counts_for_fit(survey: Survey, node: Node) -> bool:
-    return node.tag not in ("br", "hr") and survey.parents[node.id].tag != "head"
+    """One sample can't show which of its labelled rows every page has."""
+    may_go = len(survey.samples) == 1 and any(each.keyed or each.after for each in survey.lineage(node))
+    return node.tag not in ("br", "hr") and survey.parents[node.id].tag != "head" and not may_go
 
 
 def _core_places(survey: Survey, entered: set[int], prose: Collection[int]) -> set[int]:

@@ -114,7 +114,7 @@ def sketch_siblings(parents: Sequence[Instance], contents: Sequence[list[Item]])
     samples = [parent.sample for parent in parents]
     marks = _recurring(samples, [[marks_of(item) for item in items] for items in contents], across=False)
     shapes = _recurring(samples, [[shape_of(item) for item in items] for items in contents], across=True)
-    judged = Labels(samples, contents, marks, shapes)
+    judged = Labels(samples, contents)
     labels, constant, keyed, keys = judged.labels, judged.constant, judged.keyed, judged.keys
     interned: dict[Sketch, Sketch] = {}
     rows = []

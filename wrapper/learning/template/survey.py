@@ -1,56 +1,31 @@
 """The samples matched against their own template: what stands at each place, and how much of it varies."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import filterfalse
 from math import sqrt
+from statistics import fmean
 
 from wrapper.learning.rules.name_by_meaning import Names, by_value
 from wrapper.learning.samples import Sample
 from wrapper.match.exact_walk import Match, Matcher
-from wrapper.match.features import is_generated, marks_of
+from wrapper.match.features import marks_of
 from wrapper.meaning.find import Seeker
 from wrapper.meaning.kinds import Kind
-from wrapper.meaning.outline import Outline
 from wrapper.meaning.page_kinds import Findings, kind_of
 from wrapper.model.template import ROW_HEADING, TABLES, Node
-from wrapper.page.class_words import words_in
-from wrapper.page.items import HEADINGS, Item, holder
-from wrapper.page.labels import MAX_LABEL_CHARS, label_of
+from wrapper.page.items import Item, holder
+from wrapper.page.labels import label_of
 from wrapper.page.parse import Element
 from wrapper.page.script_json import LINKED_DATA, leaves
 from wrapper.page.spelling import letters
 from wrapper.page.visible_text import text_of
+from wrapper.structure.outline import outline_of
+from wrapper.structure.subject import UNLIKELY
 
-FRAME_TAGS = frozenset({"nav", "footer", "select", "button", "textarea", "input", "dialog"})
-FRAME_WORDS = frozenset(
-    """footer contentinfo breadcrumb breadcrumbs crumb crumbs pagination paginator pager paging cookie
-    cookies consent ad ads advert adverts advertisement login signin signup newsletter""".split()
-)
-# Sites also give these names to blocks of data, so they count only if little but links varies there.
-MENU_WORDS = frozenset(
-    """nav navbar navi navigation gnav subnav topnav menu menubar foot share sharing social banner toolbar
-    modal popup dropdown""".split()
-)
-RELATED_WORDS = frozenset(
-    """related recommend recommended recommendation recommendations popular trending promo similar
-    suggested suggestions sims upsell crosssell sponsor sponsored""".split()
-)
-SIDE_WORDS = frozenset("aside side sidebar complementary widget facet facets filter filters".split())
-RELATED_HEADING = re.compile(
-    r"(?i)\b(?:related|recommended|similar|popular|trending|sponsored|more like"
-    r"|also (?:like|bought|viewed|enjoyed)"
-    r"|lire aussi|ähnliche)|推荐|相关|热门|也喜欢|関連|おすすめ|人気|관련|추천"
-)
-CONTROL_WORDS = frozenset({"btn", "button", "tab", "tabs", "toggle", "tooltip"})
-BUILT_CLASSES = (".sc-", ".css-", ".jsx-")
 CORE_SHARE = 0.8  # of the varying text: the block that holds this much is the page without its frame
 MIN_CORE_PLACES = 4  # with fewer, one absent part would decide the fit
-MAX_BOX_PARTS = 6  # a block with more only starts with its first heading
-LINKED_BOX = 0.8  # a box with more of its varying text outside links says something of its own
-MAIN_SHARE = 0.4  # a block with this much of the data is no frame, whatever its class says
+JUDGED_ITEMS = 12  # of a place on one sample
 
 
 class Survey:
@@ -62,8 +37,7 @@ class Survey:
         self.parents = template.parents()
         self.nodes = {node.id: node for node in template.walk()}
         self.body = next(child for child in template.children if child.tag == "body")
-        self._frames: dict[int, bool] = {}
-        self._related: dict[int, bool] = {}
+        self._likelihoods: dict[int, float] = {}
         self._texts: dict[int, list[list[str]]] = {}
 
     def items(self, node: Node) -> list[list[Item]]:
@@ -186,8 +160,23 @@ class Survey:
         return pages
 
     @cached_property
+    def places_marked(self) -> Counter[str]:
+        """For each class or id, how many of the places with varying text have it."""
+        return Counter(mark for node in self.nodes.values() if self.mass[node.id] for mark in node.marks)
+
+    @cached_property
+    def words_shown(self) -> set[str]:
+        """The words that every sample shows."""
+        return set.intersection(
+            *(
+                {word for each in sample.outline.stretches for word in each.text.lower().split()}
+                for sample in self.samples
+            )
+        )
+
+    @cached_property
     def _first_as_kind(self) -> tuple[Kind, Findings] | None:
-        return kind_of(Seeker(Outline(self.samples[0].document)))
+        return kind_of(Seeker(outline_of(self.samples[0].document)))
 
     @property
     def kind(self) -> Kind | None:
@@ -198,6 +187,9 @@ class Survey:
     def meant(self) -> Names:
         """What the model of meaning calls the values of the first sample."""
         return by_value(self._first_as_kind[1].items()) if self._first_as_kind else {}
+
+    def is_in_heading(self, node: Node) -> bool:
+        return self.heading in self.lineage(node)
 
     def is_in_head(self, node: Node) -> bool:
         return self.lineage(node)[-2:][0].tag == "head"
@@ -246,63 +238,26 @@ class Survey:
     def lies_in_core(self, node: Node) -> bool:
         return any(each is self.core for each in self.lineage(node))
 
+    def likelihood(self, node: Node) -> float:
+        """How likely what stands there tells of the page's subject."""
+        if node.id not in self._likelihoods:
+            pages = [
+                (sample, items[:JUDGED_ITEMS])
+                for sample, items in zip(self.samples, self.items(node))
+                if items
+            ]
+            self._likelihoods[node.id] = fmean(
+                [fmean(map(sample.subject.of, items)) for sample, items in pages] or [0]
+            )
+        return self._likelihoods[node.id]
+
     def is_frame(self, node: Node) -> bool:
-        """Navigation, adverts and controls."""
-        if node.id not in self._frames:
-            named = node.tag in FRAME_TAGS or self._is_called(node, FRAME_WORDS)
-            if not named and self._is_called(node, MENU_WORDS):
-                named = self._unlinked_mass(node) <= self.mass[node.id] / 2 and not node.is_key
-            self._frames[node.id] = named and not self._is_main(node)
-        return self._frames[node.id]
-
-    def _unlinked_mass(self, node: Node) -> float:
-        if node.tag == "a" or not node.children:
-            return self.mass[node.id] * (node.tag != "a")
-        return sum(map(self._unlinked_mass, node.children))
-
-    def is_aside(self, node: Node) -> bool:
-        is_side = node.tag == "aside" or self._is_called(node, SIDE_WORDS)
-        return (is_side and not self._is_main(node)) or self.is_related(node)
-
-    def is_related(self, node: Node) -> bool:
-        """A box that leads to other pages."""
-        if node.id not in self._related:
-            self._related[node.id] = self._is_related(node)
-        return self._related[node.id]
-
-    def _is_related(self, node: Node) -> bool:
-        first = next((each for each in node.children if any(self.texts(each))), None)
-        is_headed = first is not None and first.tag in HEADINGS and len(node.children) < MAX_BOX_PARTS
-        said = [node.after, *(self.texts(first)[0][:1] if first and is_headed else ())]
-        is_called = self._is_called(node, RELATED_WORDS) or any(map(RELATED_HEADING.search, said))
-        return (
-            is_called
-            and self._unlinked_mass(node) <= LINKED_BOX * self.mass[node.id]
-            and not self._is_main(node)
+        """Is nothing in it likely to tell of the subject, on any sample?"""
+        return all(
+            sample.subject.best_in(item) < UNLIKELY
+            for sample, items in zip(self.samples, self.items(node))
+            for item in items[:JUDGED_ITEMS]
         )
-
-    def is_control(self, node: Node) -> bool:
-        """A button or a tab. One that shows a number, such as a price or a count of votes, is data too."""
-        is_called = "role=button" in node.marks or self._is_called(node, CONTROL_WORDS)
-        texts = [text for texts in self.texts(node) for text in texts]
-        is_data_link = node.tag == "a" and len(set(texts)) > 2  # as a genre that is drawn as a button
-        return (
-            is_called
-            and not is_data_link
-            and all(len(text) <= MAX_LABEL_CHARS and not re.search(r"\d", text) for text in texts)
-        )
-
-    def _is_called(self, node: Node, words: frozenset[str]) -> bool:
-        if node.repeats and node.marks_optional:
-            return False
-        is_built = any(mark.startswith(BUILT_CLASSES) for mark in node.marks)  # a hash may spell "ad"
-        marks = filterfalse(is_generated, node.marks) if is_built else node.marks
-        return any(not words.isdisjoint(words_in(mark)[-2:]) for mark in marks)
-
-    def _is_main(self, node: Node) -> bool:
-        if self.heading and any(node is each for each in self.lineage(self.heading)):
-            return True
-        return self.mass[node.id] >= MAIN_SHARE * self.mass[self.body.id] > 0
 
     def element(self, node: Node) -> Element | None:
         item = self.first_item(node)

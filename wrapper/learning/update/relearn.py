@@ -88,6 +88,9 @@ def _relearned(
     new.content = new.content if old.content else None
     new.fields = in_old_order(old.fields, new.fields, lesson.warnings, new.template.id)
     new.records = lists_in_old_order(old.records, new.records, lesson.warnings)
+    for block in new.pair_blocks if old.pair_blocks else ():  # its values are split as they were
+        block.splits_at_slash = any(each.splits_at_slash for each in old.pair_blocks)
+        block.keeps_prose = any(each.keeps_prose for each in old.pair_blocks)
     new.keys = deepcopy(old.keys) + [
         key for key in new.keys if all(key.label != each.label for each in old.keys)
     ]

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from wrapper.extract.extractor import Extractor
 from wrapper.extract.locate import first_found, locate
-from wrapper.extract.pairs import KeyReader, Pair
 from wrapper.learning.samples import Sample
 from wrapper.learning.xpath.nearby import paths_nearby, quoted, script_rules, starts
 from wrapper.learning.xpath.trial import MAX_TRIED, Check, Exported, first_right
@@ -26,13 +25,16 @@ from wrapper.model.locators import (
     is_page_wide,
     pick_of,
 )
-from wrapper.model.rules import MAX_SEARCHED_KEYS, Field, Model, Records
+from wrapper.model.rules import Field, Model, Records
 from wrapper.model.template import Node
 from wrapper.page.items import GROUP, STYLING, Item, Run, Text, holder, pieces
 from wrapper.page.parse import Document, Element
 from wrapper.page.paths import PLAIN_NAME
 from wrapper.page.visible_text import LAZY_SOURCES, clean, first_text
+from wrapper.structure.label_search import pair_in
+from wrapper.structure.pairs import Pair
 
+MAX_SEARCHED_KEYS = 200  # get an XPath; each takes a pass over every sample
 MAX_TRIED_LISTS = 40  # XPaths for the rows of one list
 MAX_CHECKED_ROWS = 25  # of a page
 
@@ -48,20 +50,12 @@ def add_xpaths(
     _Writer(model.template, only).fill(model.fields, model.records, scopes, model.template)
     if only is not None:
         return
-    pages = [
-        {
-            pair.key: pair
-            for _, pairs in reversed(list(extractor.pairs.pairs(match)))
-            for pair in reversed(pairs)
-        }
-        for match in matches
-    ]
+    pages = [extractor.pairs.first_pairs(match) for match in matches]
     for key in model.keys[:MAX_SEARCHED_KEYS]:
-        pairs = [page.get(key.label) for page in pages]
-        checks = [
-            Check(root, page, pair.values if pair else []) for (root, page, _), pair in zip(scopes, pairs)
-        ]
-        if pair := next((each for each in pairs if each and each.items), None):
+        own = [page.get(key.label) for page in pages]
+        pairs = [each[0] for each in own if each]
+        checks = [Check(root, page, each[1] if each else []) for (root, page, _), each in zip(scopes, own)]
+        if pair := next((each for each in pairs if each.items), None):
             nearby = paths_nearby(Run(GROUP, pair.items), None, [key.label], "")
             key.xpath, regex = first_right(chain(_pair_paths(pair), nearby), checks, "", many=True)
             key.xpath_regex = regex or None
@@ -155,7 +149,7 @@ class _Writer:
         """XPaths that may lead to what a locator finds: by the template's places, then by the page."""
         items = [item for _, _, scope in scopes for item in scope.at(locator.node)]
         if items and not isinstance(locator, InScript):
-            yield from islice(self._locator_paths(locator, items, top), MAX_TRIED // 2)
+            yield from islice(self._locator_paths(locator, items, top, scopes), MAX_TRIED // 2)
         context = locator.context or Context()
         labels = {context.label, getattr(locator, "label", ""), context.before.text if context.before else ""}
         found = (
@@ -169,9 +163,16 @@ class _Writer:
                     item, row if isinstance(row, Element) else None, labels - {""}, locator.attribute
                 )
 
-    def _locator_paths(self, locator: Locator, items: Sequence[Item], top: Node) -> Iterator[str]:
+    def _locator_paths(
+        self,
+        locator: Locator,
+        items: Sequence[Item],
+        top: Node,
+        scopes: Sequence[tuple[Element, Document, Scope]],
+    ) -> Iterator[str]:
         if isinstance(locator, UnderLabel):
-            pairs = filter(None, map(KeyReader(locator.label).find, items))
+            blocks = ((item, document) for _, document, scope in scopes for item in scope.at(locator.node))
+            pairs = filter(None, (pair_in(item, locator.label, document) for item, document in blocks))
             yield from (path for pair in pairs for path in _pair_paths(pair))
             return
         if is_page_wide(locator):

@@ -1,21 +1,22 @@
-"""A page as the model reads it: its texts in reading order, its lines, and where its title stands."""
+"""A page as the finders read it: its texts in reading order, its lines, and where its title stands."""
 
 import re
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from lxml import etree
 
-from wrapper.meaning.cues import Cues, Words, words_of
 from wrapper.page.class_words import words_in
-from wrapper.page.items import BLOCKS, HEADINGS, Text, has_word
+from wrapper.page.items import BLOCKS, HEADINGS, Item, Text, has_word, pieces, spot
 from wrapper.page.markup import Statement, statements_in
 from wrapper.page.parse import Document, Element
 from wrapper.page.spelling import letters
 from wrapper.page.visible_text import DIGIT, NOT_READ, clean, is_hidden
+from wrapper.structure.cues import Cues, Words, words_of
 
 NAMING = ("class", "id", "itemprop", "property", "rel", "role", "data-testid", "data-test", "data-qa", "name")
 # A text is in a region if a block around it has one of these tags or words.
@@ -47,6 +48,8 @@ MAX_HEAD_CHARS = 3000
 MIN_TITLE_SHARE = 0.3  # of the <title>, which has the site's name too
 TITLE_PARTS = re.compile(r"\s+[-–—·•»:]+\s+|\s*[|｜_]\s*")
 
+View = TypeVar("View")
+
 
 @dataclass(slots=True, eq=False)
 class Box:
@@ -61,6 +64,10 @@ class Box:
     heading: int  # the level of the heading that it lies in, or 0
     start: int
     end: int = 0
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
 
     def is_in(self, region: str) -> bool:
         return bool(self.regions & _BITS[region])
@@ -93,9 +100,19 @@ class Outline:
         self.is_whole = root is None
         self.stretches: list[Stretch] = []
         self.boxes: dict[Element, Box] = {}
+        # The signs that follow a stretch on its line or in the next cell, such as a colon.
+        self.marks: dict[int, str] = {}
+        self._views: dict[object, Any] = {}
         self.texts: dict[Box, str] = {}  # those that have been asked for
         self._walk(document.body if root is None else root)
         self.top = next(iter(self.boxes.values()))
+
+    def view(self, make: "Callable[[Outline], View]") -> View:
+        """What a finder makes of it, which is made once."""
+        if make not in self._views:
+            self._views[make] = make(self)
+        made: View = self._views[make]
+        return made
 
     def _walk(self, root: Element) -> None:
         stretches, line = self.stretches, 0
@@ -115,6 +132,8 @@ class Outline:
                 closed.end, box, text = len(stretches), closed.parent, element.tail
             if text and box and has_word(text):
                 stretches.append(Stretch(clean(text), Text(text, element, event == "end"), box, line))
+            elif text and stretches and stretches[-1].line + 2 * (tag == "td") >= line and not text.isspace():
+                self.marks[len(stretches) - 1] = self.marks.get(len(stretches) - 1, "") + text.strip()
 
     def _box(self, element: Element, tag: str, parent: Box | None) -> Box:
         attributes = element.items()
@@ -165,11 +184,28 @@ class Outline:
     def with_digits(self) -> set[int]:
         return {at for at, each in enumerate(self.stretches) if DIGIT.search(each.text)}
 
+    @cached_property
+    def _positions(self) -> dict[object, int]:
+        return {spot(each.item): at for at, each in enumerate(self.stretches)}
+
+    def inside(self, item: Item) -> list[int]:
+        """The stretches that a part of the page covers."""
+        found: list[int] = []
+        for piece in pieces(item):
+            if not isinstance(piece, Text):
+                found += range(box.start, box.end) if (box := self.boxes.get(piece)) else ()
+            elif (at := self._positions.get(spot(piece))) is not None:
+                found.append(at)
+        return found
+
+    def start_of(self, item: Item) -> int:
+        """Its first stretch, or -1 if it has none."""
+        box = self.boxes.get(item) if isinstance(item, Element) else None
+        return next(iter(range(box.start, box.end) if box else self.inside(item)), -1)
+
     def shared(self, box: Box, at: int) -> int:
         """How many stretches the smallest block has that holds both a box and another stretch."""
-        while box.parent and not box.start <= at < box.end:
-            box = box.parent
-        return box.end - box.start
+        return common_box(box, at).size
 
     def link_of(self, box: Box) -> str:
         """The address of the link that a box lies in."""
@@ -266,6 +302,21 @@ class Outline:
     def twins(self) -> Counter[tuple[object, ...]]:
         """How many boxes are marked up in each way. The cards of other pages come many times."""
         return Counter(slot_of(box) for box in self.boxes.values() if box.end > box.start or box.tag == "img")
+
+
+def outline_of(document: Document) -> Outline:
+    """That of the whole page, which is made once."""
+    if "outline" not in document.views:
+        document.views["outline"] = Outline(document)
+    outline: Outline = document.views["outline"]
+    return outline
+
+
+def common_box(box: Box, at: int) -> Box:
+    """The smallest box that holds both this one and a stretch."""
+    while box.parent and not box.start <= at < box.end:
+        box = box.parent
+    return box
 
 
 def slot_of(box: Box) -> tuple[object, ...]:

@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 from corpus import BARE, NAMELESS, LabelledPage, Site, outline_of
+from fit import Lesson, Recipe
 from msgspec.structs import replace
 
 from wrapper.meaning.clues import Clues, standard_clues
-from wrapper.meaning.cues import words_of
 from wrapper.meaning.kinds import kinds
 from wrapper.meaning.lines import line_features, lines_of
 from wrapper.meaning.mentions import Mention, key_of, mentions_of
-from wrapper.meaning.outline import Outline
 from wrapper.meaning.profiles import merged, named, profiles_of
 from wrapper.meaning.value_features import Features, ValueFeatures
 from wrapper.model.profile import Profile
 from wrapper.page.labels import as_key, is_declared_label
 from wrapper.page.spelling import letters
+from wrapper.structure.cues import words_of
+from wrapper.structure.outline import Outline
 from wrapper.values.form import form_of
 
 MAX_TEACHERS = 3
@@ -26,6 +27,18 @@ MAX_LABELLED = 4  # pairs of one site
 KEPT_WRONG = 12  # rows of one lesson, beside those that have a cue; the rest are much alike
 MIN_LINE_SHARE = 0.7  # of a line's word pairs, which must be in the labelled list
 CUES = ("label_cue", "class_share", "is_marked_up", "title_share", "headed_by_label", "group_has_value_word")
+SPEAK_FOR = """label_cue before_cue after_cue previous_cue next_cue label_lead own_label label_stems class_cue
+class_share class_size icon_cue link_cue own_marks value_words known_value like_value like_form is_marked_up
+stated_elsewhere in_own_item cut_as_taught in_linked_data is_stated group_is_stated near_is_stated
+label_is_last headed_by_label class_lead group_has_value_word""".split()
+SPEAK_AGAINST = """label_against before_against inside_against inside_cue class_against is_contradicted
+is_guess in_menu in_foot in_related in_comments in_struck in_hidden title_distance shared_with_title
+is_constant label_cue_behind class_cue_behind class_share_behind own_against own_cue is_copy""".split()
+RECIPES = {
+    "value": Recipe(250, 0.07, 24, 7, SPEAK_FOR, SPEAK_AGAINST),
+    # For a line, `class_size` is a count.
+    "line": Recipe(120, 0.1, 20, 6, [each for each in SPEAK_FOR if each != "class_size"], SPEAK_AGAINST),
+}
 
 
 class Question(NamedTuple):
@@ -37,15 +50,6 @@ class Question(NamedTuple):
     wanted: list[str]
     others: Sequence[Outline] = ()
     weight: float = 1
-
-
-class Lesson(NamedTuple):
-    model: str  # "value" or "line"
-    fold: int
-    features: list[str]
-    table: np.ndarray
-    is_right: np.ndarray
-    weights: np.ndarray
 
 
 def lessons_of(site: Site, sites: Sequence[Site]) -> list[Lesson]:

@@ -1,0 +1,27 @@
+"""Opening a wrapper file of format 2. Nothing else in the package knows that format.
+
+Its pairs are found by the labels of its keys, and their values are split as they were.
+"""
+
+from typing import Any
+
+from wrapper.model.rules import FORMAT
+
+Json = dict[str, Any]
+
+
+def migrated(old: Json) -> Json:
+    """The same wrapper in today's format."""
+    return old | {
+        "format": FORMAT,
+        "pair_blocks": [
+            _without(each, "depth", "bare_keys", "key_styles") | {"splits_at_slash": True}
+            for each in old.get("pair_blocks", [])
+        ],
+        "keys": [_without(each, "unique") for each in old.get("keys", [])],
+        "earlier": list(map(migrated, old.get("earlier", []))),
+    }
+
+
+def _without(part: Json, *names: str) -> Json:
+    return {name: value for name, value in part.items() if name not in names}

@@ -1,0 +1,52 @@
+"""The one finder of a page's subject: how likely each text and picture tells of what the page is about.
+
+The rest is the site's frame, its forms, and boxes about other pages. On a listing, the main list is the
+subject.
+
+>>> from wrapper.page.parse import Page, parse
+>>> page = parse(Page("<nav><a href=/>Home</a> <a href=/x>Help</a></nav><h1>Oak stool</h1><p>£40"))
+>>> subject = Subject(Outline(page))
+>>> [subject.of(page.body.find(tag)) > LIKELY for tag in ("nav", "h1", "p")]
+[False, True, True]
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wrapper.page.items import Item, holder
+from wrapper.page.parse import Element
+from wrapper.structure.outline import Outline
+from wrapper.structure.subject_features import Parts, subject_features
+from wrapper.structure.trees import fitted
+
+LIKELY = 0.3  # a missing value costs a user more than a column to drop
+CONSTANT_LIKELY = 0.65  # what it takes for a text that all the samples share
+UNLIKELY = 0.15  # below it lie the frame and the boxes about other pages
+
+
+class Subject:
+    def __init__(self, outline: Outline, others: Sequence[Outline] = ()) -> None:
+        """`others` are further pages of the same template."""
+        self.outline, self.others = outline, others
+        self.parts = outline.view(Parts)
+
+    @cached_property
+    def likelihoods(self) -> NDArray[np.float32]:
+        """Those of the stretches, and then those of the pictures."""
+        features = subject_features(self.parts, [each.view(Parts) for each in self.others])
+        return fitted("subject").of_columns(features)
+
+    def of(self, item: Item) -> float:
+        """The mean over its texts. A part with none counts as its pictures do, or else as the text after it."""
+        own = self.outline.inside(item)
+        if not own and (box := self.outline.boxes.get(holder(item))):
+            own = list(self.parts.pictures_in(box)) or [box.start] * (box.start < len(self.outline.stretches))
+        return float(self.likelihoods[own].mean()) if own else 0
+
+    def best_in(self, item: Item) -> float:
+        box = self.outline.boxes.get(item) if isinstance(item, Element) else None
+        own = [*self.outline.inside(item), *(self.parts.pictures_in(box) if box else ())]
+        return float(self.likelihoods[own].max()) if own else self.of(item)
