@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import label_lessons
+import row_lessons
 import subject_lessons
 from corpus import FOLDS, load_sites
 from fit import Lesson, Recipe, fit
@@ -19,7 +20,7 @@ from joblib import Parallel, delayed
 
 from wrapper.structure import trees
 
-FINDERS = {"labels": label_lessons, "subject": subject_lessons}
+FINDERS = {"labels": label_lessons, "subject": subject_lessons, "rows": row_lessons}
 
 
 def write_weights(name: str, recipe: Recipe, lessons: Sequence[Lesson], folds: Path | None) -> None:

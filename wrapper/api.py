@@ -10,6 +10,7 @@ from wrapper.batch.changes import Changes
 from wrapper.batch.runs import Run
 from wrapper.batch.workers import apply_all
 from wrapper.crawling.folder import Crawl
+from wrapper.errors import WrapperError
 from wrapper.extract.extractor import Extractor, Extras, attempt
 from wrapper.extract.result import Notice, Result
 from wrapper.extract.route import Dispatcher
@@ -291,15 +292,24 @@ def load(path: str | os.PathLike[str]) -> Wrapper:
     return Wrapper(file.load(Path(path)).model)
 
 
-def read(page: PageLike, *, kind: str | None = None, explain: bool = False) -> Result:
+def read(page: PageLike, *, kind: str | None = None, records: bool = False, explain: bool = False) -> Result:
     """The content and metadata of a lone page, with no wrapper.
 
     `kind` ("article", "product" or "recipe") adds that kind's standard `fields`, and `explain` their
-    `evidence`. A page of another kind is a "mismatch".
+    `evidence`. A page of another kind is a "mismatch". With `records`, the result has the page's lists, the
+    main one first, its `pairs` and its `next_page` instead.
     """
     from wrapper.extract.lone import failed_alone, read_alone
 
     wanted = _kind(kind)
+    if records:
+        from wrapper.learning.alone import read_records
+
+        if wanted:
+            raise WrapperError("A kind gives a page's fields, and records its lists. Ask for one at a time.")
+        return attempt(
+            checked(page), partial(read_records, explain=explain), partial(failed_alone, kind=None)
+        )
     return attempt(
         checked(page), partial(read_alone, kind=wanted, explain=explain), partial(failed_alone, kind=wanted)
     )

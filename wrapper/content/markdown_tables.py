@@ -12,7 +12,7 @@ INSIDE_CELLS = BLOCKS - {"thead", "tbody", "tfoot", "tr", "td", "th"}
 
 def settle_table(table: Element) -> None:
     """A table that only lays things out becomes blocks."""
-    grid = Grid(table)
+    grid = Grid(table, with_footer=True)
     rows = grid.row_elements
     flat = [cell for row in rows for cell in row.iterchildren("td", "th")]
     if not grid.slots or max(map(len, rows)) < 2 or _lays_out(table, flat):

@@ -29,6 +29,7 @@ from wrapper.page.items import BLOCKS, GROUP, Item, Run, has_blocks, holder, spo
 from wrapper.page.parse import Document, Element
 from wrapper.page.visible_text import first_text, is_hidden, is_struck, text_of
 from wrapper.structure.label_search import pairs_labelled
+from wrapper.values.form import counts_another_thing
 
 MAX_RIVALS = 12  # look-alikes of one place that are read; more are a list, whose first few say as much
 EXCERPT_CHARS = 60  # two texts that start alike for so long are one
@@ -101,7 +102,12 @@ class FieldLocator:
         if len(items) != 1 or not place.has_own_markup(items[0]):
             return None
         found = read_items(items, place.locator, match.document)
-        return Candidate(found, place.evidence, place.locator.attribute) if len(found) == 1 else None
+        is_usual = len(found) == 1 and not self._counts_another_thing(found)
+        return Candidate(found, place.evidence, place.locator.attribute) if is_usual else None
+
+    def _counts_another_thing(self, found: Sequence[Found]) -> bool:
+        form = self.field.form
+        return form is not None and not self.field.many and counts_another_thing(found[0][0], form)
 
     def candidates(self, scope: Scope, match: Match) -> list[Candidate]:
         if self.field.joined:
@@ -218,7 +224,9 @@ class FieldLocator:
             doubts and evidence.UNDER_HEADER in weighed
         ):  # in a short row, a cell may stand under another's header
             weighed.remove(evidence.UNDER_HEADER)
-        weighed += doubts
+        weighed += doubts + [evidence.COUNTS_ANOTHER] * (
+            (self.is_cell or not is_named) and self._counts_another_thing(found)
+        )
         weighed += label_evidence(found[0], place.context, is_named)
         # One odd cell, such as "n/a", is usual in a list; its column is judged as a whole.
         unlike = [] if self.is_cell and not (is_open or is_moved) else form_evidence(found, self.field.form)

@@ -52,6 +52,7 @@ KNOWN_FORM = Evidence(0.5, "It looks like the known values.")
 OWN_FORM = Evidence(2, "It looks like the known values, and not like their neighbours.")
 NEIGHBOURS_FORM = Evidence(-2.5, "It looks more like the known values' neighbours than like them.")
 UNLIKE = Evidence(-1.5, "It is unlike all the values that the samples had.", "unusual")
+COUNTS_ANOTHER = Evidence(-9, "Its words say that it counts another thing than the known values do.")
 UNLIKE_AND_MOVED = Evidence(-2, "Neither its place nor its form is the known one.")
 TEMPLATE_TEXT = Evidence(-8, "It is a constant text of the template.")
 

@@ -142,15 +142,8 @@ class Extractor:
         matches = self._matches(exact)
         if not matches:
             return self._mismatch(exact, f"The page has {exact.fit:.0%} of the template")
-        taught = self.model.taught
-        fields = {
-            each.field.name: read_field(each, matches, taught or _is_vital(each.field))
-            for each in self.fields
-        }
-        values = RowReading(fields, {each.records.name: each.read(matches) for each in self.lists})
-        reading = PageReading(
-            self.model, matches[0], 0, values, self.pairs.read(matches), self._content(matches)
-        )
+        taught, reading = self.model.taught, self.read_values(matches)
+        fields, values = reading.values.fields, reading.values
         if len(matches) > 1 and any(problem.code == "moved" for _, problem in reading.problems()):
             reading.match = matches[-1]
         reading.fit = reading.match.fit
@@ -168,6 +161,17 @@ class Extractor:
         elif in_json < page_kind.DOUBTFUL_FIT:
             reading.page_problems.append(lacking_json(in_json))
         return reading
+
+    def read_values(self, matches: Sequence[Match]) -> PageReading:
+        """With no regard to whether the page is of the template."""
+        fields = {
+            each.field.name: read_field(each, matches, self.model.taught or _is_vital(each.field))
+            for each in self.fields
+        }
+        values = RowReading(fields, {each.records.name: each.read(matches) for each in self.lists})
+        return PageReading(
+            self.model, matches[0], 1, values, self.pairs.read(matches), self._content(matches)
+        )
 
     def _matches(self, exact: Match) -> list[Match]:
         """The walks that can be trusted, the more trusted first. A page of another template has none."""

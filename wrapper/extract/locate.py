@@ -31,6 +31,7 @@ from wrapper.page.visible_text import attribute_of, clean, text_of
 from wrapper.structure.label_search import pair_in
 from wrapper.values.split import split_items, split_names, split_text, trim
 
+NEAREST_BEFORE = re.compile(r"preceding::(\w+(?:\[contains\(@class, '[\w-]+'\)\])?)\[1\]")
 _regex = lru_cache(maxsize=4096)(re.compile)
 
 
@@ -130,6 +131,14 @@ def row_label(cell: Item) -> str:
 
 
 def _select(item: Item, xpath: str, document: Document) -> list[Item]:
+    if (nearest := NEAREST_BEFORE.fullmatch(xpath)) and (
+        row := next((each for each in pieces(item) if isinstance(each, Element)), None)
+    ) is not None:
+        return [
+            each
+            for each in [_nearest_before(nearest[1], str(row.tag), document).get(row)]
+            if each is not None
+        ]
     selected: list[Item] = []
     for element in (piece for piece in pieces(item) if isinstance(piece, Element)):
         try:
@@ -145,6 +154,22 @@ def _select(item: Item, xpath: str, document: Document) -> list[Item]:
                 text = document.absolute(text.strip())
             selected.append(_Selected(text, element, False))
     return selected
+
+
+def _nearest_before(step: str, tag: str, document: Document) -> dict[Element, Element]:
+    """For each element with this tag, the last before it that a step selects. XPath would search anew for
+    each.
+    """
+    if (step, tag) not in document.views:
+        headings, last, nearest = set(compiled(f"//{step}")(document.root)), None, {}
+        for element in document.body.iter(tag, step.partition("[")[0]):
+            if element in headings:
+                last = element
+            elif last is not None:
+                nearest[element] = last
+        document.views[step, tag] = nearest
+    found: dict[Element, Element] = document.views[step, tag]
+    return found
 
 
 def in_scripts(path: Path, scope: Scope, document: Document) -> list[Any]:

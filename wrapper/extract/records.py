@@ -10,17 +10,23 @@ from wrapper.extract.odd_rows import read_odd_row
 from wrapper.extract.reading import ListReading, Problem, Reading, RowReading
 from wrapper.match.exact_walk import Match, Matcher, Scope
 from wrapper.match.features import marks_of, overlap, shape_of
+from wrapper.match.gather_rows import RowPattern, path_of, without_copies
 from wrapper.match.match_tables import Row
 from wrapper.match.tolerant_walk import TolerantMatch
 from wrapper.model.rules import Records
 from wrapper.model.template import TABLES, Node
-from wrapper.page.items import GROUP, Item, holder, pieces
-from wrapper.page.parse import Element
+from wrapper.page.items import GROUP, Item, Run, holder, pieces
+from wrapper.page.parse import Document, Element
+from wrapper.page.table_grid import is_totals
 from wrapper.page.visible_text import first_text, is_hidden, text_of
+from wrapper.structure.outline import outline_of
+from wrapper.structure.rows import find_lists, is_about_other_pages, list_with
+from wrapper.structure.subject import Subject
 from wrapper.values.form import is_unlike
 
 MIN_USUAL_CELLS = 1 / 3  # an advert among the rows has fewer of their cells
 LIKE_A_ROW = 0.6  # the overlap of what lies inside; an advert or a pager among the rows has less
+SAME_LIST = 0.5  # the likelihood of telling of the subject, from which on unread rows are worth a warning
 JUDGED_CELLS = 12  # of a column; if all of these are unlike the known values, the column is another
 MAX_SEARCHED = 200  # elements of an unplaced block, for rows inside it
 
@@ -33,7 +39,20 @@ class ListReader:
         self.columns = [FieldLocator(column, matcher, records.node) for column in records.columns]
         self.nested = [ListReader(inner, matcher, False) for inner in records.nested]
         self.usual = [column.name for column in records.columns if column.usual]
+        worded = [
+            each
+            for each in records.columns
+            if each.usual
+            and each.form
+            and each.form.kind in ("", "words")
+            and not any(own.attribute for own in each.locators)
+        ]
+        self.title = worded[0].name if worded else ""  # what has this cell is a row, whatever else it lacks
         self.lineage = matcher.lineage(records.node)
+        is_listed = (
+            records.node and not records.path and len(self.lineage) > 2 and self.lineage[0].tag[0] != "#"
+        )
+        self.pattern = RowPattern(self.lineage) if is_listed else None
         self.table = next((node for node in self.lineage[1:2] if node.tag in TABLES), None)
 
     def read(self, matches: Sequence[Match]) -> ListReading:
@@ -45,6 +64,15 @@ class ListReader:
             again = self._read(other.found, other)
             if _cell_count(again) > _cell_count(reading):
                 reading, match = again, other
+        if (
+            self.records.is_own
+            and reading.rows
+            and (first := reading.rows[0].item) is not None
+            and is_about_other_pages(first)
+        ):
+            return ListReading([])
+        if self.records.elsewhere is not None:
+            self._add_rows_elsewhere(reading, match)
         if self.is_expected and reading.rows and not (self.table or self.records.path):
             self._add_odd_rows(reading, match)
         if self.is_expected and self.records.node:
@@ -59,6 +87,11 @@ class ListReader:
             if moved.weight <= 0:
                 return ListReading([])
             problems["", moved.warning] = Problem(moved.warning, moved.says)
+        return self._read_rows(scopes, match, problems)
+
+    def _read_rows(
+        self, scopes: Sequence[Scope], match: Match, problems: dict[tuple[str, str], Problem]
+    ) -> ListReading:
         rows = []
         for each in scopes:
             cells = {column.field.name: self._cell(column, each, match) for column in self.columns}
@@ -69,6 +102,8 @@ class ListReader:
                 for name, problem in row.problems():
                     if ("", problem.code) not in problems:
                         problems.setdefault((name, problem.code), problem)
+        if len(rows) > 2 and not self.table and is_totals(rows[-1].item):
+            rows.pop()
         reading = ListReading(rows, [(name, problem) for (name, _), problem in problems.items()])
         reading.problems += self._changed_columns(reading, match)
         return reading
@@ -77,6 +112,54 @@ class ListReader:
         if candidate := column.undoubted(row, match):
             return Reading(candidate)
         return decide(column.candidates(row, match), column.field.usual and self.is_expected)
+
+    def like_rows(self, document: Document, read: Sequence[Item]) -> list[Element]:
+        """What is built like a row anywhere on the page, and is neither read nor around or inside what is."""
+        if self.pattern is None or not (self.pattern.is_distinct or self.pattern.parent_names):
+            return []
+        own = {each for each in read if isinstance(each, Element)}
+        others = [
+            each
+            for each in document.body.iter(self.pattern.row.tag)
+            if each not in own and self.pattern.fits(each)
+        ]
+        others = list(filter(without_copies(others, own).__contains__, others))
+        around = {outer for each in own for outer in each.iterancestors()} if others else set()
+        return [
+            each
+            for each in others
+            if each not in around
+            and not any(outer in own or is_hidden(outer) for outer in (each, *each.iterancestors()))
+        ]
+
+    def _add_rows_elsewhere(self, reading: ListReading, match: Match) -> None:
+        """Like rows that no sample explains are read if the finder of lists counts them in, and else
+        reported.
+        """
+        read = [row.item for row in reading.rows if row.item is not None]
+        known = self.records.elsewhere or ()
+        others = [each for each in self.like_rows(match.document, read) if path_of(each) not in known]
+        scopes = [match.inside(self.lineage[0], each).found.rows[self.records.node][0] for each in others]
+        more = [
+            row
+            for row in self._read_rows(scopes, match, {}).rows
+            if row.item is not None and not is_about_other_pages(row.item)
+        ]
+        if not more:
+            return
+        outline = outline_of(match.document)
+        found = list_with(outline, read) if read else next(iter(find_lists(outline)), None)
+        starts = {row.start for row in found.rows} if found else set()
+        reading.rows += (row for row in more if row.item is not None and outline.start_of(row.item) in starts)
+        reading.rows.sort(key=lambda row: 0 if row.item is None else outline.start_of(row.item))
+        if reading.rows and not read:
+            reading.problems.append(("", Problem("moved", "Its rows were found in another block.")))
+        left = [row.item for row in more if row.item is not None and outline.start_of(row.item) not in starts]
+        if left and Subject(outline).of(Run(GROUP, left)) >= SAME_LIST:
+            message = (
+                f"It may be cut short: like rows stand elsewhere too, as {text_of(left[0])[:60]!r} does."
+            )
+            reading.problems.append(("", Problem("unread", message)))
 
     def _add_odd_rows(self, reading: ListReading, match: Match) -> None:
         """One that the samples did not have is read too, but with a warning."""
@@ -101,8 +184,14 @@ class ListReader:
             any(each.chosen for each in row.fields.values()) or any(each.rows for each in row.lists.values())
         ):
             return False
-        filled = sum(row.fields[name].chosen is not None for name in self.usual)
-        return isinstance(row.item, Row) or filled >= MIN_USUAL_CELLS * len(self.usual)
+        if isinstance(row.item, Element) and is_hidden(row.item) and self.records.elsewhere is not None:
+            return False
+        filled = [name for name in self.usual if row.fields[name].chosen]
+        return (
+            isinstance(row.item, Row)
+            or self.title in filled
+            or len(filled) >= MIN_USUAL_CELLS * len(self.usual)
+        )
 
     def _filled(self, reading: ListReading, name: str) -> bool:
         return any(row.fields[name].chosen for row in reading.rows)

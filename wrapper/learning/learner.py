@@ -8,7 +8,7 @@ from wrapper.errors import LearnError, PageError
 from wrapper.extract.result import Notice
 from wrapper.learning.draw_samples import drawn
 from wrapper.learning.rules.describe_values import describe_values
-from wrapper.learning.rules.widen_lists import find_odd_rows
+from wrapper.learning.rules.widen_lists import find_odd_rows, note_other_lists
 from wrapper.learning.rules.without_examples import discover
 from wrapper.learning.samples import Sample, distinct, in_fixed_order, needs_browser_tree, strays
 from wrapper.learning.template.survey import Survey
@@ -36,14 +36,17 @@ def learn_model(pages: Iterable[PageLike], name: str) -> Lesson:
 
 
 def learn_from(samples: list[Sample], name: str, warnings: list[Notice]) -> Lesson:
-    if len(samples) < 2:
-        reasons = "".join(f" {warning['message']}" for warning in warnings)
-        raise LearnError(
-            "One page can't show what varies. Give two or more pages of the same template, "
-            f"or examples of the values that you want.{reasons}"
-        )
     model, survey = discover(belonging(samples, warnings), name)
+    if len(samples) == 1:
+        message = "One page can't show what varies, so looks alone decided. More pages would show more."
+        warnings.append({"code": "one-page", "field": None, "message": message})
     if not (model.fields or model.pair_blocks or model.records or model.content):
+        if len(samples) == 1:
+            reasons = "".join(f" {each['message']}" for each in warnings[:-1])
+            raise LearnError(
+                "Nothing on this page looks like data. Give more pages of its template, "
+                f"or examples of the values that you want.{reasons}"
+            )
         raise LearnError(
             "These pages differ in nothing that a reader sees, and their JSON holds no data. "
             "If a script fills them in, fetch them with crawl --render."
@@ -51,6 +54,7 @@ def learn_from(samples: list[Sample], name: str, warnings: list[Notice]) -> Less
     _warn_if_mixed(survey, warnings)
     describe_values(model, survey.samples)
     find_odd_rows(model, survey.samples)
+    note_other_lists(model, survey.samples)
     add_xpaths(model, survey.samples)
     return Lesson(model, survey, warnings)
 
@@ -100,7 +104,7 @@ def read_samples(pages: Iterable[PageLike], warnings: list[Notice], named: objec
 def belonging(samples: list[Sample], warnings: list[Notice]) -> list[Sample]:
     """The samples, less copies and those of another template."""
     different = distinct(samples)
-    if len(different) < 2:
+    if len(different) == 1 < len(samples):
         raise LearnError("These pages are identical, so nothing varies. Give pages with different data.")
     return without_strays(different, strays(different), warnings)
 

@@ -11,13 +11,15 @@ from lxml import etree
 
 from wrapper.errors import LearnError
 from wrapper.match.features import overlap
-from wrapper.page.items import BLOCKS, STYLING, TRANSPARENT, UNSEEN, Item
+from wrapper.page.items import BLOCKS, GROUP, STYLING, TRANSPARENT, UNSEEN, Item, Run
 from wrapper.page.parse import Document, Element
 from wrapper.page.script_json import unnumbered
 from wrapper.page.visible_text import NOT_READ, clean, shown_texts, text_of
 from wrapper.structure.outline import Outline, outline_of
 from wrapper.structure.pairs import LIKELY, POSSIBLE, Pair, find_pairs
-from wrapper.structure.subject import Subject
+from wrapper.structure.row_proposals import Rows
+from wrapper.structure.rows import find_lists
+from wrapper.structure.subject import UNLIKELY, Subject
 
 DATA_ATTRIBUTES = (
     "href",
@@ -31,6 +33,7 @@ DATA_ATTRIBUTES = (
     "alt",
 )
 MAX_COMPARED = 4  # pages that show what recurs on a sample; the finders were fitted with no more
+LEAST_LISTED = 0.1  # the likelihood of being the main list, from which on like rows are aligned as a list
 MAX_SHELL_CHARS = 100  # of a page's own text: a heading, and "Loading…"
 MAX_FRAME_CHARS = 2000  # of its header and footer; with more, an unclosed tag has taken in the page
 STRAY_LIKENESS = 0.6  # of the likeness that the other samples have to each other
@@ -80,6 +83,15 @@ class Sample:
         return pair.key if pair and pair.stretches.start == first and not pair.is_cut else ""
 
     @cached_property
+    def lists(self) -> list[Rows]:
+        """Its lists that tell of its subject. Rows that each start with another label are pairs."""
+        return [each for each in find_lists(self.outline, LEAST_LISTED) if self._is_a_list(each.items)]
+
+    def _is_a_list(self, rows: Sequence[Item]) -> bool:
+        labels = {pair.key for row in rows if (pair := self.pair_starting(row))}
+        return 2 * len(labels) <= len(rows) and self.subject.of(Run(GROUP, [*rows])) >= UNLIKELY
+
+    @cached_property
     def subject(self) -> Subject:
         return Subject(self.outline, [each.outline for each in self.others])
 
@@ -123,7 +135,7 @@ def compare(samples: Sequence[Sample]) -> None:
         others = [*samples[at + 1 :], *samples[:at]][:MAX_COMPARED]
         if others != sample.others:
             sample.others = others
-            for name in ("pairs", "_pair_by_stretch", "_pair_by_start", "subject"):
+            for name in ("pairs", "lists", "_pair_by_stretch", "_pair_by_start", "subject"):
                 vars(sample).pop(name, None)
 
 
@@ -168,7 +180,7 @@ def _json_structure(document: Document) -> set[str]:
 def own_chars(samples: Sequence[Sample]) -> list[int]:
     """How much text each sample shows that not all the others show too."""
     texts = [set(map(clean, shown_texts(sample.document.body))) for sample in samples]
-    shared = set.intersection(*texts)
+    shared = set.intersection(*texts) if len(texts) > 1 else set()
     return [sum(map(len, each - shared)) for each in texts]
 
 

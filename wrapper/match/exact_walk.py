@@ -3,17 +3,19 @@
 from collections.abc import Collection, Sequence
 from copy import copy
 from functools import cached_property
+from itertools import accumulate
 from typing import Self
 
 from wrapper.match.align_sequence import NOWHERE
 from wrapper.match.assign_places import Layout
 from wrapper.match.contests import Contest, Contests
-from wrapper.match.gather_rows import NEAR_LEVELS, RowPattern
+from wrapper.match.gather_rows import NEAR_LEVELS, RowPattern, without_copies
 from wrapper.match.match_tables import Row, TableMatch, match_tables
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP, Item, Run
 from wrapper.page.parse import Document, Element
-from wrapper.page.visible_text import first_text
+from wrapper.page.table_grid import span_of
+from wrapper.page.visible_text import first_text, is_hidden
 
 
 class Scope:
@@ -150,11 +152,11 @@ class Match:
         blocks = [item for node in (*near, *inside) for item in self.unplaced.get(node.id, ())]
         blocks += found.items.get(pattern.lineage[row.reach].id, ()) if row.reach else ()
         known = {item for item in found.at(row.id) if isinstance(item, Element)} if blocks else set()
-        if not (others := set(pattern.rows_in(blocks)) - known):
+        if not (others := without_copies(set(pattern.rows_in(blocks)) - known, known)):
             return
         rows = pattern.in_order(self.document.body, known, others)
-        found.rows.pop(row.id, None)
         for node in row.walk():
+            found.rows.pop(node.id, None)
             found.items.pop(node.id, None)
             self.unplaced.pop(node.id, None)
         for each in rows:
@@ -175,6 +177,13 @@ class Match:
 
     def place(self, node: Node, layout: Layout, item: Item) -> tuple[Sequence[Item], list[int], Contests]:
         items = layout.items_of(item)
+        if (
+            node.tag == "tr"
+            and node.repeats
+            and len(items) != len(layout.places)
+            and (laid := _by_columns(items, layout))
+        ):
+            return *laid, []
         return items, *layout.assign(items)
 
     def inside(self, node: Node, item: Item) -> Self:
@@ -228,3 +237,13 @@ class Match:
             have[node.core] += node.weight * self.quality(node)
         shares = [part / whole for part, whole in ((have[1], total[1]), (sum(have), sum(total))) if whole]
         return min(shares, default=1.0)
+
+
+def _by_columns(cells: Sequence[Item], layout: Layout) -> tuple[list[Item], list[int]] | None:
+    """A row with hidden cells or with cells that span columns, if it then has just the usual columns."""
+    shown = [cell for cell in cells if isinstance(cell, Element) and not is_hidden(cell)]
+    ends = list(accumulate((span_of(cell, "colspan") or 1 for cell in shown), initial=0))
+    is_grid = all(
+        place.tag in ("td", "th") and not (place.repeats or place.optional) for place in layout.places
+    )
+    return ([*shown], ends[:-1]) if is_grid and len(shown) > 1 and ends[-1] == len(layout.places) else None

@@ -1,13 +1,15 @@
 """The rows of a list that stand away from its place: in further groups, or inside other rows."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 
 from wrapper.match.features import RICH_SHAPE, marks_of, names_in, overlap, shape_of, structure_in
 from wrapper.model.template import Node
 from wrapper.page.items import HEADINGS, Item
 from wrapper.page.parse import Element
-from wrapper.page.visible_text import first_text, is_hidden
+from wrapper.page.visible_text import first_text, is_hidden, text_of
 
+PATH_STEPS = 5
 NEAR_LEVELS = 3  # above a list, where an unknown block may hold more of its rows
 # The overlap of what lies inside, with and without a class in common.
 LIKE_NAMED_ROW, LIKE_PLAIN_ROW = 0.4, 0.7
@@ -25,6 +27,8 @@ class RowPattern:
         self.is_distinct = bool(self.names) or len(self.structure) >= RICH_SHAPE
 
     def fits(self, element: Element) -> bool:
+        if self.names and not element.keys():
+            return False
         if overlap(self.names, names_in(marks_of(element))) <= 0.5:
             return False
         if not (self.is_distinct or self._is_listed(element)):
@@ -40,6 +44,8 @@ class RowPattern:
 
     def _is_listed(self, element: Element) -> bool:
         parent = element.getparent()
+        if not self.row.repeats:  # it is the container of rows that span siblings
+            return element.tag in ("dl", "table")
         if element.tag not in ("li", "tr") or parent is None or parent.tag != self.parent.tag:
             return False
         return self.parent_names == names_in(marks_of(parent))
@@ -74,3 +80,20 @@ def _is_first_group(heading: Element) -> bool:
         each.tag in HEADINGS and str(each.tag) < str(heading.tag)
         for each in (before[0], *before[0].iterancestors())
     )
+
+
+def path_of(element: Element) -> str:
+    """The tags and names of the blocks around it, by which its list is told from another with like rows."""
+    steps = (
+        ".".join([str(each.tag), *sorted(names_in(marks_of(each)))[:1]])
+        for each in element.iterancestors()
+        if each.tag not in ("html", "body")
+    )
+    return " < ".join(islice(steps, PATH_STEPS))
+
+
+def without_copies(others: Collection[Element], known: Collection[Element]) -> set[Element]:
+    """A page may have a whole list twice, for small screens and for large ones."""
+    said = set(map(text_of, known)) if others else set()
+    fresh = {each.getparent() for each in others if text_of(each) not in said}
+    return {each for each in others if each.getparent() in fresh}

@@ -1,5 +1,6 @@
 """The ways to a value. Each finds parts of the page; the text steps then make values of them."""
 
+import re
 from functools import lru_cache
 from typing import TypeAlias, TypeGuard
 
@@ -86,6 +87,14 @@ class InScript(_Locator, tag="script"):
 
 
 Locator: TypeAlias = AtNode | BySelector | UnderLabel | InColumn | InScript
+
+
+def heading_over(node: int, tag: str, name: str) -> BySelector:
+    """The nearest element with this tag and class before a row: the heading of its group."""
+    return BySelector(
+        node,
+        f"preceding::{tag}" + f"[contains(@class, '{name}')]" * bool(re.fullmatch(r"[\w-]+", name)) + "[1]",
+    )
 
 
 def is_plain(locator: Locator) -> bool:

@@ -43,6 +43,8 @@ class Records(Part):
     path: list[str | int] = []  # the rows are in a script's JSON
     odd_rows: list[int] = []  # places that hold a featured row, in other markup
     usual: bool = False  # every sample had it, and it is their main list
+    elsewhere: list[str] | None = None  # the blocks in which the samples had like rows of other lists
+    is_own: bool = False  # on no sample did it stand under a heading such as "You may also like"
     required: bool = False
     xpath: str = ""
 
@@ -151,7 +153,15 @@ class Model(Part, kw_only=True):
         for number in (*(records.node for records in self.records), *listed):
             while number in parents and not nodes[number].repeats:
                 number = parents[number].id
-            rows |= {number} if number in parents and nodes[number].tag[0] != "#" else set()
+            if (
+                number in parents and nodes[number].tag[0] == "#"
+            ):  # its rows have no element, but their container has
+                number = parents[number].id
+            rows |= (
+                {number}
+                if number in parents and nodes[number].tag[0] != "#" and nodes[number].tag != "body"
+                else set()
+            )
         return rows
 
     def wanted_nodes(self) -> set[int]:

@@ -3,13 +3,14 @@
 Records, pairs, names and Markdown all read tables through this module.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from wrapper.page.items import HEADINGS
+from wrapper.page.items import HEADINGS, Item
 from wrapper.page.labels import MAX_LABEL_CHARS, has_letter
 from wrapper.page.parse import Element
 from wrapper.page.reading_order import texts_beside
@@ -21,6 +22,12 @@ MAX_SLOTS_A_CELL = 20  # a table whose spans and gaps outnumber its cells by mor
 MAX_HEADER_ROWS = 4
 MAX_HEADER_CHARS = 2 * MAX_LABEL_CHARS
 HEADING_DISTANCE = 3  # texts; a note or a few tabs may stand between a table and its heading
+SPAN = re.compile(r"\s*\+?([0-9]{1,5})")
+TOTALS = re.compile(
+    r"(?i)\W*(?:(?:\w+ )?(?:sub)?totals?|totaux|totale|totaal|summe|gesamt|итого|всего|razem"
+    r"|[合总總小][计計]|합계)\W*"
+)
+SECTIONS = {"thead": 0, "tfoot": 2}  # a browser draws them first and last, wherever they stand
 PATH_SEPARATOR = " / "
 
 Line = list[Element | None]
@@ -33,17 +40,22 @@ class GridRow(NamedTuple):
 
 
 class Grid:
-    """With `transposed`, the header is the first column and each further column is a row."""
+    """With `transposed`, the header is the first column and each further column is a row.
 
-    def __init__(self, table: Element, transposed: bool = False) -> None:
+    A footer and a last row of totals are no rows of data, and count only `with_footer`.
+    """
+
+    def __init__(self, table: Element, transposed: bool = False, with_footer: bool = False) -> None:
+        self.with_footer = with_footer
         self.table = table
         self.transposed = transposed
-        self.row_elements = list(_parts(table, ("tr",)))
+        rows = list(_parts(table, ("tr",)))
+        self.row_elements = sorted(rows, key=lambda row: SECTIONS.get(_section_of(row), 1))
 
     @cached_property
     def slots(self) -> list[Line]:
         """The cell that covers each position, by the HTML table model. Empty if the table is no grid."""
-        cells = [list(_parts(row, ("td", "th"))) for row in self.row_elements]
+        cells = [_shown(list(_parts(row, ("td", "th")))) for row in self.row_elements]
         room = MAX_SLOTS_A_CELL * sum(map(len, cells))
         lines: list[Line] = []
         reaching: dict[int, tuple[Element, int]] = {}  # by column, a cell from above and its last row
@@ -55,7 +67,7 @@ class Grid:
             for cell in own:
                 while len(line) in reaching:
                     line.append(reaching[len(line)][0])
-                across, down = min(_span(cell, "colspan") or 1, MAX_COLSPAN), _span(cell, "rowspan")
+                across, down = min(span_of(cell, "colspan") or 1, MAX_COLSPAN), span_of(cell, "rowspan")
                 if down != 1:
                     last = number + down - 1 if down else len(cells)
                     reaching.update(dict.fromkeys(range(len(line), len(line) + across), (cell, last)))
@@ -71,6 +83,11 @@ class Grid:
     @cached_property
     def _lines(self) -> list[Line]:
         lines = [line for row, line in zip(self.row_elements, self.slots) if not is_hidden(row)]
+        lines = (
+            lines
+            if self.with_footer
+            else [line for line in lines if _section_of(line[0]) != "tfoot"] or lines
+        )
         if self.transposed:
             return list(map(list, zip(*(line for line in lines if not _is_one_cell(line)))))
         # A title that spans more columns than the table has makes none.
@@ -83,6 +100,17 @@ class Grid:
         lines = self._lines
         start = next((at for at, line in enumerate(lines) if not _is_one_cell(line)), len(lines))
         end = min(start + 1, len(lines))
+        if (
+            not self.transposed
+            and (
+                in_head := sum(
+                    _section_of(line[0]) == "thead" for line in lines[: start + MAX_HEADER_ROWS + 1]
+                )
+            )
+            > start
+            and in_head < len(lines)
+        ):
+            return range(start, in_head)
         while end < min(len(lines) - 1, start + MAX_HEADER_ROWS) and not _is_one_cell(lines[end]):
             above = [cell for cell in lines[end - 1] if cell is not None]
             divides = len(set(above)) < len(above) and (
@@ -143,7 +171,11 @@ class Grid:
             elif not any(_reads_alike(line, each) for each in header):
                 cells = [None if cell is before else cell for before, cell in zip([None, *line], line)]
                 rows.append(GridRow(cells, heading, line[width - 1] is None))
-        return rows
+        return (
+            rows
+            if self.with_footer or len(rows) < 3 or self.transposed
+            else [row for row in rows if not is_totals(row.cells[0])]
+        )
 
     @property
     def full_width_rows(self) -> int:
@@ -183,13 +215,27 @@ def _parts(outer: Element, tags: tuple[str, ...]) -> Iterator[Element]:
             pending += element[::-1]
 
 
+def _section_of(part: Element | None) -> str:
+    """Whether a row or cell lies in the <thead>, in the <tfoot>, or in neither."""
+    return "" if part is None else str(next(part.iterancestors("thead", "tfoot", "table"), part).tag)
+
+
+def _shown(cells: list[Element]) -> list[Element]:
+    return [cell for cell in cells if not is_hidden(cell)]
+
+
+def is_totals(row: Item | None) -> bool:
+    return row is not None and bool(TOTALS.fullmatch(first_text(row)[:MAX_LABEL_CHARS]))
+
+
 def _holds_a_layout(cell: Element) -> bool:
     return len(cell) > 0 and cell.find(".//table//table") is not None
 
 
-def _span(cell: Element, name: str) -> int:
-    text = cell.get(name)
-    return int(text) if text and len(text) < 6 and text.strip().isdecimal() else 1
+def span_of(cell: Element, name: str) -> int:
+    """The HTML standard reads the digits at its start, so "2;" is 2."""
+    digits = SPAN.match(cell.get(name) or "")
+    return int(digits[1]) if digits else 1
 
 
 def _is_worded(line: Line) -> bool:

@@ -99,9 +99,23 @@ def text_of(item: Item) -> str:
     else:
         _write(item, parts)
     text = clean("".join(parts))
+    if not text and item.tag in ("td", "th") and isinstance(item, Element):
+        return _said_by_icon(item)
     may_be_price = len(text) <= MAX_PRICE_CHARS and SEVERAL_DIGITS.search(text)
     # Cents and an old price stand in texts of their own.
     return _as_price(item, text) if may_be_price and sum(1 for _ in filter(DIGIT.search, parts)) > 1 else text
+
+
+def _said_by_icon(cell: Element) -> str:
+    """A cell with nothing but an icon says what the icon's description does."""
+    said = (
+        each.get("alt")
+        or each.get("aria-label")
+        or each.get("title")
+        or (each.text if each.tag == "title" else "")
+        for each in cell.iterdescendants()
+    )
+    return clean(next(filter(None, said), ""))
 
 
 def _as_price(item: Item, text: str) -> str:

@@ -41,6 +41,7 @@ class Label:
     style: str = ""
     after_separator: bool = False
     likelihood: float = 0
+    is_raised: bool = False  # it is likely only because of the labels around it, or those of the samples
     peers: object = None  # the same for the proposals of one style in one block
 
     @property

@@ -34,7 +34,10 @@ def blocks_of(pairs: Sequence[Pair]) -> list[Block]:
         is_twin = twins[frozenset(keys)] > 1 or 2 * len(keys) == len(block)
         return counts[int((1 - MOST) * len(block))] > 2 - is_twin
 
-    return [block for block in blocks if not is_record(block)]
+    kept = (
+        [pair for pair in block if repeated.get(pair, 0) <= 2] for block in blocks if not is_record(block)
+    )
+    return list(filter(None, kept))
 
 
 def _in_records(pairs: Sequence[Pair]) -> dict[Pair, int]:

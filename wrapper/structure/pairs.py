@@ -21,7 +21,7 @@ from wrapper.structure.label_features import Proposed, label_features
 from wrapper.structure.labels import CAPTION, ICON, INNER, LEADING, Label, Texts
 from wrapper.structure.outline import Box, Outline, common_box
 from wrapper.structure.trees import fitted
-from wrapper.structure.value_extent import Extents
+from wrapper.structure.value_extent import LINE_BREAK, Extents
 from wrapper.values.split import is_listed, is_prose, split_items
 
 LIKELY = 0.5
@@ -96,7 +96,7 @@ def find_pairs(
         features = label_features(page, [each.view(Proposed) for each in others])
         page.scores[beside] = fitted("labels").likelihoods(features)
     for label, likelihood in zip(page.labels, page.scores[beside]):
-        label.likelihood = likelihood
+        label.likelihood, label.is_raised = likelihood, False
     _complete_blocks(page.labels)
     if known.labels:
         _add_knowledge(page.labels, known)
@@ -117,7 +117,7 @@ def _add_knowledge(labels: Sequence[Label], known: Known) -> None:
 
 
 def _raise_odds(label: Label) -> None:
-    odds = KNOWN_ODDS * label.likelihood
+    odds, label.is_raised = KNOWN_ODDS * label.likelihood, label.is_raised or label.likelihood < LIKELY
     label.likelihood = odds / (odds + 1 - label.likelihood)
 
 
@@ -131,8 +131,9 @@ def _complete_blocks(labels: Sequence[Label]) -> None:
 
 
 def _pairs(texts: Texts, labels: Sequence[Label]) -> list[Pair]:
-    labels = _without_values(texts, _without_serials(_without_overlaps(labels)))
+    labels = _without_serials(_without_overlaps(labels))
     extents = Extents(texts, labels)
+    labels = _without_values(extents, labels)
     pairs, at = [], 0
     while at < len(labels):
         label, start = labels[at], texts.value_start(labels[at])
@@ -143,9 +144,7 @@ def _pairs(texts: Texts, labels: Sequence[Label]) -> list[Pair]:
         inside = list(takewhile(partial(_lies_in_value, texts, label, row, end), later))
         if inside and _are_remarks(inside, label, start):
             at, inside = at + len(inside), []
-        is_heading = bool(inside) or (
-            label.box.heading > 0 and any(each.box.heading for each in texts.stretches[label.after : end])
-        )
+        is_heading = bool(inside) or _heads_several_things(texts, label, end)
         stop = min((end, 0), (labels[at].first, labels[at].start)) if at < len(labels) else (end, 0)
         is_plain = start is None or texts.style(start).replace(":even", "") == label.style
         pair = Pair(
@@ -191,21 +190,19 @@ def _without_serials(labels: Sequence[Label]) -> list[Label]:
     ]
 
 
-def _without_values(texts: Texts, labels: Sequence[Label]) -> list[Label]:
-    """A text straight after a label is its value, unless it is as much of a label and names something itself."""
+def _without_values(extents: Extents, labels: Sequence[Label]) -> list[Label]:
+    """A text where a label's value belongs is that value, unless it is sure to be a label with its own."""
     kept: list[Label] = []
+    texts = extents.texts
     for label, later in zip(labels, [*labels[1:], None]):
         last = kept[-1] if kept else None
-        if last and _follows(texts, last, label) and label.kin != last.kin:
+        if last and _follows(texts, last, label) and extents.end(last, is_alone=False) > last.after:
             is_empty = texts.shown_from(label.after) is None or (
                 later is not None and _follows(texts, label, later)
             )
-            is_declared = label.has_colon and not label.is_cut
-            if (
-                not is_declared
-                and label.likelihood <= last.likelihood
-                and (is_empty or (label.is_cut and label.likelihood < 1))
-            ):
+            is_declared = label.has_colon and (label.kin == last.kin or not label.is_cut)
+            is_weaker = label.likelihood < last.likelihood and (label.is_raised or label.is_cut)
+            if not is_declared and (is_weaker or (is_empty and label.kin != last.kin)):
                 continue
         kept.append(label)
     return kept
@@ -214,6 +211,22 @@ def _without_values(texts: Texts, labels: Sequence[Label]) -> list[Label]:
 def _follows(texts: Texts, label: Label, other: Label) -> bool:
     return not (label.is_cut or other.start or label.kind == CAPTION) and other.first == texts.shown_from(
         label.after
+    )
+
+
+def _heads_several_things(texts: Texts, label: Label, end: int) -> bool:
+    """Does it stand over subheadings, or over short lines that are each marked up in another way?"""
+    value = texts.stretches[label.after : end]
+    if label.has_colon or label.likelihood == 1 or label.kind == CAPTION or len(value) < 2:
+        return False
+    starts = [
+        at
+        for at in range(label.after, end)
+        if at == label.after or texts.stretches[at].line > texts.stretches[at - 1].line + LINE_BREAK
+    ]
+    is_mixed = len({texts.style(at).replace(":even", "") for at in starts if texts.is_shown[at]}) > 1
+    return any(each.box.heading for each in value) or (
+        is_mixed and max(len(each.text) for each in value) <= MAX_LABEL_CHARS
     )
 
 

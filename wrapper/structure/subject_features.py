@@ -175,7 +175,6 @@ def _of_boxes(page: Parts) -> dict[str, Column]:
     features = {f"in_{name}": (regions >> bit & 1).astype(np.float32) for bit, name in enumerate(REGIONS)}
     # What a box inherits: that it is a control, lies in a form or has a property, and the heading over it.
     inherited: dict[Box | None, tuple[bool, bool, bool, str]] = {None: (False, False, False, "")}
-    reach, announced = np.zeros(len(stretches) + 1, np.float32), np.zeros(len(stretches) + 1, np.float32)
     for box in outline.boxes.values():
         is_control, in_form, _, link = inherited[box.parent]
         element = box.element
@@ -186,18 +185,10 @@ def _of_boxes(page: Parts) -> dict[str, Column]:
             or (box.parent is not None and box.parent.size == box.size and inherited[box.parent][2]),
             element.get("href", "#") if box.tag == "a" else link,
         )
-        if (
-            box.size
-            and box.parent
-            and (box.tag in HEADINGS or (box.size == 1 and ("title" in box.names or "heading" in box.names)))
-        ):
-            outer = box.parent
-            while outer.parent and outer.end - box.end < 2:
-                outer = outer.parent
-            reach[box.start : outer.end] = box.start + 1
-            if OTHER_PAGES.search(stretches[box.start].text[:60]) and box.tag != "h1":
-                announced[box.start : outer.end] = 1
     controls, forms, properties, links = zip(*(inherited[box] for box in page.boxes))
+    reach = np.zeros(len(stretches) + 1, np.float32)
+    for heading, end in outline.view(_sections):
+        reach[heading.start : end] = heading.start + 1
     crumbs = {at for box in outline.named(BREADCRUMB) for at in range(box.start, box.end)}
     prose = np.array(outline.prose)
     title = stretches[outline.title].box if stretches else outline.top
@@ -212,7 +203,7 @@ def _of_boxes(page: Parts) -> dict[str, Column]:
         "heading": column(box.heading for box in page.boxes),
         "in_table": column(box.tag in ("td", "th", "dd", "dt") for box in page.boxes),
         "is_paragraph": column(box.tag == "p" for box in page.boxes),
-        "under_other_pages": announced[at],
+        "under_other_pages": under_other_pages(outline)[at],
         "under_heading": np.where(reach[at] > 0, at - reach[at] + 1, np.nan),
         "under_title": (reach[at] == outline.title + 1).astype(np.float32),
         "twins": column(page.slot_counts[slot] for slot in page.slots),
@@ -224,6 +215,27 @@ def _of_boxes(page: Parts) -> dict[str, Column]:
         "position": at.astype(np.float32),
         "depth": column(box.depth for box in page.boxes),
     }
+
+
+def _sections(outline: Outline) -> list[tuple[Box, int]]:
+    """Each heading, and where the block ends that it stands over."""
+    sections = []
+    for box in outline.boxes.values():
+        is_called = box.size == 1 and ("title" in box.names or "heading" in box.names)
+        if box.size and (outer := box.parent) and (box.tag in HEADINGS or is_called):
+            while outer.parent and outer.end - box.end < 2:
+                outer = outer.parent
+            sections.append((box, outer.end))
+    return sections
+
+
+def under_other_pages(outline: Outline) -> Column:
+    """For each stretch, whether it stands under a heading such as "You may also like"."""
+    announced = np.zeros(len(outline.stretches) + 1, np.float32)
+    for heading, end in outline.view(_sections):
+        if heading.tag != "h1" and OTHER_PAGES.search(outline.stretches[heading.start].text[:60]):
+            announced[heading.start : end] = 1
+    return announced
 
 
 def _of_pictures(page: Parts) -> dict[str, Column]:

@@ -1,7 +1,7 @@
 """What a value looks like. Matching, the decision, teaching and names all judge forms through this module."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -32,6 +32,14 @@ NO_VALUE = re.compile(
     r"(?i)\W*(?:n/?a|none|unknown|tb[ad]|not \w+|k\. ?a|无|暂无|無し?|なし|不明|未定|未知|없음)?\W*"
 )
 ONE_AMOUNT = re.compile(r"\D{0,5}\d[\d.,'’ ]*\D{0,5}")
+COUNT = re.compile(r"\D{0,16}\d[\d.,]*[kK+]?\D{0,20}")
+STEM = re.compile(rf"[{CJK}]|[^\W\d_{CJK}]{{3,}}")
+STEM_CHARS = 3
+# The same thing is measured in other units from one value to the next.
+MEASURE = re.compile(
+    r"(?i)\b(?:sec|min|hou|hrs|day|wee|mon|yea|lbs|mil|bil|gra|kil|lit|byt|inc|fee|met|std|stu|tag|heu|jou|hor|ago)"
+    r"|[秒分时時天日周週月年万萬亿千克斤米]"
+)
 TOKEN = re.compile(rf"(\d)|([{CJK}]+)|([^\W\d_]+)")
 REPEATS = re.compile(r"(9{6}|(?:[Aa字]a? ){3})(?:9|[Aa字]a? )+")
 PATTERN_CHARS = 40  # the start of a text shows its form
@@ -49,6 +57,7 @@ class Form(Part):
     shortest: int
     longest: int
     kind: str = ""  # that all of them had: a key of KINDS, "quantity" or "words"
+    counts: list[str] = []  # how the words start that stood with the number in all of them, as in "12 bids"
 
 
 def coarse_form(text: str) -> str:
@@ -101,7 +110,30 @@ def form_of(values: Iterable[str]) -> Form | None:
         kind = "words"
     patterns = sorted({pattern_of(value) for value in values}, key=lambda each: (len(each), each))
     spread = patterns[:: -(-len(patterns) // MAX_PATTERNS)]
-    return Form(spread, min(map(len, values)), max(map(len, values)), kind)
+    return Form(spread, min(map(len, values)), max(map(len, values)), kind, _counted(values))
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:STEM_CHARS].lower() for word in STEM.findall(text)}
+
+
+def _counted(values: Sequence[str]) -> list[str]:
+    if len(values) < 2 or not all(COUNT.fullmatch(value) and not MEASURE.search(value) for value in values):
+        return []
+    stems = [_stems(value) for value in values]
+    return sorted(stems[0]) if all(each == stems[0] for each in stems) else []
+
+
+def counts_another_thing(text: str, form: Form) -> bool:
+    """
+    >>> bids = form_of(["12 bids", "1 bid"])
+    >>> [counts_another_thing(text, bids) for text in ("28 watchers", "3 bids", "No bids", "4")]
+    [True, False, False, False]
+    """
+    own = _stems(text) if form.counts and COUNT.fullmatch(text) else set()
+    return bool(own) and 2 * len(own.intersection(form.counts)) < min(len(own), len(form.counts)) + (
+        len(form.counts) > 1
+    )
 
 
 def likeness(text: str, form: Form) -> float:

@@ -21,6 +21,7 @@ from wrapper.model.locators import (
     InScript,
     Locator,
     UnderLabel,
+    heading_over,
 )
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, Run
@@ -30,6 +31,7 @@ from wrapper.page.script_json import EVERY, EVERY_VALUE, HAVING, is_own_key, lea
 from wrapper.page.spelling import letters, spans
 from wrapper.page.visible_text import text_of
 from wrapper.structure.pairs import Pair
+from wrapper.structure.row_proposals import kind_of
 
 MAX_OCCURRENCES = 30  # of one value; a "1" stands all over a page
 MAX_SELECTED = 8  # occurrences of one value that selectors are tried for
@@ -52,6 +54,17 @@ def places(survey: Survey, case: Case, values: Sequence[Value], many: bool) -> I
                 for locator in _around(survey, case, occurrence, value, many, outer, node):
                     for each in _in_attribute(locator, occurrence, many):
                         yield from _with_picks(survey, case, each, value, occurrence, many)
+        if case.row is not None and not found:  # it may be the heading of the row's group
+            for element, *_ in case.finder.occurrences(value)[:MAX_SELECTED]:
+                around = (
+                    each
+                    for each in (element, *islice(element.iterancestors(), 2))
+                    if each in case.sample.outline.boxes
+                )
+                yield from (
+                    heading_over(next(iter(case.scope.items)), *kind_of(case.sample.outline.boxes[each]))
+                    for each in around
+                )
         if isinstance(case.row, Run):  # its loose texts lie in no element of its own
             yield from _loose_texts([survey.nodes[node] for node in case.scope.items], case, value)
         if not value.at and not any(each.whole and not each.attribute for each in found):

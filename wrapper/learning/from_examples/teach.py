@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from statistics import fmean
 from typing import Any
 
@@ -20,7 +21,7 @@ from wrapper.learning.rules.describe_values import describe_values, shown
 from wrapper.learning.rules.find_content import find_body
 from wrapper.learning.rules.find_text_parts import NEARLY_ALL
 from wrapper.learning.rules.note_meaning import note_meaning
-from wrapper.learning.rules.widen_lists import find_odd_rows, widen
+from wrapper.learning.rules.widen_lists import find_odd_rows, found_at, note_other_lists, widen
 from wrapper.learning.samples import Sample, distinct, strays
 from wrapper.learning.template.merge_pages import induce
 from wrapper.learning.template.prune import prune
@@ -35,6 +36,7 @@ from wrapper.page.labels import as_label
 from wrapper.page.parse import Element
 from wrapper.page.source import PageLike
 from wrapper.page.spelling import NEARLY_EQUAL, letters
+from wrapper.page.visible_text import text_of
 
 MAX_LISTS_TRIED = 8
 
@@ -122,22 +124,49 @@ def teach_from(
     elif content:
         taught.warn("no-content", "content", "these pages have no main text.")
     for records in (each for each in model.records if each.node):
-        laid = row_cases(survey, cases, records)[0]
-        firsts = [case.example.rows[records.name][0] for case in cases if case.example.rows.get(records.name)]
-        starts = [
-            row.row for row in laid if row.row is not None and any(row.example is each for each in firsts)
-        ]
-        widen(survey, survey.nodes[records.node], starts)
+        _settle_groups(survey, cases, records, model.records, taught)
     _forget_values(survey, model, values)
     model.template = prune(survey, model.wanted_nodes(), values)
     describe_values(model, samples)
     find_odd_rows(model, samples)
+    note_other_lists(model, samples)
     for records in (each for each in model.records if each.odd_rows):  # that is the row which had no place
         taught.warnings = [each for each in taught.warnings if each["field"] != records.name]
     if not quick:
         add_xpaths(model, samples)
         note_meaning(model, sorted(samples, key=lambda each: each.position not in given))
     return Lesson(model, survey, warnings + taught.warnings)
+
+
+def _settle_groups(
+    survey: Survey, cases: Sequence[Case], records: Records, lists: Sequence[Records], taught: Taught
+) -> None:
+    """A few rows stand for all groups, unless the examples pass over a group or give it to another list."""
+    node = survey.nodes[records.node]
+    shown = {
+        each.name: [
+            row.row
+            for row in row_cases(survey, cases, each)[0]
+            if row.example.all_values() and isinstance(row.row, Element)
+        ]
+        for each in lists
+        if each.node
+    }
+    own, placed = shown[records.name], {row for items in survey.items(node) for row in items}
+    left_out = {row for name, rows in shown.items() if name != records.name for row in rows}
+    for found in filter(None, found_at(survey, node)):
+        earlier = list(takewhile(lambda row: row not in own, found.items))
+        if len(earlier) < len(found.rows):
+            left_out.update(row for row in earlier if isinstance(row, Element) and row not in placed)
+    widen(survey, node, left_out)
+    if len(lists) == 1 and len(left_out) > 1:
+        first = _brief([text_of(min(left_out, key=lambda row: row.sourceline or 0))])
+        advice = "To read all groups, give the first rows of the page."
+        taught.warn(
+            "groups",
+            records.name,
+            f"the examples pass over the group of {first}, so it is left out. {advice}",
+        )
 
 
 def _belonging(samples: list[Sample], given: Mapping[int, object], warnings: list[Notice]) -> list[Sample]:

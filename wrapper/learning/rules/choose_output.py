@@ -1,61 +1,31 @@
 """What an untaught wrapper returns of all that varies: the page's subject, and each value once."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from statistics import fmean
 
+from wrapper.learning.rules.choose_lists import is_data_table, regular_columns, share_of_samples
 from wrapper.learning.rules.columns import Column, Table, with_alternatives_joined, without_copies
 from wrapper.learning.rules.name_fields import Namer, is_numbered
-from wrapper.learning.rules.widen_lists import widen
 from wrapper.learning.template.survey import Survey
-from wrapper.model.template import TABLE, TABLES, Node
+from wrapper.model.template import TABLE, Node
 from wrapper.page.items import HEADINGS, pieces
-from wrapper.page.labels import MAX_LABEL_CHARS, ends_in_colon, has_letter
+from wrapper.page.labels import ends_in_colon, has_letter
 from wrapper.page.parse import Element
 from wrapper.page.spelling import letters
-from wrapper.page.visible_text import is_button
 from wrapper.structure.pair_blocks import blocks_of
 from wrapper.structure.pairs import Pair
-from wrapper.structure.subject import LIKELY, UNLIKELY
+from wrapper.structure.subject import LIKELY
 from wrapper.values.split import MAX_VALUE_CHARS
 
 # More than this is not looked through by anyone; `diff` shows the rest, and examples can teach it.
 MAX_FIELDS = 30
-MAX_SIDE_COLUMNS = 16  # of all the lists but the main one and the data tables
-REGULAR = 0.8  # of the rows, or of the text
+FEW_FIELDS = 6  # up to so many, a value that is fairly likely needs no name
 NAMELESS_LIKELY = 0.5  # a value that nothing names has to be more surely of the subject
 NUMBERED_LIKELY = 0.8  # and more so if it can only be told from another by a number
 IN_HEAD = frozenset("title description image author published modified date price section".split())
 SAME_START = 30  # letters
-LISTING_SHARE = 0.3  # of the varying text; a list with this much is what the page is about
-
-
-def _share_of_samples(survey: Survey, node: Node) -> float:
-    return sum(map(bool, survey.items(node))) / len(survey.samples)
-
-
-def _regular_columns(survey: Survey, table: Table) -> list[Column]:
-    """Those that nearly every row has once. The sections of an article have at most a heading."""
-    rows = sum(map(len, survey.items(table.node)))
-    return [each for each in table.columns if REGULAR * rows <= len(each.flat) <= rows and not each.many]
-
-
-def _is_data_table(survey: Survey, table: Table) -> bool:
-    return survey.parents[table.node.id].tag in TABLES
-
-
-def is_a_listing(survey: Survey, table: Table, body: int) -> bool:
-    """Does all the prose stand in rows that each lead to another page?"""
-    columns = _regular_columns(survey, table)
-    return (
-        any(each.id == body for each in survey.ancestors(table.node))
-        and survey.mass[table.node.id] >= REGULAR * survey.mass[body]
-        and not table.nested
-        and len(columns) > 1
-        and any(each.node.tag == "a" for each in columns)
-    )
 
 
 def leave_to_content(survey: Survey, page: Table, body: Sequence[int], keeps_whole: bool) -> None:
@@ -63,8 +33,8 @@ def leave_to_content(survey: Survey, page: Table, body: Sequence[int], keeps_who
     inside = {node.id for each in body for node in survey.nodes[each].walk()}
 
     def has_records(table: Table) -> bool:
-        is_regular = table.node.tag not in HEADINGS and len(_regular_columns(survey, table)) > 1
-        return _share_of_samples(survey, table.node) > 0.5 and (table.node.tag in ("li", "tr") or is_regular)
+        is_regular = table.node.tag not in HEADINGS and len(regular_columns(survey, table)) > 1
+        return share_of_samples(survey, table.node) > 0.5 and (table.node.tag in ("li", "tr") or is_regular)
 
     def stays(column: Column) -> bool:
         node = column.node
@@ -95,8 +65,8 @@ def taken_from_pairs(survey: Survey, page: Table) -> set[Element]:
     )
     taken: set[Element] = set()
     for table in (each for each in page.nested if max(map(len, survey.items(each.node))) > 1):
-        texts = [each for each in _regular_columns(survey, table) if not each.locator.attribute]
-        is_grid = _is_data_table(survey, table) and (
+        texts = [each for each in regular_columns(survey, table) if not each.locator.attribute]
+        is_grid = is_data_table(survey, table) and (
             len(texts) > 2 or survey.parents[table.node.id].tag != TABLE
         )
         if is_grid or (len(texts) > 1 and not _is_covered(survey, table.node, paired)):
@@ -128,81 +98,23 @@ def leave_to_pairs(survey: Survey, page: Table, pairs: Sequence[Sequence[Pair]])
     keys = {(pair.key, pair.style) for own in pairs for pair in own}
     alike = ([pair for pair in sample.pairs if (pair.key, pair.style) in keys] for sample in survey.samples)
     covered = _covered(survey, [[*own, *others] for own, others in zip(pairs, alike)])
-    page.columns = [
-        each
-        for each in page.columns
-        if survey.is_in_heading(each.node) or not _is_covered(survey, each.node, covered)
-    ]
+    said = {
+        letters(value)
+        for own in pairs
+        for pair in own
+        for value in (*pair.split(), pair.text, pair.key + pair.text)
+    }
+
+    def stays(column: Column) -> bool:
+        """A part of a text may be what its pairs leave over, or be named by the markup."""
+        is_named = any(mark.startswith(("itemprop=", "property=")) for mark in column.node.marks)
+        is_part = is_named or bool(column.locator.pattern and not column.label)
+        if is_part and said.isdisjoint(map(letters, column.flat)) and not column.many:
+            return True
+        return survey.is_in_heading(column.node) or not _is_covered(survey, column.node, covered)
+
+    page.columns = list(filter(stays, page.columns))
     page.nested = [each for each in page.nested if not _is_covered(survey, each.node, covered)]
-
-
-def choose_lists(survey: Survey, page: Table, has_pairs: bool) -> None:
-    """The main list comes first. A list of plain links beside it becomes a field of their texts."""
-
-    def worth(table: Table) -> float:
-        return (
-            survey.mass[table.node.id] * _share_of_samples(survey, table.node) * survey.likelihood(table.node)
-        )
-
-    kept: list[Table] = []
-    gathered: set[Element] = set()
-    room = MAX_SIDE_COLUMNS
-    for table in sorted(page.nested, key=worth, reverse=True):
-        is_main = survey.mass[table.node.id] >= LISTING_SHARE * survey.mass[survey.body.id]
-        is_table = _is_data_table(survey, table) and sum(map(bool, survey.items(table.node))) > 1
-        if _lies_in(survey, table.node, gathered) or any(_is_copy(table, other) for other in kept):
-            continue
-        is_subject = is_table or (not kept and not has_pairs and (is_main or survey.heading is None))
-        if survey.likelihood(table.node) < (UNLIKELY if is_subject else NAMELESS_LIKELY):
-            continue
-        table.columns = [
-            each for each in table.columns if not _is_control(survey, each.node)
-        ] or table.columns
-        if not (is_main or is_table):
-            if kept and _share_of_samples(survey, table.node) <= 0.5:
-                continue
-            texts = [each for each in table.columns if each.locator.attribute != "href"]
-            if len(texts) == 1 and not table.nested and max(map(len, texts[0].flat)) <= MAX_LABEL_CHARS:
-                page.columns.append(replace(texts[0], many=True))
-                continue
-            width = sum(len(each.columns) for each in table.walk())
-            if kept and width > room:
-                continue
-            room -= width * bool(kept)
-        kept.append(table)
-        rows = widen(survey, table.node)
-        table.nested = [
-            inner for inner in table.nested if not _lies_in(survey, inner.node, rows, exactly=True)
-        ]
-        table.columns = [each for each in table.columns if not _is_of_inner_row(survey, each, table, rows)]
-        gathered |= rows
-    page.nested = kept
-    page.columns = [each for each in page.columns if not _lies_in(survey, each.node, gathered)]
-
-
-def _lies_in(survey: Survey, node: Node, rows: Collection[Element], exactly: bool = False) -> bool:
-    element = survey.element(node) if rows else None
-    return element is not None and any(
-        each in rows for each in (element, *(() if exactly else element.iterancestors()))
-    )
-
-
-def _is_of_inner_row(survey: Survey, column: Column, table: Table, rows: Collection[Element]) -> bool:
-    """A reply's cells are no columns of the comment that it answers."""
-    lineage = survey.lineage(column.node)
-    return any(_lies_in(survey, node, rows, exactly=True) for node in lineage[: lineage.index(table.node)])
-
-
-def _is_copy(table: Table, other: Table) -> bool:
-    own, theirs = ({value for column in each.columns for value in column.flat} for each in (table, other))
-    return len(own & theirs) >= REGULAR * len(own)
-
-
-def _is_control(survey: Survey, node: Node) -> bool:
-    return any(
-        isinstance(item := survey.first_item(each), Element) and is_button(item)
-        for each in survey.lineage(node)[:2]
-    )
 
 
 def choose_fields(survey: Survey, page: Table, pairs: Sequence[Sequence[Pair]]) -> None:
@@ -251,8 +163,10 @@ def choose_fields(survey: Survey, page: Table, pairs: Sequence[Sequence[Pair]]) 
             )
         else:
             needed = NUMBERED_LIKELY if is_numbered(name) else NAMELESS_LIKELY
-            is_wanted = scores[column] >= needed or (
-                namer.says_what(column) and (not is_numbered(name) or name.startswith("price"))
+            is_wanted = (
+                scores[column] >= needed
+                or (len(kept) < FEW_FIELDS and not is_numbered(name))
+                or (namer.says_what(column) and (not is_numbered(name) or name.startswith("price")))
             )
         kept += [column] * (is_wanted and len(kept) < MAX_FIELDS)
     page.columns = sorted(

@@ -19,6 +19,7 @@ from wrapper.structure.subject import CONSTANT_LIKELY, LIKELY
 
 MIN_MARKED = 3  # labels in elements of their own make a block, though no other sample has them
 
+VARYING_ODDS = 2.5  # for each of the first labels whose values vary; the finder of the subject sees no labels
 Pages = list[list[Block]]  # the blocks of each sample
 
 
@@ -59,11 +60,21 @@ def chosen_blocks(survey: Survey, taken: Collection[Element]) -> Pages:
             is_constant and not any(pair.is_set_off for pair in block)
         ):
             return False
-        return fmean(fmean(scores[pair.key, pair.style]) for pair in block) >= (
+        likelihood = fmean(fmean(scores[pair.key, pair.style]) for pair in block)
+        varying = sum(pair.is_set_off and not pair.is_titled and len(texts[pair.key]) > 1 for pair in block)
+        return likelihood * VARYING_ODDS ** min(varying, MIN_MARKED) >= (
             CONSTANT_LIKELY if is_constant else LIKELY
         )
 
-    return [list(filter(is_kept, blocks)) for blocks in pages]
+    def without_prose(block: Block) -> Block:
+        rows = {pair.row.parent for pair in block if pair.row and 2 * spread[pair.key] > len(pages)}
+        return [
+            pair
+            for pair in block
+            if not pair.is_cut or spread[pair.key] > 1 or (pair.row and pair.row.parent in rows)
+        ]
+
+    return [list(filter(None, map(without_prose, filter(is_kept, blocks)))) for blocks in pages]
 
 
 def pair_rules(survey: Survey, pages: Pages) -> list[PairBlock]:

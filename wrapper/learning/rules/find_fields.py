@@ -18,7 +18,7 @@ from wrapper.page.items import GROUP, HEADINGS, LINE, TEXT, has_word
 from wrapper.page.labels import MAX_LABEL_CHARS
 from wrapper.page.parse import Element
 from wrapper.page.table_grid import PATH_SEPARATOR
-from wrapper.page.visible_text import is_raised_cents, text_of
+from wrapper.page.visible_text import first_text, is_raised_cents, text_of
 from wrapper.structure.subject import CONSTANT_LIKELY
 from wrapper.values.form import shared_kind
 from wrapper.values.split import is_prose
@@ -81,7 +81,9 @@ class FieldFinder:
             table.columns += [whole] * (is_named or len(set(whole.flat)) > 1)
             cells = sum(map(len, self.survey.items(column)))
             self._add_inner_attribute(column, table, ".//a[@href]", "href")
-            if not whole.flat:
+            if not any(first_text(cell) for items in self.survey.items(column) for cell in items) and len(
+                set(whole.flat)
+            ) not in range(1, MANY_ROWS // 2):
                 self._add_inner_attribute(column, table, ".//img", "src")
             inside = Table(table.node)
             for child in column.children:

@@ -211,7 +211,7 @@ class Namer:
             yield from (name for each in own for name in self._declared(each))
             yield f"{header_name(node.header)}_image" if header_name(node.header) else ""
             return
-        yield self._header(column)
+        yield self._header(column) if column.node is not self.table.node else ""
         yield slug(column.label)
         yield self._label(column)
         yield from (name for each in own for name in self._declared(each))

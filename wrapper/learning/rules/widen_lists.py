@@ -6,69 +6,62 @@ from wrapper.extract.extractor import Extractor
 from wrapper.extract.odd_rows import read_odd_row
 from wrapper.learning.samples import Sample
 from wrapper.learning.template.survey import Survey
-from wrapper.match.gather_rows import RowPattern
+from wrapper.match.gather_rows import RowPattern, path_of
 from wrapper.model.rules import Model
 from wrapper.model.template import Node
-from wrapper.page.items import HEADINGS, Item
+from wrapper.page.items import TRANSPARENT
 from wrapper.page.parse import Element
-from wrapper.page.visible_text import text_of
+from wrapper.structure.row_proposals import Rows
+from wrapper.structure.rows import is_about_other_pages, list_with
 
-MAX_REACH = 5  # levels; containers that meet higher up are different parts of the page
+
+def found_at(survey: Survey, row: Node) -> list[Rows | None]:
+    """On each sample, the list that the finder sees in the rows at this place."""
+    return [list_with(sample.outline, items) for sample, items in zip(survey.samples, survey.items(row))]
 
 
-def widen(survey: Survey, row: Node, starts: Collection[Item] = ()) -> set[Element]:
-    """Set the row's `reach` to take in the other containers of its list, and return their rows.
+def widen(survey: Survey, row: Node, left_out: Collection[Element] = ()) -> set[Element]:
+    """Set the `reach` that takes in the further containers of a list, and return what it gains.
 
-    `starts` are rows that are known to be the first of their list.
+    It ends below the first block that holds something `left_out`.
     """
-    lineage = survey.lineage(row)
-    if row.tag[0] == "#" or len(lineage) < 3:
+    lineage = survey.lineage(row)[row.tag[0] == "#" :]
+    if len(lineage) < 3 or lineage[0].tag[0] == "#":
         return set()
-    pattern, gained = RowPattern(lineage), set[Element]()
-    for level, outer in enumerate(lineage[1 : min(MAX_REACH + 1, len(lineage) - 1)], 1):
-        pages = []
-        for sample, blocks, items in zip(survey.samples, survey.items(outer), survey.items(row)):
-            known = {item for item in items if isinstance(item, Element)}
-            others = set(pattern.rows_in(blocks)) - known
-            pages.append((known, pattern.in_order(sample.document.body, known, others) if others else []))
-        others = {each for known, rows in pages for each in rows if each not in known}
-        if others - gained:
-            if _is_another_list(survey, row, pages) or any(
-                each in starts for _, rows in pages for each in rows[1:]
-            ):
-                break
-            row.reach, gained = level, others
+    pattern, others = RowPattern(lineage), set[Element]()
+    for found, known in zip(found_at(survey, row), survey.items(lineage[0])):
+        boxes = (each.parent if row.tag[0] == "#" else each.box for each in (found.rows if found else ()))
+        elements = {_with_tag(box.element, lineage[0].tag) for box in boxes} - set(known)
+        others.update(each for each in elements if each is not None and pattern.fits(each))
+    gained: set[Element] = set()
+    for level, outer in enumerate(lineage[1:-1] if others else (), 1):
+        inside = set(pattern.rows_in(item for items in survey.items(outer) for item in items))
+        if not inside.isdisjoint(left_out):
+            break
+        if inside & others > gained:
+            lineage[0].reach, gained = level, inside & others
     return gained
 
 
-def _is_another_list(survey: Survey, row: Node, pages: Sequence[tuple[set[Element], list[Element]]]) -> bool:
-    """Are the other rows copies, a side box, or under a heading of their own that every sample has?"""
-    own = {node.id for node in survey.lineage(row)}
-    headings = []
-    for known, rows in pages:
-        others = [each for each in rows if each not in known]
-        if not (others and known):
-            continue
-        texts = set(map(text_of, known))
-        places = {node for each in others for node in survey.lineage(survey.nearest_node(each)[1])}
-        if 2 * sum(text_of(each) in texts for each in others) > len(others):
-            return True
-        if any(node.id not in own and survey.is_frame(node) for node in places):
-            return True
-        first = next(each for each in rows if each in known)
-        headings.append((_heading_over(first, rows), _heading_over(others[-1], rows)))
-    is_constant = len(headings) > 1 and len({theirs for _, theirs in headings}) == 1
-    return is_constant and all(mine != theirs for mine, theirs in headings)
+def _with_tag(element: Element, tag: str) -> Element | None:
+    """The element itself, or the table around a <tbody>."""
+    return element if element.tag == tag else element.getparent() if element.tag in TRANSPARENT else None
 
 
-def _heading_over(row: Element, rows: Sequence[Element]) -> str:
-    inside = {heading for each in rows for heading in each.iter(*HEADINGS)}
-    heading = None
-    for each in row.getroottree().iter(str(row.tag), *HEADINGS):
-        if each is row:
-            break
-        heading = each if each.tag in HEADINGS and each not in inside else heading
-    return "" if heading is None else text_of(heading)
+def note_other_lists(model: Model, samples: Sequence[Sample]) -> None:
+    """Note where the samples have rows like a list's that are not of it. On a new page, any others may be."""
+    extractor = Extractor(model)
+    for reader in (each for each in extractor.lists if each.pattern and each.is_expected):
+        paths, is_related = set[str](), False
+        for sample in samples:
+            rows = [
+                row.item
+                for row in reader.read([extractor.match(sample.document)]).rows
+                if row.item is not None
+            ]
+            paths.update(map(path_of, reader.like_rows(sample.document, rows)))
+            is_related = is_related or (bool(rows) and is_about_other_pages(rows[0]))
+        reader.records.elsewhere, reader.records.is_own = sorted(paths), not is_related
 
 
 def find_odd_rows(model: Model, samples: Sequence[Sample]) -> None:

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
+from wrapper.learning.rules.choose_lists import choose_lists, is_a_listing
 from wrapper.learning.rules.choose_output import (
     choose_fields,
-    choose_lists,
-    is_a_listing,
     leave_to_content,
     leave_to_pairs,
     taken_from_pairs,
@@ -32,10 +31,11 @@ MANY_PAIRS = 8  # a page with so many is no article, and its main text is also i
 JSON_OVER_SHOWN = 1.5  # times as much text; a copy of the shown values has a little more than they
 
 
-def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
+def discover(samples: Sequence[Sample], name: str, with_fields: bool = True) -> tuple[Model, Survey]:
+    """Without `with_fields`, it finds just the lists and pairs."""
     survey = Survey(induce(samples), samples)
     page = FieldFinder(survey).page()
-    body = find_body(survey)
+    body = find_body(survey) if with_fields else None
     if body and any(is_a_listing(survey, table, body.rule.nodes[0]) for table in page.nested):
         body = None
     blocks = chosen_blocks(survey, taken_from_pairs(survey, page))
@@ -49,6 +49,7 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
             own += (pair for table in tables for pair in pairs_under_header(table))
     leave_to_pairs(survey, page, pairs)
     choose_lists(survey, page, min(map(len, pairs)) >= MANY_PAIRS)
+    page.columns *= with_fields
     choose_fields(survey, page, pairs)
     described = _describe(survey, page, name)
     for records in described.nested[:1]:
@@ -68,7 +69,7 @@ def discover(samples: Sequence[Sample], name: str) -> tuple[Model, Survey]:
         template=survey.template,
     )
     labelled = {letters(pair.text) for own in pairs for pair in own}
-    for field, choice in list(missed_fields(survey, model, labelled)):
+    for field, choice in list(missed_fields(survey, model, labelled) if with_fields else ()):
         field.samples = shown(" | ".join(values) for values in choice.values if values)
         _put_in(model, field)
     model.template = prune(

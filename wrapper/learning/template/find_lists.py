@@ -55,7 +55,7 @@ def _find_groups(
     # Three of a kind may not make a list alone, but they do if other kinds take turns with them.
     thrice = {kind for sequence in sequences for kind, count in Counter(sequence).items() if count > 2}
     seeds = repeated | {kind for kind in thrice if kinds[kind][0].sketch.tag not in ("td", "th", "table")}
-    for kind in sorted(seeds, key=lambda kind: (-len(kinds[kind]), kind)):
+    for kind in sorted(seeds, key=lambda kind: (not kinds[kind][0].opens_row, -len(kinds[kind]), kind)):
         if kind in taken or not has_content[kind]:
             continue
         gaps = [unit[1:] for sequence in sequences for unit in _cut(sequence, kind)[:-1]]
@@ -69,6 +69,12 @@ def _find_groups(
         }
         if sum(has_content[member] for member in members) < 2:
             continue
+        if kinds[kind][0].opens_row:
+            groups.append(_Group(kind, members, Sketch(GROUP, label=str(kind))))
+            taken |= members
+            continue
+        if any(isinstance(kinds[member][0].listed, Sibling) for member in members):
+            continue  # those are known to be whole rows
         own = [[each for each in sequence if each in members] for sequence in sequences]
         regularity = {member: _regularity(own, member) for member in sorted(members) if has_content[member]}
         good = {member for member, value in regularity.items() if value >= max(regularity.values()) - CLOSE}

@@ -11,10 +11,9 @@ from itertools import count
 
 from wrapper.learning.samples import Sample, compare
 from wrapper.learning.template.align_children import Column, align
-from wrapper.learning.template.find_lines import breaks_between_rows
 from wrapper.learning.template.find_lists import fold
 from wrapper.learning.template.find_tables import TableFamily, find_tables
-from wrapper.learning.template.short_lists import mark_short_lists
+from wrapper.learning.template.found_rows import FoundRows
 from wrapper.learning.template.siblings import (
     Instance,
     Sibling,
@@ -45,7 +44,7 @@ def induce(
     """
     compare(samples)
     root = Node(0, "html")
-    induction = _Induction(opened, listed)
+    induction = _Induction(opened, listed, FoundRows(samples))
     induction.grow(root, [Instance(sample, sample.document.root) for sample in samples], 0)
     root.children += map(induction.table, find_tables(samples, by_heading=is_taught))
     for number, node in zip(count(), root.walk()):
@@ -54,7 +53,8 @@ def induce(
 
 
 class _Induction:
-    def __init__(self, opened: Collection[Element], listed: Collection[Item]) -> None:
+    def __init__(self, opened: Collection[Element], listed: Collection[Item], found: FoundRows) -> None:
+        self.found = found
         self.opened = opened
         self.listed = listed
 
@@ -96,7 +96,7 @@ class _Induction:
         contents = [children(instance.item) for instance in instances]
         if node.tag != GROUP and _is_text(contents):
             return
-        node.breaks = 0 if node.tag in (GROUP, LINE) else breaks_between_rows(contents)
+        node.breaks = 0 if node.tag in (GROUP, LINE) else self.found.breaks_in(contents)
         if node.breaks:
             contents = [join_lines(items, node.breaks) for items in contents]
         if inline := [] if node.tag == GROUP or node.breaks else running_text_tags(contents):
@@ -108,7 +108,7 @@ class _Induction:
         mark_listed(rows, self.listed)
         for line in (each for row in rows for each in row if each.item.tag == LINE):
             line.set_listed(LINE)
-        mark_short_lists(rows)
+        self.found.mark(rows)
         cells = fold(rows, may_group=node.tag != GROUP, list_tag=node.tag in ("ul", "ol"))
         for column in align(cells):
             child, members = _place(column, len(instances))

@@ -31,6 +31,7 @@ class Sibling:
     sketch: Sketch
     is_key: bool = False
     listed: object = None  # stands for the list of which it is known to be a row
+    opens_row: bool = False  # it is known to be the first of the siblings that make a row
     kind: int = -1
     size: int = field(init=False)  # elements inside
     width: int = field(init=False)  # cells, if it is a table's row
@@ -41,7 +42,7 @@ class Sibling:
 
     def set_listed(self, within: object = True) -> None:
         self.listed, self.is_key = within, False
-        self.sketch = self.sketch._replace(label="", keyed=False)
+        self.sketch = self.sketch._replace(label="", keyed=False, after="")
 
 
 def running_text_tags(lines: Sequence[list[Item]]) -> list[str]:

@@ -1,0 +1,25 @@
+"""The lists and pairs of a page alone. Its rows vary among themselves, so they are aligned as pages would be."""
+
+from wrapper.extract.explain import explained
+from wrapper.extract.extractor import Extractor
+from wrapper.extract.result import Result
+from wrapper.extract.to_result import result_of
+from wrapper.learning.rules.without_examples import discover
+from wrapper.learning.samples import Sample, needs_browser_tree
+from wrapper.page.parse import Document
+
+
+def read_records(document: Document, explain: bool = False) -> Result:
+    document = document.parsed_by("browser") if needs_browser_tree(document) else document
+    model, _ = discover([Sample("", 0, document)], "", with_fields=False)
+    extractor = Extractor(model)
+    reading = extractor.read_values([extractor.match(document)])
+    result = result_of(reading)
+    result.wrapper, result.status, result.warnings = (
+        None,
+        "ok",
+        [],
+    )  # there is no template to have drifted from
+    result.records = {name: rows for name, rows in result.records.items() if rows}
+    result.evidence = explained(reading) if explain else None
+    return result
