@@ -54,7 +54,6 @@ def test_exit_codes(site, run):
     ("arguments", "code", "cause"),
     [
         ("learn nowhere", 1, "no file or folder"),
-        ("learn pages/0.html", 1, "One page"),
         ("learn pages -o pages/0.html", 2, "named like a page"),
         ("learn pages --encoding klingon", 2, "not an encoding"),
         ("apply pages/0.html books.json", 1, "wrapper comes first"),

@@ -120,8 +120,8 @@ def test_a_stray_sample_is_named_and_left_out():
 
 @pytest.mark.parametrize(
     ("pages", "cause"),
-    [([book(0)], "One page"), ([book(0), book(0)], "identical"), ([b"", b"%PDF-1"], "PDF"), ([], "no pages")],
-    ids=["one", "identical", "unreadable", "none"],
+    [([book(0), book(0)], "identical"), ([b"", b"%PDF-1"], "PDF"), ([], "no pages")],
+    ids=["identical", "unreadable", "none"],
 )
 def test_nothing_to_learn_from(pages, cause):
     with pytest.raises(wrapper.LearnError, match=cause):

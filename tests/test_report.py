@@ -141,7 +141,7 @@ def test_two_wrappers_are_compared(site, run):
     assert lines == [
         ["title", "renamed", "name"],
         ["price", "type", "text"],
-        ["blurb", "removed", "main.main"],
+        ["blurb", "removed", "div.about"],
     ]
 
 

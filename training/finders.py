@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import label_lessons
+import pager_lessons
 import row_lessons
 import subject_lessons
 from corpus import FOLDS, load_sites
@@ -20,7 +21,7 @@ from joblib import Parallel, delayed
 
 from wrapper.structure import trees
 
-FINDERS = {"labels": label_lessons, "subject": subject_lessons, "rows": row_lessons}
+FINDERS = {"labels": label_lessons, "subject": subject_lessons, "rows": row_lessons, "pager": pager_lessons}
 
 
 def write_weights(name: str, recipe: Recipe, lessons: Sequence[Lesson], folds: Path | None) -> None:

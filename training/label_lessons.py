@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import made_pages
 from corpus import Site, digest, judgements
 from fit import Lesson, Recipe, lesson_of
 from made_pairs import made_site
@@ -59,7 +60,16 @@ def lessons_of(site: Site) -> list[Lesson]:
             rows += _rows(
                 pages, [_by_key(page, keys) for page, (_, keys) in zip(pages, made)], chance, shown=1
             )
+    pages = [proposed(parse(Page(html))) for html in made_pages.made_site(site.name)]
+    rows += _rows(pages, list(map(_in_made_lists, pages)), chance, shown=1, alone=False)
     return lesson_of("labels", site.fold, rows)
+
+
+def _in_made_lists(page: Proposed) -> list[bool | None]:
+    """What a row starts with is no label, though it may look like one."""
+    return [
+        False if label.box.element.xpath("ancestor-or-self::*[@data-row]") else None for label in page.labels
+    ]
 
 
 def proposed(document: Document) -> Proposed:
@@ -72,12 +82,13 @@ def _rows(
     chance: random.Random,
     shown: int = 2,
     others_too: bool = True,
+    alone: bool = True,
 ) -> Iterator[Row]:
     """A page is seen beside the others, and alone."""
     for number, (page, truth) in enumerate(zip(pages[:shown], truths)):
         others = [each for each in pages if each is not page]
         near = {at + step for at, is_label in enumerate(truth) if is_label for step in range(-1, 3)}
-        for beside in [others] * bool(others) + [[]] * (number == 0):
+        for beside in [others] * bool(others) + [[]] * (alone and number == 0):
             rows, seen = list(enumerate(label_features(page, beside))), Counter()
             chance.shuffle(rows)
             for at, features in rows:

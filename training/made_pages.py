@@ -22,6 +22,8 @@ LISTS = """<ul C>…</ul>|<li C R><a L>T</a> P</li>
 <div C>…</div>|<a C L R><span C>T</span>P</a>
 <ul C>…</ul>|<li C R><span C>T</span> P</li>
 <table C>…</table>|<tr C R><td><a L>T</a></td><td>P</td></tr>
+<table C>…</table>|<tr C R><td C>T</td><td C>P</td></tr>
+<div C>…</div>|<div C R><b C>T</b> P</div>
 <dl C>…</dl>|<dt R><a L>T</a></dt><dd R>P</dd>
 <div C>…</div>|<h3 R><a L>T</a></h3><p C R>P</p>
 <table>…</table>|<tr C R><td><a L>T</a></td></tr><tr R><td C>P</td></tr><tr></tr>

@@ -1,6 +1,6 @@
 """Learn a site's template from a few of its pages, and extract the data from all the others."""
 
-from wrapper.api import Router, Wrapper, build, changes, cluster, crawl, learn, load, read
+from wrapper.api import Router, Wrapper, build, changes, cluster, crawl, fetch, learn, load, read, scrape
 from wrapper.crawling.folder import Crawl
 from wrapper.errors import CrawlError, LearnError, PageError, WrapperError, WrapperFileError
 from wrapper.extract.result import Result
@@ -21,7 +21,9 @@ __all__ = [
     "changes",
     "cluster",
     "crawl",
+    "fetch",
     "learn",
     "load",
     "read",
+    "scrape",
 ]

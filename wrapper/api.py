@@ -2,9 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from functools import cached_property, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from warnings import warn
 
 from wrapper.batch.changes import Changes
 from wrapper.batch.runs import Run
@@ -16,12 +19,14 @@ from wrapper.extract.result import Notice, Result
 from wrapper.extract.route import Dispatcher
 from wrapper.meaning.kinds import Kind, kind_named
 from wrapper.model import edit, file
+from wrapper.model.columns import flat_columns
 from wrapper.model.exported import all_exported
 from wrapper.model.rules import Model
 from wrapper.notebook import tables_html
-from wrapper.page.source import PageLike, checked
+from wrapper.page.source import Page, PageLike, checked
 
 PathLike = str | os.PathLike[str]
+UNNAMED = "wrapper"
 
 
 class Wrapper:
@@ -39,6 +44,11 @@ class Wrapper:
     @property
     def name(self) -> str:
         return self._model.name
+
+    @property
+    def columns(self) -> list[str]:
+        """The keys of `Result.row`, which are the same on every page."""
+        return [column.name for column in flat_columns([self._model])]
 
     @cached_property
     def _extractor(self) -> Extractor:
@@ -67,7 +77,7 @@ class Wrapper:
     def rename(self, old: str, new: str) -> "Wrapper":
         """A wrapper with a field, key, list or column ("list.column") renamed.
 
-        A key may take another key's name, which then gives the values under either label.
+        Two keys, two fields or two columns of a list may have one name, which then gives either's value.
         """
         return Wrapper(edit.renamed(self._model, old, new))
 
@@ -155,7 +165,13 @@ class Wrapper:
         return all_exported(self._model)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the wrapper to `path` as JSON. A file that is there is replaced whole, or not at all."""
+        """Write the wrapper to `path` as JSON. A file that is there is replaced whole, or not at all.
+
+        A wrapper that was given no name takes the file's.
+        """
+        if self.name == UNNAMED:
+            for version in (self._model, *self._model.earlier):
+                version.name = Path(path).stem
         file.save(self._model, Path(path))
 
     def __reduce__(self) -> tuple[type["Wrapper"], tuple[Model]]:
@@ -233,11 +249,38 @@ def crawl(
     return Crawl(folder)
 
 
+def fetch(url: str, **settings: Any) -> Page:
+    """One page, fetched as the crawler would. `settings` are crawl's, such as `render` and `timeout`."""
+    from wrapper.crawling.single import fetching
+
+    with fetching([url], settings) as get:
+        return get(url)
+
+
+def scrape(
+    url: str, *, details: bool = True, folder: PathLike | None = None, **settings: Any
+) -> list[dict[str, Any]]:
+    """A flat row for each item of the listing at `url`, from all its pages and from the item's own page.
+
+    `settings` are crawl's, such as `delay` and `max_pages`. With `folder`, the pages and the wrappers are
+    kept there, and a later call goes on from them. What may be missing is told by `warnings.warn`.
+    """
+    from wrapper.scraping.scrape import Scrape
+
+    with nullcontext(folder) if folder else TemporaryDirectory() as place:
+        job = Scrape(url, Path(place), settings, details)
+        layout, rows = job.run()
+        for message in job.warnings:
+            warn(message, stacklevel=2)
+        names = [column.name for column in layout.header()]
+        return [dict(zip(names, layout.cells(row))) for row in rows]
+
+
 def learn(
     pages: Iterable[PageLike],
     examples: Mapping[Any, Mapping[str, Any]] | None = None,
     *,
-    name: str = "wrapper",
+    name: str = UNNAMED,
     content: bool = False,
     kind: str | None = None,
     like: "Wrapper | PathLike | Iterable[Wrapper | PathLike]" = (),

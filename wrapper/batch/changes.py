@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from msgspec.json import decode, encode
 
-from wrapper.batch.columns import ABOUT_THE_PAGE
+from wrapper.batch.columns import ABOUT_THE_PAGE, FETCHED_AT
 from wrapper.batch.compare import is_same
-from wrapper.batch.runs import Run, is_page, results_in
+from wrapper.batch.runs import SCRAPED, Run, is_page, results_in
 from wrapper.batch.tally import PARTS
 from wrapper.errors import WrapperError
 
@@ -86,6 +86,11 @@ class Changes:
         self.emptied: list[str] = []
         """The names that had values in the old run, and have none in the new."""
         self._filled: tuple[dict[str, None], dict[str, None]] = {}, {}
+        self.is_stale = False
+        """Both runs are of a crawl, and no page was fetched after the old one."""
+        self.is_empty = False
+        """The old run has pages, and the new one has none."""
+        self._latest = ["", ""]
         self._lists: set[str] = set()
         self._columns: set[str] = set()
 
@@ -96,6 +101,8 @@ class Changes:
                 database.executescript(f"PRAGMA journal_mode = OFF; {TABLES}")
                 read = [self._store(database, run) for run in (OLD, NEW)]
                 self._check_names()
+                self.is_stale = all(self._latest) and self._latest[NEW] <= self._latest[OLD]
+                self.is_empty = bool(read[OLD]) and not read[NEW]
                 gone = [name for name in self._filled[OLD] if name not in self._filled[NEW]]
                 self.emptied = [name for name in gone if read[NEW] and name.rpartition(".")[0] not in gone]
                 database.executescript(PREPARE)
@@ -111,6 +118,8 @@ class Changes:
         """Gives the number of pages that were read."""
         read, last, page = 0, None, None
         for position, result in enumerate(results_in(self._runs[run])):
+            result = self._as_page(result) if SCRAPED in result else result
+            self._latest[run] = max(self._latest[run], str(result.get(FETCHED_AT) or ""))
             failed = result["status"] in ("error", "mismatch")
             about = (result.get("url"), result.get("source"), result["status"], _message(result), failed)
             if is_page(result) or about != last:
@@ -121,6 +130,12 @@ class Changes:
                 items = ((run, page, key, encode(values)) for key, values in self._items(result, run))
                 database.executemany("INSERT INTO items VALUES (?, ?, ?, ?)", items)
         return read
+
+    def _as_page(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
+        """An item of a scraped table is known by its address, unless a key is given."""
+        about = {key: row[key] for key in ABOUT_THE_PAGE if key in row}
+        values = {key: value for key, value in row.items() if key not in (*about, SCRAPED)}
+        return about | (values if self._key or "url" not in row else {"fields": values})
 
     def _items(self, result: Mapping[str, Any], run: int) -> Iterator[tuple[bytes | None, Mapping[str, Any]]]:
         if not self._key:

@@ -5,22 +5,35 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from wrapper.errors import WrapperError
-from wrapper.model.rules import Field, Model
+from wrapper.model.columns import (
+    Column,
+    cell_of,
+    columns_of,
+    flat_columns,
+    keys_in,
+    kind_of,
+    named,
+    row_columns,
+)
+from wrapper.model.rules import Model
 
 MAX_NEW_KEYS = 500  # SQLite allows 2,000 columns; rarer keys share the column below
-ON_REQUEST = ("metadata", "evidence")
+FETCHED_AT = "fetched_at"
+ON_REQUEST = {"metadata": "json", "evidence": "json", FETCHED_AT: "text"}
 OTHER_PAIRS = "other_pairs"
 ABOUT_THE_PAGE = ("source", "url", "wrapper", "status", "fit", "warnings", "error")
 
 
-class Column(NamedTuple):
-    name: str
-    part: str  # of a result: "fields", "pairs", "records", "row", or "" for the result itself
-    key: str
-    kind: str = "text"  # or "number", "boolean" or "json"
-    many: bool = False
-    member: str = ""  # of a price
-    exact: bool = False  # it has the digits of another column's integers that a double would round
+class Shape(NamedTuple):
+    """Which table is wanted."""
+
+    records: str | None = None  # a row for each record of this list, and not for each page
+    columns: Sequence[str] = ()  # only these, in this order
+    is_bare: bool = False
+
+    @property
+    def is_flat(self) -> bool:
+        return bool(self.records or self.columns or self.is_bare)
 
 
 def check_list(models: Sequence[Model], name: str) -> None:
@@ -33,19 +46,19 @@ def check_list(models: Sequence[Model], name: str) -> None:
 class Table:
     """One row a page or, with `records`, one row for each record of that list."""
 
-    def __init__(
-        self, models: Sequence[Model], records: str | None, results: Iterable[dict[str, Any]]
-    ) -> None:
-        self.records = records
+    def __init__(self, models: Sequence[Model], shape: Shape, results: Iterable[dict[str, Any]]) -> None:
+        self.records = records = shape.records
         self.limit: int | None = None
-        columns = [Column(key, "", key, "number" if key == "fit" else "text") for key in ABOUT_THE_PAGE]
-        if records:
-            for each in (each for model in models for each in model.records if each.name == records):
-                columns += [column for field in each.columns for column in _columns(field, "row")]
-                columns += [Column(inner.name, "row", inner.name, "json") for inner in each.nested]
+        about = [Column(key, "", key, "number" if key == "fit" else "text") for key in ABOUT_THE_PAGE]
+        lists = (each for model in models for each in model.records if each.name == records)
+        own = [column for each in lists for column in row_columns(each)]
+        if shape.is_bare or shape.columns:
+            self.columns = named(own, records) if records else flat_columns(models)
         else:
-            columns += _page_columns(models, results)
-        self.columns = _named(columns, records or "")
+            self.columns = named(about + (own if records else _page_columns(models, results)), records or "")
+        if shape.columns:
+            self.columns = _picked([*about, Column(FETCHED_AT, "", FETCHED_AT), *self.columns], shape.columns)
+        self.keeps_failures = not shape.is_bare and any(each.key == "status" for each in self.columns)
         self.keys = {column.key for column in self.columns if column.part == "pairs"}
 
     def fit_numbers(self, results: Iterable[dict[str, Any]], limit: int) -> None:
@@ -58,7 +71,7 @@ class Table:
             if each in large
         ]
         self.columns, self.limit = (
-            _named([*self.columns, *exact], self.records or ""),
+            named([*self.columns, *exact], self.records or ""),
             limit if large else None,
         )
 
@@ -70,12 +83,23 @@ class Table:
             }
             rows = result["records"].get(self.records, []) if self.records else [{}]
             # A page that failed keeps a row, so that it isn't taken for one with an empty list.
-            for row in rows or [{}] * (result["status"] != "ok"):
+            for row in rows or [{}] * (self.keeps_failures and result["status"] != "ok"):
                 parts: dict[str, Any] = page | {"": page, "row": row}
-                cells = [_cell(parts[column.part].get(column.key), column) for column in self.columns]
+                cells = [cell_of(parts[column.part].get(column.key), column) for column in self.columns]
                 if self.limit:
                     cells = [_fitted(cell, column, self.limit) for cell, column in zip(cells, self.columns)]
                 yield cells
+
+
+def _picked(columns: Sequence[Column], names: Sequence[str]) -> list[Column]:
+    """A price stands for its amount and its currency. A value's name wins over that of a bookkeeping column."""
+    by_name, picked = {each.name: each for each in columns}, []
+    for name in names:
+        members = [each for each in columns if each.member and each.key == name]
+        if not (members or name in by_name):
+            raise WrapperError(f"There is no column {name!r}. The columns are {', '.join(by_name)}.")
+        picked += members or [by_name[name]]
+    return list(dict.fromkeys(picked))
 
 
 def _is_beyond(value: Any, limit: int) -> bool:
@@ -94,33 +118,8 @@ def _fitted(value: Any, column: Column, limit: int) -> Any:
     return str(value) if column.exact else float(value)
 
 
-def _cell(value: Any, column: Column) -> Any:
-    if column.member and isinstance(value, dict):
-        return value[column.member]
-    return None if value in ([], {}) else value
-
-
-def _columns(field: Field, part: str) -> list[Column]:
-    if field.type == "price" and not field.many:
-        members = {"amount": "number", "currency": "text"}
-        return [
-            Column(f"{field.name}.{each}", part, field.name, kind, member=each)
-            for each, kind in members.items()
-        ]
-    return [Column(field.name, part, field.name, _kind(field.type), field.many)]
-
-
-def _kind(value_type: str) -> str:
-    return {"number": "number", "boolean": "boolean", "price": "json"}.get(value_type, "text")
-
-
 def _page_columns(models: Sequence[Model], results: Iterable[dict[str, Any]]) -> list[Column]:
-    known = {
-        key.name or key.label: key.type
-        for model in models
-        for key in model.keys
-        if not (key.dropped or key.joins)
-    }
+    known = {key.name or key.label: key.type for key in keys_in(models)}
     new: Counter[str] = Counter()
     extras: set[str] = set()
     for result in results:
@@ -128,26 +127,10 @@ def _page_columns(models: Sequence[Model], results: Iterable[dict[str, Any]]) ->
         extras |= result.keys() & set(ON_REQUEST)
     common = sorted(sorted(new, key=lambda key: (-new[key], key))[:MAX_NEW_KEYS])
     return [
-        *(column for model in models for field in model.fields for column in _columns(field, "fields")),
-        *(Column(key, "pairs", key, _kind(known.get(key, "text")), many=True) for key in (*known, *common)),
+        *(column for model in models for field in model.fields for column in columns_of(field, "fields")),
+        *(Column(key, "pairs", key, kind_of(known.get(key, "text")), many=True) for key in (*known, *common)),
         *[Column(OTHER_PAIRS, "", OTHER_PAIRS, "json")] * (len(new) > len(common)),
         *(Column(each.name, "records", each.name, "json") for model in models for each in model.records),
         *[Column("content", "", "content")] * any(model.content for model in models),
-        *(Column(name, "", name, "json") for name in ON_REQUEST if name in extras),
+        *(Column(name, "", name, kind) for name, kind in ON_REQUEST.items() if name in extras),
     ]
-
-
-def _named(columns: Iterable[Column], records: str) -> list[Column]:
-    """Each once. A name that is taken, even in another case, gets its part before it: "fields.url"."""
-    merged: dict[tuple[str, str], Column] = {}
-    for column in columns:
-        other = merged.setdefault((column.part, column.name), column)
-        if other != column:  # two wrappers differ on what it is
-            merged[column.part, column.name] = other._replace(kind="json", many=False)
-    named: dict[str, Column] = {}
-    for column in merged.values():
-        name = column.name
-        while name.casefold() in named:
-            name = f"{records if column.part == 'row' else column.part or 'page'}.{name}"
-        named[name.casefold()] = column._replace(name=name)
-    return list(named.values())

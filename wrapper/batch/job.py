@@ -10,6 +10,7 @@ from typing import IO, Any
 import msgspec
 
 from wrapper.batch import outputs
+from wrapper.batch.columns import Shape
 from wrapper.batch.documents import OUTLINE, section_lines, with_outline, write_markdown
 from wrapper.batch.journal import Journal
 from wrapper.batch.tally import Tally
@@ -22,7 +23,7 @@ from wrapper.page.source import PageLike
 class Job:
     models: Sequence[Model]
     apply_many: Callable[[Iterable[PageLike]], Iterable[Result]]
-    records: str | None = None
+    shape: Shape
     sections: bool = False
     markdown: Path | None = None  # a folder for each page's content
     advance: Callable[[], None] = lambda: None
@@ -52,7 +53,7 @@ class Job:
 
     def to_stream(self, pages: Iterable[PageLike], stream: IO[bytes]) -> None:
         lines = (msgspec.json.encode(result) + b"\n" for result in self._results(pages))
-        for line in outputs.as_lines(self._shaped(lines), self.models, self.records):
+        for line in outputs.as_lines(self._shaped(lines), self.models, self.shape):
             stream.write(line)
             stream.flush()
 
@@ -66,7 +67,7 @@ class Job:
                 journal.start()
             for result in self._results(journal.stamped(pages)):
                 journal.add(result)
-            outputs.write(output, lambda: self._shaped(journal.lines()), self.models, self.records)
+            outputs.write(output, lambda: self._shaped(journal.lines()), self.models, self.shape)
             journal.path.unlink()
 
 

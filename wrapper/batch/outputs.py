@@ -12,9 +12,10 @@ from typing import Any
 
 import msgspec
 
-from wrapper.batch.columns import Column, Table
+from wrapper.batch.columns import Shape, Table
 from wrapper.errors import WrapperError
 from wrapper.files import BUFFER_BYTES, replacing, write_csv
+from wrapper.model.columns import JOINER, Column
 from wrapper.model.rules import Model
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -36,36 +37,43 @@ def check_output(path: Path) -> None:
         raise WrapperError("Parquet needs an extra: pip install 'wrapper-induction[parquet]'.")
 
 
-def as_lines(lines: Iterable[bytes], models: Sequence[Model], records: str | None) -> Iterable[bytes]:
-    if not records:
+def as_lines(lines: Iterable[bytes], models: Sequence[Model], shape: Shape) -> Iterable[bytes]:
+    if not shape.is_flat:
         return lines
-    table = Table(models, records, [])
-    names = [column.name for column in table.columns]
-    return (
-        msgspec.json.encode(dict(zip(names, row))) + b"\n"
-        for row in table.rows(map(msgspec.json.decode, lines))
-    )
+    table = Table(models, shape, [])
+    return json_lines(table.columns, table.rows(map(msgspec.json.decode, lines)))
 
 
-def write(
-    path: Path, lines: Callable[[], Iterable[bytes]], models: Sequence[Model], records: str | None
-) -> None:
+def json_lines(columns: Sequence[Column], rows: Rows) -> Iterator[bytes]:
+    names = [column.name for column in columns]
+    return (msgspec.json.encode(dict(zip(names, row))) + b"\n" for row in rows)
+
+
+def write(path: Path, lines: Callable[[], Iterable[bytes]], models: Sequence[Model], shape: Shape) -> None:
     """`lines` gives the results anew each time: a table's columns are known only after the last page."""
+    suffix = path.suffix.lower()
+    if suffix in JSON_SUFFIXES:
+        with replacing(path) as draft:
+            _write_json(draft, as_lines(lines(), models, shape), as_array=suffix == ".json")
+        return
+    table = Table(models, shape, map(msgspec.json.decode, lines()))
+    if suffix in MAX_INTEGER:
+        long = filter(LONG_INTEGER.search, lines())
+        table.fit_numbers(map(msgspec.json.decode, long), MAX_INTEGER[suffix])
+    write_table(path, shape.records or "pages", table.columns, table.rows(map(msgspec.json.decode, lines())))
+
+
+def write_table(path: Path, name: str, columns: Sequence[Column], rows: Rows) -> None:
+    """`name` is that of the table in a database."""
     suffix = path.suffix.lower()
     # A database that is there keeps its other tables, and its own transaction makes the change atomic.
     with nullcontext(path) if suffix in SQLITE_SUFFIXES and path.exists() else replacing(path) as draft:
         if suffix in JSON_SUFFIXES:
-            _write_json(draft, as_lines(lines(), models, records), as_array=suffix == ".json")
-            return
-        table = Table(models, records, map(msgspec.json.decode, lines()))
-        if suffix in MAX_INTEGER:
-            long = filter(LONG_INTEGER.search, lines())
-            table.fit_numbers(map(msgspec.json.decode, long), MAX_INTEGER[suffix])
-        rows = table.rows(map(msgspec.json.decode, lines()))
-        if suffix in SQLITE_SUFFIXES:
-            _write_sqlite(draft, path, records or "pages", table.columns, rows)
+            _write_json(draft, json_lines(columns, rows), as_array=suffix == ".json")
+        elif suffix in SQLITE_SUFFIXES:
+            _write_sqlite(draft, path, name, columns, rows)
         else:
-            (_write_csv if suffix == ".csv" else _write_parquet)(draft, table.columns, rows)
+            (_write_csv if suffix == ".csv" else _write_parquet)(draft, columns, rows)
 
 
 def _write_json(path: Path, lines: Iterable[bytes], as_array: bool) -> None:
@@ -87,7 +95,7 @@ def _write_csv(path: Path, columns: Sequence[Column], rows: Rows) -> None:
         if column.kind == "json":
             return _json(value)
         if isinstance(value, list):
-            return " | ".join("" if each is None else str(cell(each, column)) for each in value)
+            return JOINER.join("" if each is None else str(cell(each, column)) for each in value)
         return _json(value) if isinstance(value, bool) else value
 
     write_csv(path, (column.name for column in columns), (map(cell, row, columns) for row in rows))

@@ -1,5 +1,6 @@
 """Reading the results of an earlier run, one at a time."""
 
+import csv
 import io
 import json
 import os
@@ -13,7 +14,8 @@ from wrapper.errors import WrapperError
 from wrapper.extract.result import Result
 
 Run: TypeAlias = str | os.PathLike[str] | Iterable[Result | Mapping[str, Any]]
-REMEDY = "Give the JSON Lines that `wrapper apply` wrote."
+SCRAPED = "\0scraped"  # marks the rows of a scraped table; no column has this name
+REMEDY = "Give the JSON Lines that `wrapper apply` wrote, or a table of `wrapper scrape`."
 
 
 def results_in(run: Run) -> Iterator[Mapping[str, Any]]:
@@ -29,13 +31,19 @@ def _read(path: str) -> Iterator[Mapping[str, Any]]:
     try:
         with open(path, "rb") as file:
             encoding = json.detect_encoding(file.peek(4)[:4])  # PowerShell's > writes UTF-16
+            if path.lower().endswith(".csv"):
+                for row in csv.DictReader(io.TextIOWrapper(file, encoding, newline="")):
+                    yield _checked(
+                        {str(name): cell or None for name, cell in row.items()}, f"A row of {path}"
+                    )
+                return
             for number, line in enumerate(io.TextIOWrapper(file, encoding), 1):
                 line = line.strip().removesuffix(",")  # a .json output has a result a line too
                 if line not in ("", "[", "]"):
                     yield _decoded(line, f"Line {number} of {path}")
     except OSError as error:
         raise WrapperError(f"Can't read {path}: {error.strerror}.") from error
-    except UnicodeError as error:
+    except (UnicodeError, csv.Error) as error:
         raise WrapperError(f"{path} is not text in UTF-8. {REMEDY}") from error
 
 
@@ -57,6 +65,14 @@ class _Shape(msgspec.Struct):
 
 
 def _checked(result: Any, where: str) -> Mapping[str, Any]:
+    if (
+        isinstance(result, Mapping)
+        and isinstance(result.get("status"), str)
+        and "source" not in result
+        and not is_page(result)
+    ):
+        status, _, reason = result["status"].partition(": ")  # it is a row of a scraped table
+        result = {**result, "status": status, "warnings": reason, SCRAPED: True}
     try:
         is_row = isinstance(result, Mapping) and not is_page(result)
         msgspec.convert(

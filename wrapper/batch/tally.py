@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from wrapper.batch.unusual import Watch
+from wrapper.model.edit import entries
 from wrapper.model.rules import Model
 
 SHOWN_PROBLEMS = 5
@@ -23,6 +24,9 @@ class Tally:
         self.models = models
         self.statuses: Counter[str] = Counter()
         self.problems: list[str] = []
+        self._statuses: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
+        self._warnings: defaultdict[str | None, dict[object, dict[str, Any]]] = defaultdict(dict)
+        self._names = {each.path for model in models for each in entries(model)} | {"content"}
         self._read: Counter[str] = Counter()
         self._filled: Counter[tuple[str, ...]] = Counter()
         self._rows: Counter[tuple[str, str]] = Counter()
@@ -33,6 +37,11 @@ class Tally:
     def add(self, result: dict[str, Any]) -> None:
         status, wrapper = result["status"], result["wrapper"]
         self.statuses[status] += 1
+        self._statuses[wrapper][status] += 1
+        for each in result["warnings"]:
+            key = each["code"], each["field"] if (each["field"] or "") in self._names else None
+            first = {**each, "source": result["source"], "pages": 0}
+            self._warnings[wrapper].setdefault(key, first)["pages"] += 1
         if status != "ok" and len(self.problems) < SHOWN_PROBLEMS:
             reasons = [each["message"] for each in result["warnings"]][:1]
             self.problems.append(
@@ -56,6 +65,22 @@ class Tally:
                 self._cells[wrapper, name].update(
                     [key for row in rows for key, value in row.items() if value or value == 0]
                 )
+
+    def summary(self) -> dict[str, Any]:
+        """All that was counted, as plain data. A warning stands once, with its first page and how many had
+        it.
+        """
+        fills = list(self.fills())
+        wrappers = {
+            name: {
+                "statuses": dict(self._statuses[name]),
+                "fill": {each.name: round(each.share, 4) for each in fills if each.wrapper == name},
+                "warnings": list(self._warnings[name].values()),
+                "unlike_the_samples": list(watch.notices()),
+            }
+            for name, watch in self._watches.items()
+        }
+        return {"pages": self.statuses.total(), "statuses": dict(self.statuses), "wrappers": wrappers}
 
     def notices(self) -> Iterator[str]:
         """A line for each value whose fill or form differs plainly from the samples'."""

@@ -20,6 +20,7 @@ from wrapper.cli.edit import edit, show
 from wrapper.cli.highlight import highlight
 from wrapper.cli.learn import learn
 from wrapper.cli.read import read
+from wrapper.cli.scrape import scrape
 from wrapper.errors import WrapperError
 from wrapper.report.safe import printable
 
@@ -68,6 +69,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
+        scrape,
         learn,
         apply,
         diff,
@@ -89,6 +91,7 @@ def main() -> None:
     """Learn a site's template from a few of its pages, then extract the data from all the others.
 
     \b
+      wrapper scrape https://shop.example.test/tents/ -o tents.csv
       wrapper learn samples/ -o films.json
       wrapper apply films.json pages/ -o films.jsonl
     """

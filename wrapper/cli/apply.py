@@ -9,6 +9,7 @@ import click
 
 from wrapper.cli import options
 from wrapper.errors import WrapperError
+from wrapper.files import write_atomically
 
 if TYPE_CHECKING:
     from wrapper.batch.tally import Tally
@@ -23,6 +24,8 @@ SHOWN_NOTICES = 10
 @click.option(
     "--records", metavar="LIST", help="Write a row for each record of this list, not for each page."
 )
+@click.option("--columns", metavar="A,B", help="Write only these columns, in this order.")
+@click.option("--bare", is_flag=True, help="Write the values alone, as flat rows with the same keys.")
 @click.option("--sections", is_flag=True, help="Write a JSON line for each section of the content.")
 @click.option(
     "--max-chars", type=click.IntRange(min=1), metavar="N", help="Cut sections to at most N characters."
@@ -32,6 +35,9 @@ SHOWN_NOTICES = 10
 )
 @click.option("--metadata", is_flag=True, help="Add the metadata that the pages declare.")
 @click.option("--explain", is_flag=True, help="Add the evidence: where each value is, and what spoke for it.")
+@click.option(
+    "--summary", type=options.FILE, help="Write the statuses, fill rates and warnings here, as JSON."
+)
 @options.jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster at this address.")
 @click.option("--resume", is_flag=True, help="Go on with a run that was stopped.")
@@ -56,15 +62,16 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
       wrapper apply shop.json pages.zip --records products -o products.csv -j 4
     """
     from wrapper import api
-    from wrapper.batch.columns import check_list
+    from wrapper.batch.columns import Shape, Table, check_list
     from wrapper.batch.job import Job
     from wrapper.batch.outputs import JSON_SUFFIXES, check_output
+    from wrapper.cli.pages import count_pages, find_pages
     from wrapper.model import file
     from wrapper.report.progress import progress_bar
-    from wrapper.sources.files import count_pages, find_pages
 
     options.refuse_overwriting(output, wrapper_file, *pages)
     options.refuse_wrapper_as_output(output)
+    options.refuse_overwriting(how["summary"], wrapper_file, *pages)
     output = None if output == Path("-") else output
     if how["resume"] and not output:
         raise click.UsageError("--resume needs the -o of the run that was stopped.")
@@ -74,11 +81,18 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
     models = [each.model for each in stored]
     reader = api.Router(map(api.Wrapper, models)) if wrapper_file.is_dir() else api.Wrapper(models[0])
     is_device = output is not None and output.exists() and not output.is_file()
+    names = [name.strip() for name in (how["columns"] or "").split(",") if name.strip()]
+    shape = Shape(how["records"], names, how["bare"])
     with options.as_wrong_call():
         if output and not is_device:
             check_output(output)
         if how["records"]:
             check_list(models, how["records"])
+        Table(models, shape, [])  # it refuses a column that is not there
+        if (names or how["bare"]) and (how["sections"] or how["explain"] or how["metadata"]):
+            raise WrapperError(
+                "--columns and --bare write values alone. Leave out the options that add more."
+            )
         if (how["sections"] or how["markdown"]) and not any(model.content for model in models):
             raise WrapperError(
                 "This wrapper reads no content. A taught one has to be learned with --content."
@@ -102,7 +116,7 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
             metadata=how["metadata"],
             explain=how["explain"],
         )
-        job = Job(models, work, how["records"], how["sections"], how["markdown"], advance, how["max_chars"])
+        job = Job(models, work, shape, how["sections"], how["markdown"], advance, how["max_chars"])
         if output is None or is_device:
             with click.open_file(output or "-", "wb") as stream:
                 job.to_stream(found, stream)
@@ -118,6 +132,8 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
                 job.to_file(found, output, how["resume"], [[each.plain for each in stored], chosen])
             except (KeyboardInterrupt, OSError, WrapperError) as error:
                 raise _stopped(error, output, job.tally) from error
+    if how["summary"]:
+        write_atomically(how["summary"], options.as_json(job.tally.summary()) + "\n")
     sys.exit(report_tally(job.tally, how["strict"], how["min_fill"]))
 
 

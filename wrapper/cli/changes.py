@@ -16,15 +16,18 @@ RUN = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--key", multiple=True, metavar="COLUMN", help="What tells rows apart. Repeat it for several.")
 @click.option("-o", "--output", type=options.FILE, help="Write the JSON Lines here.")
 @click.option(
-    "--strict", is_flag=True, help="Exit with 1 if a page failed, or a value went empty everywhere."
+    "--strict",
+    is_flag=True,
+    help="Exit with 1 if a page failed, a value went empty everywhere, or the new run is empty or stale.",
 )
 def changes(
     old: Path, new: Path, records: str | None, key: tuple[str, ...], output: Path | None, strict: bool
 ) -> None:
     """Show what was added, removed or changed between two runs.
 
-    OLD and NEW are JSON Lines that `apply` wrote. Each page or row that differs gives a JSON line
-    with its old and new values. A page that failed in the new run is "failed", not "removed".
+    OLD and NEW are JSON Lines that `apply` wrote, or tables of `scrape` in CSV or JSON Lines. Each page or
+    row that differs gives a JSON line with its old and new values. A page that failed in the new run is
+    "failed", not "removed".
 
     \b
       wrapper changes monday.jsonl tuesday.jsonl
@@ -60,4 +63,10 @@ def changes(
         options.say(f"Changed most: {', '.join(names)}.")
     if found.emptied:
         options.say(f"Went empty everywhere: {', '.join(found.emptied[: 5 * SHOWN_NAMES])}.")
-    sys.exit(strict and bool(failed or found.emptied))
+    if found.is_stale:
+        options.say(
+            "No page was fetched after the old run, so the new run is stale. See whether the crawl failed."
+        )
+    if found.is_empty:
+        options.say("The new run has no page that was read.")
+    sys.exit(strict and bool(failed or found.emptied or found.is_stale or found.is_empty))

@@ -48,12 +48,12 @@ def check(
       wrapper check books.toml
     """
     from wrapper import api
+    from wrapper.cli.pages import find_pages
     from wrapper.decisions.read import read_decisions, samples_of
     from wrapper.learning.check import check_taught
     from wrapper.learning.from_examples.examples import read_examples
     from wrapper.model.file import dumps
     from wrapper.report.safe import printable
-    from wrapper.sources.files import find_pages
 
     is_decisions = file.suffix.lower() == ".toml"
     if not is_decisions and (saved or not pages):

@@ -39,11 +39,13 @@ def cluster(
     import msgspec
 
     from wrapper.batch.sorting import groups_of, samples_of, sort_pages
+    from wrapper.cli.pages import can_be_read_once, count_pages, find_pages
     from wrapper.report.progress import progress_bar
-    from wrapper.sources.files import count_pages, find_pages
 
-    if output and "-" in pages:
-        raise click.UsageError("-o reads the pages twice, so they can't come from standard input.")
+    if output and can_be_read_once(pages):
+        raise click.UsageError(
+            "-o reads the pages twice, so they can't come from standard input or an address."
+        )
     if output and any(output.glob("*.json")):
         raise click.UsageError(
             f"{output} holds wrappers already, which would be mixed with these. Choose a new folder."

@@ -1,9 +1,10 @@
 import sys
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -27,6 +28,29 @@ def _keywords(_context: click.Context, _option: click.Parameter, given: tuple[st
 
 
 _several = partial(click.option, multiple=True, metavar="P")
+_FETCHING = [
+    click.option(
+        "--render/--no-render", default=None, help="Keep each page as Chromium has it after its scripts ran."
+    ),
+    click.option(
+        "--wait-for",
+        metavar="SELECTOR",
+        help="With --render, wait for this element, not for the page to settle.",
+    ),
+    click.option(
+        "--delay", type=float, metavar="SECONDS", help="Pause between requests to a host. Default: 1."
+    ),
+    click.option("--concurrency", type=int, metavar="N", help="Most requests at a time. Default: 4."),
+    click.option("--timeout", type=float, metavar="SECONDS", help="Most time for a page. Default: 30."),
+    click.option("--contact", metavar="ADDRESS", help="Tell sites, in the User-Agent, how to reach you."),
+]
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def fetching_options(command: Command) -> Command:
+    for option in reversed(_FETCHING):
+        command = option(command)
+    return command
 
 
 @click.command()
@@ -68,16 +92,7 @@ _several = partial(click.option, multiple=True, metavar="P")
     callback=_keywords,
     help="Prefer links with this in their address or text.",
 )
-@click.option(
-    "--render/--no-render", default=None, help="Keep each page as Chromium has it after its scripts ran."
-)
-@click.option(
-    "--wait-for", metavar="SELECTOR", help="With --render, wait for this element, not for the page to settle."
-)
-@click.option("--delay", type=float, metavar="SECONDS", help="Pause between requests to a host. Default: 1.")
-@click.option("--concurrency", type=int, metavar="N", help="Most requests at a time. Default: 4.")
-@click.option("--timeout", type=float, metavar="SECONDS", help="Most time for a page. Default: 30.")
-@click.option("--contact", metavar="ADDRESS", help="Tell sites, in the User-Agent, how to reach you.")
+@fetching_options
 @click.option(
     "--every", type=float, metavar="DAYS", help="Make the crawl due again after this long; 0 for never."
 )
@@ -149,9 +164,10 @@ def _run(
     from wrapper.batch.tally import Tally
     from wrapper.cli.apply import report_tally
     from wrapper.crawling.crawler import run
-    from wrapper.crawling.folder import KEPT, REPORT, Crawl
+    from wrapper.crawling.folder import REPORT, Crawl
     from wrapper.page.source import PageLike
     from wrapper.report.progress import crawl_progress
+    from wrapper.sources.crawl_folder import KEPT
 
     tally = Tally([each._model for each in getattr(reader, "wrappers", [reader] if reader else [])])
 

@@ -42,10 +42,10 @@ def diff(
       wrapper diff films.json films-updated.json pages/
     """
     from wrapper import api
+    from wrapper.cli.pages import find_pages
     from wrapper.learning.learner import learn_model
     from wrapper.report.tables import console, describe_result
     from wrapper.report.tree import MergedTree
-    from wrapper.sources.files import find_pages
 
     options.refuse_overwriting(output, wrapper_file, *pages)
     if len(pages) > 1 and all(each.lower().endswith(".json") for each in pages[:2]):

@@ -1,4 +1,3 @@
-import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +15,8 @@ if TYPE_CHECKING:
 @click.command()
 @options.wrapper_argument
 @click.option("--xpath", is_flag=True, help="Print an XPath for each name, as JSON, to use in other tools.")
-def show(wrapper_file: Path, xpath: bool) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print all of it as JSON, for programs.")
+def show(wrapper_file: Path, xpath: bool, as_json: bool) -> None:
     """List what a wrapper extracts.
 
     \b
@@ -24,14 +24,17 @@ def show(wrapper_file: Path, xpath: bool) -> None:
       wrapper show books.json --xpath > selectors.json
     """
     from wrapper import api
-    from wrapper.report.safe import printable
+    from wrapper.report.as_data import as_data
 
     loaded = api.load(wrapper_file)
+    if as_json and not xpath:
+        click.echo(options.as_json(as_data(loaded._model)))
+        return
     if not xpath:
         options.display(_described(loaded._model))
         return
     exported = loaded.xpaths()
-    click.echo(printable(json.dumps(exported, ensure_ascii=False, indent=2), keep="\n"))
+    click.echo(options.as_json(exported))
     if lacking := [name for name, rule in exported.items() if not rule["xpath"]]:
         options.say(f"No XPath gives the same values for: {', '.join(lacking)}.")
 

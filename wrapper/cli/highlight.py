@@ -55,16 +55,16 @@ def highlight(
     from msgspec.structs import replace
 
     from wrapper import api
+    from wrapper.cli.pages import can_be_read_once, find_pages
     from wrapper.highlight.server import LOOPBACK, listen
     from wrapper.highlight.session import Session
     from wrapper.highlight.stored import Files
-    from wrapper.sources.files import find_pages
 
     if start and (kind or like):
         raise click.UsageError("--from has its fields already, so it can't take --kind or --like.")
     options.refuse_page_as_wrapper(output)
     options.refuse_overwriting(output, *like, *pages)
-    piped = list(find_pages(pages, encoding, only)) if "-" in pages else None  # it can be read only once
+    piped = list(find_pages(pages, encoding, only)) if can_be_read_once(pages) else None
     first = api.load(start)._model if start else None
     if (start or kind or like) and Files(output).saved() and not (start and start.samefile(output)):
         options.say(f"Going on from {output}. To start anew, delete it or give -o another name.")

@@ -38,6 +38,7 @@ from wrapper.cli import options
 )
 @click.option("--content", is_flag=True, help="With examples, read the main text too.")
 @click.option("--name", help="The wrapper's name in results.  [default: the output's file name]")
+@click.option("--json", "as_json", is_flag=True, help="Print what was learned as JSON, for programs.")
 @options.only_option
 @options.encoding_option
 def learn(
@@ -50,12 +51,13 @@ def learn(
     like: tuple[Path, ...],
     content: bool,
     name: str | None,
+    as_json: bool,
     only: tuple[str, ...],
     encoding: str | None,
 ) -> None:
     """Learn a wrapper from pages of one template.
 
-    Two pages are enough; five to twenty varied ones show more of what is optional. Without
+    One page is a start; five to twenty varied ones show more of what is optional. Without
     examples, all the data is found; with them, only the fields that they name.
 
     \b
@@ -65,8 +67,9 @@ def learn(
       wrapper learn odd.html samples/ -e pages=128 --update books.json
     """
     from wrapper import api
+    from wrapper.cli.pages import can_be_read_once, find_pages
+    from wrapper.report.as_data import as_data
     from wrapper.report.tables import describe
-    from wrapper.sources.files import find_pages
 
     if update and (kind or like):
         raise click.UsageError("--update keeps a wrapper's fields, so it can't take --kind or --like.")
@@ -75,12 +78,11 @@ def learn(
         options.refuse_overwriting(output, examples_file, *like, *pages)
     found, examples = find_pages(pages, encoding, only), _examples(examples_file, values)
     if update:
-        old, piped = api.load(update), list(found) if "-" in pages else None  # it can be read only once
+        old, piped = api.load(update), list(found) if can_be_read_once(pages) else None
         learned, output = old.update(piped or found, examples), output or update
         for version in (learned._model, *learned._model.earlier):
             version.name = name or learned.name
-        options.display(describe(learned._model))
-        options.show_differences(old.diff(learned, piped or find_pages(pages, encoding, only)))
+        differences = list(old.diff(learned, piped or find_pages(pages, encoding, only)))
     else:
         learned = api.learn(
             found,
@@ -92,8 +94,15 @@ def learn(
         )
     if output:
         learned.save(output)
-    if not update:
-        options.display(describe(learned._model, learned.confidence))
+    if as_json:
+        said = {"warnings": learned.warnings, "confidence": learned.confidence}
+        click.echo(
+            options.as_json(as_data(learned._model) | said | ({"changes": differences} if update else {}))
+        )
+    else:
+        options.display(describe(learned._model, None if update else learned.confidence))
+        if update:
+            options.show_differences(differences)
     options.warn(learned.warnings)
     options.say(f"Saved {output}." if output else "Nothing was saved. Add -o FILE.json to keep this wrapper.")
 

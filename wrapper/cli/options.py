@@ -74,6 +74,10 @@ def say(message: str) -> None:
     click.echo(printable(message, keep="\n"), err=True)
 
 
+def as_json(data: object) -> str:
+    return printable(json.dumps(data, ensure_ascii=False, indent=2), keep="\n")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
 

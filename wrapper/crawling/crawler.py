@@ -4,26 +4,26 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from anyio.from_thread import start_blocking_portal
+from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from wrapper.crawling.addresses import address_of, start_address
 from wrapper.crawling.fetching import Reply, client_for
-from wrapper.crawling.folder import KEPT, REPORT, Crawl, Visit
+from wrapper.crawling.folder import REPORT, Crawl, Visit
 from wrapper.crawling.frontier import FROM_ROBOTS, Frontier, Row
 from wrapper.crawling.politeness import Visitor
-from wrapper.crawling.replies import ReplyHandler, is_page
+from wrapper.crawling.replies import Guide, ReplyHandler, is_page
 from wrapper.crawling.scope import Link, Scope, named_domain
 from wrapper.crawling.settings import Settings, merged
 from wrapper.crawling.store import Store, opened
 from wrapper.errors import CrawlError
 from wrapper.files import replacing, write_csv
 from wrapper.page.source import Page, PageLike
-from wrapper.sources.crawl_folder import INDEX, crawled_pages, is_begun
+from wrapper.sources.crawl_folder import INDEX, KEPT, crawled_pages, is_begun
 
 OnPage = Callable[[PageLike], object]
 Render = Callable[[str, Reply], Awaitable[Reply]]
@@ -54,8 +54,9 @@ def run(
     if_due: bool = False,
     on_page: OnPage | None = None,
     on_progress: OnProgress | None = None,
+    guide: Guide | None = None,
 ) -> bool:
-    """Whether it was due."""
+    """Whether it was due. With a `guide`, only the addresses that it names are visited."""
     with opened(folder) as store:
         state = store.state
         frontier = Frontier(store.database, settings, Scope(settings))
@@ -67,35 +68,35 @@ def run(
             if goes_on:
                 state.is_finished = False
             elif not is_alike:
-                _begin_round(store, frontier)
+                _begin_round(store, frontier, guide)
         if if_due and not Crawl(folder).is_due:
             return False
         if is_alike and not goes_on:
             with store.transaction():
-                _begin_round(store, frontier)
+                _begin_round(store, frontier, guide)
         try:
             if on_page and goes_on:  # so that each run tells of the whole round
                 for page in crawled_pages(folder, outcomes=KEPT):
                     on_page(page)
-            _work(store, frontier, on_page, on_progress)
+            _work(ReplyHandler(store, frontier, guide), on_page, on_progress)
         finally:
             _write_report(Crawl(folder))
     return True
 
 
-def _begin_round(store: Store, frontier: Frontier) -> None:
+def _begin_round(store: Store, frontier: Frontier, guide: Guide | None) -> None:
     state = store.state
     state.started, state.is_finished = time.time(), False
     state.pages = state.parsed = state.shells = 0
-    frontier.begin_round()
+    frontier.begin_round(asks_for_unlinked=not guide)
 
 
 class _Round:
     """Its steps run beside the requests, on one thread: two busy threads would mostly wait for each other."""
 
-    def __init__(self, store: Store, frontier: Frontier, visitor: Visitor, render: Render | None) -> None:
-        self.store, self.frontier, self.visitor, self.render = store, frontier, visitor, render
-        self.handler = ReplyHandler(store, frontier)
+    def __init__(self, handler: ReplyHandler, visitor: Visitor, render: Render | None) -> None:
+        self.handler, self.visitor, self.render = handler, visitor, render
+        self.store, self.frontier = handler.store, handler.frontier
         self.running: dict[asyncio.Task[Reply], Row] = {}
         self.outcomes: Counter[str] = Counter()
 
@@ -130,29 +131,47 @@ class _Round:
         await asyncio.gather(*self.running, return_exceptions=True)
 
 
-def _work(store: Store, frontier: Frontier, on_page: OnPage | None, on_progress: OnProgress | None) -> None:
-    state = store.state
+@contextmanager
+def connected(settings: Settings, scope: Scope) -> Iterator[tuple[BlockingPortal, Visitor, Render | None]]:
     with ExitStack() as stack:
         # The event loop has a thread of its own, so that this works where one runs already, as in Jupyter.
         portal = stack.enter_context(start_blocking_portal())
-        client = stack.enter_context(portal.wrap_async_context_manager(client_for(state.settings)))
-        visitor, render = Visitor(client, state.settings), None
-        if state.settings.render:
+        visitor = Visitor(
+            stack.enter_context(portal.wrap_async_context_manager(client_for(settings))), settings
+        )
+        render = None
+        if settings.render:
             from wrapper.crawling.rendering import renderer_for  # it needs the extra
 
-            rendering = portal.wrap_async_context_manager(renderer_for(visitor, frontier.scope))
-            render = stack.enter_context(rendering).render
-        work = _Round(store, frontier, visitor, render)
+            render = stack.enter_context(
+                portal.wrap_async_context_manager(renderer_for(visitor, scope))
+            ).render
+        yield portal, visitor, render
+
+
+def _work(handler: ReplyHandler, on_page: OnPage | None, on_progress: OnProgress | None) -> None:
+    store, state = handler.store, handler.store.state
+    with connected(state.settings, handler.scope) as (portal, visitor, render), ExitStack() as stack:
+        work = _Round(handler, visitor, render)
         stack.callback(portal.call, work.stop)
-        while done := portal.call(work.step):
-            url, page = done
-            if page and on_page:
-                on_page(page)
-            if on_progress:
-                on_progress(work.outcomes, url)
+
+        def visit_all() -> None:
+            while done := portal.call(work.step):
+                url, page = done
+                if page and on_page:
+                    on_page(page)
+                if on_progress:
+                    on_progress(work.outcomes, url)
+
+        visit_all()
+        if handler.guide:
+            links = handler.guide.links_at_the_end()
+            with store.transaction():
+                handler.frontier.add(links)
+            visit_all()
     with store.transaction():
         state.is_finished = True
-        work.handler.drop_moved_copies()
+        handler.drop_moved_copies()
         if any(outcome in KEPT for outcome in Crawl(store.folder).counts()):
             state.succeeded = state.started
 

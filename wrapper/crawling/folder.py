@@ -14,10 +14,9 @@ from wrapper.crawling.advice import advice
 from wrapper.crawling.settings import DAY, State
 from wrapper.errors import CrawlError
 from wrapper.page.source import PageLike
-from wrapper.sources.crawl_folder import INDEX, crawled_pages, reading, rows
+from wrapper.sources.crawl_folder import INDEX, KEPT, crawled_pages, reading, rows
 
 REPORT = "report.csv"
-KEPT = ("new", "changed", "unchanged")
 OUTCOMES = (*KEPT, "gone", "followed", "redirected", "skipped", "failed", "queued")
 # A run that cron starts a second sooner than yesterday must not wait another day.
 EARLY_SHARE = 0.01
@@ -78,7 +77,7 @@ class Crawl:
 
     def visits(self) -> Iterator[Visit]:
         """Every address that the latest round met, and what came of it."""
-        for row in rows(self.folder, ", ".join(Visit.__annotations__)):
+        for row in rows(self.folder, ", ".join(Visit.__annotations__), "outcome IS NOT NULL"):
             yield {name: row[name] for name in Visit.__annotations__}  # type: ignore[misc]
 
     def counts(self) -> Counter[str]:

@@ -29,7 +29,7 @@ class Frontier:
         self.hosts = {host for (host,) in queued}
         self._closed: set[tuple[Address, str]] = set()  # spares the database a site's menus
 
-    def begin_round(self) -> None:
+    def begin_round(self, asks_for_unlinked: bool) -> None:
         """Only the addresses with a copy are remembered from the last."""
         self.database.execute("DELETE FROM wordings")
         self.database.execute("DELETE FROM addresses WHERE digest IS NULL")
@@ -37,7 +37,7 @@ class Frontier:
         self.add(Link(address_of(url), "start") for url in self.settings.start)
         last = 0
         query = "SELECT * FROM addresses WHERE outcome IS NULL AND id > ? ORDER BY id LIMIT 1"
-        while row := self.database.execute(query, [last]).fetchone():
+        while asks_for_unlinked and (row := self.database.execute(query, [last]).fetchone()):
             last = row["id"]
             self.add([Link(address_of(row["url"]), referrer=row["referrer"], depth=row["depth"])], UNLINKED)
 

@@ -1,9 +1,12 @@
 """What becomes of a reply: its outcome, its copy in the store, and the links that it adds."""
 
 import re
+import time
+from collections.abc import Iterable
+from dataclasses import replace
 from hashlib import file_digest, sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from w3lib.encoding import http_content_type_encoding, resolve_encoding
 
@@ -14,11 +17,12 @@ from wrapper.crawling.frontier import Frontier, Row
 from wrapper.crawling.scope import MAX_ADDRESS_CHARS, MAX_REDIRECTS, Link
 from wrapper.crawling.store import Store
 from wrapper.errors import PageError
-from wrapper.page.parse import parse
+from wrapper.page.parse import Document, parse
 from wrapper.page.source import Page, as_page
-from wrapper.sources.crawl_folder import stored_page
+from wrapper.sources.crawl_folder import stored_page, timestamp
 
 NO_COPY = dict.fromkeys(("start", "size", "file", "digest", "etag", "modified"))
+DISALLOWED = "disallowed by robots.txt"
 GONE_STATUSES = (404, 410)
 LOGIN_STATUSES = (401, 403)
 
@@ -33,9 +37,33 @@ def is_page(row: Row, reply: Reply) -> bool:
     return reply.is_html and not _is_sitemap(row, reply.body)
 
 
+def page_in(reply: Reply, url: str) -> Page:
+    encoding = http_content_type_encoding(reply.header("content-type"))
+    return Page(reply.body or b"", name=url, url=url, encoding=encoding, fetched_at=timestamp(time.time()))
+
+
+def refusal_in(reply: Reply) -> str:
+    """Why there is no answer to read, if there is none."""
+    if reply.is_disallowed:
+        return DISALLOWED
+    if reply.problem or 200 <= reply.status < 400:
+        return reply.problem
+    hint = "; it needs a login, or refuses crawlers" * (reply.status in LOGIN_STATUSES)
+    return f"{reply.status} {reply.phrase}".strip() + hint
+
+
+class Guide(Protocol):
+    """It chooses the addresses of a crawl that does not follow every link."""
+
+    def links_on(self, document: Document, row: Row, frontier: Frontier) -> list[Link]: ...
+
+    def links_at_the_end(self) -> Iterable[Link]:
+        """Those to visit once nothing else waits."""
+
+
 class ReplyHandler:
-    def __init__(self, store: Store, frontier: Frontier) -> None:
-        self.store, self.frontier, self.scope = store, frontier, frontier.scope
+    def __init__(self, store: Store, frontier: Frontier, guide: Guide | None = None) -> None:
+        self.store, self.frontier, self.scope, self.guide = store, frontier, frontier.scope, guide
 
     def request_for(self, row: Row) -> Request:
         may_be_sitemap = row["role"] in ("start", "sitemap")
@@ -54,7 +82,7 @@ class ReplyHandler:
         answer = f"{reply.status} {reply.phrase}".strip()
         try:
             if reply.is_disallowed:
-                self._settle(row, "skipped", "disallowed by robots.txt")
+                self._settle(row, "skipped", DISALLOWED)
             elif reply.problem:
                 self._settle(row, "failed", reply.problem)
             elif target := reply.target(row["url"]):
@@ -64,8 +92,7 @@ class ReplyHandler:
             elif reply.status in GONE_STATUSES and row["digest"]:
                 self._settle(row, "gone", answer, **NO_COPY)
             elif not 200 <= reply.status < 300:
-                hint = "; it needs a login, or refuses crawlers" * (reply.status in LOGIN_STATUSES)
-                self._settle(row, "failed", answer + hint)
+                self._settle(row, "failed", refusal_in(reply) or answer)
             else:
                 return self._content(row, reply)
         except PageError as error:
@@ -76,6 +103,8 @@ class ReplyHandler:
         """At the end of a round. Until then a redirect may lead back, and the copy tells what has changed."""
         blank = ", ".join(f"{name} = NULL" for name in NO_COPY)
         self.store.database.execute(f"UPDATE addresses SET {blank} WHERE outcome = 'gone'")
+        if self.guide:
+            self.store.database.execute("DELETE FROM addresses WHERE outcome IS NULL")
 
     def _settle(self, row: Row, outcome: str, reason: str = "", **columns: Any) -> None:
         self.frontier.update(row, outcome=outcome, reason=reason, **columns)
@@ -121,10 +150,7 @@ class ReplyHandler:
         elif row["role"] == "sitemap":
             self._settle(row, "failed", "not a sitemap")
         elif reply.body is not None and reply.is_html:
-            encoding = http_content_type_encoding(reply.header("content-type"))
-            return self._page(
-                row, reply, Page(reply.body, name=row["url"], url=row["url"], encoding=encoding)
-            )
+            return self._page(row, reply, page_in(reply, row["url"]))
         else:
             self._settle(row, "skipped", f"{reply.media_type}, not a page", **NO_COPY)
         return None
@@ -137,21 +163,9 @@ class ReplyHandler:
         )
 
     def _page(self, row: Row, reply: Reply, page: Page) -> Page | None:
-        document, state = parse(page), self.store.state
-        document.encoding = resolve_encoding(reply.source_encoding) or document.encoding
-        text = reading.shown_text(document)
-        state.parsed += 1
-        state.shells += reading.is_script_shell(document, text)
-        barren = 0 if self.frontier.is_new_wording(reading.wording(text)) else row["barren"] + 1
-        links = [
-            Link(each.address, each.role, each.text, row["url"], row["depth"] + 1, 0, barren)
-            for each in reading.links_of(
-                document, bool(state.settings.keywords), bool(state.settings.download)
-            )
-            if each.role != "image" or self.scope.downloads(each.address.url)
-        ]
-        self.frontier.follow(row, links)
-        if reason := self.scope.why_not_keep(row["url"], document.html):
+        state = self.store.state
+        # A guide reads the pages that it asked for later, so they are not parsed twice.
+        if not (self.guide and row["role"] == "link") and (reason := self._follow(row, reply, parse(page))):
             self._settle(row, "followed", reason, **NO_COPY)
             return None
         state.pages += 1
@@ -162,7 +176,27 @@ class ReplyHandler:
         else:
             start, size = self.store.add_page(row["url"], reply, reply.body)
             self._keep(row, reply, digest, start=start, size=size, file=None)
-        return page
+        return replace(page, fetched_at=timestamp(time.time()))
+
+    def _follow(self, row: Row, reply: Reply, document: Document) -> str:
+        """Queue its links, and say why it is not kept, if it isn't."""
+        state = self.store.state
+        document.encoding = resolve_encoding(reply.source_encoding) or document.encoding
+        guided = self.guide.links_on(document, row, self.frontier) if self.guide else None
+        text = reading.shown_text(document)
+        state.parsed += 1
+        state.shells += reading.is_script_shell(document, text)
+        self.frontier.follow(row, self._all_links(row, document, text) if guided is None else guided)
+        return self.scope.why_not_keep(row["url"], document.html)
+
+    def _all_links(self, row: Row, document: Document, text: bytes) -> list[Link]:
+        settings = self.store.state.settings
+        barren = 0 if self.frontier.is_new_wording(reading.wording(text)) else row["barren"] + 1
+        return [
+            Link(each.address, each.role, each.text, row["url"], row["depth"] + 1, 0, barren)
+            for each in reading.links_of(document, bool(settings.keywords), bool(settings.download))
+            if each.role != "image" or self.scope.downloads(each.address.url)
+        ]
 
     def _keep(self, row: Row, reply: Reply, digest: str, **place: Any) -> None:
         outcome = "new" if not row["digest"] else "unchanged" if digest == row["digest"] else "changed"

@@ -25,7 +25,7 @@ FILE_NAME = re.compile(
     r"|docx?|xlsx?|pptx?|od[tsp]|csv|zip|gz|tgz|bz2|xz|7z|rar|tar|exe|msi|dmg|apk|iso|css|woff2?|ttf)$"
 )
 
-Role = Literal["start", "link", "sitemap", "image"]
+Role = Literal["start", "listing", "link", "sitemap", "image"]
 
 
 class Link(NamedTuple):
@@ -71,7 +71,7 @@ class Scope:
             return OUTSIDE
         if link.redirects > MAX_REDIRECTS:
             return f"more than {MAX_REDIRECTS} redirects"
-        if link.role == "start":
+        if link.role in ("start", "listing"):
             return ""
         if link.role != "sitemap":
             is_file = link.role == "image" or bool(FILE_NAME.search(urlsplit(url).path))

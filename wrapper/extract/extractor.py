@@ -19,6 +19,7 @@ from wrapper.extract.result import Result
 from wrapper.extract.to_result import add_metadata, blank_result, result_of
 from wrapper.match.exact_walk import Match, Matcher
 from wrapper.match.tolerant_walk import TolerantMatcher
+from wrapper.model.columns import flat_columns
 from wrapper.model.rules import Field, Model
 from wrapper.page.items import holder
 from wrapper.page.parse import Document, Parser, parse
@@ -54,6 +55,7 @@ class Extractor:
         self.fields = [FieldLocator(field, matcher, model.template.id) for field in model.fields]
         self.lists = [ListReader(each, matcher, model.taught or each.usual) for each in model.records]
         self.pairs = PairsReader(model)
+        self.columns = flat_columns([model])
         alternatives = [
             places
             for field in model.fields
@@ -73,12 +75,18 @@ class Extractor:
 
     def apply(self, page: PageLike, extras: Extras = NO_EXTRAS) -> Result:
         return attempt(
-            page, lambda document: finished(self.read(document), extras), self.failure, self.model.parser
+            page, lambda document: self.result(self.read(document), extras), self.failure, self.model.parser
         )
+
+    def result(self, reading: PageReading, extras: Extras) -> Result:
+        result = result_of(reading)
+        result._columns = self.columns
+        result.evidence = explained(reading) if extras.explain else None
+        return add_metadata(result, reading.document) if extras.metadata else result
 
     def failure(self, source: str | None, message: str) -> Result:
         result = blank_result(self.model, source, None)
-        result.status, result.error = "error", message
+        result.status, result.error, result._columns = "error", message, self.columns
         return result
 
     def match(self, document: Document) -> Match:
@@ -229,12 +237,6 @@ def _standing(reading: PageReading) -> tuple[bool, bool]:
     return not reading.is_mismatch, not reading.problems()
 
 
-def finished(reading: PageReading, extras: Extras) -> Result:
-    result = result_of(reading)
-    result.evidence = explained(reading) if extras.explain else None
-    return add_metadata(result, reading.document) if extras.metadata else result
-
-
 def attempt(
     page: PageLike,
     extract: Callable[[Document], Result],
@@ -243,7 +245,9 @@ def attempt(
 ) -> Result:
     """No page stops a batch, whatever goes wrong with it."""
     try:
-        return extract(parse(as_page(page), parser))
+        result = extract(parse(page := as_page(page), parser))
+        result.fetched_at = page.fetched_at
+        return result
     except Exception as error:
         message = (
             str(error) if isinstance(error, PageError) else f"This page met a fault in wrapper: {error!r}."

@@ -1,13 +1,18 @@
 """What a wrapper gives for one page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from wrapper.content.outline import Outline, OutlinedText
 from wrapper.content.sections import Section, sections_of
+from wrapper.model.columns import Column, cell_of
 from wrapper.notebook import Table, in_words, tables_html
 
 SHOWN_ROWS = 10  # of a list, in a notebook
+
+NO_COLUMNS: Sequence[Column] = ()
+ON_REQUEST = ("error", "metadata", "evidence", "fetched_at", "next_page")
 
 Status = Literal["ok", "drifted", "mismatch", "error"]
 
@@ -33,8 +38,13 @@ class Result:
     error: str | None = None
     metadata: dict[str, Any] | None = None
     evidence: dict[str, Any] | None = None
+    fetched_at: str | None = None  # of a page from a crawl or a WARC file
+    next_page: str | None = None  # from `read(records=True)`
 
-    _outline = Outline()  # not a field: it only serves the sections
+    # These are no fields. They serve the sections, the flat row, and `to_dict`.
+    _outline = Outline()
+    _columns = NO_COLUMNS
+    _has_pager = False
 
     def _set_content(self, markdown: str | None) -> None:
         """The content arrives with its outline, and is kept as a plain `str`."""
@@ -72,10 +82,19 @@ class Result:
         notes = [*filter(None, [self.error]), *(each["message"] for each in self.warnings)]
         return tables_html(f"{self.source or 'page'}: {self.status}, fit {self.fit:.2f}", notes, tables)
 
+    def row(self) -> dict[str, Any]:
+        """One flat row, with the keys of `Wrapper.columns` on every page and no bookkeeping."""
+        if not self._columns:
+            return (
+                self.fields | self.pairs | self.records | ({"content": self.content} if self.content else {})
+            )
+        parts = vars(self) | {"": vars(self)}
+        return {each.name: cell_of(parts[each.part].get(each.key), each) for each in self._columns}
+
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, ready for JSON. `error`, `metadata` and `evidence` are there only if there are any."""
+        """Plain data, ready for JSON. `error`, `metadata`, `evidence` and `fetched_at` are there if known."""
         return {
             key: value
             for key, value in vars(self).items()
-            if key != "_outline" and (value is not None or key not in ("error", "metadata", "evidence"))
-        }
+            if key[0] != "_" and (value is not None or key not in ON_REQUEST)
+        } | ({"next_page": self.next_page} if self._has_pager else {})

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wrapper.extract.extractor import NO_EXTRAS, Extractor, Extras, attempt, finished
+from wrapper.extract.extractor import NO_EXTRAS, Extractor, Extras, attempt
 from wrapper.extract.page_kind import DOUBTFUL_FIT
 from wrapper.extract.result import Result
 from wrapper.extract.to_result import add_metadata
@@ -25,14 +25,15 @@ class Dispatcher:
     def _extract(self, document: Document, extras: Extras) -> Result:
         matches = [(extractor, extractor.match(document)) for extractor in self.extractors]
         matches.sort(key=lambda each: (each[1].fit < DOUBTFUL_FIT, -_standing(each[1])))
-        readings = []
+        readings = {}
         for extractor, match in matches:
-            readings.append(extractor.read(document, match))
-            if match.fit >= DOUBTFUL_FIT and not readings[-1].is_mismatch:
-                return finished(readings[-1], extras)
-        if read := [reading for reading in readings if not reading.is_mismatch]:
-            return finished(max(read, key=lambda reading: reading.fit), extras)
-        fit = round(max((reading.fit for reading in readings), default=0.0), 3)
+            readings[extractor] = reading = extractor.read(document, match)
+            if match.fit >= DOUBTFUL_FIT and not reading.is_mismatch:
+                return extractor.result(reading, extras)
+        if fitting := [each for each in readings if not readings[each].is_mismatch]:
+            best = max(fitting, key=lambda each: readings[each].fit)
+            return best.result(readings[best], extras)
+        fit = round(max((reading.fit for reading in readings.values()), default=0.0), 3)
         unmatched = Result(name_of(document.page) or document.url, document.url, status="mismatch", fit=fit)
         unmatched.warn("mismatch", "No wrapper fits the page, so nothing was read.")
         return add_metadata(unmatched, document) if extras.metadata else unmatched

@@ -7,6 +7,7 @@ from wrapper.extract.to_result import result_of
 from wrapper.learning.rules.without_examples import discover
 from wrapper.learning.samples import Sample, needs_browser_tree
 from wrapper.page.parse import Document
+from wrapper.structure.pager import next_page
 
 
 def read_records(document: Document, explain: bool = False) -> Result:
@@ -15,11 +16,9 @@ def read_records(document: Document, explain: bool = False) -> Result:
     extractor = Extractor(model)
     reading = extractor.read_values([extractor.match(document)])
     result = result_of(reading)
-    result.wrapper, result.status, result.warnings = (
-        None,
-        "ok",
-        [],
-    )  # there is no template to have drifted from
+    # There is no template that the page could have drifted from.
+    result.wrapper, result.status, result.warnings = None, "ok", []
     result.records = {name: rows for name, rows in result.records.items() if rows}
     result.evidence = explained(reading) if explain else None
+    result.next_page, result._has_pager = next_page(document), True
     return result

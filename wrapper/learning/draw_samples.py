@@ -1,6 +1,7 @@
 """Choosing samples from more pages than are worth aligning, such as a whole crawl."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from heapq import nsmallest
@@ -10,14 +11,16 @@ from urllib.parse import unquote
 
 from wrapper.errors import PageError
 from wrapper.extract.result import Notice
-from wrapper.page.source import PageLike, as_page, name_of
+from wrapper.learning.samples import structure_of
+from wrapper.page.parse import parse
+from wrapper.page.source import Page, PageLike, as_page, name_of
 
 MAX_SAMPLES = 200  # more teach nothing new
 DRAWN_SAMPLES = 20  # enough to show what is optional, and few enough to look through
 
 
 def drawn(given: Iterable[PageLike], named: object, warnings: list[Notice]) -> list[tuple[int, PageLike]]:
-    """With their positions. Of too many, those that are named, and some drawn by their content alone."""
+    """With their positions. Of too many, those that are named, and varied ones of a draw by content alone."""
     pages = enumerate(given)
     first = list(islice(pages, MAX_SAMPLES + 1))
     if len(first) <= MAX_SAMPLES:
@@ -38,10 +41,36 @@ def drawn(given: Iterable[PageLike], named: object, warnings: list[Notice]) -> l
                     each,
                 )
 
-    chosen.update([(position, each) for _, position, each in nsmallest(DRAWN_SAMPLES, lots())])
+    pool = [(position, as_page(each)) for _, position, each in nsmallest(MAX_SAMPLES, lots())]
+    taken = set(map(id, varied([page for _, page in pool], DRAWN_SAMPLES)))
+    chosen.update((position, page) for position, page in pool if id(page) in taken)
     message = f"There are over {MAX_SAMPLES} pages, so {len(chosen)} of them were taken as samples."
     warnings.append({"code": "sampled", "field": None, "message": message})
     return sorted(chosen.items())[:MAX_SAMPLES]
+
+
+def varied(pages: Sequence[Page], count: int) -> list[Page]:
+    """The first half as they come, for what is usual. Each further one shows most that none before it has."""
+    structures = {}
+    for at, page in enumerate(pages):
+        with suppress(PageError):
+            structures[at] = structure_of(parse(page))
+    counts = Counter(each for structure in structures.values() for each in structure)
+    usual = {each for each, seen in counts.items() if 2 * seen > len(structures)}
+    chosen = list(structures)[: -(-count // 2)]
+    known = set().union(*(structures.pop(at) for at in chosen))
+    while structures and len(chosen) < count:
+        # A page of another template has most that is new, but is no sample.
+        at = max(
+            structures,
+            key=lambda at: (
+                2 * len(structures[at] & usual) >= len(usual),
+                sum(map(counts.__getitem__, structures[at] - known)),
+            ),
+        )
+        chosen.append(at)
+        known |= structures.pop(at)
+    return [pages[at] for at in sorted(chosen)]
 
 
 def _last_part(name: str) -> str:

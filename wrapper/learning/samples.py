@@ -1,7 +1,7 @@
 """The sample pages: read, put in an order of their own, and checked for strays."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -14,6 +14,7 @@ from wrapper.match.features import overlap
 from wrapper.page.items import BLOCKS, GROUP, STYLING, TRANSPARENT, UNSEEN, Item, Run
 from wrapper.page.parse import Document, Element
 from wrapper.page.script_json import unnumbered
+from wrapper.page.spelling import letters
 from wrapper.page.visible_text import NOT_READ, clean, shown_texts, text_of
 from wrapper.structure.outline import Outline, outline_of
 from wrapper.structure.pairs import LIKELY, POSSIBLE, Pair, find_pairs
@@ -46,22 +47,33 @@ class Sample:
     position: int
     document: Document
     others: "Sequence[Sample]" = ()  # further pages of its template
+    taught: frozenset[str] = frozenset()  # the letters of its examples; a value is never a label
 
     @property
     def outline(self) -> Outline:
         return outline_of(self.document)
 
+    def _found_pairs(self, least: float) -> list[Pair]:
+        pairs = find_pairs(self.outline, others=[each.outline for each in self.others], least=least)
+        return [pair for pair in pairs if letters(pair.key) not in self.taught]
+
     @cached_property
     def pairs(self) -> list[Pair]:
-        return find_pairs(self.outline, others=[each.outline for each in self.others])
+        """Those with a name at the start of each row of the main list are that list's rows."""
+        pairs = self._found_pairs(LIKELY)
+        starts = {row.start for each in find_lists(self.outline) if each.has_cells for row in each.rows}
+        known = {each.text for other in self.others for each in other.outline.stretches} if starts else ()
+        firsts = {
+            pair: self.outline.stretches[at].text
+            for pair in pairs
+            if (at := self.outline.start_of(pair.label)) in starts
+        }
+        labels = sum(text in known or ":" in text or "：" in text for text in firsts.values())
+        return pairs if 2 * labels > len(firsts) else [pair for pair in pairs if pair not in firsts]
 
     @cached_property
     def _pair_by_stretch(self) -> dict[int, Pair]:
-        pairs = find_pairs(
-            self.outline,
-            others=[each.outline for each in self.others],
-            least=LIKELY if self.others else POSSIBLE,
-        )
+        pairs = self._found_pairs(LIKELY if self.others else POSSIBLE)
         return {at: pair for pair in (*pairs, *self.pairs) if pair.items for at in pair.stretches}
 
     @cached_property
@@ -129,12 +141,13 @@ class Sample:
         return structure_of(self.document)
 
 
-def compare(samples: Sequence[Sample]) -> None:
+def compare(samples: Sequence[Sample], taught: Mapping[Sample, frozenset[str]] | None = None) -> None:
     """Let the finders see each sample beside the others."""
     for at, sample in enumerate(samples):
         others = [*samples[at + 1 :], *samples[:at]][:MAX_COMPARED]
-        if others != sample.others:
-            sample.others = others
+        own = taught[sample] if taught else sample.taught
+        if (others, own) != (sample.others, sample.taught):
+            sample.others, sample.taught = others, own
             for name in ("pairs", "lists", "_pair_by_stretch", "_pair_by_start", "subject"):
                 vars(sample).pop(name, None)
 

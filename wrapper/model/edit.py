@@ -96,19 +96,40 @@ def renamed(model: Model, old: str, new: str) -> Model:
         raise WrapperError(f"Give {old!r} a name that is not empty.")
     if isinstance(entry.part, Key) and keys.get(new, entry.part).label != entry.part.label:
         return _joined(model, old, keys[new].label)
-    if any(other.path == entry.parent + new and other.part is not entry.part for other in entries(model)):
+    others = [
+        each.part
+        for each in entries(model)
+        if each.path == entry.parent + new and each.part is not entry.part
+    ]
+    if others and not _can_merge(entry.part, others[0]):
         raise WrapperError(f"The name {new!r} is taken. Rename or drop that one first.")
 
     def rename(_: Model, entry: Entry) -> None:
         if isinstance(entry.part, Key):
             entry.part.name, entry.part.joins = new * (new != entry.part.label), ""
             return
+        twin = next((each for each in entry.home if each.name == new and each is not entry.part), None)
         entry.part.name = new
+        if isinstance(twin, Field) and isinstance(entry.part, Field):
+            twin.locators, twin.xpath = twin.locators + entry.part.locators, ""
+            twin.form = twin.form if twin.form == entry.part.form else None
+            entry.home[:] = [each for each in entry.home if each is not entry.part]
 
     model = _changed(model, [old], rename)
     if entry.is_learned and not isinstance(entry.part, Key):
         note_rename(model, _names(entry), new)
     return model
+
+
+def _can_merge(one: object, other: object) -> bool:
+    """Two values that no sample always had, such as a price with and without a sale, can be one."""
+    return (
+        isinstance(one, Field)
+        and isinstance(other, Field)
+        and one.many == other.many
+        and not any(each.own_rule or each.joined for each in (one, other))
+        and not (one.usual and other.usual)
+    )
 
 
 def _with_key(model: Model, label: str) -> Model:

@@ -18,7 +18,10 @@ def migrated(old: Json) -> Json:
             _without(each, "depth", "bare_keys", "key_styles") | {"splits_at_slash": True}
             for each in old.get("pair_blocks", [])
         ],
-        "keys": [_without(each, "unique") for each in old.get("keys", [])],
+        "keys": [
+            _without(each, "unique") | {"many": " | " in "".join(each.get("samples", ()))}
+            for each in old.get("keys", [])
+        ],
         "earlier": list(map(migrated, old.get("earlier", []))),
     }
 

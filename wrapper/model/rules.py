@@ -73,6 +73,7 @@ class Key(Part):
     joins: str = ""  # the label of the key under whose name its values are given
     dropped: bool = False
     usual: bool = False
+    many: bool = False  # some sample had several values under it
     ends_with: str = ""  # a link that follows its value on every page, and is left out
     required: bool = False
     type: ValueType = "text"

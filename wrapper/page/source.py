@@ -22,6 +22,7 @@ class Page:
     name: str | None = None
     url: str | None = None
     encoding: str | None = None
+    fetched_at: str | None = field(default=None, compare=False)  # in ISO 8601
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def as_page(given: PageLike) -> Page:
         if "<" not in given and given.strip() and not JSON_START.match(given):
             raise PageError(
                 f"{given[:80]!r} holds no HTML. To read a file, pass pathlib.Path(...); "
-                "to read an address, fetch it and pass the response."
+                "to read an address, pass wrapper.fetch(...)."
             )
         return Page(given)
     body = getattr(given, "content", None) if hasattr(given, "content") else getattr(given, "body", None)

@@ -24,8 +24,10 @@ class _Console(Console):
         raise BrokenPipeError
 
 
-def console() -> Console:
-    return _Console(highlight=False, markup=False, width=shutil.get_terminal_size((PIPED_WIDTH, 0)).columns)
+def console(stderr: bool = False) -> Console:
+    return _Console(
+        stderr=stderr, highlight=False, markup=False, width=shutil.get_terminal_size((PIPED_WIDTH, 0)).columns
+    )
 
 
 def cell(text: str, width: int, style: str = "") -> Text:

@@ -3,6 +3,8 @@
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from wrapper.sources.archives import Archive
 
 INDEX, PAGES, FILES = "crawl.sqlite", "pages.warc.gz", "files"
 FORMAT = 1
+KEPT = ("new", "changed", "unchanged")
 ROWS_AT_A_TIME = 500  # a reader that held the index open would keep a crawl from starting
 BUSY_SECONDS = 30
 
@@ -62,9 +65,22 @@ def count_crawled(folder: Path) -> int:
 def crawled_pages(
     folder: Path, encoding: str | None = None, outcomes: Collection[str] | None = None
 ) -> Iterator[Page | Unreadable]:
+    with reading(folder) as database:
+        started = database.execute("SELECT json_extract(json, '$.started') FROM state").fetchone()[0] or 0
     for row in rows(folder, "url, start, size, outcome", "start IS NOT NULL"):
         if outcomes is None or row["outcome"] in outcomes:
-            yield stored_page(folder, row, encoding)
+            page = stored_page(folder, row, encoding)
+            # A copy that the site confirmed in the latest round is as fresh as that round.
+            yield _not_before(page, started) if isinstance(page, Page) and row["outcome"] in KEPT else page
+
+
+def _not_before(page: Page, seconds: float) -> Page:
+    stored = datetime.fromisoformat(page.fetched_at).timestamp() if page.fetched_at else 0
+    return replace(page, fetched_at=timestamp(max(stored, seconds)))
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def stored_page(folder: Path, row: sqlite3.Row, encoding: str | None = None) -> Page | Unreadable:

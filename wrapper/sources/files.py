@@ -46,10 +46,10 @@ def find_pages(
         if next(_paths(argument), None) is None:
             raise PageError(_why_none(argument))
     pages = (page for argument in arguments for path in _paths(argument) for page in _pages(path, encoding))
-    return _fitting(pages, only) if only else pages
+    return fitting(pages, only) if only else pages
 
 
-def _fitting(pages: Iterator[Source], only: Sequence[str]) -> Iterator[Source]:
+def fitting(pages: Iterator[Source], only: Sequence[str]) -> Iterator[Source]:
     patterns, name, count = Patterns(only), "", 0
     for page in pages:
         if isinstance(page, Gap):

@@ -65,7 +65,7 @@ class Warc:
             )
         if isinstance(page, Page):
             self.spend(len(page.html))
-            return replace(page, name=url, url=url)
+            return replace(page, name=url, url=url, fetched_at=_date(record))
         return page and replace(page, name=url)
 
     def page_of(self, record: Any) -> Page | Unreadable | None:
@@ -82,7 +82,8 @@ class Warc:
         except BadCoding as error:
             return Unreadable(url, f"{url} can't be read from {self.name}: {error}. Fetch it again.")
         self.spend(max(0, len(html) - record.length))
-        return Page(html, name=url, url=url, encoding=self.encoding or http_content_type_encoding(kind))
+        encoding = self.encoding or http_content_type_encoding(kind)
+        return Page(html, name=url, url=url, encoding=encoding, fetched_at=_date(record))
 
 
 class _Originals:
@@ -128,6 +129,10 @@ def _keys(record: Any) -> list[str]:
 
 def _url(record: Any) -> str:
     return str(record.rec_headers.get_header("WARC-Target-URI") or "")
+
+
+def _date(record: Any) -> str | None:
+    return str(record.rec_headers.get_header("WARC-Date") or "") or None
 
 
 def _is_success(http: Any) -> bool:

@@ -34,7 +34,8 @@ class Rows:
     rows: list[Row]
     breaks: int = 0  # so many <br> end each row
     likelihood: float = 0
-    is_uniform: bool = False  # its rows have one class and one build, with several texts each
+    has_cells: bool = False  # its rows have more texts than a label and its value
+    is_uniform: bool = False  # they also have one class and one build
 
     @property
     def items(self) -> list[Item]:
@@ -42,13 +43,13 @@ class Rows:
 
 
 @lru_cache(maxsize=4096)
-def _name(classes: str) -> str:
+def first_name(classes: str) -> str:
     return next((name for name in classes.split() if not STATE.search(name)), "")
 
 
 def kind_of(box: Box) -> tuple[str, str]:
     """Its tag, and the first class that tells what it is and not where it stands."""
-    return box.tag, _name(box.element.get("class") or "")
+    return box.tag, first_name(box.element.get("class") or "")
 
 
 class Proposer:
@@ -149,6 +150,9 @@ class Proposer:
                 rows.append(Row(run, inside[0], inside[-1] + 1, next(filter(None, boxes), parent), parent))
         return Rows(rows, breaks)
 
+    def _words(self, run: Rows) -> tuple[str, ...]:
+        return tuple(each.text for each in self.outline.stretches[run.rows[0].start : run.rows[-1].end])
+
     def _in_several_containers(self, runs: Sequence[Rows]) -> Iterator[Rows]:
         """Runs of one kind, joined within each block around the longest of them."""
         families: dict[object, dict[Box, Rows]] = defaultdict(dict)
@@ -160,10 +164,12 @@ class Proposer:
         for family in (each for each in families.values() if len(each) > 1):
             longest = max(family.values(), key=lambda run: sum(row.end - row.start for row in run.rows))
             usual = self.usual_shape(longest.rows)
+            # A page may have a whole list twice, for small screens and for large ones.
+            distinct = {self._words(run): run for run in reversed(family.values())}
             rows = sorted(
                 (
                     row
-                    for run in family.values()
+                    for run in distinct.values()
                     for row in run.rows
                     if shared(self.shape(row), usual) >= ALIKE / 2
                 ),

@@ -33,9 +33,8 @@ def _scored(outline: Outline) -> list[Rows]:
     features = row_features(proposer, proposals)
     for each, own, likelihood in zip(proposals, features, fitted("rows").likelihoods(features)):
         each.likelihood = likelihood
-        each.is_uniform = (
-            bool(own["is_named"]) and own["least_alike"] == own["kinds"] == 1 and own["texts"] >= MIN_CELLS
-        )
+        each.has_cells = own["texts"] >= MIN_CELLS
+        each.is_uniform = each.has_cells and bool(own["is_named"]) and own["least_alike"] == own["kinds"] == 1
     return sorted(proposals, key=lambda each: -each.likelihood)
 
 

@@ -22,7 +22,7 @@ from wrapper.learning.rules.find_content import find_body
 from wrapper.learning.rules.find_text_parts import NEARLY_ALL
 from wrapper.learning.rules.note_meaning import note_meaning
 from wrapper.learning.rules.widen_lists import find_odd_rows, found_at, note_other_lists, widen
-from wrapper.learning.samples import Sample, distinct, strays
+from wrapper.learning.samples import Sample, compare, distinct, strays
 from wrapper.learning.template.merge_pages import induce
 from wrapper.learning.template.prune import prune
 from wrapper.learning.template.survey import Survey
@@ -93,6 +93,13 @@ def teach_from(
     ]
     if not values:
         raise LearnError("The examples hold no value. Give at least one as it stands on its page.")
+    compare(
+        samples,
+        {
+            each: frozenset(letters(value.text) for _, value in examples[each].all_values())
+            for each in samples
+        },
+    )
     opened = {element for sample in samples for element in _opened(finders[sample], examples[sample])}
     names = list(dict.fromkeys(key for values in given.values() for key in values))
 

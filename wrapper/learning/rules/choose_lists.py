@@ -92,15 +92,14 @@ def _heading_columns(survey: Survey, table: Table) -> list[Column]:
         kind_of(box) for sample, found in pages if found for box in group_headings(sample.outline, found)
     )
     locators = (heading_over(table.node.id, *kind) for kind in kinds)
+    texts = {
+        each: [[text for text, _ in locate(each, match.found, match.document)] for match in survey.matches]
+        for each in locators
+    }
+    varying = [each for each, pages in texts.items() if any(len(set(own)) > 1 for own in pages)]
     return [
-        Column(
-            table.node,
-            each,
-            [[text for text, _ in locate(each, match.found, match.document)] for match in survey.matches],
-            "subheading" if number else "heading",
-        )
-        for number, each in enumerate(locators)
-    ][:2]
+        Column(table.node, each, texts[each], name) for each, name in zip(varying, ("heading", "subheading"))
+    ]
 
 
 def _flatten(survey: Survey, table: Table) -> None:

@@ -60,6 +60,7 @@ def describe_values(model: Model, samples: Sequence[Sample]) -> None:
     pages = [extractor.pairs.first_pairs(match) for match in matches]
     for key in model.keys:
         values = [page[key.label][1] for page in pages if key.label in page]
+        key.many = any(len(each) > 1 for each in values)
         key.samples = shown(" | ".join(each) for each in values)
         key.form = _form([value for each in values for value in each], False) if key.usual else None
 

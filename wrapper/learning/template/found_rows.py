@@ -9,9 +9,8 @@ from wrapper.match.features import names_in, overlap, structure_in
 from wrapper.page.items import Item, Run, pieces, spot
 from wrapper.page.visible_text import first_text
 
-LIKE_A_ROW = (
-    0.7  # the overlap of what lies inside, for a sibling with no class on a page where no list was found
-)
+# The overlap of what lies inside, for a sibling with no class on a page where no list was found.
+LIKE_A_ROW = 0.7
 
 
 class FoundRows:
@@ -35,7 +34,7 @@ class FoundRows:
         spots = (spot(item) for items in contents for item in items) if self._breaks else ()
         return next(filter(None, map(self._breaks.get, spots)), 0)
 
-    def mark(self, parents: Sequence[list[Sibling]]) -> None:
+    def mark(self, parents: Sequence[list[Sibling]], in_a_row: bool) -> None:
         """What was found on one sample also counts for its like on the others."""
         if any(each.listed for siblings in parents for each in siblings):
             return  # the examples have spoken
@@ -47,6 +46,7 @@ class FoundRows:
             for siblings in parents
             for each in siblings
             if self._starts
+            and not in_a_row
             and _start(each.item) in self._starts
             and spot(next(pieces(each.item))) in self._parts
         ]

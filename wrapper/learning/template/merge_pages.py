@@ -108,7 +108,7 @@ class _Induction:
         mark_listed(rows, self.listed)
         for line in (each for row in rows for each in row if each.item.tag == LINE):
             line.set_listed(LINE)
-        self.found.mark(rows)
+        self.found.mark(rows, in_a_row=node.tag in (GROUP, LINE))
         cells = fold(rows, may_group=node.tag != GROUP, list_tag=node.tag in ("ul", "ol"))
         for column in align(cells):
             child, members = _place(column, len(instances))
