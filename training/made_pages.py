@@ -126,6 +126,8 @@ class Site:
             (self.block("span", kind, partial(self.value, kind)), chance.choice((1, 1, 1, 0.7)))
             for kind in kinds
         ]
+        remark = f'<img src="/new.gif"> [<a href="/more">{self.words(1, 1)}</a>]'
+        parts[:0] = [(partial(str, remark), 0.4)] * (chance.random() < 0.25)
         levels = chance.choice((0, 0, 0, 0, 1, 1, 2)) if is_main and most > 9 else 0
         group = chance.choice(
             ("<section><h2>{}</h2>{}</section>", "<h2>{}</h2>{}", '<div class="line"><!--{}-->{}</div>')

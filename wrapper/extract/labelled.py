@@ -11,7 +11,7 @@ from wrapper.match.exact_walk import Match
 from wrapper.match.tolerant_walk import TolerantMatch
 from wrapper.model.rules import Model, PairBlock
 from wrapper.page.items import GROUP, Run, holder
-from wrapper.page.labels import singular
+from wrapper.page.labels import TERMS, singular
 from wrapper.page.parse import Document
 from wrapper.structure.outline import Outline, outline_of
 from wrapper.structure.pair_blocks import Block, blocks_of
@@ -126,7 +126,8 @@ class PairsReader:
                 )
             ]
             is_alike = any(
-                (not styles or (pair.style in styles and pair.is_set_off)) and pair.likelihood >= SURE
+                (not styles or (pair.style in styles and pair.is_set_off))
+                and (pair.likelihood >= SURE or holder(pair.label).tag in TERMS)
                 for pair in block
             )
             if known or (is_alike and len({pair.key for pair in block}) == len(block)):

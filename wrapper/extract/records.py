@@ -21,7 +21,6 @@ from wrapper.page.table_grid import is_totals
 from wrapper.page.visible_text import first_text, is_hidden, text_of
 from wrapper.structure.outline import outline_of
 from wrapper.structure.rows import find_lists, is_about_other_pages, list_with
-from wrapper.structure.subject import Subject
 from wrapper.values.form import is_unlike
 
 MIN_USUAL_CELLS = 1 / 3  # an advert among the rows has fewer of their cells
@@ -147,6 +146,8 @@ class ListReader:
         ]
         if not more:
             return
+        from wrapper.structure.subject import Subject  # it loads numpy
+
         outline = outline_of(match.document)
         found = list_with(outline, read) if read else next(iter(find_lists(outline)), None)
         starts = {row.start for row in found.rows} if found else set()

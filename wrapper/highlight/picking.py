@@ -47,6 +47,10 @@ def _options(
     inside = set(outline.inside(element))
     for pair in find_pairs(outline, others=others) if own else ():
         values = [] if inside.isdisjoint(pair.stretches) else pair.split(at_slash=True)
+        # What stands before a colon in a link, or differs on each page, is a part of the value.
+        recurs = all(pair.key in each.document.html for each in others[:1])
+        if pair.is_cut and (element.tag == "a" or not recurs):
+            continue
         if pair.row and any(value in (clicked, own) or clicked.endswith(value) for value in values):
             yield (
                 f"All {len(values)}" if values[1:] else "Value",

@@ -11,7 +11,8 @@ from lxml import etree
 
 from wrapper.errors import LearnError
 from wrapper.match.features import overlap
-from wrapper.page.items import BLOCKS, GROUP, STYLING, TRANSPARENT, UNSEEN, Item, Run
+from wrapper.page.items import BLOCKS, GROUP, STYLING, TRANSPARENT, UNSEEN, Item, Run, holder
+from wrapper.page.labels import COLON, TERMS
 from wrapper.page.parse import Document, Element
 from wrapper.page.script_json import unnumbered
 from wrapper.page.spelling import letters
@@ -35,6 +36,7 @@ DATA_ATTRIBUTES = (
 )
 MAX_COMPARED = 4  # pages that show what recurs on a sample; the finders were fitted with no more
 LEAST_LISTED = 0.1  # the likelihood of being the main list, from which on like rows are aligned as a list
+RECURRING_LABELS = 0.2  # of the rows of a block of pairs, even if each page has other labels
 MAX_SHELL_CHARS = 100  # of a page's own text: a heading, and "Loading…"
 MAX_FRAME_CHARS = 2000  # of its header and footer; with more, an unclosed tag has taken in the page
 STRAY_LIKENESS = 0.6  # of the likeness that the other samples have to each other
@@ -55,21 +57,27 @@ class Sample:
 
     def _found_pairs(self, least: float) -> list[Pair]:
         pairs = find_pairs(self.outline, others=[each.outline for each in self.others], least=least)
-        return [pair for pair in pairs if letters(pair.key) not in self.taught]
+        return [pair for pair in pairs if letters(pair.key) not in self.taught and not _is_title(pair.label)]
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        """Those with a name at the start of each row of the main list are that list's rows."""
-        pairs = self._found_pairs(LIKELY)
-        starts = {row.start for each in find_lists(self.outline) if each.has_cells for row in each.rows}
-        known = {each.text for other in self.others for each in other.outline.stretches} if starts else ()
-        firsts = {
-            pair: self.outline.stretches[at].text
-            for pair in pairs
-            if (at := self.outline.start_of(pair.label)) in starts
-        }
-        labels = sum(text in known or ":" in text or "：" in text for text in firsts.values())
-        return pairs if 2 * labels > len(firsts) else [pair for pair in pairs if pair not in firsts]
+        """If a list's rows start with texts that no other sample has, those are names and not labels."""
+        pairs, stretches = self._found_pairs(LIKELY), self.outline.stretches
+        by_start = {self.outline.start_of(pair.label): pair for pair in pairs}
+        for found in (each for each in find_lists(self.outline) if each.has_cells or self.others):
+            firsts = {
+                by_start[row.start]: stretches[row.start] for row in found.rows if row.start in by_start
+            }
+            known = {each.text for other in self.others for each in other.outline.stretches} if firsts else ()
+            labels = sum(
+                each.text in known
+                or bool(COLON.search(each.text))
+                or not (found.has_cells or each.box.tag not in TERMS)
+                for each in firsts.values()
+            )
+            if labels <= len(firsts) * RECURRING_LABELS:
+                pairs = [pair for pair in pairs if pair not in firsts]
+        return pairs
 
     @cached_property
     def _pair_by_stretch(self) -> dict[int, Pair]:
@@ -101,7 +109,12 @@ class Sample:
 
     def _is_a_list(self, rows: Sequence[Item]) -> bool:
         labels = {pair.key for row in rows if (pair := self.pair_starting(row))}
-        return 2 * len(labels) <= len(rows) and self.subject.of(Run(GROUP, [*rows])) >= UNLIKELY
+        are_copies = all(text_of(row) == text_of(rows[0]) for row in rows)  # for small and large screens
+        return (
+            not are_copies
+            and 2 * len(labels) <= len(rows)
+            and self.subject.of(Run(GROUP, [*rows])) >= UNLIKELY
+        )
 
     @cached_property
     def subject(self) -> Subject:
@@ -139,6 +152,10 @@ class Sample:
     @cached_property
     def structure(self) -> set[str]:
         return structure_of(self.document)
+
+
+def _is_title(label: Item) -> bool:
+    return any(each.tag == "h1" for each in (holder(label), *holder(label).iterancestors()))
 
 
 def compare(samples: Sequence[Sample], taught: Mapping[Sample, frozenset[str]] | None = None) -> None:

@@ -10,6 +10,7 @@ from wrapper.page.visible_text import clean, first_text
 
 MAX_LABEL_CHARS = 48  # longer text is a sentence
 MAX_KEY_WORDS = 7
+TERMS = ("th", "dt")  # the tags that declare a label
 LABEL_TAGS = frozenset({"dt", "th", "label", "legend"})
 COLON = re.compile(r"：|:(?!//)(?:(?<!\d:)|(?!\d))")  # not the one in 09:50 or https://
 PADDING = re.compile(rf"(?<=[{CJK}]) (?=[{CJK}])")

@@ -2,7 +2,7 @@
 
 from wrapper.learning.template.survey import Survey
 from wrapper.model.template import Node
-from wrapper.page.items import Item
+from wrapper.page.items import Item, holder
 from wrapper.page.visible_text import text_of
 from wrapper.report.panel import Account, Kind, Panel
 from wrapper.report.returned import Returned
@@ -34,7 +34,7 @@ def add_variation(panel: Panel, survey: Survey) -> None:
     for node in survey.body.walk():
         if not node.children and len({tuple(texts) for texts in survey.texts(node) if texts}) > 1:
             left = [
-                [item for item in own if not page.overlaps(item)]
+                [item for item in own if not (page.overlaps(item) or holder(item).tag == "th")]
                 for page, own in zip(returned, items_at(node))
             ]
             add("varies, not returned", "varies", VARIES, left)

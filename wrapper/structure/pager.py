@@ -50,7 +50,7 @@ NAMES = {
     "previous": r"prev|back|newer",
     "end": r"last|first",
     "pager": r"pag(?:er|ina|ing|enav|es\b)|page[-_]?(?:n|l|item|bar)|fenye",
-    "other_thing": r"calendar|datepick|month|carousel|slide|swiper|gallery|owl-|slick|post-nav|thread|tabs",
+    "other_thing": r"calendar|datepick|month|carousel|slide|swiper|gallery|owl-|slick|post-nav",
     "disabled": r"disabled|inactive",
 }
 _WORDS, _NAMES = ({name: re.compile(each, re.I) for name, each in own.items()} for own in (WORDS, NAMES))

@@ -3,11 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 from wrapper.page.items import GROUP, Run
 from wrapper.structure.outline import Box, common_box
 from wrapper.structure.pairs import Pair
-from wrapper.structure.subject import Subject
+
+if TYPE_CHECKING:
+    from wrapper.structure.subject import Subject
 
 MAX_GAP = 2  # texts between two pairs of a block, such as a subheading and a link
 MOST = 0.6  # of a block's labels; if so many come again in a block like it, the blocks are records
@@ -73,6 +76,6 @@ def box_of(block: Block) -> Box:
     return common_box(block[0].row, block[-1].row.end - 1)
 
 
-def of_the_subject(block: Block, subject: Subject) -> float:
+def of_the_subject(block: Block, subject: "Subject") -> float:
     """How likely the block tells of the page's subject. One with no values does not."""
     return fmean([subject.of(Run(GROUP, pair.items)) for pair in block if pair.items] or [0])

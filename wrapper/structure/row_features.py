@@ -8,7 +8,7 @@ from statistics import fmean, median
 from wrapper.page.items import HEADINGS
 from wrapper.structure.outline import Outline, common_box
 from wrapper.structure.row_proposals import ALIKE, Proposer, Row, Rows, shared
-from wrapper.structure.subject_features import under_other_pages
+from wrapper.structure.sections import under_other_pages
 
 JUDGED_ROWS = 30
 REGIONS = ("menu", "foot", "side", "related", "comments", "form", "head", "main", "link", "bold")

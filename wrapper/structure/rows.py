@@ -18,7 +18,7 @@ from wrapper.page.reading_order import texts_beside
 from wrapper.structure.outline import Box, Outline
 from wrapper.structure.row_features import row_features
 from wrapper.structure.row_proposals import Proposer, Rows, kind_of
-from wrapper.structure.subject_features import OTHER_PAGES
+from wrapper.structure.sections import OTHER_PAGES
 from wrapper.structure.trees import fitted
 
 LIKELY = 0.2  # several proposals for one list share its likelihood

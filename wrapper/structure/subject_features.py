@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wrapper.page.items import HEADINGS
 from wrapper.page.script_json import LINKED_DATA, leaves
 from wrapper.page.spelling import letters
 from wrapper.page.visible_text import image_address, is_button
 from wrapper.structure.cues import Cues
 from wrapper.structure.outline import HIDDEN, REGIONS, Box, Outline, slot_of
+from wrapper.structure.sections import sections, under_other_pages
 from wrapper.structure.trees import UNKNOWN
 
 Column = NDArray[Any]
@@ -22,11 +22,6 @@ Column = NDArray[Any]
 SCALES = (3, 10, 40)  # texts; the blocks of these sizes around a text are a row, a box and a section
 MIN_CARDS = 3
 MAX_LINKED_CHARS = 20_000
-OTHER_PAGES = re.compile(
-    r"(?i)\b(?:related|recommended|similar|popular|trending|sponsored|latest|more (?:like|from)"
-    r"|also|aussi|ähnliche|relacionad|correlat|podobn|похожи|рекоменд)"
-    r"|推荐|推薦|相关|相關|热门|熱門|喜欢|関連|おすすめ|人気|관련|추천"
-)
 BREADCRUMB = Cues(["breadcrumb", "crumb", "bread"])
 DECORATION = re.compile(r"(?i)logo|icon|banner|sprite|qr|avatar|badge|button|btn|flag|spacer|\.svg|\.gif")
 FORMS = {
@@ -187,7 +182,7 @@ def _of_boxes(page: Parts) -> dict[str, Column]:
         )
     controls, forms, properties, links = zip(*(inherited[box] for box in page.boxes))
     reach = np.zeros(len(stretches) + 1, np.float32)
-    for heading, end in outline.view(_sections):
+    for heading, end in outline.view(sections):
         reach[heading.start : end] = heading.start + 1
     crumbs = {at for box in outline.named(BREADCRUMB) for at in range(box.start, box.end)}
     prose = np.array(outline.prose)
@@ -203,7 +198,7 @@ def _of_boxes(page: Parts) -> dict[str, Column]:
         "heading": column(box.heading for box in page.boxes),
         "in_table": column(box.tag in ("td", "th", "dd", "dt") for box in page.boxes),
         "is_paragraph": column(box.tag == "p" for box in page.boxes),
-        "under_other_pages": under_other_pages(outline)[at],
+        "under_other_pages": column(under_other_pages(outline))[at],
         "under_heading": np.where(reach[at] > 0, at - reach[at] + 1, np.nan),
         "under_title": (reach[at] == outline.title + 1).astype(np.float32),
         "twins": column(page.slot_counts[slot] for slot in page.slots),
@@ -215,27 +210,6 @@ def _of_boxes(page: Parts) -> dict[str, Column]:
         "position": at.astype(np.float32),
         "depth": column(box.depth for box in page.boxes),
     }
-
-
-def _sections(outline: Outline) -> list[tuple[Box, int]]:
-    """Each heading, and where the block ends that it stands over."""
-    sections = []
-    for box in outline.boxes.values():
-        is_called = box.size == 1 and ("title" in box.names or "heading" in box.names)
-        if box.size and (outer := box.parent) and (box.tag in HEADINGS or is_called):
-            while outer.parent and outer.end - box.end < 2:
-                outer = outer.parent
-            sections.append((box, outer.end))
-    return sections
-
-
-def under_other_pages(outline: Outline) -> Column:
-    """For each stretch, whether it stands under a heading such as "You may also like"."""
-    announced = np.zeros(len(outline.stretches) + 1, np.float32)
-    for heading, end in outline.view(_sections):
-        if heading.tag != "h1" and OTHER_PAGES.search(outline.stretches[heading.start].text[:60]):
-            announced[heading.start : end] = 1
-    return announced
 
 
 def _of_pictures(page: Parts) -> dict[str, Column]:

@@ -1,14 +1,20 @@
-"""Fitted models: boosted decision trees that are stored as plain numbers and run with numpy."""
+"""Fitted models: boosted decision trees that are stored as plain numbers and run with numpy.
+
+numpy is slow to load, and most taught wrappers run no model, so it is imported where it is used.
+"""
+
+from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 WEIGHTS = Path(__file__).with_name("weights")
 UNKNOWN = float("nan")  # the value of a feature that can't be told, such as one that needs other pages
@@ -20,6 +26,8 @@ class Trees:
     """All trees' nodes in flat lists. A leaf is its own child, so every row takes `depth` steps."""
 
     def __init__(self, stored: Mapping[str, Any]) -> None:
+        import numpy as np
+
         self.features: list[str] = stored["features"]
         self._base, self._depth = float(stored["base"]), int(stored["depth"])
         self._roots, self._feature = (np.array(stored[key], np.int32) for key in ("roots", "feature"))
@@ -30,17 +38,23 @@ class Trees:
         self._feature += len(self.features) * np.array(stored["unknown_left"], np.int32)
 
     def likelihoods(self, rows: Sequence[Features]) -> list[float]:
+        import numpy as np
+
         if not rows:
             return []
         table = np.array(list(map(itemgetter(*self.features), rows)), np.float32)
         return list(self.of_table(table).tolist())
 
     def of_columns(self, columns: Mapping[str, NDArray[np.float32]]) -> NDArray[np.float32]:
+        import numpy as np
+
         if not columns:
             return np.zeros(0, np.float32)
         return self.of_table(np.array([columns[name] for name in self.features], np.float32).T)
 
     def of_table(self, table: NDArray[np.float32]) -> NDArray[np.float32]:
+        import numpy as np
+
         cells = np.hstack([table, np.nan_to_num(table, nan=-np.inf)]).ravel()
         starts = np.arange(len(table), dtype=np.int32)[:, None] * (2 * table.shape[1])
         nodes = np.tile(self._roots, (len(table), 1))

@@ -38,6 +38,7 @@ def choose_lists(survey: Survey, page: Table, has_pairs: bool) -> None:
         return (found[table] + UNFOUND) * survey.likelihood(table.node) * size
 
     kept: list[Table] = []
+    tables = _first_containers(survey, tables)
     gathered: set[Element] = set()
     room = MAX_SIDE_COLUMNS
     for table in sorted(tables, key=worth, reverse=True):
@@ -69,7 +70,26 @@ def choose_lists(survey: Survey, page: Table, has_pairs: bool) -> None:
         table.columns += [] if is_data_table(survey, table) else _heading_columns(survey, table)
         gathered |= rows
     page.nested = kept
-    page.columns = [each for each in page.columns if not _lies_in(survey, each.node, gathered)]
+    headings = {
+        text for table in kept for each in table.columns if each.node is table.node for text in each.flat
+    }
+    page.columns = [
+        each
+        for each in page.columns
+        if not (_lies_in(survey, each.node, gathered) or headings.issuperset(each.flat))
+    ]
+
+
+def _first_containers(survey: Survey, tables: list[Table]) -> list[Table]:
+    """Like places that the finder takes for one list are read from the first of them on."""
+    first: dict[object, Table] = {}
+    for each in sorted(tables, key=lambda each: each.node.id):
+        lists = tuple(found_at(survey, each.node))
+        is_part = all(lists) and all(survey.items(each.node)) and not is_data_table(survey, each)
+        first.setdefault(
+            (lists, each.node.tag, len(each.columns), *each.node.marks) if is_part else each, each
+        )
+    return [each for each in tables if each in first.values()]
 
 
 def _as_main_list(survey: Survey, table: Table) -> float:

@@ -94,10 +94,6 @@ class Attempt:
             self.changed += [inner, *(each for each in inner.columns if not each.own_rule)]
 
     def _combine(self, old: Field, taught: Field, path: str) -> None:
-        if old.own_rule:
-            raise LearnError(
-                f"{path} is set by your own selector. Change it with edit, or drop it and then teach it."
-            )
         placed = [each for each in taught.locators if not is_page_wide(each)]
         # Behind a selector that finds nothing, the old place would count as restyled and give no value.
         new = self.graft.field(replace(taught, locators=placed or taught.locators))

@@ -25,7 +25,7 @@ from wrapper.learning.xpath.export import add_xpaths
 from wrapper.model import edit
 from wrapper.model.history import merged
 from wrapper.model.locators import UnderLabel
-from wrapper.model.rules import Key, Model, TaughtPage
+from wrapper.model.rules import Field, Key, Model, TaughtPage
 from wrapper.page.labels import as_label
 from wrapper.page.parse import Parser
 
@@ -141,6 +141,15 @@ class Fix:
 
     def _refuse_other_names(self) -> None:
         for entry in (each for each in edit.entries(self.old) if each.path in self.named):
+            if (
+                isinstance(entry.part, Field)
+                and entry.part.own_rule
+                and not self._standing(entry.path).is_right
+            ):
+                raise LearnError(
+                    f"{entry.path} is set by your own selector. "
+                    "Change it with edit, or drop it and then teach it."
+                )
             if isinstance(entry.part, Key) and all(each.name != entry.path for each in self.old.fields):
                 raise LearnError(
                     f"{entry.path} is read under its label, not from examples. To add a label, use "
