@@ -23,7 +23,7 @@ models: .venv/.installed
 	for site in films shop press; do $(BIN)/wrapper learn examples/$$site/samples -o models/$$site.json || exit; done
 
 weights: .venv/.installed
-	$(BIN)/python training/train.py $(CORPUS) --folds build/folds
+	$(BIN)/python training/train.py $(CORPUS)
 
 reference: .venv/.installed
 	$(BIN)/python tests/reference.py > docs/commands.md

@@ -16,7 +16,6 @@ from pathlib import Path
 from metrics import as_list
 
 import wrapper
-from wrapper.meaning import trees
 from wrapper.meaning.clues import standard_clues
 from wrapper.meaning.kinds import kinds, standard_called
 from wrapper.meaning.mentions import key_of
@@ -24,7 +23,7 @@ from wrapper.page.spelling import letters
 from wrapper.structure.cues import words_of
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
-from corpus import BARE, WHOLE, LabelledPage, Site, load_sites  # noqa: E402
+from corpus import BARE, WHOLE, LabelledPage, Site, load_sites, use_fold  # noqa: E402
 
 MIN_LIST_F1 = 0.9  # of its words
 SET_ASIDE = 0  # the fold whose misses were not used to develop the method
@@ -115,11 +114,7 @@ def like(site: Site, sites: Sequence[Site]) -> Outcomes:
         )
 
 
-def use_weights_without(site: Site, folds: list[trees.Weights]) -> None:
-    trees.shipped_weights = lambda: folds[site.fold]
-
-
-def beside_trafilatura(sites: Sequence[Site], folds: list[trees.Weights]) -> None:
+def beside_trafilatura(sites: Sequence[Site], folds: Path) -> None:
     import trafilatura
 
     def peer(page: wrapper.Page) -> dict:
@@ -136,7 +131,7 @@ def beside_trafilatura(sites: Sequence[Site], folds: list[trees.Weights]) -> Non
     ]
     seconds, right, labelled = Counter(), Counter(), Counter()
     for at, (site, page) in enumerate([*articles[:3], *articles]):
-        use_weights_without(site, folds)
+        use_fold(folds, site.name)
         for reader, read in readers.items():
             given, start = page.page(), time.process_time()
             fields = read(given)
@@ -163,14 +158,14 @@ def main() -> None:
     parser.add_argument("--track", action="append", choices=[*TRACKS, "trafilatura"])
     args = parser.parse_args()
     sites = load_sites(args.corpus)
-    folds = [trees.Weights(json.loads(path.read_bytes())) for path in sorted(args.folds.glob("*.json"))]
+    folds = args.folds
     for name in args.track or [*TRACKS, "trafilatura"]:
         if name == "trafilatura":
             beside_trafilatura(sites, folds)
             continue
         every, aside = Counter(), Counter()
         for site in sites:
-            use_weights_without(site, folds)
+            use_fold(folds, site.name)
             outcomes = Counter(TRACKS[name](site, sites))
             every += outcomes
             aside += outcomes if site.fold == SET_ASIDE else Counter()

@@ -1,13 +1,16 @@
 """The report, and the panel that it shares with the highlighter, in Chromium."""
 
+import re
 import shutil
 import socket
 from pathlib import Path
 
 import pytest
 from browser import chromium, faint_texts, highlighter, new_tab, press, settle, show_report, table, value
-from pages import EXAMPLES, book, restyled
+from pages import BOOKS, EXAMPLES, book, page, restyled
 from playwright.sync_api import expect
+
+import wrapper
 
 FILMS = EXAMPLES / "films"
 AUTHOR = '<p class="author">Dee Ann</p>'
@@ -226,3 +229,64 @@ def test_a_dark_page_is_shown_on_white(tab, run):
     row = show_report(tab, run, "pages").locator(".offer[data-kind]").first
     script = "(row) => [null, '::before'].map((part) => getComputedStyle(row, part).backgroundColor)"
     assert row.evaluate(script) == ["rgba(0, 0, 0, 0)"] * 2
+
+
+def test_the_reasons_and_marks_for_what_is_missing_are_true(tab, run):
+    wrapper.learn([book(n) for n in range(3)]).save("all.json")
+    Path("pages/0.html").write_text(
+        book(1).replace("<td>217</td>", "<td></td>").replace('<span class="cost">£3.10</span>', "")
+    )
+    frame = show_report(tab, run, "pages", "-w", "all.json")
+    expect(value(tab, "Pages")).to_contain_text("has this label, with no value")
+    expect(frame.locator(".offer [data-kind~=lost]")).to_have_count(1)
+    expect(tab.locator("#summary button").first).to_have_text("2 lost")
+
+
+def test_a_block_that_moved_within_its_parent_says_from_where(tab, run):
+    Path("pages/0.html").write_text(book(3).replace(PRICE, "").replace("</main>", f"{PRICE}</main>"), "utf-8")
+    show_report(tab, run, "pages", "-w", "books.json")
+    expect(value(tab, "price")).to_contain_text("div.buy stood in main.main, after div.head")
+
+
+def test_a_redesign_is_lost_values_and_a_next_step_and_an_old_filter_is_forgotten(tab, run):
+    Path("pages/0.html").write_text("<body><table><tr><td>All new</td></tr></table></body>")
+    show_report(tab, run, "pages", "-w", "books.json")
+    expect(tab.locator("#warnings")).to_contain_text("--update")
+    tab.get_by_text("4 lost").click()
+    run("diff", "pages/1.html", "pages/2.html", "-o", "report.html")
+    tab.reload()
+    expect(value(tab, "title")).to_have_text("The Glass Orchard")
+
+
+def test_side_by_side_one_missing_row_colours_only_itself(tab, run):
+    wrapper.learn([book(n) for n in range(3)]).save("all.json")
+    Path("pages/0.html").write_text(re.sub(r"<li.*?</li>", "", book(1), count=1).replace("217", "5"), "utf-8")
+    frame = show_report(tab, run, "pages/1.html", "pages/0.html", "-w", "all.json")
+    tab.select_option("#beside", "1")
+    settle(tab)
+    expect(frame.locator(".unequal")).to_have_text(["217", "Seller Tx", "£2.10"])
+
+
+def test_rows_that_were_not_read_are_drawn_as_doubtful(tab, run):
+    def table_of(header, n):
+        rows = "".join(
+            f"<tr><td>{each} {n}</td><td>{n}{at}</td><td>£{at}{n}</td></tr>"
+            for at, each in enumerate(["Oak", "Elm", "Ash"])
+        )
+        return page(
+            f"<h1>Day {n}</h1><table class=t><tr><th>{'</th><th>'.join(header)}</th></tr>{rows}</table>"
+        )
+
+    wrapper.learn([table_of(["Wood", "Count", "Price"], n) for n in (1, 2, 3)]).save("all.json")
+    Path("pages/0.html").write_text(table_of(["木材", "数量", "价格"], 4), "utf-8")
+    frame = show_report(tab, run, "pages/0.html", "-w", "all.json")
+    expect(frame.locator("[data-kind~=doubtful]").first).to_contain_text("Oak 4")
+    expect(tab.locator("#summary button").first).to_have_text("0 lost")
+
+
+def test_both_copies_of_a_value_are_drawn_as_it(tab, run):
+    for n, path in enumerate(sorted(Path("pages").iterdir())):
+        path.write_text(book(n).replace("</main>", f'<p class="narrow">{BOOKS[n][3]}</p></main>'), "utf-8")
+    frame = show_report(tab, run, "pages")
+    expect(frame.locator("[data-kind~=field]", has_text="A caravan")).to_have_count(2)
+    expect(tab.locator(".list h2")).to_have_css("position", "static")

@@ -223,3 +223,11 @@ def test_a_field_replaces_a_list_only_if_the_user_agrees(tab):
             settle(tab)
             expect(tab.locator(".list")).to_have_count(lists)
         expect(value(tab, "offers")).to_have_text("✓Salt Roads")
+
+
+def test_a_suggestion_that_was_accepted_with_enter_is_undone_by_the_keys(tab):
+    with highlighter(tab, "pages"):
+        tab.get_by_label("Name for the suggestion title").press("Enter")
+        expect(value(tab, "title")).to_be_visible()
+        press(tab, "Control+z")
+        expect(value(tab, "title")).to_have_count(0)

@@ -7,6 +7,7 @@ That file has "about", perhaps "examples" and an "update", and under "expect" th
     rows                    some list has just these rows, with these cells under these headers
     row_values              some list has just these rows, nested ones included, under any names
     values, no_values       texts that are, or are not, a whole value anywhere in the result
+    content_has, content_lacks  texts that are, or are not, part of the main text
 """
 
 import json
@@ -79,6 +80,10 @@ def check(result, kind, wanted):
             check_row_values(result, wanted)
         case "values":
             assert set(wanted) <= set(all_values(result))
+        case "content_has":
+            assert [text for text in wanted if text not in result.content] == [], result.content
+        case "content_lacks":
+            assert [text for text in wanted if text in result.content] == []
         case "no_values":
             assert not set(wanted) & set(all_values(result))
         case _:

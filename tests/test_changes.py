@@ -184,3 +184,23 @@ def test_rows_are_not_held_in_memory():
         return most
 
     assert peak(300) < peak(30) + 100_000
+
+
+def test_rows_that_a_drifted_page_did_not_read_are_not_called_removed():
+    old, new = result("a", rows=[("x", 1), ("y", 2)]), result("a", status="drifted", rows=[("x", 1)])
+    new["warnings"] = [{"code": "unread", "field": "items", "message": "It may be cut short."}]
+    assert row_changes([old], [new]) == {"y": "failed"}
+    new["warnings"][0]["field"] = "title"
+    assert row_changes([old], [new]) == {"y": "removed"}
+
+
+@pytest.mark.parametrize(
+    ("archive", "member"), [("a.zip", ("a.zip/1.html",)), ("a.warc.gz", ("https://a.test/",) * 2)]
+)
+def test_the_members_of_a_failed_archive_are_not_called_removed(archive, member):
+    old = [result(*member, title="A"), result("b.html", title="B")]
+    assert kinds(old, [result(archive, status="error")]) == {archive: "failed", "b.html": "removed"}
+
+
+def test_two_equal_rows_becoming_one_is_a_change():
+    assert row_changes([result("a", rows=[("x", 1)] * 2)], [result("a", rows=[("x", 1)])]) == {"x": "removed"}

@@ -6,7 +6,7 @@ import pytest
 from pages import BOOKS, book
 
 import wrapper
-from wrapper.extract.value_checks import fault
+from wrapper.model.value_checks import fault
 
 
 @pytest.fixture(scope="module")

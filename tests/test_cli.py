@@ -3,9 +3,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
 from pages import EXAMPLES, ROOT, book, book_values, page, restyled
 from rich.cells import cell_len
+
+from wrapper.batch.journal import Journal
+from wrapper.cli.__init__ import main
 
 
 def test_learn_edit_show_apply(site, run):
@@ -128,3 +132,27 @@ def test_results_never_replace_a_wrapper(site, run, books):
     saved = (site / "other.json").read_bytes()
     assert "is a wrapper" in run("apply", "books.json", "pages", "-o", "other.json", code=2).output
     assert (site / "other.json").read_bytes() == saved
+
+
+def test_a_regex_that_overflows_and_empty_decisions_get_messages(site, run):
+    assert (
+        "not a valid regular expression"
+        in run("edit", "books.json", "--regex", "title=a{99999999999}", code=1).stderr
+    )
+    start = 'pages = ["pages"]\n{}\n[examples."0.html"]\ntitle = "Salt Roads"\n'
+    Path("a.toml").write_text(start.format('rename = { title = "" }'))
+    assert "Give 'title' a name" in run("check", "a.toml", code=1).stderr
+    Path("a.toml").write_text(start.format('drop = ["title"]'))
+    assert "reads nothing" in run("check", "a.toml", code=1).stdout
+
+
+def test_on_windows_wildcards_stay_and_the_journal_is_closed_before_it_is_deleted(tmp_path, monkeypatch):
+    given = {}
+    monkeypatch.setattr(click.Group, "main", lambda _, **options: given.update(options))
+    main()
+    assert given["windows_expand_args"] is False
+    journal = Journal(tmp_path / "out.csv", "job")
+    monkeypatch.setattr("sys.platform", "win32")
+    monkeypatch.setattr(Path, "unlink", lambda _: given.update(was_closed=journal.file.closed))
+    journal.remove()
+    assert given["was_closed"]

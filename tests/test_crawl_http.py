@@ -142,3 +142,9 @@ def test_a_feed_is_a_sitemap(web, crawl, kind, pack):
 def test_a_page_with_a_feed_element_is_a_page(web, crawl):
     web.routes["/"] = "<!DOCTYPE html><html><body><feed >News</feed>"
     assert crawl() == {"/": "new"}
+
+
+@pytest.mark.parametrize(("given", "outcome"), [("0-3/90", "failed it is only a part"), ("0-3/4", "new")])
+def test_a_part_of_a_page_is_not_kept(web, crawl, given, outcome):
+    web.routes["/"] = 206, {"Content-Range": f"bytes {given}"}, "<h1>"
+    assert crawl()["/"].startswith(outcome)

@@ -10,6 +10,7 @@ from server import linking, redirect
 
 from wrapper.crawling.fetching import Reply
 from wrapper.crawling.politeness import _retry_after
+from wrapper.crawling.robots import rules_in
 
 PAGES = {"/": linking("/a", "/a/open", "/b.php", "/c"), "*": "<p>p"}
 
@@ -135,3 +136,16 @@ def test_it_runs_inside_an_event_loop(web, crawl):
 
     web.routes["/"] = "<p>p"
     assert asyncio.run(notebook()) == {"/": "new"}
+
+
+@pytest.mark.parametrize(
+    ("text", "is_allowed"),
+    [
+        ("User-agent: wrapper\nCrawl-delay: 0\nUser-agent: other\nDisallow: /", False),
+        ("User-agent: wrap\nAllow: /\n\nUser-agent: *\nDisallow: /", False),
+        ("User-agent: wrap\nDisallow: /", True),
+        ("User-agent: Wrapper/2\nDisallow:\nUser-agent: *\nDisallow: /", True),
+    ],
+)
+def test_groups_are_those_of_the_standard(text, is_allowed):
+    assert rules_in(text).can_fetch("https://a.test/x", "wrapper") == is_allowed

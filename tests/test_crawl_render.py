@@ -220,3 +220,33 @@ def test_the_message_says_what_to_install(web, run, tmp_path, monkeypatch):
     assert "[render]" in run(*command, code=2).output
     assert "turn rendering on" in run(*command[:-1], "--no-render", "--wait-for", "p", code=2).output
     assert not web.requests
+
+
+def test_preloaded_data_arrives(shop, crawl):
+    shop.routes["/"] = '<link rel="preload" href="/api/" as="fetch" crossorigin>' + SHELL
+    crawl(render=True, max_pages=1)
+    assert "<h1>Home</h1>" in stored(crawl)["/"]
+
+
+def test_a_cookie_of_a_script_goes_with_those_of_the_server(web, crawl):
+    script = (
+        "document.cookie = 'own=1'; fetch('/echo').then(r => r.text()).then(text => app.textContent = text)"
+    )
+    web.routes |= {"/": (302, {"Location": "/in", "Set-Cookie": "first=1"}, ""), "/in": running(script)}
+    web.routes["/echo"] = lambda request: request.headers["Cookie"]
+    crawl(render=True)
+    assert ">first=1; own=1<" in stored(crawl)["/in"]
+
+
+def test_a_page_may_set_a_cookie_and_load_itself_again(web, crawl):
+    gate = running("document.cookie = 'seen=1'; location.reload()")
+    web.routes["/"] = lambda request: "<h1>Inside</h1>" if request.headers["Cookie"] else gate
+    assert crawl(render=True) == {"/": "new"}
+    assert "<h1>Inside</h1>" in stored(crawl)["/"]
+
+
+def test_what_an_interval_fills_in_is_waited_for(web, crawl):
+    script = "let n = 0; const id = setInterval(() => { if (++n > 3) { app.textContent = 'Late'; clearInterval(id) } }, 300)"
+    web.routes["/"] = running(script)
+    crawl(render=True)
+    assert ">Late<" in stored(crawl)["/"]

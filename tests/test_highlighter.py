@@ -5,6 +5,7 @@ import shutil
 from itertools import permutations
 from pathlib import Path
 
+import lxml.html
 import pytest
 from pages import EXAMPLES, book, news, page, restyled
 
@@ -360,3 +361,34 @@ def test_a_taken_name_is_refused(site):
     assert "taken" in user.act("rename", name="title", to="offers", code=400)["error"]
     user.act("rename", name="offers.who", to="deals.seller")
     assert [each["name"] for each in user.state["fields"]] == ["title", "deals.seller"]
+
+
+def test_what_was_pointed_at_is_what_is_meant(site):
+    write(
+        lambda n: page(
+            f'<div class="title">{"<h3>Saga 2</h3>" * (n == 3)}<h1 class="big">{WORDS[n]}</h1></div><p>{n}0 pages</p>'
+        )
+    )
+    Path("pages/3.html").rename("new.html")
+    user = User()
+    user.mark("title", "//h1")
+    assert user.save().apply(Path("new.html")).fields == {"title": "Delta"}
+
+
+def test_a_drop_that_is_undone_after_saving_keeps_type_and_place(site, books):
+    user = User(start=books.set_type("price", "price"))
+    user.save()
+    user.act("drop", name="price")
+    user.save()
+    user.act("undo")
+    fields = user.save().apply(book(3)).fields
+    assert (list(fields), fields["price"]["amount"]) == (["title", "author", "price", "blurb"], 15)
+
+
+def test_one_marked_word_colours_only_itself(site):
+    write(listed("<li>{1} <i>by</i> Ann for {0}</li>", "<ul>{}</ul>"))
+    user = User()
+    for row in (1, 2):
+        user.mark("items.points", f"//main//li[{row}]", selected=str(9 + row))
+    marked = lxml.html.fromstring(user.state["html"]).xpath("//*[contains(@data-kind, 'field')]")
+    assert [each.text_content() for each in marked] == [str(10 + at) for at in range(6)]

@@ -269,3 +269,16 @@ def test_a_subfolder_that_can_t_be_listed_is_one_error(read, monkeypatch):
     monkeypatch.setattr(os, "scandir", listed)
     *_, locked, last = read("pages", code=1)
     assert locked["error"] == "Can't list pages/locked: Permission denied." and titles([last]) == TITLES[3:]
+
+
+@pytest.mark.parametrize("name", ["a.warc", "a.wacz"])
+def test_a_reply_after_early_hints_is_read_also_from_a_wacz_file(tmp_path, name):
+    http = b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 200 OK\r\n\r\n<p>Hi"
+    head = f"WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: https://a.test/\r\nContent-Length: {len(http)}\r\n\r\n"
+    (tmp_path / "a.warc").write_bytes(record := head.encode() + http + b"\r\n\r\n")
+    with zipfile.ZipFile(tmp_path / "a.wacz", "w") as archive:
+        archive.writestr("archive/data.warc.gz", gzip.compress(record))
+        archive.writestr("pages/pages.jsonl", "{}")
+    assert [(each.url, each.html) for each in find_pages([str(tmp_path / name)])] == [
+        ("https://a.test/", b"<p>Hi")
+    ]

@@ -1,14 +1,16 @@
 import json
 import random
 import re
+from html import escape
 from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
+from pages import page
 from test_content import TOPICS, article, prose
 
 import wrapper
-from wrapper.content.cut_markdown import cut_markdown
+from wrapper.content.cut_markdown import cut_markdown, markdown_parser
 
 PARSER = MarkdownIt("commonmark").enable("table")
 
@@ -146,3 +148,35 @@ def test_no_text_is_lost_or_doubled(news, seed):
         assert re.findall("[\u4e00-\u9fff。、]", "".join(pieces)) == re.findall("[\u4e00-\u9fff。、]", whole)
         if limit >= 70:  # there is room for a fence or a header, so code stays code and a cell in its column
             assert [each for piece in pieces for each in by_kind(piece)] == by_kind(whole)
+
+
+@pytest.mark.parametrize("limit", range(8, 60, 3))
+def test_no_piece_turns_text_into_markup(limit):
+    text = "Use `<img src=x onerror=a> and <b>more</b>` or ``a ` <i>b`` here. # Not a heading. > No quote. 1. No list, \\<u\\>."
+    for piece in cut_markdown(text, limit):
+        tokens = markdown_parser().parse(piece)
+        assert len(piece) <= limit
+        assert {each.type for each in tokens} == {"paragraph_open", "inline", "paragraph_close"}, piece
+        assert "html_inline" not in {each.type for each in tokens[1].children}, piece
+
+
+def test_a_formula_brings_no_markup():
+    tex = "a<img src=x> [b](javascript:c)"
+    math = f'<math><semantics><mi>a</mi><annotation encoding="application/x-tex">{escape(tex)}</annotation></semantics></math>'
+    content = wrapper.read(page(f"<article><p>{'Some words about sums. ' * 20}{math}</p></article>")).content
+    assert "$a< img src=x> [b] (javascript:c)$" in content
+
+
+def test_chunks_start_at_definitions_and_have_steady_ids():
+    def chunks(names):
+        text = "It does one thing, and does that well. " * 6
+        terms = "".join(
+            f'<dl><dt id="{each}">{each}(x)</dt><dd><p>{text}</p><p>See also.</p></dd></dl>' for each in names
+        )
+        html = page(f'<article><h2 id="all">Functions</h2><p>{text}</p>{terms}</article>')
+        return {(each["anchor"], each["part"]): each["id"] for each in wrapper.read(html).sections(200)}
+
+    before, after = chunks(["abs", "any"]), chunks(["abs", "aiter", "any"])
+    assert {"#all", "#abs", "#any"} == {anchor for anchor, _ in before}
+    assert before.items() < after.items()
+    assert len(set(after.values())) == len(after)

@@ -160,3 +160,37 @@ def test_no_text_raises_anything_else():
                 assert convert(text, kind) is not None
             except ValueError as reason:
                 assert str(reason).startswith(("it", "the", "'", "兆")), text
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "wanted"),
+    [
+        ("number", "12 लाख", 1_200_000),
+        ("number", "12 tis.", 12_000),
+        ("number", "12 אלף", 12_000),
+        ("number", "12 tn", None),
+        ("number", "elfu 12", None),
+        ("number", "△1,234", None),
+        ("number", "1.5 L", 1.5),
+        ("price", "₹1.2L", {"amount": 120_000, "currency": "₹"}),
+        ("price", "1,4 Md €", {"amount": 1_400_000_000, "currency": "€"}),
+        ("price", "12.500 TND", {"amount": 12.5, "currency": "TND"}),
+        ("price", "12,500 TND", None),
+        ("price", "1 299,- Kč", {"amount": 1299, "currency": "Kč"}),
+        ("date", "2020年5月3日 PM 3:04", "2020-05-03T15:04:00"),
+        ("date", "3. listopada 2020.", "2020-10-03"),
+        ("date", "3 listopada 2020", "2020-11-03"),
+        ("date", "3 มี.ค. 2020", "2020-03-03"),
+        ("date", "H28.10.15", None),
+        ("date", "1403/02/14", None),
+        ("duration", "5 lat", "P5Y"),
+        ("duration", "3y 6m", "P3Y6M"),
+        ("duration", "5 m.", None),
+    ],
+)
+def test_the_words_of_other_languages_give_the_right_value_or_none(kind, text, wanted):
+    if wanted is None:
+        with pytest.raises(ValueError):
+            convert(text, kind)
+    else:
+        assert convert(text, kind) == wanted

@@ -11,6 +11,7 @@ from lxml import etree
 from wrapper import Page
 from wrapper.page.parse import parse
 from wrapper.structure.outline import NAMING, Outline
+from wrapper.structure.trees import use_weights
 
 FOLDS = 4
 JUDGED = Path(__file__).with_name("judged")
@@ -64,6 +65,11 @@ def fold_of(name: str) -> int:
     """Folders such as shop-product and shop-search are one site, and so in one fold."""
     start = name.partition("-")[0]
     return crc32((name if start in COLLECTIONS or len(start) == 2 or "." in name else start).encode()) % FOLDS
+
+
+def use_fold(folds: Path, name: str) -> None:
+    """From now on, use the models that were trained without this site."""
+    use_weights(folds / str(fold_of(name)))
 
 
 def digest(*parts: str) -> str:

@@ -22,16 +22,18 @@ from wrapper.structure.label_features import Proposed, label_features
 from wrapper.structure.labels import CAPTION, ICON, INNER, JOINED, LEADING, WHOLE, Label
 from wrapper.structure.outline import Outline
 
-RECIPE = Recipe(
-    240,
-    0.12,
-    28,
-    7,
-    """has_colon is_term called_label recurs recurs_in_style peers_recurs_in_style peers_has_colon
+RECIPES = {
+    "labels": Recipe(
+        240,
+        0.12,
+        28,
+        7,
+        """has_colon is_term called_label recurs recurs_in_style peers_recurs_in_style peers_has_colon
     after_separator is_label_word peers_is_label_word""".split(),
-    """is_sentence is_unbalanced next_has_colon before_has_colon before_is_term next_is_control
+        """is_sentence is_unbalanced next_has_colon before_has_colon before_is_term next_is_control
     keeps_value""".split(),
-)
+    )
+}
 PAGES = 3
 KEPT_OF_A_STYLE = {True: 6, False: 2}  # labels and other texts on one page; the rest are much alike
 MIN_PAIRS = 4  # of a site, for it to be shown without its markup and written out anew
@@ -40,7 +42,7 @@ MADE_SITES = 14  # for each such site
 Row = tuple[dict[str, float], bool, float]
 
 
-def lessons_of(site: Site) -> list[Lesson]:
+def lessons_of(site: Site, _: Sequence[Site]) -> list[Lesson]:
     chance = random.Random(site.name)
     documents = [parse(page.page()) for page in site.pages if page.era != "before"][:PAGES]
     pages = list(map(proposed, documents))

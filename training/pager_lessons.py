@@ -5,6 +5,7 @@ looks like a pager.
 """
 
 import random
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 from corpus import Site
@@ -14,17 +15,19 @@ from wrapper import Page
 from wrapper.page.parse import parse
 from wrapper.structure.pager import pager_features
 
-RECIPE = Recipe(
-    200,
-    0.07,
-    12,
-    5,
-    """rel_next says_next says_older says_arrow named_next inside_pager follows_current is_least_later
+RECIPES = {
+    "pager": Recipe(
+        200,
+        0.07,
+        12,
+        5,
+        """rel_next says_next says_older says_arrow named_next inside_pager follows_current is_least_later
     has_parameter same_start""".split(),
-    """says_previous says_end says_other_thing named_previous named_end named_other_thing named_disabled
+        """says_previous says_end says_other_thing named_previous named_end named_other_thing named_disabled
     inside_other_thing current_is_last rival_rel_next rival_says_next rival_follows_current words_lost
     words_gained""".split(),
-)
+    )
+}
 MADE_PAGES, MADE = 60, 0.25  # for each real site, and their weight
 RIGHT = 3  # the weight of the right address, since a page has one
 ADDRESSES = """?page={n} ?p={n}&sort=new page/{n}/ index_{n}.html ?start={offset} ?page={zero} {n}/
@@ -47,7 +50,7 @@ DECOYS = """<div class="carousel"><a class="prev" href="/a">‹</a><a class="nex
 <a href="/news/">More</a>""".splitlines()
 
 
-def lessons_of(site: Site) -> list[Lesson]:
+def lessons_of(site: Site, _: Sequence[Site]) -> list[Lesson]:
     chance = random.Random(site.name)
     pages = [(page.page(), page.truth["next_page"], 1.0) for page in site.pages if "next_page" in page.truth]
     pages += [(*made_page(chance), MADE) for _ in range(MADE_PAGES * bool(pages))]

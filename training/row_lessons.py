@@ -15,14 +15,16 @@ from wrapper.structure.outline import Outline
 from wrapper.structure.row_features import row_features
 from wrapper.structure.row_proposals import Proposer, Rows
 
-RECIPE = Recipe(
-    250,
-    0.06,
-    16,
-    6,
-    "worth mass is_called_item starts_differ density".split(),
-    "in_menu in_foot in_side other_pages alike_beside longer_alike fuller holds_title".split(),
-)
+RECIPES = {
+    "rows": Recipe(
+        250,
+        0.06,
+        16,
+        6,
+        "worth mass is_called_item starts_differ density".split(),
+        "in_menu in_foot in_side other_pages alike_beside longer_alike fuller holds_title".split(),
+    )
+}
 PAGES = 3
 MADE_SITES, MADE = 4, 0.3  # for each real site, and their weight
 MIN_BEST = 0.7  # the agreement of the best proposal; with less, the truth or the proposals are at fault
@@ -30,7 +32,7 @@ NEARLY_BEST = 0.98
 RIGHT = 4  # the weight of a right proposal, since a page has one
 
 
-def lessons_of(site: Site) -> list[Lesson]:
+def lessons_of(site: Site, _: Sequence[Site]) -> list[Lesson]:
     rows = []
     pages = [page for page in site.pages if len(page.truth.get("records", ())) > 1][:PAGES]
     for number, page in enumerate(pages):

@@ -6,6 +6,7 @@ the block that holds the truth, is not. Little is known of the rest, which is le
 
 import random
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 from corpus import NAMELESS, WHOLE, LabelledPage, Site, digest, judgements, outline_of
@@ -18,15 +19,17 @@ from wrapper.page.spelling import letters
 from wrapper.structure.outline import Outline, common_box
 from wrapper.structure.subject_features import Parts, subject_features
 
-RECIPE = Recipe(
-    200,
-    0.08,
-    24,
-    7,
-    "in_page_head in_linked_data has_property picture_in_head after_label cards_mass in_breadcrumb".split(),
-    """in_foot in_related in_side in_hidden is_control in_form_tag under_other_pages recurs is_decoration
+RECIPES = {
+    "subject": Recipe(
+        200,
+        0.08,
+        24,
+        7,
+        "in_page_head in_linked_data has_property picture_in_head after_label cards_mass in_breadcrumb".split(),
+        """in_foot in_related in_side in_hidden is_control in_form_tag under_other_pages recurs is_decoration
     leads_nowhere in_3_recurs in_10_recurs is_call""".split(),
-)
+    )
+}
 PAGES = 4
 KEPT_OF_A_SLOT = 2  # the other texts at one place are much alike
 MAX_CONSTANT = 120  # rows of a page; a frame has thousands of texts
@@ -38,7 +41,7 @@ LABELS = ("th", "dt", "b")  # of a made-up site, which could be either
 JUDGED = 2  # the weight of a judgement, since those are the hard cases
 
 
-def lessons_of(site: Site) -> list[Lesson]:
+def lessons_of(site: Site, _: Sequence[Site]) -> list[Lesson]:
     chance, lessons = random.Random(site.name), []
     labelled = [page for page in site.pages if page.era != "before"][:PAGES]
     for stripped in (WHOLE, NAMELESS):

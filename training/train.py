@@ -1,98 +1,74 @@
-"""Train the model of meaning, and write its weights. See docs/meaning.md.
+"""Train the fitted models, and write them to wrapper/weights. See docs/training.md.
 
-    python training/train.py CORPUS...
+    python training/train.py CORPUS... [--only NAME] [--folds FOLDER]
 
-The model for each fold of sites is trained on the other folds. With --folds, those are saved too, so that
-benchmarks/meaning.py can judge each site by a model that has not seen it.
+Each model is also trained once without each fold of sites. With those weights, a later model sees a site as
+it will see a user's, and the benchmarks judge each site by models that have not seen it.
 """
 
 import argparse
 import json
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
-from corpus import BARE, FOLDS, NAMELESS, WHOLE, Site, load_sites, outline_of
+import numpy as np
+from corpus import FOLDS, Site, load_sites, use_fold
 from fit import Lesson, fit
 from joblib import Parallel, delayed
-from meaning_lessons import RECIPES, lessons_of
-from sklearn.linear_model import LogisticRegression
 
-from wrapper.meaning import trees
-from wrapper.meaning.find import Seeker
-from wrapper.meaning.kinds import kinds
-from wrapper.meaning.page_kinds import fields_of, kind_features
+from wrapper.structure.trees import WEIGHTS
 
-SHIPPED = Path(__file__).parent.parent / "wrapper/meaning/weights.json"
-KIND_PAGES = 1  # of each site
-# Sites that may well be of a kind, though they are not labelled so, count neither for it nor against it.
-MAYBE = {
-    "article": ("recipe", "news", "wiki", "aozora", "hogarmania", "lekkerensimpel"),
-    "product": ("book", "camera", "auto", "ebay"),
-    "recipe": ("hogarmania", "lekkerensimpel"),
-}
-
-KindRow = tuple[str, int, dict[str, float], bool]
+# Each has a module NAME_lessons.py, and may use the models before it.
+MODELS = ("label", "subject", "row", "pager", "meaning", "kind", "offer", "likelihood")
 
 
-def tree_weights(lessons: Sequence[Lesson], without_fold: int | None) -> dict:
-    kept = [each for each in lessons if each.fold != without_fold]
+def lessons_of(name: str, site: Site, sites: Sequence[Site], folds: Path) -> list[Lesson]:
+    use_fold(folds, site.name)
+    return import_module(f"{name}_lessons").lessons_of(site, sites)
+
+
+def weights_of(name: str, lessons: Sequence[Lesson]) -> dict[str, dict]:
+    """By the name of their file. A module has recipes for trees, or else fits its own model."""
+    module = import_module(f"{name}_lessons")
+    if not hasattr(module, "RECIPES"):
+        return module.fit(lessons)
     return {
-        model: fit(recipe, [each for each in kept if each.model == model])
-        for model, recipe in RECIPES.items()
+        model: fit(recipe, [each for each in lessons if each.model == model])
+        for model, recipe in module.RECIPES.items()
     }
 
 
-def kind_rows(sites: Sequence[Site], weights: dict) -> list[KindRow]:
-    """`weights` have not seen these sites, as the shipped ones will not have seen a user's."""
-    loaded = trees.Weights(weights)
-    trees.shipped_weights = lambda: loaded
-    return [row for site in sites for row in _rows_of(site)]
-
-
-def _rows_of(site: Site) -> Iterator[KindRow]:
-    for page in site.pages[:KIND_PAGES]:
-        for stripped in (WHOLE, BARE, NAMELESS):
-            seeker = Seeker(outline_of(page, stripped))
-            for name, kind in kinds().items():
-                is_maybe = any(word in f"{site.kind} {site.name}" for word in MAYBE.get(name, ()))
-                if site.kind == name or page.is_listing or not is_maybe:
-                    features = kind_features(kind, seeker.outline, fields_of(kind, seeker))
-                    yield name, site.fold, features, site.kind == name
-
-
-def kind_weights(rows: Sequence[KindRow], without_fold: int | None) -> dict[str, dict[str, float]]:
-    weights = {}
-    for name in kinds():
-        own = [
-            (features, is_of) for kind, fold, features, is_of in rows if kind == name and fold != without_fold
-        ]
-        classifier = LogisticRegression(C=2, class_weight="balanced", max_iter=1000)
-        classifier.fit([list(features.values()) for features, _ in own], [is_of for _, is_of in own])
-        numbers = [*zip(own[0][0], classifier.coef_[0]), ("base", classifier.intercept_[0])]
-        weights[name] = {feature: round(float(number), 3) for feature, number in numbers}
-    return weights
+def write_weights(name: str, lessons: Sequence[Lesson], folds: Path) -> None:
+    folders = {None: WEIGHTS} | {fold: folds / str(fold) for fold in range(FOLDS)}
+    jobs = (delayed(weights_of)(name, [each for each in lessons if each.fold != fold]) for fold in folders)
+    for folder, models in zip(folders.values(), Parallel(-1)(jobs)):
+        for model, stored in models.items():
+            (folder / f"{model}.json").write_text(json.dumps(stored, separators=(",", ":")) + "\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="+", type=Path, help="folders of labelled sites")
-    parser.add_argument("--folds", type=Path, help="a folder for the weights of each fold")
+    parser.add_argument("--only", choices=MODELS, action="append", help="train just this model")
+    parser.add_argument(
+        "--folds", type=Path, default=Path("build/folds"), help="for the weights of each fold"
+    )
     args = parser.parse_args()
-    sites, run = load_sites(args.corpus), Parallel(-1)
-    if not sites:
+    if not (sites := load_sites(args.corpus)):
         parser.error("No truth.json was found in these folders.")
-    lessons = [each for own in run(delayed(lessons_of)(site, sites) for site in sites) for each in own]
-    folds = [*range(FOLDS), None]
-    weights = run(delayed(tree_weights)(lessons, fold) for fold in folds)
-    held_out = ([site for site in sites if site.fold == fold] for fold in range(FOLDS))
-    rows = [row for own in run(map(delayed(kind_rows), held_out, weights)) for row in own]
-    for fold, stored in zip(folds, weights):
-        if fold is None or args.folds:
-            path = SHIPPED if fold is None else args.folds / f"{fold}.json"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(
-                json.dumps(stored | {"kinds": kind_weights(rows, fold)}, separators=(",", ":")) + "\n"
-            )
+    for folder in (args.folds / str(fold) for fold in range(FOLDS)):
+        if not folder.exists():  # a model that is not trained in this run keeps its shipped weights
+            shutil.copytree(WEIGHTS, folder)
+    by_fold = sorted(sites, key=lambda site: site.fold)
+    for name in args.only or MODELS:
+        jobs = (delayed(lessons_of)(name, site, sites, args.folds) for site in by_fold)
+        lessons = [each for own in Parallel(-1, batch_size=8)(jobs) for each in own]
+        print(f"{name}: {sum(np.size(each.is_right) for each in lessons):,} rows", flush=True)
+        write_weights(name, lessons, args.folds)
+        for line in getattr(import_module(f"{name}_lessons"), "calibration", lambda _: ())(lessons):
+            print(line)
 
 
 if __name__ == "__main__":

@@ -33,13 +33,19 @@ class Wrapper:
     """A site's template with the rules that read its data. `learn` and `load` make one."""
 
     def __init__(
-        self, model: Model, warnings: Iterable[Notice] = (), confidence: Mapping[str, float] | None = None
+        self,
+        model: Model,
+        warnings: Iterable[Notice] = (),
+        confidence: Mapping[str, float] | None = None,
+        agreement: Mapping[str, Any] | None = None,
     ) -> None:
         self._model = model
         self.warnings = list(warnings)
         """What `learn` had to say, such as which sample it left out."""
         self.confidence = dict(confidence or {})
-        """After `learn` with `kind` or `like`: how sure it is of each field, from 0 (not found) to 1."""
+        """After `learn`: how sure it is of each field that no example settled, from 0 (not found) to 1."""
+        self.agreement = dict(agreement or {})
+        """After `learn` with `known`: each column's `rows`, how many `agree`, and the `others`."""
 
     @property
     def name(self) -> str:
@@ -258,17 +264,18 @@ def fetch(url: str, **settings: Any) -> Page:
 
 
 def scrape(
-    url: str, *, details: bool = True, folder: PathLike | None = None, **settings: Any
+    url: str, schema: object = None, *, details: bool = True, folder: PathLike | None = None, **settings: Any
 ) -> list[dict[str, Any]]:
     """A flat row for each item of the listing at `url`, from all its pages and from the item's own page.
 
-    `settings` are crawl's, such as `delay` and `max_pages`. With `folder`, the pages and the wrappers are
+    With a `schema`, as for `learn`, the rows have just its fields. `settings` are crawl's, such as `delay`
+    and `max_pages`. With `folder`, the pages and the wrappers are
     kept there, and a later call goes on from them. What may be missing is told by `warnings.warn`.
     """
     from wrapper.scraping.scrape import Scrape
 
     with nullcontext(folder) if folder else TemporaryDirectory() as place:
-        job = Scrape(url, Path(place), settings, details)
+        job = Scrape(url, Path(place), settings, details, schema)
         layout, rows = job.run()
         for message in job.warnings:
             warn(message, stacklevel=2)
@@ -284,26 +291,37 @@ def learn(
     content: bool = False,
     kind: str | None = None,
     like: "Wrapper | PathLike | Iterable[Wrapper | PathLike]" = (),
+    schema: object = None,
+    known: object = None,
+    key: str | None = None,
 ) -> Wrapper:
     """Learn from pages of one template: all their data or, with `examples`, the fields named there.
 
-    `content` asks a taught wrapper for the main text too. `kind` ("article", "product" or "recipe") finds
-    that kind's standard fields, and `like` finds the fields of wrappers that were taught on other sites.
-    Beside either, `examples` correct or add single fields.
+    `content` asks a taught wrapper for the main text too. Four arguments say what is wanted without examples,
+    and beside any of them, `examples` correct or add single fields:
+
+    - `schema` is a JSON Schema or its path, a pydantic model, a dataclass, a TypedDict or a list of names.
+    - `kind` ("article", "product" or "recipe") is a built-in schema.
+    - `like` has wrappers that were taught on other sites.
+    - `known` has rows that are mostly right: dicts, a CSV, JSON or JSON Lines file, or a function from a
+      page's text to a dict. `key` is their column with each page's address or file name.
     """
-    from wrapper.learning.by_meaning import teach_by_meaning
     from wrapper.learning.from_examples.teach import teach_model
     from wrapper.learning.learner import learn_model  # applying a wrapper needs none of it
     from wrapper.learning.provenance import step_of
 
     others = [like] if isinstance(like, Wrapper | str | os.PathLike) else like
     teachers = [(each if isinstance(each, Wrapper) else load(each))._model for each in others]
-    if kind is not None or teachers:
-        lesson = teach_by_meaning(pages, examples, name, content, _kind(kind), teachers)
+    if teachers or any(each is not None for each in (kind, schema, known, key)):
+        from wrapper.learning.from_guesses import teach_from_guesses, wish_of
+
+        lesson = teach_from_guesses(
+            pages, wish_of(_kind(kind), teachers, schema, known, key), name, examples, content
+        )
     else:
         lesson = learn_model(pages, name) if examples is None else teach_model(pages, examples, name, content)
     lesson.model.steps = [step_of(lesson.survey.samples)]
-    return Wrapper(lesson.model, lesson.warnings, lesson.confidence)
+    return Wrapper(lesson.model, lesson.warnings, lesson.confidence, lesson.agreement)
 
 
 def _kind(name: str | None) -> Kind | None:

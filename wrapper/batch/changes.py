@@ -14,12 +14,14 @@ from wrapper.batch.compare import is_same
 from wrapper.batch.runs import SCRAPED, Run, is_page, results_in
 from wrapper.batch.tally import PARTS
 from wrapper.errors import WrapperError
+from wrapper.sources.archives import ARCHIVE_NAME
 
 OLD, NEW = 0, 1
 MAX_NAMES = 10_000  # that are counted for the summary; keys are open, so a run can have any number
 
 TABLES = """
-CREATE TABLE pages (number INTEGER PRIMARY KEY, run, url, source, status, message, failed, id);
+CREATE TABLE pages (number INTEGER PRIMARY KEY, run, url, source, status, message, failed, id, lacks_rows);
+CREATE TABLE gaps (run, source);
 CREATE TABLE items (run, page, key, data);
 """
 # A page that could not be read has no address, so it takes that of its source in the other run.
@@ -39,6 +41,8 @@ CREATE VIEW keyed AS
     FROM items JOIN pages ON number = page;
 CREATE TABLE repeated (key PRIMARY KEY) WITHOUT ROWID;
 INSERT OR IGNORE INTO repeated SELECT key FROM keyed GROUP BY key, run HAVING min(data) != max(data);
+INSERT OR IGNORE INTO repeated SELECT key FROM items WHERE key IS NOT NULL GROUP BY key, page HAVING count(*) > 1;
+CREATE INDEX short ON pages (id) WHERE lacks_rows AND run = 1;
 """
 FAILED = """
 SELECT source,
@@ -51,6 +55,13 @@ FROM pages WHERE run = 1 AND failed AND (1, id) IN failures ORDER BY number
 SORTED = """
 SELECT key, CASE WHEN key IN repeated THEN {scope} END AS scope, run, data, source, url, status, message,
     EXISTS (SELECT 1 FROM failures WHERE run = 1 - keyed.run AND id = keyed.id)
+    OR EXISTS (
+        SELECT 1 FROM gaps WHERE run = 1 - keyed.run AND (
+            instr(keyed.source, source || '/') = 1 OR instr(keyed.source, source || '\\') = 1
+            OR (keyed.source = keyed.url AND (source LIKE '%.warc%' OR source LIKE '%.wacz'))
+        )
+    ),
+    (SELECT message FROM pages WHERE lacks_rows AND run = 1 AND id = keyed.id)
 FROM keyed ORDER BY key, scope, run, position
 """
 
@@ -67,6 +78,7 @@ class _Item(NamedTuple):
     status: str
     message: str | None
     failed_elsewhere: bool  # its page failed in the other run
+    lacking: str | None  # why the new run may not have read all the rows of its page
 
 
 class Changes:
@@ -123,13 +135,26 @@ class Changes:
             failed = result["status"] in ("error", "mismatch")
             about = (result.get("url"), result.get("source"), result["status"], _message(result), failed)
             if is_page(result) or about != last:
-                row = (run, *about, f"#{position}")
-                page = database.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+                row = (run, *about, f"#{position}", self._may_lack_rows(result))
+                page = database.execute(
+                    "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row
+                ).lastrowid
                 read, last = read + (not failed), about
+            if failed and (
+                ARCHIVE_NAME.search(source := result.get("source") or "") or "Can't list" in str(about[3])
+            ):
+                database.execute("INSERT INTO gaps VALUES (?, ?)", (run, source))
             if not failed:
                 items = ((run, page, key, encode(values)) for key, values in self._items(result, run))
                 database.executemany("INSERT INTO items VALUES (?, ?, ?, ?)", items)
         return read
+
+    def _may_lack_rows(self, result: Mapping[str, Any]) -> bool:
+        """Has the page a warning that concerns all of it, or the list as a whole?"""
+        warnings = result.get("warnings") or ""
+        if not self._key or result["status"] != "drifted" or isinstance(warnings, str):
+            return bool(self._key) and result["status"] == "drifted"
+        return any(each.get("field") in (None, self._records) for each in warnings)
 
     def _as_page(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
         """An item of a scraped table is known by its address, unless a key is given."""
@@ -218,6 +243,8 @@ class Changes:
         where: dict[str, Any] = {"source": item.source, "url": item.url}
         if self._key:
             where["key"] = dict(zip(self._key, decode(item.key)))
+        if not new and item.lacking:
+            change, where = {"change": "failed"}, where | {"status": "drifted", "message": item.lacking}
         if new and new.status != "ok":
             where |= {"status": new.status, "message": new.message}
         if new and not old and new.failed_elsewhere:

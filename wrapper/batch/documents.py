@@ -27,8 +27,23 @@ def section_lines(results: Iterable[dict[str, Any]], max_chars: int | None) -> I
             about["metadata"] = {key: value for key, value in metadata.items() if key != "items"}
         # A run that was begun without --sections, or by the first release, has kept no outlines.
         outline = Outline(*result.get(OUTLINE, [result["fields"].get("title")]))
-        sections = list(flattened(sections_of(result["content"] or "", outline, max_chars)))
-        empty: dict[str, Any] = {"title": None, "anchor": "", "path": [], "level": 0, "text": "", "links": []}
+        sections = list(
+            flattened(
+                sections_of(
+                    result["content"] or "", outline, max_chars, result["url"] or result["source"] or ""
+                )
+            )
+        )
+        empty: dict[str, Any] = {
+            "title": None,
+            "anchor": "",
+            "path": [],
+            "level": 0,
+            "id": "",
+            "part": 1,
+            "text": "",
+            "links": [],
+        }
         for section in sections or [empty] * (result["status"] in ("error", "mismatch")):
             yield msgspec.json.encode(about | section) + b"\n"
 

@@ -68,7 +68,7 @@ class Job:
             for result in self._results(journal.stamped(pages)):
                 journal.add(result)
             outputs.write(output, lambda: self._shaped(journal.lines()), self.models, self.shape)
-            journal.path.unlink()
+            journal.remove()
 
 
 def _without_outline(line: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import sys
 import zlib
 from array import array
 from collections import defaultdict, deque
@@ -135,6 +136,12 @@ class Journal:
                 yield _unstamped(file.readline())
             file.seek(self._rest)
             yield from map(_unstamped, file)
+
+    def remove(self) -> None:
+        """Windows can't delete an open file. Elsewhere the lock is held until the file is gone."""
+        if sys.platform == "win32":
+            self.close()
+        self.path.unlink()
 
     def close(self) -> None:
         self.file.close()

@@ -55,6 +55,8 @@ class _Commands(click.Group):
                 descriptor = os.open(os.devnull, flags)
                 os.set_inheritable(descriptor, True)
                 setattr(sys, name, os.fdopen(descriptor, "r" if name == "stdin" else "w"))
+        # A wildcard may be part of an address pattern or a regex. Those that stand for files are expanded later.
+        kwargs["windows_expand_args"] = False
         return super().main(*args, **kwargs)
 
     def make_context(self, *args: Any, **kwargs: Any) -> click.Context:

@@ -72,6 +72,8 @@ def check(
                 f"Warning: The examples of {', '.join(untried[:5])} were not tried. "
                 "Those pages were not given, or have changed since they were taught."
             )
+    if not checked.columns and not checked._model.pair_blocks:
+        faults.append(f"{file} reads nothing, since every value is dropped.")
     beside = file.with_suffix(".json")
     saved = saved or (beside if is_decisions and beside.exists() else None)
     if saved and dumps(api.load(saved)._model) != dumps(checked._model):

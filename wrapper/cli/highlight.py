@@ -9,6 +9,7 @@ from wrapper.cli import options
 @options.pages_argument
 @click.option("-o", "--output", type=options.FILE, required=True, help="Save the wrapper here.")
 @click.option("--from", "start", type=options.FILE, metavar="WRAPPER", help="Start from this wrapper.")
+@options.schema_options
 @click.option(
     "--kind", metavar="KIND", help="Start from the standard fields of an article, product or recipe."
 )
@@ -30,6 +31,8 @@ def highlight(
     pages: tuple[str, ...],
     output: Path,
     start: Path | None,
+    schema: Path | None,
+    fields: tuple[str, ...],
     kind: str | None,
     like: tuple[Path, ...],
     port: int,
@@ -60,16 +63,19 @@ def highlight(
     from wrapper.highlight.session import Session
     from wrapper.highlight.stored import Files
 
-    if start and (kind or like):
-        raise click.UsageError("--from has its fields already, so it can't take --kind or --like.")
+    wanted = options.schema_of(schema, fields)
+    if start and (kind or like or wanted):
+        raise click.UsageError(
+            "--from has its fields already, so it can't take --kind or --like, or a schema."
+        )
     options.refuse_page_as_wrapper(output)
-    options.refuse_overwriting(output, *like, *pages)
+    options.refuse_overwriting(output, schema, *like, *pages)
     piped = list(find_pages(pages, encoding, only)) if can_be_read_once(pages) else None
     first = api.load(start)._model if start else None
-    if (start or kind or like) and Files(output).saved() and not (start and start.samefile(output)):
+    if (start or kind or like or wanted) and Files(output).saved() and not (start and start.samefile(output)):
         options.say(f"Going on from {output}. To start anew, delete it or give -o another name.")
-    elif kind or like:
-        found = api.learn(piped or find_pages(pages, encoding, only), kind=kind, like=like)
+    elif kind or like or wanted:
+        found = api.learn(piped or find_pages(pages, encoding, only), kind=kind, like=like, schema=wanted)
         options.warn(found.warnings)
         first = replace(found._model, examples=[], kind="")  # they are guesses, not the user's marks
     session = Session(piped or find_pages(pages, encoding, only), output, remote, first)

@@ -28,6 +28,9 @@ from wrapper.cli import options
     help="Take the pages into this wrapper and keep its names. With examples, only the fields that they "
     "name change. It is saved in place, unless -o is given.",
 )
+@options.schema_options
+@click.option("--known", type=options.FILE, help="Rows that are mostly right, as CSV, JSON or JSON Lines.")
+@click.option("--key", metavar="COLUMN", help="The known rows' column with each page's address or file name.")
 @click.option("--kind", metavar="KIND", help="Find the standard fields of an article, product or recipe.")
 @click.option(
     "--like",
@@ -47,6 +50,10 @@ def learn(
     examples_file: Path | None,
     values: tuple[tuple[str, str], ...],
     update: Path | None,
+    schema: Path | None,
+    fields: tuple[str, ...],
+    known: Path | None,
+    key: str | None,
     kind: str | None,
     like: tuple[Path, ...],
     content: bool,
@@ -63,19 +70,23 @@ def learn(
     \b
       wrapper learn samples/ -o films.json
       wrapper learn samples/ -e title=Dune -e tags=sf -e tags=epic -o books.json
+      wrapper learn samples/ --field title --field price -o shop.json
+      wrapper learn samples/ --known export.csv --key url -o shop.json
       wrapper learn samples/ --like books.json -o other-books.json
       wrapper learn odd.html samples/ -e pages=128 --update books.json
     """
     from wrapper import api
     from wrapper.cli.pages import can_be_read_once, find_pages
     from wrapper.report.as_data import as_data
-    from wrapper.report.tables import describe
+    from wrapper.report.tables import describe, describe_agreement
 
     if update and (kind or like):
         raise click.UsageError("--update keeps a wrapper's fields, so it can't take --kind or --like.")
+    if update and (schema or fields or known or key):
+        raise click.UsageError("--update keeps a wrapper's fields, so it can't take a schema or known rows.")
     if output:
         options.refuse_page_as_wrapper(output)
-        options.refuse_overwriting(output, examples_file, *like, *pages)
+        options.refuse_overwriting(output, examples_file, schema, known, *like, *pages)
     found, examples = find_pages(pages, encoding, only), _examples(examples_file, values)
     if update:
         old, piped = api.load(update), list(found) if can_be_read_once(pages) else None
@@ -91,16 +102,24 @@ def learn(
             content=content,
             kind=kind,
             like=like,
+            schema=options.schema_of(schema, fields),
+            known=known,
+            key=key,
         )
     if output:
         learned.save(output)
     if as_json:
-        said = {"warnings": learned.warnings, "confidence": learned.confidence}
+        said = {
+            "warnings": learned.warnings,
+            "confidence": learned.confidence,
+            "agreement": learned.agreement,
+        }
         click.echo(
             options.as_json(as_data(learned._model) | said | ({"changes": differences} if update else {}))
         )
     else:
         options.display(describe(learned._model, None if update else learned.confidence))
+        options.display(describe_agreement(learned.agreement))
         if update:
             options.show_differences(differences)
     options.warn(learned.warnings)

@@ -2,11 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from wrapper.extract.result import Notice
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 SHOWN_CHARS = 100  # of a value that changes
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -60,6 +62,26 @@ jobs_option = click.option(
 remote_option = click.option(
     "--remote", is_flag=True, help="Let the shown pages load their style sheets and images from the network."
 )
+
+
+def schema_options(command: Command) -> Command:
+    command = click.option(
+        "--field",
+        "fields",
+        multiple=True,
+        metavar="NAME",
+        help="Find a field by its name, or by NAME=DESCRIPTION. Repeatable.",
+    )(command)
+    return click.option("--schema", type=FILE, help="Find the fields of this JSON Schema.")(command)
+
+
+def schema_of(schema: Path | None, fields: tuple[str, ...]) -> object:
+    if schema and fields:
+        raise click.UsageError("Give --schema or --field, not both. Add the fields to the schema.")
+    described = {
+        name.strip(): {"description": text} for name, _, text in (each.partition("=") for each in fields)
+    }
+    return {"properties": described} if fields else schema
 
 
 @contextmanager

@@ -21,13 +21,22 @@ if TYPE_CHECKING:
     required=True,
     help="A .csv, .jsonl, .json, .sqlite or .parquet file.",
 )
+@options.schema_options
 @click.option("--details/--no-details", default=True, help="Read each item's own page too. Default: yes.")
 @click.option(
     "--max-pages", type=click.IntRange(1), metavar="N", help="Keep at most N pages. Default: 100,000."
 )
 @fetching_options
 @click.option("--strict", is_flag=True, help="Exit with 1 if any row is not ok, too.")
-def scrape(url: str, output: Path, details: bool, strict: bool, **how: Any) -> None:
+def scrape(
+    url: str,
+    output: Path,
+    schema: Path | None,
+    fields: tuple[str, ...],
+    details: bool,
+    strict: bool,
+    **how: Any,
+) -> None:
     """Turn a listing, its further pages and its items' pages into one table.
 
     The pages and the two wrappers are kept in a folder beside the output. The same command goes on
@@ -45,10 +54,19 @@ def scrape(url: str, output: Path, details: bool, strict: bool, **how: Any) -> N
     with options.as_wrong_call():
         check_output(output)
         start_address(url)
+    options.refuse_overwriting(output, schema)
     folder = output.with_suffix(".scrape")
     try:
         with crawl_progress(is_live=True) as show:
-            job = Scrape(url, folder, how, details, on_first=_show_first_rows, on_progress=show)
+            job = Scrape(
+                url,
+                folder,
+                how,
+                details,
+                options.schema_of(schema, fields),
+                on_first=_show_first_rows,
+                on_progress=show,
+            )
             layout, rows = job.run()
         write_table(output, "items", layout.header(), map(layout.cells, rows))
     except KeyboardInterrupt:

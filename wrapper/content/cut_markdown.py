@@ -20,6 +20,12 @@ SPAN = re.compile(
     r"\\.|!?\[(?:\\.|[^\[\]\\\n])*+\]\([^\s)]*+\)|`[^`\n]++`|\$\$?(?! )[^$\n]++(?<! )\$\$?(?!\d)"
 )
 MARKERS = re.compile(r"(?:[ >]|[-*+] |\d+[.)] )*")  # of the quotes and lists that a line stands in
+CODE_SPAN = re.compile(r"\\.|(?<!`)(`++)(.+?)(?<!`)\1(?!`)")
+# What makes a heading, a quote, a list, a rule or a fence of a line that starts with it, up to the sign.
+BLOCK_START = re.compile(
+    r"\A(?:(?=#{1,6}(?: |$)|>|[-+*](?: |$)|[-=_*]{3,}\s*$|~~~)|\d{1,9}(?=[.)](?: |$)))", re.M
+)
+MIN_ROOM = 8  # characters; a shorter piece has no room for signs that are added to it
 CELL_BORDER = re.compile(r"(?<!\\)\|")
 MAX_FRAME_SHARE = 0.75  # of a piece; a longer header is repeated only if whole rows fit under it
 
@@ -62,6 +68,14 @@ class _Cutter:
         self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         tokens = [token for token in markdown_parser().parse(text) if token.map]
         self.frames = [frame for token in tokens if (frame := self._frame(token))]
+        fenced = {at for token in tokens if token.type == "fence" for at in range(*token.map)}
+        self.code = [
+            (start + span.start(2), start + span.end(2), span[1])
+            for at, (start, line) in enumerate(zip(self.starts, self.lines))
+            for span in CODE_SPAN.finditer(line)
+            if span[1] and at not in fenced and max_chars >= MIN_ROOM * len(span[1])
+        ]
+        self.fenced = fenced
         self.ranks = dict(self._breaks())
         for token in reversed(tokens):
             self.ranks[self.starts[token.map[0]]] = INNER_BLOCK if token.level else BLOCK
@@ -125,12 +139,32 @@ class _Cutter:
         if len(self.text) <= reach:
             ends.insert(0, len(self.text))
         for end in ends:
-            if len(self._piece(start, end)) <= self.max_chars:
+            if len(self._piece(start, end)) <= self.max_chars and not self._splits_a_sign(end):
                 return end
         end = min(reach, len(self.text))
-        while end > start + 1 and (len(self._piece(start, end)) > self.max_chars or self._is_in_edge(end)):
+        while end > start + 1 and (
+            len(self._piece(start, end)) > self.max_chars or self._is_in_edge(end) or self._splits_a_sign(end)
+        ):
             end -= 1
         return end
+
+    def _fence_at(self, at: int) -> str:
+        """The backticks around the code span that a place lies in."""
+        index = bisect_right(self.code, at, key=lambda span: span[0] - len(span[2]) + 1) - 1
+        return (
+            self.code[index][2] if index >= 0 and at < self.code[index][1] + len(self.code[index][2]) else ""
+        )
+
+    def _splits_a_sign(self, at: int) -> bool:
+        """Is the place beside a backtick of a code span, or between an escape and its character?"""
+        if self._fence_at(at):
+            return "`" in self.text[at - 1 : at + 1]
+        before = self.text[max(0, at - self.max_chars) : at]
+        return (
+            self.max_chars >= MIN_ROOM
+            and at < len(self.text)
+            and (len(before) - len(before.rstrip("\\"))) % 2 == 1
+        )
 
     def _frame_at(self, at: int) -> Frame | None:
         index = bisect_left(self.frames, at, key=lambda frame: frame.outer_start) - 1
@@ -148,8 +182,14 @@ class _Cutter:
         return not frame.start < at < frame.end or (column > 0 and is_at_an_end)
 
     def _piece(self, start: int, end: int) -> str:
-        piece = self.text[start:end]
-        line_start = self.starts[bisect_right(self.starts, start) - 1]
+        piece = self._fence_at(start) + self.text[start:end] + self._fence_at(end)
+        line_start = self.starts[line := bisect_right(self.starts, start) - 1]
+        if (
+            start > line_start
+            and self.max_chars >= MIN_ROOM
+            and not (self._frame_at(start) or line in self.fenced)
+        ):
+            piece = BLOCK_START.sub(r"\g<0>\\", piece.lstrip(" "))
         if (frame := self._frame_at(end)) and not frame.is_table:
             piece = piece.removesuffix("\n") + frame.closing
         elif frame and not piece.endswith("\n"):

@@ -12,6 +12,7 @@ from wrapper.content.mathml import tex_of
 from wrapper.page.parse import Document, Element, writable
 from wrapper.page.visible_text import whole_text
 
+AS_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 STAND_IN = re.compile(r"Formula7q\d+q7")
 # The elements that hold a formula's source together with the copies that are drawn from it.
 HOLDER = re.compile(
@@ -87,6 +88,7 @@ class Formulas:
             tex = styled[1].strip()
         if place.tag in ("td", "th") or next(place.iterancestors("td", "th"), None) is not None:
             tex = tex.replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip()  # a bar would end the cell
+        tex = AS_MARKUP.sub(r"\g<0> ", tex)  # TeX passes over a space, and Markdown then sees no tag or link
         sign = "$$" if is_display else "$"
         stand_in = f"Formula7q{len(self._written)}q7"
         self._written[stand_in] = tex and f"{sign}{tex}{sign}"

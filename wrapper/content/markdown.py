@@ -12,7 +12,8 @@ from wrapper.content.code_blocks import settle_code
 from wrapper.content.figures import is_tracker, settle_figures
 from wrapper.content.formulas import Formulas
 from wrapper.content.markdown_tables import settle_table
-from wrapper.content.outline import Outline, OutlinedText, id_of, page_title
+from wrapper.content.outline import Outline, OutlinedText, id_of, page_title, terms_in
+from wrapper.content.raised_text import settle_raised_text
 from wrapper.content.side_blocks import settle_definitions, settle_notes
 from wrapper.model.rules import Content
 from wrapper.page.items import HEADINGS, UNSEEN, has_word
@@ -22,6 +23,7 @@ from wrapper.page.visible_text import (
     HIDING_STYLE,
     clean,
     image_address,
+    is_folded,
     is_hidden,
     is_hiding_class,
     whole_text,
@@ -76,9 +78,10 @@ def read_content(blocks: Sequence[Element], rule: Content, document: Document) -
     formulas = settle_parts(body, document)
     _remove_furniture(body, rule)
     settle_notes(body)
+    terms = terms_in(body)
     settle_definitions(body)
     headings = [(formulas.restored(whole_text(each)), each.get("id", "")) for each in body.iter(*HEADINGS)]
-    return as_markdown(body, document, formulas, Outline(page_title(document), headings))
+    return as_markdown(body, document, formulas, Outline(page_title(document), headings, terms))
 
 
 def settle_parts(body: Element, document: Document) -> Formulas:
@@ -118,7 +121,7 @@ def _remove_furniture(body: Element, rule: Content) -> None:
         name = element.get("class") or (element.get("id", "") if element.tag == "div" else "")
         is_known = not marks.isdisjoint(furniture_marks(element))
         return (
-            (is_known or is_called_furniture(name) or is_hidden(element))
+            (is_known or is_called_furniture(name) or (is_hidden(element) and not is_folded(element)))
             and next(element.iterancestors("pre"), None) is None
             and _size(element) <= limit
         )
@@ -151,6 +154,7 @@ def as_markdown(body: Element, document: Document, formulas: Formulas, outline: 
 
     etree.strip_attributes(body, "title", "style", "id")
     _settle_links(body, document)
+    settle_raised_text(body)
     for heading in body.iter(*HEADINGS):
         if _size(heading) > MAX_HEADING_CHARS and len(clean("".join(heading.itertext()))) > MAX_HEADING_CHARS:
             heading.tag = "p"

@@ -7,8 +7,7 @@ from itertools import chain
 from typing import Any
 
 from wrapper.content.figures import settle_figures
-from wrapper.content.outline import MAIN_HEADINGS
-from wrapper.page.declared import Item, declared_items, main_items
+from wrapper.page.declared import MAIN_HEADINGS, Item, declared_items, main_items
 from wrapper.page.parse import Document
 from wrapper.page.visible_text import attribute_of, clean, text_of
 
@@ -47,7 +46,7 @@ DANGLING = {
 
 def metadata_of(document: Document, warn: Callable[[str], None]) -> dict[str, Any]:
     items = declared_items(document, warn)
-    main = main_items(items)
+    main = main_items(items, document)
     return {name: _fact(name, main, document) for name in DECLARED} | {"items": items}
 
 

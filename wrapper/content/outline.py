@@ -6,18 +6,19 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import quote
 
+from wrapper.page.declared import MAIN_HEADINGS
 from wrapper.page.items import HEADINGS, has_word
 from wrapper.page.parse import Document, Element
 from wrapper.page.spelling import letters
 from wrapper.page.visible_text import clean, text_of, whole_text
 
-MAIN_HEADINGS = "//h1[not(ancestor::nav or ancestor::header[not(ancestor::article or ancestor::main)])]"
 MAX_WRAPPERS = 4  # around a heading, up to the section that has the id; DocBook writes that many
 
 
 class Outline(NamedTuple):
     title: str | None = None
     headings: Sequence[tuple[str, str]] = ()  # each one's text and its id, which may be empty
+    terms: Sequence[tuple[str, str]] = ()  # the same for the terms of definitions that have an id
 
 
 class OutlinedText(str):
@@ -77,6 +78,18 @@ def anchors_for(headings: Sequence[str], outline: Outline) -> Iterator[str]:
     for heading in headings:
         waiting = ids[letters(heading)]
         if waiting and (name := waiting.popleft()):
-            yield "#" + "".join(each if each.isalnum() else quote(each, "!$&'()*+,/:;=?@") for each in name)
+            yield fragment(name)
         else:
             yield heading and "#:~:text=" + quote(heading, "").replace("-", "%2D")
+
+
+def fragment(name: str) -> str:
+    return "#" + "".join(each if each.isalnum() else quote(each, "!$&'()*+,/:;=?@") for each in name)
+
+
+def terms_in(body: Element) -> list[tuple[str, str]]:
+    named = (
+        (term, term.get("id") or next(filter(None, map(_own_id, term.iter("a", "span"))), ""))
+        for term in body.iter("dt")
+    )
+    return [(whole_text(term), name) for term, name in named if name]

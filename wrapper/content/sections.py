@@ -1,11 +1,17 @@
 """Markdown content as a tree of sections."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from hashlib import sha256
 from typing import Any, TypedDict
 
 from wrapper.content.cut_markdown import cut_markdown, markdown_parser
-from wrapper.content.outline import Outline, anchors_for
+from wrapper.content.outline import Outline, anchors_for, fragment
 from wrapper.errors import WrapperError
+from wrapper.page.spelling import letters
+
+ID_CHARS = 16
+TERM_CHARS = 2  # by which the terms are looked up
 
 
 class Section(TypedDict):
@@ -13,13 +19,17 @@ class Section(TypedDict):
     anchor: str  # what to add to the page's address to link to it
     path: list[str]  # its heading, after those that it stands under
     level: int
+    id: str  # stays the same while the page has this section, whatever else changes
+    part: int  # from 1, among the pieces that have its anchor
     text: str
     links: list[dict[str, str]]
     sections: "list[Section]"
 
 
-def sections_of(markdown: str, outline: Outline, max_chars: int | None = None) -> list[Section]:
-    """What comes before the first heading is a section with an empty path."""
+def sections_of(
+    markdown: str, outline: Outline, max_chars: int | None = None, page: str = ""
+) -> list[Section]:
+    """What comes before the first heading is a section with an empty path. `page` goes into the ids."""
     if max_chars is not None and max_chars < 1:
         raise WrapperError(f"max_chars must be 1 or more, not {max_chars}.")
     tokens, lines = markdown_parser().parse(markdown), markdown.split("\n")
@@ -27,14 +37,27 @@ def sections_of(markdown: str, outline: Outline, max_chars: int | None = None) -
     headings = [_plain(tokens[at + 1].children or []) for at in starts]
     ends = [*(tokens[at].map[0] for at in starts), len(lines)]
 
+    seen, terms = Counter[object](), defaultdict(list)
+    for term, name in outline.terms:
+        terms[letters(term)[:TERM_CHARS]].append((letters(term), name))
+
     def parts(section: Section, first_line: int, end: int, heading: Sequence[Any]) -> list[Section]:
         text = "\n".join(lines[first_line:end]).strip("\n")
-        texts = cut_markdown(text, max_chars) if max_chars else [text]
-        found = [_with_text(section, each) for each in texts]
+        is_long = max_chars and len(text) > max_chars
+        found = []
+        for anchor, own in _at_definitions(text, terms) if is_long else [("", text)]:
+            for part, piece in enumerate(cut_markdown(own, max_chars) if max_chars else [own], 1):
+                found.append(
+                    _with_text(section, piece) | {"anchor": anchor or section["anchor"], "part": part}
+                )
+                seen[key := (page, *section["path"], found[-1]["anchor"], part)] += 1
+                found[-1]["id"] = sha256(ascii((key, seen[key])).encode()).hexdigest()[:ID_CHARS]
         found[0]["links"][:0] = _links(heading)
         return found
 
-    top = Section(title=outline.title, anchor="", path=[], level=0, text="", links=[], sections=[])
+    top = Section(
+        title=outline.title, anchor="", path=[], level=0, id="", part=1, text="", links=[], sections=[]
+    )
     top["sections"] = [each for each in parts(top, 0, ends[0], []) if each["text"]]
     open_sections = [top]
     for at, heading, anchor, end in zip(starts, headings, anchors_for(headings, outline), ends[1:]):
@@ -46,6 +69,23 @@ def sections_of(markdown: str, outline: Outline, max_chars: int | None = None) -
         outer["sections"] += parts(section, tokens[at].map[1], end, tokens[at + 1].children or [])
         open_sections.append(outer["sections"][-1])
     return top["sections"]
+
+
+def _at_definitions(text: str, terms: Mapping[str, list[tuple[str, str]]]) -> list[tuple[str, str]]:
+    """The text in pieces, each with the anchor of the definition that it starts with."""
+    tokens, lines = markdown_parser().parse(text) if terms else [], text.split("\n")
+    cuts = [(0, "")]
+    for token in (each for each in tokens if each.type == "inline" and each.level == 1):
+        spelling = letters(_plain(token.children or []))
+        waiting = terms.get(spelling[:TERM_CHARS]) or terms.get(spelling[:1], [])
+        if token.content.startswith("**") and (
+            own := next((each for each in waiting if spelling.startswith(each[0])), None)
+        ):
+            waiting.remove(own)
+            cuts.append((token.map[0], fragment(own[1])))
+    ends = [*(line for line, _ in cuts[1:]), len(lines)]
+    pieces = [(anchor, "\n".join(lines[start:end]).strip("\n")) for (start, anchor), end in zip(cuts, ends)]
+    return [each for each in pieces if each[1]] or pieces[:1]
 
 
 def _with_text(section: Section, text: str) -> Section:

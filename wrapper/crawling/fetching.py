@@ -19,6 +19,7 @@ from wrapper.errors import CrawlError
 from wrapper.page.source import MAX_PAGE_BYTES
 from wrapper.page.urls import joined
 from wrapper.sources.content_coding import BadCoding, Decoder, TooLarge
+from wrapper.sources.warc import is_whole_range
 
 AGENT = "wrapper"  # the name that robots.txt knows it by
 MAX_FILE_BYTES = 2**30
@@ -99,7 +100,14 @@ class _Cookies:
 
     async def send(self, request: httpx.Request) -> None:
         request.headers.encoding = COOKIE_ENCODING
+        # A rendered page sends the cookies that its scripts have set. The server's own go with them.
+        own = request.headers.pop("cookie", "")
         self.jar.set_cookie_header(request)
+        if own:
+            both = [*request.headers.get("cookie", "").split("; "), *own.split("; ")]
+            request.headers["cookie"] = "; ".join(
+                {each.partition("=")[0]: each for each in both if each}.values()
+            )
 
 
 def client_for(settings: Settings) -> httpx.AsyncClient:
@@ -140,6 +148,12 @@ async def fetch(client: httpx.AsyncClient, request: Request, timeout: float) -> 
                 reply.may_pass = reply.status in PASSING_STATUSES
                 if not (response.is_success or (request.headers and response.is_error)):
                     return reply
+                if (
+                    reply.status == 206
+                    and not request.headers
+                    and not is_whole_range(reply.header("content-range"))
+                ):
+                    raise Refused("it is only a part of the page (206 Partial Content)")
                 if request.draft and "html" not in reply.media_type:
                     clock.deadline += (FILE_TIMEOUTS - 1) * timeout
                     with request.draft.open("wb") as file:

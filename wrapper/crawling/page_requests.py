@@ -27,6 +27,7 @@ AT_A_TIME = 6  # as a browser asks of one host
 SHARED_BYTES, SHARED_SECONDS = 64 * 2**20, 600
 NOT_SHARED = re.compile(r"(?i)no-store|no-cache|private|max-age=0|cookie|referer|origin|\*")
 NEEDED = ("script", "stylesheet", "xhr", "fetch")  # the other kinds add nothing to the page's HTML
+MAX_RELOADS = 2  # a page may set a cookie and load itself again
 METHODS = ("GET", "HEAD", "POST")  # many sites ask for their data with POST
 OWN_HEADERS = TRANSPORT_HEADERS | {"host", "connection", "accept-encoding", "user-agent"}
 # An image that failed would make some pages put a placeholder's address in its place.
@@ -66,6 +67,7 @@ class PageRequests:
         self.moved_to = ""  # where a script or a refresh sent the browser
         self.problem = ""  # with the first request that was refused or failed
         self._document: Reply | None = reply
+        self._cookies = {""}  # with which the page has been loaded
         self._open: set[anyio.CancelScope] = set()
         self._last_ended = time.monotonic()
         self._turns = anyio.Semaphore(AT_A_TIME)
@@ -87,7 +89,7 @@ class PageRequests:
                 await self._navigate(route)
             elif request.resource_type == "image":
                 await route.fulfill(body=BLANK_IMAGE, content_type="image/gif")
-            elif request.resource_type in NEEDED and (reply := await self._reply_to(request)):
+            elif _is_needed(request) and (reply := await self._reply_to(request)):
                 await route.fulfill(status=reply.status, headers=_headers(reply), body=reply.body or b"")
             else:
                 await route.abort()
@@ -95,6 +97,9 @@ class PageRequests:
     async def _navigate(self, route: Route) -> None:
         """Only the page itself is loaded. A 204 leaves a frame or a window as it is."""
         request, document = route.request, self._document
+        if not document and await self._is_reload_with_new_cookies(request):
+            document = await self._reply_to(request)
+            document = document if document and document.status == 200 else None
         if document:
             self._document = None
             headers = _headers(document) | {"content-type": _content_type(document)}
@@ -106,6 +111,20 @@ class PageRequests:
             if is_own and address_of(request.url).key != address_of(self.url).key:
                 self.moved_to = self.moved_to or request.url
         await route.fulfill(status=204)
+
+    async def _is_reload_with_new_cookies(self, request: BrowserRequest) -> bool:
+        """With the same cookies, the site would only send the same page again."""
+        with suppress(Exception):  # a new window has no frame yet
+            is_own = self.tab and request.frame is self.tab.main_frame and request.method == "GET"
+            cookies = request.headers.get("cookie", "")
+            if (
+                is_own
+                and address_of(request.url).key == address_of(self.url).key
+                and cookies not in self._cookies
+            ):
+                self._cookies.add(cookies)
+                return len(self._cookies) <= MAX_RELOADS + 1
+        return False
 
     async def _reply_to(self, asked: BrowserRequest) -> Reply | None:
         with anyio.CancelScope() as scope:
@@ -168,6 +187,12 @@ class PageRequests:
         self._bytes_left -= size
         if self._bytes_left < 0:
             raise Refused(f"a page may load {MAX_BYTES >> 20} MB")
+
+
+def _is_needed(request: BrowserRequest) -> bool:
+    """Data that a page preloads is of the kind "other", as are the pages that it only prefetches."""
+    is_prefetch = "prefetch" in request.headers.get("sec-purpose", request.headers.get("purpose", ""))
+    return request.resource_type in NEEDED or (request.resource_type == "other" and not is_prefetch)
 
 
 def _headers(reply: Reply) -> dict[str, str]:

@@ -11,6 +11,7 @@ from protego import Protego
 
 from wrapper.crawling.addresses import address_of
 from wrapper.crawling.fetching import AGENT, Reply, Request, fetch
+from wrapper.crawling.robots import rules_in
 from wrapper.crawling.settings import DAY, Settings
 from wrapper.page.urls import joined
 
@@ -95,7 +96,7 @@ class Visitor:
         # A 429 is a 4xx, but a host that says so is not inviting a crawl.
         if (reply.problem and not reply.is_too_large) or reply.status >= 500 or reply.status == 429:
             return Robots(problem=reply.problem or f"{reply.status} {reply.phrase}")
-        robots = Robots(Protego.parse((reply.body or b"").decode("utf-8-sig", "replace")))
+        robots = Robots(rules_in((reply.body or b"").decode("utf-8-sig", "replace")))
         delay = robots.rules.crawl_delay(AGENT) or 0
         host.wait(delay)
         host.delay, host.has_answered = max(host.delay, delay), True

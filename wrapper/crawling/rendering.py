@@ -128,7 +128,12 @@ class Renderer:
             return bool(await tab.locator(f"css={self.settings.wait_for}").count())
         if requests.quiet_seconds < QUIET_SECONDS:
             return False
-        unchanged, loaded = await tab.evaluate("window[Symbol.for('wrapper.quietSeconds')]()")
+        try:
+            unchanged, loaded = await tab.evaluate("window[Symbol.for('wrapper.quietSeconds')]()")
+        except Error as error:
+            if "navigation" not in error.message:  # else it is loading itself again
+                raise
+            return False
         quiet = min(loaded, requests.quiet_seconds)
         return bool(min(unchanged, quiet) >= QUIET_SECONDS or quiet >= MAX_RESTLESS_SECONDS)
 

@@ -61,8 +61,8 @@ def merged(saved: Settings, given: Mapping[str, Any]) -> Settings:
             re.compile(regex)
     except msgspec.ValidationError as error:
         raise CrawlError(f"A setting is wrong: {error}.") from error
-    except re.error as error:
-        raise CrawlError(f"{error.pattern!r} is not a regular expression: {error}.") from error
+    except (re.error, OverflowError, RecursionError) as error:
+        raise CrawlError(f"{regex!r} is not a regular expression: {error}.") from error
     if not (settings.contact.isascii() and settings.contact.isprintable()):
         raise CrawlError("The contact is sent in a header, so write it in ASCII.")
     if changes.get("wait_for") and not settings.render:

@@ -17,7 +17,13 @@ Learned = tuple[Model, list[Notice]]
 def built(path: Path, learn: Callable[..., Learned]) -> Learned:
     """`learn` takes the arguments of `wrapper.learn`."""
     decisions, folder = read_decisions(path), path.parent
-    options = {"name": decisions.name, "content": decisions.content, "kind": decisions.kind or None}
+    options: dict[str, object] = {
+        "name": decisions.name,
+        "content": decisions.content,
+        "kind": decisions.kind or None,
+    }
+    if schema := decisions.schema:
+        options["schema"] = folder / schema.replace("\\", "/") if isinstance(schema, str) else schema
     try:
         model, warnings = learn(pages_of(decisions, folder), decisions.examples or None, **options)
         model = _with_names(model, decisions)

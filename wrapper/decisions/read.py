@@ -39,6 +39,7 @@ class Learning(msgspec.Struct, forbid_unknown_fields=True):
 class Decisions(Learning):
     name: str = ""
     kind: str = ""
+    schema: str | list[str] = ""  # the path of a JSON Schema, or names
     content: bool = False
     decimal: str = ""
     update: list[Learning] = []

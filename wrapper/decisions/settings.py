@@ -1,6 +1,7 @@
 """What a user sets for one name: a selector, a regex, a type, checks, and whether it is required."""
 
 from collections.abc import Mapping
+from typing import Annotated
 
 import msgspec
 
@@ -19,6 +20,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     type: str = ""
     check: str | list[str] = []
     required: bool = False
+    confidence: Annotated[float, msgspec.Meta(gt=0, le=1)] = 1  # of a field that no example has confirmed
 
 
 def listed(value: str | list[str]) -> list[str]:
@@ -42,6 +44,7 @@ def settings_of(model: Model) -> dict[str, Settings]:
             settings.type = part.type * (part.type != "text" or entry.path in dates)
             settings.regex = part.regex
             settings.check = part.checks[0] if len(part.checks) == 1 else part.checks
+        settings.confidence = part.confidence if isinstance(part, Field) else 1
         if isinstance(part, Field) and part.own_rule:
             settings.css, settings.xpath = (part.css, None) if part.css else (None, part.xpath)
             settings.many, settings.regex = part.many, part.locators[0].pattern
@@ -64,4 +67,6 @@ def with_settings(model: Model, fields: Mapping[str, Settings], decimal: str) ->
         if own.check:
             model = edit.with_checks(model, path, listed(own.check))
         model = edit.required(model, [path], own.required)
+        if own.confidence < 1 and isinstance(field := edit.find(model, path).part, Field):
+            field.confidence = own.confidence
     return edit.with_decimal(model, decimal)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from wrapper.extract import evidence, page_kind
-from wrapper.extract.decide import decide
+from wrapper.extract.decide import ABSENT, decide
 from wrapper.extract.evidence import Evidence
 from wrapper.extract.reading import Candidate, ListReading, PageReading, Problem, Reading, RowReading
 from wrapper.match.exact_walk import Match
@@ -13,10 +13,11 @@ from wrapper.meaning.find import Finding, Seeker
 from wrapper.meaning.kinds import kinds
 from wrapper.meaning.page_kinds import MIN_KIND, SURE_KIND, fields_of, kind_likelihood, link_share
 from wrapper.meaning.sites import names_of
+from wrapper.meaning.wanted import Wanted, like_fields
 from wrapper.model.profile import Profile, Site
-from wrapper.model.rules import Field, Model
+from wrapper.model.rules import Field, Model, Records
 from wrapper.page.spelling import letters
-from wrapper.structure.outline import outline_of
+from wrapper.structure.outline import Outline, outline_of
 
 MORE_LINKS = 0.25  # than the samples had, as a share of the text; such a page is a listing
 GONE = Problem("missing", "It was not found on the redesigned page.")
@@ -29,6 +30,7 @@ def candidates_from(findings: Sequence[Finding], *more: Evidence) -> list[Candid
             each.values,
             [evidence.meant(each.likelihood), *more, *(Evidence(0.01, says) for says in each.reasons)],
             each.attribute,
+            measures={"meant": each.likelihood},
         )
         for each in findings
     ]
@@ -57,7 +59,7 @@ class RedesignReader:
         doubtful = [
             each for each in self.clues if self._is_doubtful(each[0], fields[each[0].name], is_changed)
         ]
-        if not doubtful:
+        if not (doubtful or (reading.is_mismatch and self.model.records)):
             return reading
         seeker = Seeker(outline_of(document))
         found = seeker.find_all({field.name: (clues, field.many) for field, clues in doubtful})
@@ -66,12 +68,13 @@ class RedesignReader:
                 if _is_sure(found[field.name], fields[field.name], field.profile):
                     fields[field.name] = _weighed(fields[field.name], found[field.name], field)
             return reading
-        if not self._is_same_kind(seeker, found, exact):
+        lists = {each.name: _list_by_meaning(each, seeker.outline) for each in self.model.records}
+        if not self._is_same_kind(seeker, found, lists, exact):
             return reading
         gone = Reading(problems=(GONE,), why_empty=GONE.message)
         values = RowReading(
             {each.name: _weighed(gone, found.get(each.name, []), each) for each in self.model.fields},
-            {each.name: ListReading([], [("", GONE)]) for each in self.model.records},
+            lists,
         )
         content = gone if self.model.content else Reading()
         return PageReading(self.model, exact, reading.fit, values, {}, content, [REDESIGNED])
@@ -85,7 +88,9 @@ class RedesignReader:
         has_label = any(each.context and each.context.label for each in field.locators[:1])
         return field.usual and self.model.sample_count == 1 and (field.many or not has_label)
 
-    def _is_same_kind(self, seeker: Seeker, found: dict[str, list[Finding]], exact: Match) -> bool:
+    def _is_same_kind(
+        self, seeker: Seeker, found: dict[str, list[Finding]], lists: dict[str, ListReading], exact: Match
+    ) -> bool:
         """A page in the samples' own frame is more likely another kind of page than a new design."""
         is_in_frame = page_kind.keeps_its_frame(exact)
         if kind := kinds().get(self.site.kind):
@@ -93,7 +98,39 @@ class RedesignReader:
             return likelihood >= (SURE_KIND if is_in_frame else MIN_KIND)
         sure = sum(each[0].likelihood >= evidence.SURE for each in found.values() if each)
         is_listing = link_share(seeker.outline) > self.site.link_share + MORE_LINKS
-        return not is_in_frame and not is_listing and 2 * sure > len(found)
+        return (
+            not is_in_frame
+            and not is_listing
+            and 2 * (sure + sum(bool(each.rows) for each in lists.values()))
+            > len(found) + len(lists) * (not found)
+        )
+
+
+def _list_by_meaning(records: Records, outline: Outline) -> ListReading:
+    """The page's list whose cells are like the known columns, if most of those are surely there."""
+    from wrapper.meaning.assign import assign_list  # it loads numpy
+
+    found = assign_list(Wanted(records.name, columns=like_fields(records.columns)), [outline], limit=None)
+    columns = {name: each for name, each in found.columns.items() if each.likelihood >= evidence.LIKELY}
+    if 2 * sum(each.likelihood >= evidence.SURE for each in columns.values()) < len(records.columns):
+        return ListReading([], [("", GONE)])
+
+    def cell(field: Field, row: int) -> Reading:
+        if not (own := columns.get(field.name)) or not (pieces := own.offer.pieces.get(row)):
+            return ABSENT
+        values = [(each.text, each.item) for each in pieces]
+        attribute = own.offer.source if own.offer.source in ("href", "src") else ""
+        return decide(
+            candidates_from([Finding(values, own.likelihood, [], attribute=attribute)], evidence.BY_MEANING)
+        )
+
+    rows = [
+        RowReading({each.name: cell(each, at) for each in records.columns}, {})
+        for at in range(len(found.rows))
+    ]
+    problems = [each for row in rows for each in row.problems()]
+    lost = [(each.name, GONE) for each in records.columns if each.name not in columns]
+    return ListReading(rows, list(dict.fromkeys(problems + lost)))
 
 
 def _is_sure(findings: Sequence[Finding], old: Reading, profile: Profile | None) -> bool:

@@ -9,7 +9,14 @@ from wrapper.extract import evidence
 from wrapper.extract.evidence import Evidence
 from wrapper.extract.locate import items_of, locate, read_items
 from wrapper.extract.reading import Candidate, Found
-from wrapper.extract.weigh import closer_evidence, form_evidence, label_evidence
+from wrapper.extract.weigh import (
+    closer_evidence,
+    form_evidence,
+    form_measures,
+    is_struck_out,
+    label_evidence,
+    own_evidence,
+)
 from wrapper.match.exact_walk import Match, Matcher, Scope
 from wrapper.match.features import class_marks, marks_of
 from wrapper.match.tolerant_walk import TolerantMatch
@@ -20,6 +27,7 @@ from wrapper.model.locators import (
     InColumn,
     InScript,
     Locator,
+    UnderLabel,
     is_page_wide,
     is_plain,
     pick_of,
@@ -27,9 +35,9 @@ from wrapper.model.locators import (
 from wrapper.model.rules import Field
 from wrapper.page.items import BLOCKS, GROUP, Item, Run, has_blocks, holder, spot
 from wrapper.page.parse import Document, Element
-from wrapper.page.visible_text import first_text, is_hidden, is_struck, text_of
+from wrapper.page.visible_text import first_text, is_hidden, text_of
 from wrapper.structure.label_search import pairs_labelled
-from wrapper.values.form import counts_another_thing
+from wrapper.values.form import counts_another_thing, shared_kind
 
 MAX_RIVALS = 12  # look-alikes of one place that are read; more are a list, whose first few say as much
 EXCERPT_CHARS = 60  # two texts that start alike for so long are one
@@ -84,6 +92,7 @@ class FieldLocator:
         first = self.places[0] if self.places and not field.joined else None
         self._is_simple = bool(
             first
+            and field.confidence >= evidence.SURE
             and isinstance(first.locator, AtNode)
             and not (
                 first.locator.without
@@ -155,6 +164,7 @@ class FieldLocator:
         candidates += (
             _unfolded(candidates[0], locator, found[1:MAX_RIVALS]) if candidates and not many else ()
         )
+        candidates += [each for own in candidates[:1] for each in self._in_its_stead(own, place, match)]
         if not (found or rivals) and match.is_exact:
             return self._in_new_layers(place, scope, match)
         taken = {_where(found)}
@@ -227,16 +237,44 @@ class FieldLocator:
         weighed += doubts + [evidence.COUNTS_ANOTHER] * (
             (self.is_cell or not is_named) and self._counts_another_thing(found)
         )
-        weighed += label_evidence(found[0], place.context, is_named)
+        is_searched = isinstance(place.locator, UnderLabel)
+        weighed += (
+            [evidence.UNDER_LABEL] if is_searched else label_evidence(found[0], place.context, is_named)
+        )
         # One odd cell, such as "n/a", is usual in a list; its column is judged as a whole.
         unlike = [] if self.is_cell and not (is_open or is_moved) else form_evidence(found, self.field.form)
         if is_open or is_moved or unlike:
             weighed += closer_evidence(
                 found, self.field.form, place.context, match.document, is_moved or not is_open
             )
+        if not self.is_cell:
+            weighed += own_evidence(found[0], self.field.form, place.context, match.document)
         if unlike and evidence.IN_HEAD not in weighed:
             weighed += unlike + [evidence.UNLIKE_AND_MOVED] * is_moved
-        return Candidate(found, weighed, place.locator.attribute)
+        weighed += [evidence.UNCONFIRMED] * (self.field.confidence < evidence.SURE)
+        measures = None if self.is_cell else self._measures(found[0][0], place, match)
+        return Candidate(found, weighed, place.locator.attribute, measures=measures)
+
+    def _measures(self, text: str, place: Place, match: Match) -> dict[str, float]:
+        return form_measures(text, self.field.form) | {
+            "confidence": self.field.confidence,
+            "lost_fit": 1 - match.fit,
+            "is_cut": bool(place.locator.pattern),
+            "is_attribute": bool(place.locator.attribute),
+            "is_picked": pick_of(place.locator) is not None,
+        }
+
+    def _in_its_stead(self, struck: Candidate, place: Place, match: Match) -> Iterator[Candidate]:
+        """On a sale page the taught place may hold the old price, with the new one beside it."""
+        item, form = struck.found[0][1], self.field.form
+        if evidence.STRUCK in struck.evidence and isinstance(item, Element) and form and form.kind != "words":
+            around = (item, *islice(item.iterancestors(), 1))
+            beside = (other for each in around for other in (each.getnext(), each.getprevious()))
+            for other in (each for each in beside if each is not None and not is_struck_out(each)):
+                found = read_items([other], place.locator, match.document)
+                if found and form.kind and shared_kind([found[0][0]]) == shared_kind(struck.values[:1]) != "":
+                    yield Candidate(found[:1], [evidence.BESIDE_PLACE, evidence.REPLACES_STRUCK])
+                    return
 
     def _as_fallback(self, place: Place, scope: Scope, match: Match) -> list[Evidence]:
         """An element of the same name is the value at its other place. Anything else has to earn it."""
@@ -308,4 +346,4 @@ def is_excerpt(short: str, whole: str) -> bool:
 def _is_retracted(item: Item | None) -> bool:
     if not isinstance(item, Element):
         return False
-    return any(is_struck(each) or is_hidden(each) for each in (item, *islice(item.iterancestors(), 1)))
+    return is_struck_out(item) or any(map(is_hidden, (item, *islice(item.iterancestors(), 1))))

@@ -1,7 +1,8 @@
 """All that can speak for or against a candidate, and how much.
 
-A candidate's support is the sum of these weights, and it takes more than 0 to be chosen. The unit is set so
-that an undisturbed place is enough by itself, and no difference in form can outweigh it.
+The sum of these weights is a candidate's support, which ranks it among its rivals. The unit is set so that an
+undisturbed place is enough by itself. How likely the first is right is then told by a model that was fitted
+on the same evidence; see likelihood.py.
 """
 
 from typing import NamedTuple
@@ -29,6 +30,8 @@ FALLBACK = Evidence(-1, "It comes from a fallback.")
 CLASS_GONE = Evidence(-2, "No element has the class that the value had.")
 LEFT_EMPTY = Evidence(-3, "The value's own place is there, and empty.")
 RETRACTED = Evidence(-3, "It is struck out or hidden, and a like value beside it is not.")
+STRUCK = Evidence(-1, "It is struck out, and on the samples it was not.", "unusual")
+REPLACES_STRUCK = Evidence(2, "It is of the same kind as the struck-out value beside it.")
 EXCERPT = Evidence(-4, "It is the start of a longer text that the page has too.")
 MOVED_BLOCK = Evidence(1, "Its block was found by its surroundings.", "moved")
 AROUND_PLACE = Evidence(1, "Its block is gone, so the one around it was read.", "moved")
@@ -42,6 +45,8 @@ UNDER_LABEL = Evidence(3, "It stands under its label.")
 OTHER_LABEL = Evidence(-3.5, "It does not stand under its label.", "label")
 UNDER_HEADER = Evidence(1, "It stands under its column's header.")
 REWORDED_HEADER = Evidence(0, "Its column's header has been reworded.", "moved")
+SAME_LINK_TEXT = Evidence(3, "Its link says the same as on the samples.")
+OTHER_LINK_TEXT = Evidence(-7, "Its link says something else than on all the samples.")
 ANCHORED = Evidence(0.5, "A constant text stands beside it as on the samples.")
 BETWEEN_ANCHORS = Evidence(1, "Nothing has come or gone between the constant texts around it.")
 UNANCHORED = Evidence(-1, "A constant text that stood beside it on the samples does not.")
@@ -53,6 +58,8 @@ OWN_FORM = Evidence(2, "It looks like the known values, and not like their neigh
 NEIGHBOURS_FORM = Evidence(-2.5, "It looks more like the known values' neighbours than like them.")
 UNLIKE = Evidence(-1.5, "It is unlike all the values that the samples had.", "unusual")
 COUNTS_ANOTHER = Evidence(-9, "Its words say that it counts another thing than the known values do.")
+ENDS_AS_LABEL = Evidence(-8, "It ends in a colon, as a label does.")
+FAR_SHORTER = Evidence(-1, "It is far shorter than the main text of any sample.", "unusual")
 UNLIKE_AND_MOVED = Evidence(-2, "Neither its place nor its form is the known one.")
 TEMPLATE_TEXT = Evidence(-8, "It is a constant text of the template.")
 
@@ -64,6 +71,9 @@ NOT_IN_HEAD = Evidence(-1, "The page's title and meta tags don't say so, as they
 LIKELY = 0.2  # below it, most values were wrong in cross-validation
 SURE = 0.6  # above it, few were
 BY_MEANING = Evidence(0, "Its place is gone, so it was found by what it says.", "meaning")
+UNCONFIRMED = Evidence(
+    0, "Its field was found by meaning, with little to go by. An example confirms it.", "unsure"
+)
 MEANS_OTHER = Evidence(-3, "Another text on the page is surely this field.")
 
 

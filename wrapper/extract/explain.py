@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from wrapper.extract.likelihood import of_reading
 from wrapper.extract.reading import Candidate, PageReading, Reading, RowReading
 from wrapper.page.paths import PathWriter
 
@@ -39,9 +40,10 @@ def _account(reading: Reading, paths: PathWriter) -> dict[str, Any]:
     rival = reading.rival and {"value": " | ".join(reading.rival.values)[:SHOWN_CHARS]} | _case(
         reading.rival, paths
     )
+    outcome = {"likelihood": round(of_reading(reading), 2), "rival": rival}
     if reading.chosen:
-        return _case(reading.chosen, paths) | {"rival": rival}
-    return {"xpath": None, "for": [], "against": [], "rival": rival, "why_empty": reading.why_empty}
+        return _case(reading.chosen, paths) | outcome
+    return {"xpath": None, "for": [], "against": []} | outcome | {"why_empty": reading.why_empty}
 
 
 def _case(candidate: Candidate, paths: PathWriter) -> dict[str, Any]:

@@ -29,7 +29,7 @@ from wrapper.page.visible_text import text_of
 if TYPE_CHECKING:
     from wrapper.extract.by_meaning import RedesignReader
 
-MAX_UNDECODED = 0.002  # of a page's characters; a few come from texts that a site cut short
+MAX_NOTICE_CHARS, FAR_SHORTER = 150, 8  # a line in place of the main text, against the shortest sample
 MIN_LOOSE_CONTENT = 500  # characters; less may be a notice that there is no text
 
 
@@ -90,7 +90,8 @@ class Extractor:
         return result
 
     def match(self, document: Document) -> Match:
-        return Match(self.matcher, document.parsed_by(self.model.parser))
+        document = document.parsed_by(self.model.parser)
+        return Match(self.matcher, document.with_comments() if self.model.reads_comments else document)
 
     def read(self, document: Document, match: Match | None = None) -> PageReading:
         """By the template, and by meaning where the page has lost much of that."""
@@ -140,10 +141,18 @@ class Extractor:
         if any(problem.code == "unread" for _, problem in reading.problems()) and self.model.parser == "lxml":
             again = self._read_tree(Match(self.matcher, exact.document.parsed_by("browser")))
             reading = max(reading, again, key=_standing)
-        html = exact.document.html
-        if "\ufffd" in html and html.count("\ufffd") > MAX_UNDECODED * len(html):
+        if (
+            exact.document.is_moved and reading.problems()
+        ):  # earlier releases learned such pages as they are sent
+            reading = max(
+                reading, self._read_tree(Match(self.matcher, exact.document.as_sent())), key=_standing
+            )
+        if exact.document.is_garbled:
             message = "Much of the page could not be decoded. Give its real encoding."
             reading.page_problems.append(Problem("encoding", message))
+        if self.model.is_closed and not (reading.is_mismatch or exact.document.is_closed):
+            message = "The page ends before its closing tags, so its download may have broken off."
+            reading.page_problems.append(Problem("cut-short", message))
         return reading
 
     def _read_tree(self, exact: Match) -> PageReading:
@@ -208,7 +217,10 @@ class Extractor:
             blocks = [holder(item) for node in rule.nodes for item in match.found.at(node)]
             if blocks and (markdown := read_content(blocks, rule, match.document)):
                 place = evidence.AT_PLACE if match.is_exact else evidence.MOVED_BLOCK
-                return decide([Candidate([(markdown, blocks[0])], [place])])
+                is_notice = len(markdown) < min(MAX_NOTICE_CHARS, rule.shortest / FAR_SHORTER)
+                return decide(
+                    [Candidate([(markdown, blocks[0])], [place, *[evidence.FAR_SHORTER] * is_notice])]
+                )
         match = matches[-1]
         outer = next(node for node in self.matcher.lineage(rule.nodes[0]) if node.id in match.seen)
         blocks = [holder(item) for item in match.found.at(outer.id)]

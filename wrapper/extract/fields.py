@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 
 from wrapper.extract.candidates import FieldLocator
-from wrapper.extract.decide import SHOWN_CHARS, decide
+from wrapper.extract.decide import SHOWN_CHARS, decide, judged_empty
+from wrapper.extract.json_fit import other_shape
 from wrapper.extract.locate import items_of
 from wrapper.extract.reading import Problem, Reading
 from wrapper.match.exact_walk import Match
 from wrapper.match.tolerant_walk import TolerantMatch
-from wrapper.model.locators import AtNode
+from wrapper.model.locators import AtNode, InScript
 from wrapper.page.items import Item, has_word
 from wrapper.page.labels import as_label
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import first_text, is_hidden, text_of
+
+MAX_LOST_LEVELS = 4
 
 
 def read_field(locator: FieldLocator, matches: Sequence[Match], is_expected: bool) -> Reading:
@@ -29,8 +32,28 @@ def read_field(locator: FieldLocator, matches: Sequence[Match], is_expected: boo
         if locator.places[0].context.searchable and (labelled := list(locator.by_label(matches[0]))):
             reading = decide(candidates + labelled, is_expected)
         if locator.field.usual and is_expected and not (reading.chosen or reading.rival):
-            return _accounted_for(reading, locator, matches)
-    return reading
+            reading = _accounted_for(reading, locator, matches)
+    if reading.chosen or not locator.places or locator.field.own_rule:
+        return reading
+    return judged_empty(reading, _signs(locator, matches[0], is_expected))
+
+
+def _signs(locator: FieldLocator, match: Match, is_expected: bool) -> dict[str, float]:
+    place = locator.places[0]
+    label, lost = place.context.label, [node for node in place.lineage if node.id not in match.seen]
+    return {
+        "usual": locator.field.usual and is_expected,
+        "place_is_there": not lost,
+        "lost_levels": min(len(lost), MAX_LOST_LEVELS),
+        "lost_fit": 1 - match.fit,
+        "is_restyled": not match.is_exact,
+        "has_label": bool(label),
+        "label_is_there": bool(label) and label in match.document.html,
+        "is_cut": bool(place.locator.pattern),
+        "is_attribute": bool(place.locator.attribute),
+        "was_in_head": place.context.in_head,
+        "is_list": locator.field.many,
+    }
 
 
 def _accounted_for(reading: Reading, locator: FieldLocator, matches: Sequence[Match]) -> Reading:
@@ -48,6 +71,8 @@ def _accounted_for(reading: Reading, locator: FieldLocator, matches: Sequence[Ma
 
 def _unread_text(locator: FieldLocator, match: Match) -> str:
     place = locator.places[0]
+    if isinstance(place.locator, InScript):
+        return other_shape(place.locator.path, match)
     items: Sequence[Item] = ()
     if place.node.id in match.seen:
         if place.locator.pattern and isinstance(place.locator, AtNode) and not place.locator.attribute:

@@ -1,8 +1,12 @@
 """Whether a page's JSON is of the template. All pages of an application share one empty shell."""
 
+import json
+
 from wrapper.extract.locate import in_scripts
 from wrapper.extract.reading import PageReading, Problem
+from wrapper.match.exact_walk import Match
 from wrapper.model.locators import InScript
+from wrapper.page.script_json import Path
 
 MIN_JUDGED = 2  # values; a single one may simply be absent
 
@@ -24,3 +28,16 @@ def json_fit(reading: PageReading) -> float:
 
 def lacking_json(fit: float) -> Problem:
     return Problem("missing", f"The page's JSON has {fit:.0%} of the values that the samples had there.")
+
+
+def other_shape(path: Path, match: Match) -> str:
+    """The JSON on a value's path that has another shape than the samples': an object for a text, or the like."""
+    for length in range(len(path), 1, -1):
+        for found in in_scripts(path[:length], match.found, match.document)[:1]:
+            # An object that only lacks the next key is an absent value.
+            is_changed = (
+                isinstance(found, dict | list) if length == len(path) else not isinstance(found, dict)
+            )
+            is_lookup = length < len(path) and not str(path[length]).isidentifier()
+            return json.dumps(found, ensure_ascii=False) if found and is_changed and not is_lookup else ""
+    return ""

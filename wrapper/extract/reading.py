@@ -1,6 +1,6 @@
 """What was read from a page. The result, its status and warnings, and the report all derive from this."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ class Candidate:
     evidence: list[Evidence]
     attribute: str = ""  # that the values were read from
     label: Item | None = None  # of a pair
+    measures: Mapping[str, float] | None = None  # what counts by degree, such as the likeness of its form
 
     @property
     def values(self) -> list[str]:
@@ -43,6 +44,7 @@ class Reading(NamedTuple):
     rival: Candidate | None = None
     problems: tuple[Problem, ...] = ()
     why_empty: str = ""
+    signs: Mapping[str, float] | None = None  # that speak for or against an empty value being truly absent
 
     @property
     def values(self) -> list[str]:
@@ -70,6 +72,7 @@ class RowReading:
 class ListReading:
     rows: list[RowReading]
     problems: list[tuple[str, Problem]] = field(default_factory=list)  # by column; "" for the whole list
+    unread: list[Item] = field(default_factory=list)  # what looks like its rows
 
 
 @dataclass

@@ -21,12 +21,12 @@ from wrapper.page.table_grid import is_totals
 from wrapper.page.visible_text import first_text, is_hidden, text_of
 from wrapper.structure.outline import outline_of
 from wrapper.structure.rows import find_lists, is_about_other_pages, list_with
-from wrapper.values.form import is_unlike
+from wrapper.values.form import NO_VALUE, is_unlike
 
 MIN_USUAL_CELLS = 1 / 3  # an advert among the rows has fewer of their cells
 LIKE_A_ROW = 0.6  # the overlap of what lies inside; an advert or a pager among the rows has less
 SAME_LIST = 0.5  # the likelihood of telling of the subject, from which on unread rows are worth a warning
-JUDGED_CELLS = 12  # of a column; if all of these are unlike the known values, the column is another
+JUDGED_CELLS = 12  # of a column; if most of these are unlike the known values, the column is another
 MAX_SEARCHED = 200  # elements of an unplaced block, for rows inside it
 
 
@@ -161,6 +161,7 @@ class ListReader:
                 f"It may be cut short: like rows stand elsewhere too, as {text_of(left[0])[:60]!r} does."
             )
             reading.problems.append(("", Problem("unread", message)))
+            reading.unread += left
 
     def _add_odd_rows(self, reading: ListReading, match: Match) -> None:
         """One that the samples did not have is read too, but with a warning."""
@@ -215,7 +216,9 @@ class ListReader:
                     break
             if form and form.kind and column.field.usual and self.is_expected:
                 texts = [text for row in reading.rows[:JUDGED_CELLS] for text in row.fields[name].values[:1]]
-                if texts and all(is_unlike(text, form) for text in texts):
+                if 2 * sum(is_unlike(text, form) and not NO_VALUE.fullmatch(text) for text in texts) > max(
+                    len(texts), 2
+                ) or (texts and all(is_unlike(text, form) for text in texts)):
                     yield name, Problem(evidence.UNLIKE.warning, evidence.UNLIKE.says)
 
     def _unread(self, reading: ListReading, match: Match) -> Iterator[tuple[str, Problem]]:
@@ -227,6 +230,16 @@ class ListReader:
         else:
             unread = _unread_row(self.lineage, match, {row.item for row in reading.rows})
         if unread is not None:
+            beside = (
+                []
+                if self.table
+                else self.like_rows(
+                    match.document, [row.item for row in reading.rows if row.item is not None]
+                )
+            )
+            reading.unread += [
+                each for each in beside if holder(unread).getparent() in each.iterancestors()
+            ] or [unread]
             state = "It may be cut short" if reading.rows else "It is empty"
             yield "", Problem("unread", f"{state}: its place also holds {text_of(unread)[:60]!r}.")
         elif reading.rows and not self.table:

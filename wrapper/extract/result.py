@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, TypeVar
 
 from wrapper.content.outline import Outline, OutlinedText
 from wrapper.content.sections import Section, sections_of
@@ -14,6 +14,7 @@ SHOWN_ROWS = 10  # of a list, in a notebook
 NO_COLUMNS: Sequence[Column] = ()
 ON_REQUEST = ("error", "metadata", "evidence", "fetched_at", "next_page")
 
+Instance = TypeVar("Instance")
 Status = Literal["ok", "drifted", "mismatch", "error"]
 
 
@@ -62,10 +63,10 @@ class Result:
     def sections(self, max_chars: int | None = None) -> list[Section]:
         """The content as a tree.
 
-        A section has `title`, `anchor`, `path`, `level`, `text`, `links` and `sections`. One whose text is
+        A section has `title`, `anchor`, `path`, `level`, `id`, `part`, `text`, `links` and `sections`. One whose text is
         longer than `max_chars` becomes several with the same path, and the last holds the subsections.
         """
-        return sections_of(self.content or "", self.outline, max_chars)
+        return sections_of(self.content or "", self.outline, max_chars, self.url or self.source or "")
 
     def warn(self, code: str, message: str, field: str | None = None) -> None:
         self.warnings.append({"code": code, "field": field, "message": message})
@@ -90,6 +91,12 @@ class Result:
             )
         parts = vars(self) | {"": vars(self)}
         return {each.name: cell_of(parts[each.part].get(each.key), each) for each in self._columns}
+
+    def to(self, kind: type[Instance]) -> Instance:
+        """An instance of your pydantic model, dataclass or TypedDict, from the values that have its names."""
+        from wrapper.meaning.schema import instance_of
+
+        return instance_of(kind, {"content": self.content} | self.pairs | self.fields | self.records)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, ready for JSON. `error`, `metadata`, `evidence` and `fetched_at` are there if known."""

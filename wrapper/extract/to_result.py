@@ -7,8 +7,8 @@ from wrapper.extract.decide import ABSENT, SHOWN_CHARS
 from wrapper.extract.locate import cut
 from wrapper.extract.reading import ListReading, PageReading, Problem, RowReading
 from wrapper.extract.result import Result
-from wrapper.extract.value_checks import fault
 from wrapper.model.rules import Field, Key, Model, Records
+from wrapper.model.value_checks import fault
 from wrapper.page.parse import Document
 from wrapper.page.source import name_of
 from wrapper.values.convert import convert

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from math import log
 
 from wrapper.extract import evidence
 from wrapper.extract.evidence import Evidence
 from wrapper.extract.reading import Found
 from wrapper.model.locators import Context
 from wrapper.page.items import Item, Text, pieces
-from wrapper.page.labels import as_label, ends_in_colon, is_same_label, spelled_as_label
-from wrapper.page.parse import Document
+from wrapper.page.labels import MAX_LABEL_CHARS, as_label, ends_in_colon, is_same_label, spelled_as_label
+from wrapper.page.parse import Document, Element
 from wrapper.page.reading_order import texts_beside
 from wrapper.page.spelling import letters, plain
-from wrapper.page.visible_text import clean, first_text
-from wrapper.values.form import Form, is_unlike, likeness
+from wrapper.page.visible_text import clean, first_text, is_struck, text_of
+from wrapper.values.form import LENGTH_SLACK, Form, is_unlike, likeness
 
 ALIKE = 0.7  # in form; values of one field that differ in a word or a few digits are more alike
 NEAR_TEXTS = 5  # on each side of a value; farther away, optional parts come between
@@ -30,9 +31,15 @@ def form_evidence(found: Sequence[Found], form: Form | None) -> list[Evidence]:
 def label_evidence(found: Found, context: Context, is_named: bool) -> list[Evidence]:
     """A value with a class of its own needs no label, but loses it to another label."""
     text, item = found
-    start = as_label(text if item is None or not text.startswith(first := clean(first_text(item))) else first)
+    start = as_label(
+        text if item is None or (first := clean(first_text(item))) not in text[: len(first) + 1] else first
+    )
     if any(anchor and anchor.text == start for anchor in (context.before, context.after)):
         return [evidence.TEMPLATE_TEXT]
+    if context.says and item is not None:
+        return [
+            evidence.SAME_LINK_TEXT if as_label(text_of(item)) == context.says else evidence.OTHER_LINK_TEXT
+        ]
     if not context.label or item is None:
         return []
     if _follows_label_in_its_text(item, context.label):
@@ -68,9 +75,42 @@ def closer_evidence(
                 weighed.append(evidence.PAST_ANCHOR if is_past else evidence.UNANCHORED)
     if weighed.count(evidence.ANCHORED) == 2:
         weighed.append(evidence.BETWEEN_ANCHORS)
+    return weighed
+
+
+def own_evidence(found: Found, form: Form | None, context: Context, document: Document) -> list[Evidence]:
+    """What is gathered for every field, also where its place leaves no doubt."""
+    text, item = found
+    weighed = [evidence.STRUCK] * (context.is_current and is_struck_out(item))
+    if (
+        form
+        and ends_in_colon(text)
+        and len(text) <= MAX_LABEL_CHARS
+        and not any(map(ends_in_colon, form.patterns))
+    ):
+        weighed.append(evidence.ENDS_AS_LABEL)
     if context.in_head:
         weighed.append(evidence.IN_HEAD if is_in_head(text, document) else evidence.NOT_IN_HEAD)
     return weighed
+
+
+def form_measures(text: str, form: Form | None) -> dict[str, float]:
+    if form is None:
+        return {}
+    length = len(text) + LENGTH_SLACK
+    return {
+        "unlikeness": 1 - likeness(text, form),
+        "longer": min(2, max(0, log(length / (form.longest + LENGTH_SLACK)))),
+        "shorter": min(2, max(0, log((form.shortest + LENGTH_SLACK) / length))),
+    }
+
+
+def is_struck_out(item: Item | None) -> bool:
+    """A class such as "old-price" may stand on the element itself, around it, or on all that is inside it."""
+    if not isinstance(item, Element):
+        return False
+    inner = [item[0]] if len(item) == 1 and text_of(item[0]) == text_of(item) else []
+    return any(map(is_struck, (item, *inner, *islice(item.iterancestors(), 1))))
 
 
 def _comparison(text: str, form: Form | None, neighbours: Form | None) -> Iterator[Evidence]:

@@ -16,6 +16,7 @@ from wrapper.highlight.stored import Files, tie_to_pages
 from wrapper.highlight.teacher import Taught, Teacher
 from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.learning.learner import learn_from, read_samples
+from wrapper.model.file import dumps
 from wrapper.model.rules import Model
 from wrapper.page.source import PageLike
 from wrapper.report.marks import marks_on
@@ -30,6 +31,8 @@ class Session:
         """`start` is the wrapper to start from, as long as none has been saved at `output`."""
         self.output, self.remote, self._start = output, remote, start
         self.files = Files(output)
+        self._before_saving: dict[int, tuple[Model | None, Model | None]] = {}  # by the length of the history
+        self._restored: Model | None = None  # the saved wrapper as it was before a save that is undone
         base = self._base()
         marks = self.files.marks(base)
         warnings: list[Notice] = []
@@ -51,7 +54,7 @@ class Session:
             self.notes += notes
 
     def _base(self) -> Model | None:
-        return self.files.saved() or self._start
+        return self._restored or self.files.saved() or self._start
 
     @property
     def marks(self) -> Marks:
@@ -64,6 +67,11 @@ class Session:
             self._save()
             return self._state(act.page, f"Saved {self.output} and {self.files.examples.name}.")
         if act.action == "undo" and self.history:
+            earlier, saved = self._before_saving.pop(len(self.history), (None, None))
+            if (
+                earlier and saved and dumps(saved) == dumps(self._base() or earlier)
+            ):  # no `edit` has run since
+                self._restored = earlier
             self._adopt(self.teacher.taught(deepcopy(self.history[-1]), self._base()))
             self.history.pop()
         elif act.action not in ("look", "undo"):
@@ -86,6 +94,8 @@ class Session:
         pages = [each.page for each in self.documents]
         learned = api.learn(pages, taught.marks.examples, name=self.output.stem, content=taught.has_content)
         self.files.save(self.teacher.with_decisions(learned._model, taught.marks, base), taught.marks)
+        self._restored, at = None, len(self.history)
+        self._before_saving[at] = self._before_saving.get(at, (base,))[0], self._base()
         taught.marks.marked, taught.marks.edits = [], []
         self.taught = taught
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TypedDict
 
 from wrapper.errors import LearnError, PageError
 from wrapper.extract.result import Notice
@@ -22,12 +23,27 @@ MIXED_SHARE = 0.8  # of the varying text, in blocks that only some samples have
 NAMED_STRAYS = 5  # more are no slip, but a mixed folder
 
 
+class Disagreement(TypedDict):
+    page: str
+    known: str
+    read: str
+
+
+class Agreement(TypedDict):
+    """How well a column of known rows agrees with what is read."""
+
+    rows: int  # that have a value in it, and a page
+    agree: int
+    others: list[Disagreement]
+
+
 @dataclass
 class Lesson:
     model: Model
     survey: Survey
     warnings: list[Notice]
-    confidence: dict[str, float] = field(default_factory=dict)  # for the fields that were found by meaning
+    confidence: dict[str, float] = field(default_factory=dict)  # for the fields that no example settled
+    agreement: dict[str, Agreement] = field(default_factory=dict)
 
 
 def learn_model(pages: Iterable[PageLike], name: str) -> Lesson:

@@ -8,7 +8,7 @@ from typing import Any
 from wrapper.learning.samples import DATA_ATTRIBUTES, Sample
 from wrapper.model.history import is_rows
 from wrapper.model.rules import Step, TaughtPage
-from wrapper.page.parse import Document
+from wrapper.page.parse import Document, parse
 from wrapper.page.script_json import JSON_TEXT
 
 DIGESTED = ("class", "id", *DATA_ATTRIBUTES)
@@ -17,7 +17,10 @@ DIGESTED = ("class", "id", *DATA_ATTRIBUTES)
 def digest_of(document: Document) -> str:
     """The same for a page in any encoding, with any line endings and under any name."""
     words = []
-    for element in document.parsed_by("lxml").root.iter():
+    document = parse(document.page) if document.shows_comments else document.parsed_by("lxml")
+    for element in (
+        document.as_sent() if "<template" in document.html and document.reply is None else document
+    ).root.iter():
         if not (element.tag == "meta" and (element.get("charset") or element.get("http-equiv"))):
             words += [str(element.tag), *(element.get(name, "") for name in DIGESTED)]
         words += filter(JSON_TEXT.match, element.values())

@@ -8,7 +8,6 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
-from wrapper.meaning import trees
 from wrapper.meaning.clues import Clues
 from wrapper.meaning.lines import Line, best_run, line_features, lines_of, without_copies
 from wrapper.meaning.mentions import Mention, mentions_of
@@ -17,6 +16,7 @@ from wrapper.page.items import Item
 from wrapper.page.visible_text import DIGIT
 from wrapper.structure.cues import words_of
 from wrapper.structure.outline import Outline, slot_of
+from wrapper.structure.trees import fitted
 
 MAX_NAME_WORDS = 6
 MAX_CUT_AWAY = 40  # characters around a value; more are a sentence
@@ -76,7 +76,7 @@ class Seeker:
         if clues not in self._scored:
             mentions = mentions_of(self.outline, clues)
             rows = ValueFeatures(self.outline, clues, mentions, self.others).rows()
-            likelihoods = map(_unless_in_passing, trees.shipped_weights().value.likelihoods(rows), rows)
+            likelihoods = map(_unless_in_passing, fitted("value").likelihoods(rows), rows)
             scored = map(Scored, likelihoods, mentions, rows)
             self._scored[clues] = sorted(scored, key=lambda each: -each.likelihood)
         return self._scored[clues]
@@ -132,7 +132,7 @@ class Seeker:
 
     def _lines(self, clues: Clues) -> list[Finding]:
         rows = line_features(self.outline, clues, self.lines)
-        likelihoods = trees.shipped_weights().line.likelihoods(rows)
+        likelihoods = fitted("line").likelihoods(rows)
         run = without_copies(best_run(likelihoods), self.lines)
         values: list[tuple[str, Item | None]] = [(self.lines[at].text, self.lines[at].item) for at in run]
         shown = [Finding(values, fmean(likelihoods[at] for at in run), _reasons(rows[run[0]]))] if run else []

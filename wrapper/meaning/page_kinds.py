@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from math import exp, log1p
 
-from wrapper.meaning import trees
 from wrapper.meaning.clues import standard_clues
 from wrapper.meaning.find import Finding, Seeker
 from wrapper.meaning.kinds import Kind, kinds
 from wrapper.page.markup import types_in
 from wrapper.structure.outline import Outline
+from wrapper.structure.trees import stored
 
 MIN_KIND = 0.2  # refusing a true page costs all its values, so a page has the benefit of the doubt
 MIN_TITLE = 0.03  # a kind's first field names the page's subject, and a page with none is of no kind
@@ -50,7 +50,7 @@ def kind_features(kind: Kind, outline: Outline, findings: Findings) -> dict[str,
 def kind_likelihood(kind: Kind, outline: Outline, findings: Findings) -> float:
     if not any(each.likelihood >= MIN_TITLE for each in next(iter(findings.values()))):
         return 0
-    weights = trees.shipped_weights().kinds[kind.name]
+    weights = stored("kinds")[kind.name]
     features = kind_features(kind, outline, findings) | {"base": 1}
     return 1 / (1 + exp(-sum(weight * features[name] for name, weight in weights.items())))
 

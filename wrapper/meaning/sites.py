@@ -19,14 +19,19 @@ MIN_NAME_BYTES = 4
 def names_of(document: Document) -> set[str]:
     """Its host, the name in its meta tags, and the end of its <title>."""
     root = document.root
-    stated = root.xpath("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
-    hosts = _hosts([document.url or "", *stated])
+    hosts = hosts_of(document)
     if not hosts and (linked := Counter(_hosts(root.xpath("//a/@href")))):
         hosts = [host for host, count in linked.items() if count > MIN_OWN_LINKS * linked.total() + 1]
     called = root.xpath("//meta[@property='og:site_name' or @name='application-name']/@content")
     ending = TITLE_PARTS.split(root.findtext(".//title") or "")[1:][-1:]
     names = (letters(each) for each in (*called, *ending))
     return {*hosts, *(name for name in names if len(name.encode()) >= MIN_NAME_BYTES)}
+
+
+def hosts_of(document: Document) -> list[str]:
+    """Those of its address and its canonical link."""
+    stated = document.root.xpath("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
+    return _hosts([document.url or "", *stated])
 
 
 def _hosts(addresses: Sequence[str]) -> list[str]:

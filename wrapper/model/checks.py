@@ -28,7 +28,7 @@ def parse_check(text: str) -> Range | re.Pattern[str]:
     if pattern := re.fullmatch(r"(?s)/(.+)/(i?)", text):
         try:
             return re.compile(pattern[1], re.IGNORECASE if pattern[2] else 0)
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise WrapperError(f"{pattern[1]!r} is not a valid regular expression: {error}.") from error
     ends = [_end(each.strip(), text) for each in text.split("..")]
     kinds = {kind for kind, _ in ends if kind}

@@ -154,6 +154,8 @@ def _joined(model: Model, path: str, label: str) -> Model:
 
 def all_renamed(model: Model, names: Mapping[str, str]) -> Model:
     """Each path is the one before any renaming, so that two names can be swapped."""
+    if empty := [path for path, name in names.items() if not name.strip()]:
+        raise WrapperError(f"Give {empty[0]!r} a name that is not empty.")
     parents = {path: entry.parent if (entry := _lookup(model, path)) else "" for path in names}
     for parent in sorted(set(parents.values()), key=len, reverse=True):
         own = [path for path in names if parents[path] == parent]
@@ -316,5 +318,5 @@ def _checked(xpath: str) -> str:
 def _check_regex(regex: str) -> None:
     try:
         re.compile(regex)
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise WrapperError(f"{regex!r} is not a valid regular expression: {error}.") from error

@@ -114,6 +114,7 @@ def loads(data: bytes, name: str) -> Stored:
         TypeError,
         AttributeError,
         re.error,
+        OverflowError,
         etree.XPathError,
         RecursionError,
         WrapperError,

@@ -29,6 +29,7 @@ class Field(Part):
     css: str = ""  # that selector, if it was CSS
     overrides: bool = False  # that selector took the place of a learned rule
     form: Form | None = None
+    confidence: float = 1  # that it is the wanted value, if it was found by meaning and not by an example
     profile: Profile | None = None  # of a taught field
     xpath: str = ""  # gave the same values on every sample
     xpath_regex: str | None = None  # goes with it, if not the first locator's pattern
@@ -91,6 +92,7 @@ class Content(Part):
     nodes: list[int]
     without: list[str] = []  # blocks inside it that belong to the site, as "tag.class" or "tag#id"
     boilerplate: list[str] = []  # how the paragraphs start that every sample had
+    shortest: int = 0  # characters in the samples' shortest text
 
 
 class TaughtPage(Part):
@@ -120,6 +122,8 @@ class Model(Part, kw_only=True):
     kind: str = ""  # the kind of page whose fields it was learned with
     decimal: DecimalSign = ""
     parser: Parser = "lxml"
+    reads_comments: bool = False  # an example stood in a table inside a comment
+    is_closed: bool = False  # every sample had its closing tags, so a page without them broke off
     site: Site | None = None  # of a taught wrapper
     steps: list[Step] = []
     examples: list[TaughtPage] = []

@@ -8,13 +8,20 @@ from wrapper.page.linked_data import LinkedData, short_name
 from wrapper.page.microformats import microformats_in
 from wrapper.page.parse import Document
 from wrapper.page.script_json import EVERY, as_text, follow
+from wrapper.page.spelling import letters
 from wrapper.page.visible_text import attribute_of, clean, text_of
 
+MAIN_HEADINGS = "//h1[not(ancestor::nav or ancestor::header[not(ancestor::article or ancestor::main)])]"
 SYNTAXES = ("json-ld", "microdata", "rdfa", "microformats", "opengraph")
 # Items that describe the site or a part of the page, not what the page is about.
 SIDE_ITEMS = re.compile(
     r"(?i)WebSite|Organization|Breadcrumb|ListItem|ImageObject|SiteNav|SearchAction|Rating|^WP|card$|Comment"
     r"|^h-(?:adr|geo|cite|org)$"
+)
+
+# These are the subject of a page in a directory. Far more often they are the site's owner.
+BUSINESS = re.compile(
+    r"Corporation|Store$|Business$|Shop$|Agency$|Agent$|Service$|Dealer$|^NGO$|^Brand$|University$"
 )
 
 Item = dict[str, Any]  # {"syntax", "type", "properties"}; each property is a list of texts and items
@@ -32,7 +39,7 @@ def declared_items(document: Document, warn: Warn = lambda message: None) -> lis
     return items
 
 
-def main_items(items: list[Item]) -> list[Item]:
+def main_items(items: list[Item], document: Document) -> list[Item]:
     """The items that may be the page's subject, the likeliest first."""
     main = []
     for item in items:
@@ -40,10 +47,16 @@ def main_items(items: list[Item]) -> list[Item]:
         if len(inner) == 1 and "FAQPage" not in item["type"]:  # several are a list, such as questions
             main.append({"syntax": item["syntax"]} | inner[0])
         if item["syntax"] == "opengraph" or not any(map(SIDE_ITEMS.search, item["type"])):
-            main.append(item)
+            main += [item] * (not any(map(BUSINESS.search, item["type"])) or _is_heading(item, document))
     return sorted(
         main, key=lambda item: (SYNTAXES.index(item["syntax"]), bool({"WebPage", "Person"} & {*item["type"]}))
     )
+
+
+def _is_heading(item: Item, document: Document) -> bool:
+    headings = document.root.xpath(MAIN_HEADINGS)[:1]
+    names = [letters(name) for name in item["properties"].get("name", ()) if isinstance(name, str) and name]
+    return any(letters(text_of(each)).startswith(name) for each in headings for name in names)
 
 
 def _json_ld(document: Document, warn: Warn) -> Iterator[Item]:

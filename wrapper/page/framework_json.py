@@ -1,8 +1,8 @@
-"""The packed forms in which Next.js and Nuxt hand a page its data, unpacked to plain JSON."""
+"""The packed forms in which Next.js, Nuxt and Apollo hand a page its data, unpacked to plain JSON."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +13,14 @@ PUSH = re.compile(r'__next_f\.push\(\s*(?=\[\s*1\s*,\s*")')
 ROW_START = re.compile(rb"([0-9a-f]*):(?:([TAOoUSsLlGgMmV])([0-9a-f]+),)?")  # a text or bytes has a length
 ROW_REFERENCE = re.compile(r"\$[L@]?([0-9a-f]+)((?::[^:]+)*)")
 SHOWN_PROPS = ("children", "content", "href", "src")
-NUXT_WRAPPERS = frozenset({"Reactive", "ShallowReactive", "Ref", "ShallowRef"})
+NUXT_WRAPPERS = frozenset(
+    {"Reactive", "ShallowReactive", "Ref", "ShallowRef", "URL", "skipHydrate", "NuxtError"}
+)
+NUXT_2 = re.compile(r"(?s)\(function\(([\w$,]*)\)\{.*?\breturn ?(?=\{)")
+# A string, a key, a bracket, or a name that stands as a value.
+JS_TOKEN = re.compile(r""""(?:[^"\\]++|\\.)*+"|[\w$]++:|[{}]|(?<![\w$.])[A-Za-z_$][\w$]*+(?: 0)?""")
+MAX_UNPACKED_CHARS = 50_000_000
+MAX_HOPS = 3  # references of Apollo's in a row: the query's book, its author, and the author's picture
 
 
 def next_components(scripts: Iterable[str], decoder: json.JSONDecoder) -> list[dict[str, Any]]:
@@ -66,6 +73,14 @@ def _elements(value: Any) -> Iterator[list[Any]]:
             pending += reversed(value.values() if isinstance(value, dict) else value)
 
 
+def _shown_children(children: Any) -> Iterator[Any]:
+    """React draws nothing for null, true and false, and flattens arrays."""
+    if isinstance(children, list):
+        yield from (inner for each in children for inner in _shown_children(each))
+    elif children and children is not True:
+        yield children
+
+
 class _Rows:
     def __init__(self, rows: dict[str, Any]) -> None:
         self._rows, self._named, self._room = rows, set[str](), MAX_VALUES
@@ -85,7 +100,7 @@ class _Rows:
         """An HTML element has no names of its own for its text, so it stands under its tag and class."""
         tag, props = str(element[1]), self._resolved(element[3], ()) or {}
         children = props.pop("children", None)
-        texts = [each for each in (children if isinstance(children, list) else [children]) if each]
+        texts = list(_shown_children(children))
         if texts and all(isinstance(each, str) for each in texts):
             props["children"] = "".join(texts)
         if tag.startswith("$"):
@@ -145,8 +160,16 @@ def nuxt_payload(table: Any) -> Any:
         if not kind[:1].isalpha():
             return [at(each, around) for each in value]
         match kind, value[1:]:
-            case "Date" | "BigInt", [text]:
+            case "Date" | "BigInt" | "URL" | "URLSearchParams" | "Object", [text] if not str(
+                text
+            ).isdecimal() or kind in ("BigInt", "Object"):
                 return text
+            case "EmptyRef" | "EmptyShallowRef", [
+                inner
+            ]:  # it holds 0, false or "" as JSON, or "_" for undefined
+                return {"0": "0", "0n": "0", "false": False, '""': ""}.get(str(at(inner, around)))
+            case "Map", items:
+                return {str(at(key, around)): at(each, around) for key, each in zip(items[::2], items[1::2])}
             case "Set", items:
                 return [at(each, around) for each in items]
             case "null", items:  # an object with no prototype
@@ -156,3 +179,61 @@ def nuxt_payload(table: Any) -> Any:
         return None
 
     return at(0, ()) if isinstance(table, list) else None
+
+
+def nuxt_2_state(script: str, parse: Callable[[str], Any]) -> Any:
+    """Nuxt 2 writes a function that returns the data, and passes the values that recur as its arguments.
+
+    >>> from chompjs import parse_js_object
+    >>> nuxt_2_state('(function(a,b){return {name:a,tags:[a,"b"],sale:b}}("Kale",false));', parse_js_object)
+    {'name': 'Kale', 'tags': ['Kale', 'b'], 'sale': False}
+    """
+    if not (start := NUXT_2.match(script)):
+        return None
+    depth, end = 0, len(script)
+    for token in JS_TOKEN.finditer(script, start.end()):
+        if not (depth := depth + (token[0] == "{") - (token[0] == "}")):
+            end = token.end()
+            break
+    passed = script[end:].partition("(")[2].rstrip("; \n").removesuffix(")").removesuffix(")")
+    passed = JS_TOKEN.sub(lambda token: "null" if token[0] == "void 0" else token[0], passed)
+    values = dict(zip(start[1].split(","), map(json.dumps, parse(f"[{passed}]") or ()))) | {"void 0": "null"}
+    body = script[start.end() : end]
+    if sum(len(values.get(token, "")) for token in JS_TOKEN.findall(body)) > MAX_UNPACKED_CHARS:
+        return None
+    return parse(JS_TOKEN.sub(lambda token: values.get(token[0], token[0]), body))
+
+
+def with_apollo_references(data: Any, depth: int = 0) -> Any:
+    """Apollo's cache has each item once under its id, and {"__ref": id} wherever it is used.
+
+    >>> cache = {"ROOT_QUERY": {"book": {"__ref": "Book:1"}}, "Book:1": {"title": "Emma"}}
+    >>> with_apollo_references(cache)["ROOT_QUERY"]["book"]["title"]
+    'Emma'
+    """
+    if not isinstance(data, dict) or depth > MAX_HOPS + 2:
+        return data
+    if "ROOT_QUERY" not in data:
+        return {key: with_apollo_references(each, depth + 1) for key, each in data.items()}
+    items: dict[str, tuple[Any, int]] = {}
+    for _ in range(MAX_HOPS + 1):
+        deeper = {key: _filled(each, items, 0) for key, each in data.items()}
+        if items and sum(size for _, size in deeper.values()) > MAX_VALUES:
+            break
+        items = deeper
+    return {key: item for key, (item, _) in items.items()}
+
+
+def _filled(value: Any, items: dict[str, tuple[Any, int]], depth: int) -> tuple[Any, int]:
+    """With the referenced items put in, and how many values it then has."""
+    if isinstance(value, dict) and isinstance(
+        (own := items.get(str(value.get("__ref")), (None, 0)))[0], dict
+    ):
+        return value | own[0], own[1]
+    if not isinstance(value, dict | list) or depth > MAX_DEPTH:
+        return value, 1
+    inner = [
+        _filled(each, items, depth + 1) for each in (value.values() if isinstance(value, dict) else value)
+    ]
+    filled = [each for each, _ in inner]
+    return dict(zip(value, filled)) if isinstance(value, dict) else filled, sum(size for _, size in inner)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urldefrag
 
-from wrapper.page.script_json import EVERY, as_text, follow, without_references
+from wrapper.page.script_json import EVERY, as_text, follow, graph_of, without_references
+from wrapper.page.urls import joined
 from wrapper.page.visible_text import clean
 
 MAX_HOPS = 3  # references in a row: a page's main entity, its author, and the author's image
@@ -29,7 +30,7 @@ class LinkedData:
     def __init__(self, blocks: list[Any], base: str) -> None:
         self._page = urldefrag(base).url if "#" in base else base
         tops = (top for block in blocks for top in follow(block, [EVERY]))
-        found = (item for top in tops for item in follow(top, ["@graph", EVERY]) or [top])
+        found = (item for top in tops for item in graph_of(top))
         self._tops = [item for item in found if isinstance(item, dict) and set(item) - {"@id", "@value"}]
         self._by_id: dict[str, Node] = {}
         pending: list[Any] = list(self._tops)
@@ -41,9 +42,9 @@ class LinkedData:
         self._room = MAX_FILLED
 
     def _id(self, written: Any) -> str:
-        """An id may be written whole, or as a fragment of the page's address."""
+        """An id may be written whole, or relative to the page. If that has no address, hosts don't count."""
         text = as_text(written)
-        return text.removeprefix(self._page) if text.startswith(f"{self._page}#") else text
+        return joined(self._page, text) if self._page else re.sub(r"^(?:https?:)?//[^/#]*/?", "/", text)
 
     def items(self) -> Iterator[Node]:
         return (item for each in self._tops if isinstance(item := self._value(each, (), 0, 0), dict))
@@ -60,7 +61,8 @@ class LinkedData:
             whole = self._by_id.get(name, value)
             if whole.keys() - value.keys() and name not in around and hops < MAX_HOPS and self._room > 0:
                 # Sites give one id to items of several types, which are then not one item.
-                is_same = value.get("@type") in (None, whole.get("@type"))
+                own, theirs = ({*map(as_text, follow(each, ["@type", EVERY]))} for each in (value, whole))
+                is_same = not own or not own.isdisjoint(theirs)
                 value, hops = (whole | value, hops + 1) if is_same else (value, hops)
             if len(value) == 1:
                 return as_text(value["@id"])
@@ -82,7 +84,10 @@ class LinkedData:
             if isinstance(each, dict) and ("@list" in each or "@set" in each):
                 yield from follow(each.get("@list") or each.get("@set"), [EVERY])
             elif (
-                isinstance(each, str) and key in TAKE_ITEMS and "#" in each and self._id(each) in self._by_id
+                isinstance(each, str)
+                and key in TAKE_ITEMS
+                and ("#" in each or key != "image")
+                and self._id(each) in self._by_id
             ):
                 yield {"@id": each}
             else:

@@ -32,7 +32,7 @@ def statements_in(document: Document) -> list[Statement]:
 
 def _linked_data(document: Document) -> Iterator[Statement]:
     items = LinkedData(document.scripts.linked_blocks[0], document.base).items()
-    for item in main_items([{"syntax": "json-ld"} | each for each in items]):
+    for item in main_items([{"syntax": "json-ld"} | each for each in items], document):
         if not SIDE_TYPES.search(kind := next(iter(item["type"]), "")):
             yield from (
                 Statement("json-ld", kind.lower(), *each) for each in _properties([item], is_inner=False)

@@ -14,6 +14,7 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from wrapper.errors import PageError
+from wrapper.page import as_shown
 from wrapper.page.containers import unwrapped
 from wrapper.page.json_reply import JSON_BYTES_START, reply_data
 from wrapper.page.script_json import ScriptData
@@ -35,7 +36,9 @@ OTHER_FORMATS = {
     b"bplist": "a Safari web archive",
 }
 SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(https?://\S+)")
+END_TAG = re.compile(r"(?i)</(?:body|html)\s*>(?![\"'\\])")  # and not in a script's string
 NAMESPACE = re.compile(r' xmlns(?::[\w.-]+)?="[^"]*"(?=[^<>]*>)')  # inside a tag only
+MAX_UNDECODED = 0.002  # of a page's characters; a few come from texts that a site cut short
 PREAMBLE_CHARS = 512  # browsers write that comment straight after the doctype
 
 _parsers = threading.local()  # a parser keeps its error log, so threads can't share one
@@ -51,6 +54,8 @@ class Document:
     parser: Parser = "lxml"
     reply: Any = field(default=None, repr=False)  # its data, if the page is JSON
     views: dict[object, Any] = field(default_factory=dict, repr=False)  # what later stages have made of it
+    is_moved: bool = False  # blocks that were streamed in have been put in their places
+    shows_comments: bool = False
     _other: "Document | None" = field(default=None, repr=False)
 
     def parsed_by(self, parser: Parser) -> "Document":
@@ -59,8 +64,25 @@ class Document:
             return self
         if self._other is None:
             self._other = _document(self.page, self.html, self.encoding, parser)
-            self._other._other = self
+            self._other._other, self._other.shows_comments = self, self.shows_comments
         return self._other
+
+    def as_sent(self) -> "Document":
+        """With streamed blocks where they stand in the source."""
+        return _document(self.page, self.html, self.encoding, self.parser, as_sent=True)
+
+    def with_comments(self) -> "Document":
+        """With the tables that stand in comments."""
+        if self.shows_comments or (html := as_shown.with_commented_tables(self.html)) == self.html:
+            return self
+        document = _document(self.page, html, self.encoding, self.parser)
+        document.shows_comments = True
+        return document
+
+    @property
+    def is_garbled(self) -> bool:
+        """Was much of it not of its encoding?"""
+        return "\ufffd" in self.html and self.html.count("\ufffd") > MAX_UNDECODED * len(self.html)
 
     @cached_property
     def url(self) -> str | None:
@@ -85,6 +107,11 @@ class Document:
         """What the <title> and the <meta> tags say."""
         return " ".join(self.root.xpath("head/title/text() | //meta/@content", smart_strings=False))
 
+    @property
+    def is_closed(self) -> bool:
+        """Does its source have an end tag for <body> or <html>?"""
+        return "</html>" in self.html[-PREAMBLE_CHARS:] or bool(END_TAG.search(self.html))
+
     def absolute(self, address: str) -> str:
         return joined(self.base, address) if self.base else address
 
@@ -105,12 +132,24 @@ def parse(page: Page, parser: Parser = "lxml") -> Document:
     return _document(page, html, encoding, parser)
 
 
-def _document(page: Page, html: str, encoding: str, parser: Parser) -> Document:
+def _document(page: Page, html: str, encoding: str, parser: Parser, as_sent: bool = False) -> Document:
+    root, parser = _tree(html, parser)
+    body, is_moved = _gather_body(root), False
+    if not as_sent and next(root.iter("template"), None) is not None:
+        if is_moved := as_shown.is_streamed(html):
+            root, parser = _tree(as_shown.without_stand_ins(html), parser)
+            body = _gather_body(root)
+            as_shown.move_streamed_blocks(root, html)
+        as_shown.open_shadow_roots(root)
+    return Document(page, html, root, body, encoding, parser, is_moved=is_moved)
+
+
+def _tree(html: str, parser: Parser) -> tuple[Element, Parser]:
     root = _lxml_tree(html) if parser == "lxml" else None
     if root is None:
         root, parser = _browser_tree(html), "browser"
     etree.strip_tags(root, "wbr")
-    return Document(page, html, root, _gather_body(root), encoding, parser)
+    return root, parser
 
 
 def _lxml_tree(html: str) -> Element | None:

@@ -12,7 +12,13 @@ from typing import Any
 
 from lxml import etree
 
-from wrapper.page.framework_json import MAX_DEPTH, next_components, nuxt_payload
+from wrapper.page.framework_json import (
+    MAX_DEPTH,
+    next_components,
+    nuxt_2_state,
+    nuxt_payload,
+    with_apollo_references,
+)
 
 # The steps of a path, beside keys and positions.
 EVERY = "*"
@@ -22,6 +28,7 @@ LITERAL = "\\"  # goes before a key that looks like one of these
 # The sources, beside "#id" and a variable's name.
 LINKED_DATA, REPLY, NUXT = "ld+json", "json-reply", "nuxt-data"
 NEXT, UNNAMED, ATTRIBUTE = "next-components", "json-scripts", "@"  # each is an array of unlike objects
+NUXT_2_START = "__NUXT__=(function("
 JSON_TEXT = re.compile(r'\s*(?:\{\s*"|\[\s*["{\[])')
 JSON_ATTRIBUTES = etree.XPath("//@*[contains(., '\"')]")
 SAME_KIND = 0.5  # the share of their keys that two objects have in common
@@ -53,6 +60,7 @@ class ScriptData:
         for script in self._scripts:
             kind, name, text = script.get("type", "").lower(), script.get("id"), script.text or ""
             if "json" not in kind:
+                names += [NUXT] * (NUXT_2_START in text)
                 names += [NEXT] if "__next_f.push" in text else ASSIGNMENT.findall(text)[:MAX_ASSIGNMENTS]
             elif LINKED_DATA not in kind:
                 names.append(NUXT if name == "__NUXT_DATA__" else f"#{name}" if name else UNNAMED)
@@ -69,6 +77,8 @@ class ScriptData:
         if name == LINKED_DATA:
             return self._linked_data()
         if name == NUXT:
+            for text in (text for each in self._scripts if NUXT_2_START in (text := each.text or "")):
+                return nuxt_2_state(text[text.index(NUXT_2_START) + len("__NUXT__=") :], _parse)
             return nuxt_payload(self._first("#__NUXT_DATA__"))
         if name == NEXT:
             return next_components((script.text or "" for script in self._scripts), DECODER)
@@ -77,7 +87,7 @@ class ScriptData:
             return _objects(_parse(each.text or "") for each in plain if not each.get("id"))
         if name.startswith(ATTRIBUTE):
             return _objects(map(opened, self._attributes.get(name, ())))
-        return self._first(name)
+        return with_apollo_references(self._first(name))
 
     @cached_property
     def _attributes(self) -> dict[str, list[str]]:
@@ -115,7 +125,7 @@ class ScriptData:
         typed: dict[str, list[Any]] = {}
         for data in map(_decoded, self.linked_blocks[0]):
             for top in data if isinstance(data, list) else [data]:
-                for item in follow(top, ["@graph", EVERY]) or [top]:
+                for item in graph_of(top):
                     for kind in follow(item, ["@type", EVERY])[:1]:
                         typed.setdefault(str(kind), []).append(item)
         return typed
@@ -131,6 +141,12 @@ class ScriptData:
                     if found[1] == name:
                         return _parse(text[found.end() :])
         return None
+
+
+def graph_of(top: Any) -> list[Any]:
+    """The items of a JSON-LD block. One that has a graph may be an item itself."""
+    inner = follow(top, ["@graph", EVERY])
+    return [top] * (not inner or "@type" in top) + inner
 
 
 def is_collection(name: str) -> bool:

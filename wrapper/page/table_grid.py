@@ -82,7 +82,7 @@ class Grid:
 
     @cached_property
     def _lines(self) -> list[Line]:
-        lines = [line for row, line in zip(self.row_elements, self.slots) if not is_hidden(row)]
+        lines = [line for row, line in zip(self.row_elements, self.slots) if line and not is_hidden(row)]
         lines = (
             lines
             if self.with_footer

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import islice
 
 from lxml import etree
 
@@ -21,6 +22,7 @@ SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid|ta
 NOT_READ = UNSEEN | {"select", "textarea"}
 MAY_BE_APPENDED = frozenset({"sup", "button", "a", "span"})
 LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-lazy", "data-actualsrc", "data-url")
+BACKGROUND = re.compile(r"""(?i)background(?:-image)?\s*:[^;]*?url\(\s*(["']?)(.+?)\1\s*\)""")
 PLACEHOLDER = re.compile(r"^data:|(?:blank|spacer|placeholder|loading|pixel|transparent|lazy)[^/]*$", re.I)
 MAX_PRICE_CHARS = 60  # an old and a new price with a few words; a longer text is left as it stands
 DIGIT, SEVERAL_DIGITS = re.compile(r"\d"), re.compile(r"\d\D*\d")
@@ -28,6 +30,13 @@ STRUCK_STYLE = re.compile(r"(?i)line-?through|strike|(?:old|was)[-_]?price|price
 CENTS_CLASS = re.compile(r"(?i)(?<![a-z])(?:cents?|pence|fraction|decimals?)(?![a-z])")
 PRICE_SIGN = re.compile(r"(?i)[$€£¥￥₹]|price|\b(?:eur|usd|chf|kr|zł)\b")
 FOOTNOTE_MARK = re.compile(r"[\[［][^\[\]]{1,20}[\]］]|[*†‡※]+\d{0,2}|注\d{0,2}")
+MORE = re.compile(
+    r"(?i)\W*(?:(?:(?:see|show|read|view) )?(?:\d+ )?(?:more|all|less)|mehr(?: lesen| anzeigen)?|weiterlesen|lire la suite|(?:voir )?plus"
+    r"|(?:ver )?m(?:ás|ais)|ещ[её]"
+    r"|(?:查看|显示|展开|阅读)?(?:更多|全部|详情|全文)|展开|收起|もっと見る|続きを読む|詳細|더보기)\W*"
+)
+ELLIPSIS = re.compile(r"\s*(?:…+|\.{3,})\s*$")
+MAX_CONTROL_CHARS = 24
 BUTTON_CLASS = re.compile(r"(?i)(?<![a-z])(?:btn|button|follow)(?![a-z])")
 # An address runs to the next white space, commas and all. If it ends in a comma, it has no descriptors.
 SRCSET_ENTRY = re.compile(r"([^\s,]\S*+)(?:(?<=,)|([^,]*))", re.ASCII)
@@ -77,11 +86,44 @@ def _is_button_class(classes: str) -> bool:
     return bool(BUTTON_CLASS.search(classes))
 
 
+def _is_more_link(element: Element) -> bool:
+    """Is it a "Read more" that unfolds text on this page?"""
+    if (
+        element.tag == "span"
+        and not element.attrib
+        or not element.get("href", "#").startswith(("#", "javascript:"))
+    ):
+        return False
+    text = element.text or ""
+    return len(text) <= MAX_CONTROL_CHARS and not len(element) and bool(MORE.fullmatch(text.strip()))
+
+
+def is_folded(hidden: Element) -> bool:
+    """Is it the rest of a text, behind "Read more"? A whole copy of that text is not."""
+    parent = hidden.getparent()
+    if parent is None or hidden.tag not in ("span", "p", "div"):
+        return False
+    beside = [
+        *islice(hidden.itersiblings(), 2),
+        *islice(hidden.itersiblings(preceding=True), 1),
+        *islice(parent.itersiblings(), 1),
+    ]
+    if not any(each.tag in MAY_BE_APPENDED and MORE.fullmatch(whole_text(each).strip()) for each in beside):
+        return False
+    start, whole = whole_text(hidden).strip()[:MAX_CONTROL_CHARS], whole_text(parent)
+    return (
+        bool(has_word(start))
+        and not MORE.fullmatch(start)
+        and whole.count(start) == 1
+        and not whole.lstrip().startswith(start)
+    )
+
+
 def _is_appended(element: Element, before: list[str]) -> bool:
     """Is it a footnote mark or a button that follows other text?"""
     return (
         element.tag in MAY_BE_APPENDED
-        and (is_footnote(element) or is_button(element))
+        and (is_footnote(element) or is_button(element) or _is_more_link(element))
         and any(map(has_word, before))
     )
 
@@ -185,9 +227,15 @@ def _write(element: Element, parts: list[str]) -> None:
             parts.append(child)
             continue
         tag, tail = child.tag, child.tail or ""
-        if tag in NOT_READ or is_hidden(child) or _is_appended(child, parts):
+        if (
+            tag in NOT_READ
+            or ((is_unseen := is_hidden(child)) and not is_folded(child))
+            or _is_appended(child, parts)
+        ):
             parts.append(tail)
             continue
+        if is_unseen:
+            parts[:] = [ELLIPSIS.sub("", "".join(parts))]
         if tag in BLOCKS:
             parts.append(" ")
             tail = " " + tail
@@ -248,6 +296,8 @@ def image_address(image: Element) -> str:
     address = image.get("src", "").strip()
     if address and not PLACEHOLDER.search(address):
         return address
+    if not address and (background := BACKGROUND.search(image.get("style", ""))):
+        return "" if background[2].startswith("data:") else background[2]
     choices = SRCSET_ENTRY.findall(image.get("data-srcset") or image.get("srcset") or "")
     if choices:
         return str(max(choices, key=lambda choice: _image_size(choice[1]))[0].rstrip(","))

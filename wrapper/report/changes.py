@@ -1,23 +1,29 @@
 """Pages held against a saved wrapper: which values are lost or have moved, and what is new."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 from rapidfuzz.distance import LCSseq
 
 from wrapper.extract import evidence
 from wrapper.extract.reading import PageReading, Reading
 from wrapper.match.exact_walk import Match
+from wrapper.model.rules import Field
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import Item, holder, pieces
 from wrapper.page.labels import as_label
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import first_text, is_hidden, text_of
-from wrapper.report.gaps import is_expected, where_it_stood
+from wrapper.report.gaps import is_expected, where_among, where_it_stood
 from wrapper.report.panel import Account, Entry, Panel
 from wrapper.report.returned import Returned
 
 SHOWN_CHARS = 200  # of an unknown part
 NO_WARNING = "An absent value gives no warning, unless `wrapper edit --require` names it."
+AFTER_A_REDESIGN = (
+    "If the site has a new design, take a few of its pages in with `wrapper learn PAGES --update WRAPPER`. "
+    "If this is another kind of page, it needs a wrapper of its own."
+)
 LOSSES = ("missing", "unread", "uncertain", "required")
 # The other kinds of "moved" come from the tolerant walk, which also finds what has only changed its markup.
 ELSEWHERE = (evidence.AWAY_FROM_PLACE, evidence.AROUND_PLACE, evidence.MOVED_BLOCK)
@@ -25,18 +31,27 @@ ELSEWHERE = (evidence.AWAY_FROM_PLACE, evidence.AROUND_PLACE, evidence.MOVED_BLO
 
 def add_changes(panel: Panel) -> None:
     for page, (reading, result) in enumerate(zip(panel.readings, panel.results)):
-        if result.status in ("mismatch", "error"):
+        if result.status == "error":
             continue
+        if any(each.code in ("mismatch", "redesigned") for each in reading.page_problems):
+            panel.advice[page] = [AFTER_A_REDESIGN]
         codes = defaultdict(set)
         for warning in result.warnings:
             codes[warning["field"]].add(warning["code"])
-        # A block counts as moved only if `apply` noticed it, by a warning for some value in it.
-        warned = (item for each in panel.entries if "moved" in codes[each.path] for item in each.items(page))
-        around = {element for item in warned for element in _lineage(item)}
-        displaced = around and around & _displaced(reading.match)
+        displaced = {} if reading.is_mismatch else _displaced(reading.match)
         for entry in panel.entries:
-            if entry.has_value(page):
-                _judge_found(entry, page, codes[entry.path], displaced)
+            if entry.kind == "list" and entry.parent is None and entry.path in reading.values.lists:
+                entry.unread[page] = reading.values.lists[entry.path].unread
+            if reading.is_mismatch:
+                is_lost = (
+                    entry.parent is None
+                    and entry.rule is not None
+                    and getattr(entry.rule, "usual", True) | (entry.kind == "list")
+                )
+                entry.accounts[page].state = "lost" if is_lost else entry.accounts[page].state
+            elif entry.has_value(page):
+                _judge_found(entry, page, codes[entry.path], displaced, reading)
+                _judge_cells(entry, page)
             elif entry.kind != "column" or entry.readings[page]:
                 _judge_empty(entry, page, codes[entry.path], reading)
     unknown = [_unknown_parts(panel, page) for page in range(len(panel.readings))]
@@ -49,26 +64,40 @@ def add_changes(panel: Panel) -> None:
         panel.add_parts("unknown parts", "unknown", accounts, unknown)
 
 
-def _judge_found(entry: Entry, page: int, codes: set[str], displaced: set[Element]) -> None:
+def _judge_found(
+    entry: Entry, page: int, codes: set[str], displaced: Mapping[Element, str], reading: PageReading
+) -> None:
     account = entry.accounts[page]
     if entry.kind == "pair" and entry.rule is None:
         account.state = "new"
         account.notes.append("No sample had this label.")
     elif codes == {"moved"} or (not codes and entry.kind != "column"):
-        is_displaced = displaced and any(
-            not displaced.isdisjoint(_lineage(each)) for each in entry.items(page)
-        )
+        around = (outer for each in entry.items(page) for outer in _lineage(each)) if displaced else ()
+        origin = next((displaced[each] for each in around if each in displaced), "")
         account.reasons = account.notes + account.reasons
-        if is_displaced or any(map(_was_searched_for, entry.readings[page])):
-            account.state, account.notes = "moved", ["It stands elsewhere than on the samples."]
+        if origin or any(map(_was_searched_for, entry.readings[page])):
+            origins = [origin] if origin else where_it_stood(entry, reading)[:1]
+            account.state, account.notes = "moved", ["It stands elsewhere than on the samples.", *origins]
         elif codes:
             account.state, account.notes = "restyled", []
+
+
+def _judge_cells(entry: Entry, page: int) -> None:
+    if entry.kind == "column" and isinstance(entry.rule, Field) and entry.rule.usual:
+        for row in (row for row, each in enumerate(entry.readings[page]) if not each.chosen):
+            lost = Account(state="lost", notes=["Nearly every row of the samples had it."])
+            entry.accounts[page].cells.setdefault(row, lost)
 
 
 def _judge_empty(entry: Entry, page: int, codes: set[str], reading: PageReading) -> None:
     account = entry.accounts[page]
     if entry.rule is None:
         account.notes = ["Neither the samples nor this page have this label."]
+    elif entry.unread.get(page):
+        account.state, account.notes = (
+            "doubtful",
+            ["Its rows are on the page, but were not read.", *account.notes[-1:]],
+        )
     elif not codes.isdisjoint(LOSSES) or is_expected(entry, reading):
         account.state = "lost"
         account.notes = account.notes or ["It is empty in every row."]
@@ -89,20 +118,28 @@ def _lineage(item: Item) -> list[Element]:
     return [element, *element.iterancestors()]
 
 
-def _displaced(match: Match) -> set[Element]:
-    """The blocks that lie outside their place's parent, or out of order among its other children."""
+def _displaced(match: Match) -> dict[Element, str]:
+    """The blocks that lie outside their place's parent or out of order in it, each with where it stood."""
     first: dict[int, Item] = {node.id: item for node, item in reversed(match.passed)}
     first |= {node: items[0] for node in match.seen if (items := match.found.at(node))}
     elements = {node: item for node, item in first.items() if isinstance(item, Element)}
     position = {element: at for at, element in enumerate(match.document.root.iter())}
-    displaced: set[Element] = set()
+    displaced: dict[Element, str] = {}
 
     def check(node: Node, around: Element) -> None:
-        children = [elements[child.id] for child in node.children if child.id in elements]
+        children = {
+            elements[child.id]: child for child in node.children if child.id in elements and not child.keyed
+        }
         inside = [position[each] for each in children if around in each.iterancestors()]
         kept = LCSseq.opcodes(inside, sorted(inside)).as_matching_blocks()
         in_order = {at for block in kept for at in inside[block.a : block.a + block.size]}
-        displaced.update(each for each in children if position[each] not in in_order)
+        displaced.update(
+            {
+                each: where_among(node, child)
+                for each, child in children.items()
+                if position[each] not in in_order
+            }
+        )
         for child in node.children:
             if child.tag not in TABLES and not child.repeats:  # a header finds a table wherever it stands
                 check(child, elements.get(child.id, around))

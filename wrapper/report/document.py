@@ -53,7 +53,12 @@ def report_of(pages: Iterable[PageLike], wrapper_file: Path | None, remote: bool
         against_wrapper=not lesson,
         policy=f"{fetch_policy(remote)}; script-src 'sha256-{digest}'",
         data=panel.to_data([each.name for each in shown])
-        | {"views": views, "warnings": [each["message"] for each in warnings], "against": not lesson},
+        | {
+            "views": views,
+            "warnings": [each["message"] for each in warnings],
+            "against": not lesson,
+            "id": sha256("".join(views).encode()).hexdigest()[:16],
+        },
         script=script,
     )
     return html, warnings

@@ -78,6 +78,12 @@ def where_it_stood(entry: Entry, reading: PageReading) -> list[str]:
     return [f"It stood {', '.join(parts)}."] * bool(parts) + [f"The samples had {quoted}."] * bool(samples)
 
 
+def where_among(parent: Node, child: Node) -> str:
+    earlier = filter(None, map(_step, reversed(parent.children[: parent.children.index(child)])))
+    beside = f"after {before}" if (before := next(earlier, "")) else "at the start"
+    return f"On the samples, {_step(child) or 'it'} stood in {_step(parent) or 'its block'}, {beside}."
+
+
 def _step(node: Node) -> str:
     if node.header:
         return f"the column “{node.header}”"

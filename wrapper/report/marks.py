@@ -6,6 +6,7 @@ from wrapper.extract.reading import Candidate
 from wrapper.model.rules import Field
 from wrapper.page.items import MARK, Item, Text, pieces
 from wrapper.page.parse import Element
+from wrapper.page.visible_text import text_of
 from wrapper.report.gaps import gap_of
 from wrapper.report.overlay import Mark
 from wrapper.report.panel import Entry, Panel, items_of
@@ -28,7 +29,27 @@ def marks_on(panel: Panel, page: int) -> Iterator[Mark]:
                     yield Mark(_only(reading.chosen.label, entry.path), names, "key", shade)
             elif reading.problems:  # what was not taken shows why the value is in doubt
                 yield from (Mark(item, names, "doubtful") for item in items_of(reading.rival))
-        if account.state == "lost" and (gap := gap_of(entry, panel.readings[page])):
+        yield from (
+            Mark(item, str(number), DRAWN_AS.get(entry.kind, entry.kind), shade)
+            for item in entry.copies.get(page, ())
+        )
+        yield from (Mark(item, str(number), "doubtful") for item in entry.unread.get(page, ()))
+        for row in (row for row, cell in account.cells.items() if cell.state == "lost"):
+            for item in items_of(panel.entries[entry.parent or 0].readings[page][row].chosen):
+                is_whole = isinstance(item, Element) and item.tag != "tr"
+                name = entry.path.rpartition(".")[2]
+                yield Mark(
+                    item,
+                    f"{number} {number}.{row}",
+                    "lost",
+                    side="inside" if is_whole else "after",
+                    caption=name,
+                )
+        if (
+            account.state == "lost"
+            and not panel.readings[page].is_mismatch
+            and (gap := gap_of(entry, panel.readings[page]))
+        ):
             yield Mark(gap.item, str(number), "lost", side=gap.side, caption=entry.path)
 
 
@@ -42,10 +63,18 @@ def _parts(entry: Entry, chosen: Candidate) -> Iterator[Item]:
 
 
 def _only(item: Item, text: str) -> Item:
-    """Of a loose text or a plain element, just these words."""
-    if isinstance(item, Element) and not len(item) and _is_part(item.text or "", text):
-        return Text(text, item, False)
-    return Text(text, item.owner, item.is_tail) if isinstance(item, Text) and text in item.text else item
+    """Of an item's texts, just these words, if one of the texts has them whole."""
+    if not isinstance(item, Text) and not _is_part(text_of(item), text):
+        return item
+    for piece in pieces(item):
+        if isinstance(piece, Text) and text in piece.text:
+            return Text(text, piece.owner, piece.is_tail)
+        for inner in piece.iter() if isinstance(piece, Element) else ():
+            if text in (inner.text or ""):
+                return Text(text, inner, False)
+            if inner is not piece and text in (inner.tail or ""):
+                return Text(text, inner, True)
+    return item
 
 
 def _is_part(whole: str, part: str) -> bool:

@@ -17,6 +17,7 @@ from wrapper.model.rules import Content, Field, Key, Model, Records
 from wrapper.page.items import GROUP, Item, Run, holder
 from wrapper.page.parse import Document
 from wrapper.page.source import name_of
+from wrapper.structure.label_search import pairs_labelled, texts_labelled
 
 MAX_NOTES = 3  # of one name; a column can have a warning for each row
 
@@ -47,6 +48,8 @@ class Entry:
     parent: int | None = None  # the entry of the list that it belongs to
     accounts: list[Account] = field(default_factory=list)  # by page
     readings: list[list[Reading]] = field(default_factory=list)  # by page, and in a list by row
+    copies: dict[int, list[Item]] = field(default_factory=dict)  # by page: where its value stands again
+    unread: dict[int, list[Item]] = field(default_factory=dict)  # by page: rows that were not read
     shade: int = 2  # from 0, the same on every sample, to 4, different on each
 
     @property
@@ -73,6 +76,7 @@ class Panel:
         self.readings = [reading for reading, _ in pages]
         self.results = [result for _, result in pages]
         self.entries: list[Entry] = []
+        self.advice: dict[int, list[str]] = {}  # by page: what to do next
         tops = [[("", reading.values, result.fields | result.records)] for reading, result in pages]
         for rule in model.fields:
             self._add_field(rule, None, tops)
@@ -85,7 +89,8 @@ class Panel:
 
     def _add(self, entry: Entry, values: Sequence[Any], readings: list[list[Reading]]) -> int:
         entry.readings = readings
-        entry.accounts = [_account(entry, *each) for each in zip(values, readings, self.results)]
+        documents = [reading.document for reading in self.readings]
+        entry.accounts = [_account(entry, *each) for each in zip(values, readings, self.results, documents)]
         self.entries.append(entry)
         return len(self.entries) - 1
 
@@ -154,7 +159,11 @@ class Panel:
                 "label": label,
                 "status": result.status,
                 "fit": result.fit,
-                "notes": [*filter(None, [result.error]), *_warnings(result, None)],
+                "notes": [
+                    *filter(None, [result.error]),
+                    *_warnings(result, None),
+                    *self.advice.get(page, ()),
+                ],
                 "accounts": msgspec.to_builtins([entry.accounts[page] for entry in self.entries]),
             }
             for page, (name, label, result) in enumerate(zip(names, short_names(names), self.results))
@@ -213,7 +222,9 @@ def _warnings(result: Result, path: str | None) -> list[str]:
     return own[:MAX_NOTES] + [f"There are {len(own) - MAX_NOTES} more warnings."] * (len(own) > MAX_NOTES)
 
 
-def _account(entry: Entry, value: Any, readings: list[Reading], result: Result) -> Account:
+def _account(
+    entry: Entry, value: Any, readings: list[Reading], result: Result, document: Document
+) -> Account:
     account = Account(value, notes=_warnings(result, entry.path))
     chosen = [reading.chosen for reading in readings if reading.chosen]
     account.state = "doubtful" if account.notes else "" if chosen else "absent"
@@ -228,10 +239,19 @@ def _account(entry: Entry, value: Any, readings: list[Reading], result: Result) 
         }
     elif not chosen:
         why = readings[0].why_empty if readings else "The page has no rows at its place."
-        why = "The page doesn't have this label." if entry.kind == "pair" and readings[0] is ABSENT else why
+        why = _why_no_pair(entry, document) if entry.kind == "pair" and readings[0] is ABSENT else why
         why = "Nothing was read from this page." if result.status in ("mismatch", "error") else why
         account.notes = [why] * (bool(why) and why not in account.notes) + account.notes
     return account
+
+
+def _why_no_pair(entry: Entry, document: Document) -> str:
+    label = entry.rule.label if isinstance(entry.rule, Key) else entry.path
+    if not any(texts_labelled(label, document)):
+        return "The page doesn't have this label."
+    if any(pairs_labelled(label, document)):
+        return "The page has this label, but outside the blocks whose pairs are read."
+    return "The page has this label, with no value after it."
 
 
 def _doubts_of_cell(reading: Reading, value: Any) -> list[str]:

@@ -2,6 +2,8 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import PurePath
+from typing import Any
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -72,17 +74,50 @@ def describe(model: Model, confidence: Mapping[str, float] | None = None) -> Ite
             for key in keys
         ],
     )
-    yield from _describe_lists(model.records, "")
+    yield from _describe_lists(model.records, "", confidence or {})
     yield from table("content", [("Markdown", "", "of the main text")] * bool(model.content))
 
 
-def _describe_lists(lists: Iterable[Records], parent: str) -> Iterator[Text]:
+def describe_agreement(agreement: Mapping[str, Any]) -> Iterator[Text]:
+    """How well each known column agrees with the pages, and the rows that don't."""
+    found = {
+        name: each
+        for name, each in agreement.items()
+        if any(o["read"] for o in each["others"]) or each["agree"]
+    }
+    counts = {name: f"{each['agree']} of {each['rows']} agree" for name, each in found.items()}
+    yield from table(
+        "known rows", [(name, "", counts.get(name, "nowhere on the pages")) for name in agreement]
+    )
+    yield from table(
+        "rows that disagree",
+        [
+            (
+                name,
+                PurePath(other["page"]).name,
+                f"known: {other['known']}",
+                f"read: {other['read'] or 'nothing'}",
+            )
+            for name, each in found.items()
+            for other in each["others"]
+        ],
+    )
+
+
+def _describe_lists(lists: Iterable[Records], parent: str, confidence: Mapping[str, float]) -> Iterator[Text]:
     for records in lists:
-        yield from table(f"records: {parent}{records.name}", [_field_row(each) for each in records.columns])
-        yield from _describe_lists(records.nested, f"{parent}{records.name}.")
+        yield from table(
+            f"records: {parent}{records.name}",
+            [
+                _field_row(each, confidence.get(f"{parent}{records.name}.{each.name}"))
+                for each in records.columns
+            ],
+        )
+        yield from _describe_lists(records.nested, f"{parent}{records.name}.", confidence)
 
 
 def _field_row(field: Field, confidence: float | None = None) -> tuple[str, ...]:
+    confidence = field.confidence if field.confidence < 1 else confidence
     sure = "" if confidence is None else f"{confidence:.0%} sure" if confidence else "not found"
     notes = _notes(field, sure, "list" * field.many, "own rule" * field.own_rule)
     return field.name, notes, field.xpath if field.own_rule else _such_as(field.samples)

@@ -117,6 +117,22 @@ def layout_of(offered: Sequence[Column], rows: Iterable[Row]) -> Layout:
     return Layout(list(offered), columns, any(row.url for row in judged))
 
 
+def layout_for(names: Sequence[str], offered: Sequence[Column], rows: Iterable[Row]) -> Layout:
+    """A column for each of a schema's names, whether or not a wrapper has it."""
+    cards, details = (
+        {each.key: each for each in offered if (each.part == "row") == side} for side in (True, False)
+    )
+    columns = [
+        Joined(
+            name, cards.get(name) or (None if name in details else Column(name, "", "")), details.get(name)
+        )
+        for name in names
+    ]
+    for each in (each for each in columns if each.name.casefold() in (URL, STATUS)):
+        each.name = f"item.{each.name}"
+    return Layout(list(offered), columns, any(row.url for row in islice(rows, JUDGED_ROWS)))
+
+
 def _address(cell: object) -> str | None:
     return address_of(cell.partition("#")[0]).key if isinstance(cell, str) else None
 

@@ -1,7 +1,7 @@
 """The pages of a listing: following its pager, and reading each item's card once."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from hashlib import blake2b
 from itertools import groupby, islice
@@ -73,6 +73,7 @@ class Listing:
     ) -> None:
         self.folder, self.saved, self.settings, self.details = folder, saved, settings, details
         self.on_first, self.scope = on_first, Scope(settings)
+        self.learn: Callable[[Sequence[Page], str], Model] = learned
         self.is_cut_short = False  # by the limit on pages
         self.unread: dict[int, str] = {}  # by the page's number, why it gave no rows
 
@@ -129,9 +130,11 @@ class Listing:
             [first],
         ):  # the pages may be copies of each other, or show their list only alone
             try:
-                model = learned(pages, self.saved.stem)
+                model = self.learn(pages, self.saved.stem)
             except LearnError:
                 continue
+            if model.taught:
+                return model
             if model.records:
                 odd, apply = OddPages(), Extractor(model).apply
                 for page in self._listed():

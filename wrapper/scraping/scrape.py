@@ -22,7 +22,7 @@ from wrapper.model.rules import Model
 from wrapper.page.parse import Document
 from wrapper.page.source import Page
 from wrapper.scraping.adapt import OddPages, first_samples, learned
-from wrapper.scraping.join import Layout, Row, layout_of, new_labels, offered_by
+from wrapper.scraping.join import Layout, Row, layout_for, layout_of, new_labels, offered_by
 from wrapper.scraping.listing import Item, Listing, status_of
 from wrapper.sources import crawl_folder
 from wrapper.sources.crawl_folder import KEPT, stored_page
@@ -49,19 +49,30 @@ class Scrape:
     folder: Path
     given: Mapping[str, Any]  # the crawl's settings
     details: bool = True
-    learn: Callable[[list[Page], str], Model] = learned  # for the detail pages
+    schema: object = None
     on_first: Callable[[Document], object] = lambda _: None
     on_progress: crawler.OnProgress | None = None
     warnings: list[str] = field(default_factory=list)
     statuses: Counter[str] = field(default_factory=Counter)
     is_whole: bool = True  # no page of the listing failed
 
+    def __post_init__(self) -> None:
+        self.by_schema = None
+        if self.schema is not None:
+            from wrapper.scraping.by_schema import BySchema
+
+            self.by_schema = BySchema(self.schema)
+
     def run(self) -> tuple[Layout, Spool]:
         given = {**self.given, "start": [self.url], "robots_sitemaps": False}
         settings = crawler.settings_for(self.folder / CRAWL, given, reset=False)
         listing = Listing(self.folder / CRAWL, self.folder / LISTING, settings, self.details, self.on_first)
+        listing.learn = self.by_schema.listing if self.by_schema else learned
         crawler.run(self.folder / CRAWL, settings, on_progress=self.on_progress, guide=listing)
-        offered = offered_by(listing.model, self._read_items(listing))
+        offered = offered_by(listing.model, detail := self._read_items(listing))
+        if self.by_schema:
+            self.warnings += self.by_schema.doubts(listing.model, detail)
+            offered = [each for each in offered if listing.model.taught or each.part != "row"]
         self._note_gaps(listing)
         rows = Spool(self.folder / ROWS)
         return self._layout(offered, rows), rows
@@ -75,9 +86,12 @@ class Scrape:
             (page for _, page in self._with_pages(listing) if isinstance(page, Page)), SAMPLES
         ):
             try:
-                model = self.learn(samples, saved.stem)
+                model = (self.by_schema.detail if self.by_schema else learned)(samples, saved.stem)
             except LearnError as error:
                 self.warnings.append(f"The detail pages were not read. {error}")
+        if self.by_schema and model and samples:
+            self.by_schema.settle(listing.model, model)
+            file.save(listing.model, listing.saved)
         odd = self._spool(listing, model)
         if model and samples:
             if not model.taught and (better := odd.taken_in(model, samples)):
@@ -127,8 +141,13 @@ class Scrape:
             saved = msgspec.json.decode(path.read_bytes(), type=Layout) if path.exists() else None
         except msgspec.DecodeError as error:
             raise WrapperError(f"{path} is damaged. Delete it, and the columns are settled anew.") from error
-        if not saved or saved.offered != offered:
-            write_atomically(path, msgspec.json.encode(layout := layout_of(offered, rows)).decode() + "\n")
+        if self.by_schema or not saved or saved.offered != offered:
+            layout = (
+                layout_for(self.by_schema.names, offered, rows)
+                if self.by_schema
+                else layout_of(offered, rows)
+            )
+            write_atomically(path, msgspec.json.encode(layout).decode() + "\n")
             return layout
         if labels := new_labels((each.detail for each in saved.columns), rows):
             names = ", ".join(each.name for each in labels[:SHOWN_LABELS])

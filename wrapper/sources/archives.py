@@ -1,4 +1,4 @@
-"""The pages in a zip, tar or WARC file, read one at a time."""
+"""The pages in a zip, tar, WARC or WACZ file, read one at a time."""
 
 import math
 import os
@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import IO, Any, Self
 
 from wrapper.page.source import MAX_PAGE_BYTES, Page, Unreadable, too_large
@@ -14,7 +15,7 @@ from wrapper.sources.streams import DAMAGE, Allowance, unpacked
 from wrapper.sources.warc import Reopen, Warc
 
 WARC_NAME = re.compile(r"(?i)\.warc(?:\.gz)?$")
-ARCHIVE_NAME = re.compile(r"(?i)\.(?:zip|tar|tgz|tbz2?|txz|tar\.(?:gz|bz2|xz)|warc|warc\.gz)$")
+ARCHIVE_NAME = re.compile(r"(?i)\.(?:zip|wacz|tar|tgz|tbz2?|txz|tar\.(?:gz|bz2|xz)|warc|warc\.gz)$")
 TAR_MAGIC = slice(257, 262)
 
 Found = Iterator[Page | Unreadable]
@@ -40,6 +41,8 @@ class Archive:
             with open(self.name, "rb") as file:
                 if self.name.lower().endswith(".zip"):
                     yield from self._zip(file)
+                elif self.name.lower().endswith(".wacz"):
+                    yield from self._wacz(file)
                 elif WARC_NAME.search(self.name):
                     yield from self._warc(unpacked(file)[1], self._reopened)
                 else:
@@ -96,6 +99,19 @@ class Archive:
                 except DAMAGE as error:
                     reason = "it needs a password" if member.flag_bits & 1 else error
                     yield Unreadable(name, f"{name} can't be unpacked: {reason}.")
+
+    def _wacz(self, file: IO[bytes]) -> Found:
+        """A zip file of WARC files, beside indexes that are not needed to read them all."""
+        with zipfile.ZipFile(file) as archive:
+
+            @contextmanager
+            def opened(name: str) -> Iterator[IO[bytes]]:
+                with archive.open(name) as member:
+                    yield unpacked(member)[1]
+
+            for name in filter(WARC_NAME.search, archive.namelist()):
+                with opened(name) as member:
+                    yield from self._warc(member, partial(opened, name))
 
     def _tar(self, file: IO[bytes]) -> Found:
         header = _strict_header(self.allowance)

@@ -150,9 +150,12 @@ def _records(file: IO[bytes], spend: Callable[[int], None]) -> Iterator[Any]:
             if not (record.rec_headers.get_header("Content-Length") or "").isdecimal():
                 raise ValueError("a record's header is damaged or cut short")
             spend(record.length)
-            record.http_headers = records.loader.load_http_headers(
-                record.rec_type, _url(record), record.raw_stream, record.length
-            )
+            while True:  # a 100 or a 103 comes before the reply, in the same record
+                http = record.http_headers = records.loader.load_http_headers(
+                    record.rec_type, _url(record), record.raw_stream, record.raw_stream.limit
+                )
+                if not (http and http.get_statuscode().startswith("1") and record.raw_stream.limit):
+                    break
             yield record
             while record.raw_stream.read(PIECE_BYTES):
                 pass
@@ -174,10 +177,8 @@ def _body(record: Any) -> bytes:
         raise BadCoding("it is cut short")
     if not (http := record.http_headers):
         return data
-    if http.get_statuscode() == "206":
-        given = WHOLE_RANGE.match(http.get_header("Content-Range") or "")
-        if not given or int(given[1]) + 1 != int(given[2]):
-            raise BadCoding("it is only a part of the page (206 Partial Content)")
+    if http.get_statuscode() == "206" and not is_whole_range(http.get_header("Content-Range") or ""):
+        raise BadCoding("it is only a part of the page (206 Partial Content)")
     # Some archivers undo a coding and leave its header, so the body has the last word.
     transfer, length = http.get_header("Transfer-Encoding") or "", http.get_header("Content-Length") or ""
     if "chunked" in transfer.lower():
@@ -195,6 +196,11 @@ def _body(record: Any) -> bytes:
             raise
         return data
     return html
+
+
+def is_whole_range(content_range: str) -> bool:
+    given = WHOLE_RANGE.match(content_range)
+    return given is not None and int(given[1]) + 1 == int(given[2])
 
 
 def _dechunked(data: bytes) -> bytes:

@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-WEIGHTS = Path(__file__).with_name("weights")
+WEIGHTS = Path(__file__).parent.parent / "weights"
 UNKNOWN = float("nan")  # the value of a feature that can't be told, such as one that needs other pages
 
 Features = Mapping[str, float]
+
+_folder = WEIGHTS
 
 
 class Trees:
@@ -64,7 +66,20 @@ class Trees:
         return np.asarray(1 / (1 + np.exp(-self._base - self._number.take(nodes).sum(axis=1))), np.float32)
 
 
+def use_weights(folder: Path) -> None:
+    """Read all models from another folder, such as one that was trained without some sites."""
+    global _folder
+    _folder = folder
+    stored.cache_clear()
+    fitted.cache_clear()
+
+
+@cache
+def stored(name: str) -> Any:
+    return json.loads((_folder / f"{name}.json").read_bytes())
+
+
 @cache
 def fitted(name: str) -> Trees:
     """The model of one finder. `make weights` fits them."""
-    return Trees(json.loads((WEIGHTS / f"{name}.json").read_bytes()))
+    return Trees(stored.__wrapped__(name))

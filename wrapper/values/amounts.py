@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from wrapper.values.cldr import has_thousandths
 from wrapper.values.numbers import (
     WORD_AFTER,
     Numeral,
@@ -17,7 +18,7 @@ from wrapper.values.numbers import (
 # price-parser lacks the yuan's sign, and knows Arabic abbreviations only with a direction mark after them.
 MORE_CURRENCIES = re.compile(r"元|[\u0621-\u064a]\.[\u0621-\u064a]\b")
 # Wherever these are used a full stop is a decimal point, so £1.459 is the price of a litre.
-POINT_CURRENCIES = {*"£ GBP US$ USD CHF ₹ INR ₿ BTC KWD KD BHD BD OMR JOD JD".split()}
+POINT_CURRENCIES = {*"£ GBP US$ USD CHF ₹ INR ₿ BTC KD BD JD DT".split()}
 RANGE_SIGN = re.compile(r"[\s~〜,;|+&-]*(?:to|or|and|bis|à|a|al|tot|до|至|到|から)?[\s.]*", re.IGNORECASE)
 
 
@@ -44,7 +45,7 @@ def read_price(text: str, decimal: str) -> dict[str, Any]:
         return {"amount": 0, "currency": None}
     text = re.sub(r"(?<=\d)\^(\d\d)\b", rf"{decimal or '.'}\1", text)  # raised cents
     text = re.sub(r"(?<=\d)\s?€\s?(\d\d)$", rf"{decimal or ','}\1€", text) if text.count("€") == 1 else text
-    text = re.sub(r"(?<=\d)[.,]-+", " ", text)  # 5,- has no cents
+    text = re.sub(r"(?<=\d)[.,]-+\s?", " ", text)  # 5,- has no cents
     found = [_priced(each) for each in numerals(text) if not each.after.lstrip().startswith("%")]
     if not found:
         raise ValueError("it holds no amount")
@@ -80,7 +81,10 @@ def _amount(priced: Priced, decimal: str) -> int | float:
     is_unclear = could_be_thousands(numeral.match[0]) and "." in numeral.match[0]
     if is_unclear and currency == "$" and times == 1 and not decimal:
         raise ValueError("its full stop could be a decimal point or not; state the decimal separator")
-    usual = "." if times > 1 or currency in POINT_CURRENCIES else ""
+    is_dinar = could_be_thousands(numeral.match[0]) and has_thousandths(currency)
+    if is_dinar and not (is_unclear or decimal):
+        raise ValueError("its comma could be a decimal separator or not; state the decimal separator")
+    usual = "." if times > 1 or is_dinar or currency in POINT_CURRENCIES else ""
     return plain(sign(before, after) * magnitude(numeral, decimal, usual) * times)
 
 

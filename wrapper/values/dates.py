@@ -10,13 +10,17 @@ from datetime import date, datetime
 from functools import cache
 from typing import Any, NamedTuple
 
+from wrapper.values.cldr import folded
 from wrapper.values.times import without_time
-from wrapper.values.words import MONTHS, folded, meanings, month_of
+from wrapper.values.words import MONTHS, meanings, month_of
 
 MAX_YEAR = 2400  # a later one is of another calendar, such as Thailand's
+MIN_YEAR = 1500  # the same for an earlier one in a date of digits alone, such as Iran's
+ERA = re.compile(r"(?:\b[HRST]\.?|平成|令和|昭和|民[國国])\s?$")
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o|°)?"
-_NAME = r"(?P<name>[^\W\d_]{3,})\.?"
+_LETTER = r"(?:[^\W\d_]|[\u0900-\u0e4e])"  # the vowel signs of Indic scripts and Thai are no letters to `re`
+_NAME = rf"(?<![\u0900-\u0e4e])(?P<name>(?:[\u0e01-\u0e4e]{{1,3}}\.[\u0e01-\u0e4e])|{_LETTER}{{3,}}+)\.?"
 _OF = r"(?:(?:of|de|del) )?"
 _ALONE = r"(?<!\d)(?<!\d[./])"
 FORMS = [
@@ -82,9 +86,18 @@ def _one_day(text: str, order: str) -> Day:
     if not found:
         return _by_dateparser(text)
     days = {_day(each, order) for each in found}
+    if any(map(_is_of_another_calendar, found)):
+        raise ValueError("its year is of another calendar")
     if len(days) > 1 or any(map(_is_in_a_range, found)):
         raise ValueError("it holds several dates")
     return days.pop()
+
+
+def _is_of_another_calendar(found: re.Match[str]) -> bool:
+    """As the Japanese H28.10.15 and the Persian 1403/02/14 are."""
+    year, is_in_digits = found["year"], "name" not in found.groupdict()
+    has_era = len(year) == 2 and ERA.search(found.string, 0, found.start())
+    return bool(has_era) or (is_in_digits and len(year) == 4 and int(year) < MIN_YEAR)
 
 
 def _matches(text: str, forms: list[re.Pattern[str]]) -> Iterator[re.Match[str]]:
@@ -123,7 +136,8 @@ def _day(found: re.Match[str], order: str) -> Day:
     is_short = len(parts["year"]) == 2
     year = datetime.strptime(f"{int(parts['year']):02}", "%y").year if is_short else int(parts["year"])
     if "first" not in parts:
-        month = month_of(parts["name"]) if "name" in parts else int(parts["month"])
+        after_stop = bool(re.match(r"\d+\.", found[0])) or "day" not in parts
+        month = month_of(parts["name"], after_stop) if "name" in parts else int(parts["month"])
         return Day(year, month or 0, int(parts["day"]) if "day" in parts else None)
     first, second = int(parts["first"]), int(parts["second"])
     if not order and first != second and max(first, second) <= 12:
@@ -148,7 +162,11 @@ def _by_dateparser(text: str) -> Day:
     numbers = re.findall(r"\d+", text)
     has_month_name = any(map(month_of, re.findall(r"[^\W\d_]{3,}", text)))
     is_worded = len(numbers) == 3 and not has_month_name and re.search(r"\d\W*[^\W\d]+\W*\d", text)
-    if (len(numbers) == 2 or is_worded) and (moment := _parser().get_date_data(text).date_obj):
+    if (
+        (len(numbers) == 2 or is_worded)
+        and not ERA.search(re.split(r"\d", text)[0])
+        and (moment := _parser().get_date_data(text).date_obj)
+    ):
         shown = [int(each) for each in numbers]
         if moment.year in shown:
             expected = sorted([moment.day, *[moment.month] * bool(is_worded), moment.year])

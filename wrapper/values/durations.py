@@ -3,8 +3,9 @@
 import re
 from fractions import Fraction
 
+from wrapper.values.cldr import folded, time_units
 from wrapper.values.numbers import magnitude, numerals, plain
-from wrapper.values.words import UNITS, folded, meanings
+from wrapper.values.words import UNITS, meanings
 
 _PART = r"(?:(\d+(?:\.\d+)?){})?"
 ISO_DURATION = re.compile(
@@ -52,6 +53,10 @@ def _in_words(text: str, decimal: str) -> dict[str, Fraction]:
     found = list(numerals(text))
     for numeral in found:
         unit, rest = _unit(numeral.after)
+        if unit == "minute" and "year" in parts and re.match(r"\s?m\b", numeral.after):  # 3y 6m
+            unit = "month"
+        elif len(found) == 1 and re.match(r" m\b|\s?M\b|m\.", numeral.after):
+            raise ValueError("its m could be minutes, months or metres")
         if unit and (again := _unit(rest))[0] == unit:  # "1 hour hr" has one spelling for screen readers
             rest = again[1]
         if not unit and not numeral.after and list(parts) == ["hour"]:  # 1h30
@@ -68,15 +73,22 @@ def _in_words(text: str, decimal: str) -> dict[str, Fraction]:
 
 def _unit(text: str) -> tuple[str | None, str]:
     """The unit that the text starts with, and the rest. East Asian words have no space after them."""
-    found = re.match(r"[\s-]?([^\W\d_]+)", text)
+    found = re.match(r"[\s-]?((?:[^\W\d_]|[\u0900-\u0e4e])+)", text)
     word = found[1] if found else ""
     for length in range(len(word), 0, -1) if word >= "\u3040" else [len(word)]:
-        key = folded(word[:length])
-        # A single letter of another language is more often another unit: "g" is Italian for a day.
-        known = meanings(UNITS, 1) if len(key) == 1 and key.isascii() else meanings(UNITS)
-        if found and (unit := MORE_UNITS.get(key) or known.get(key)):
+        if found and (unit := _unit_called(folded(word[:length]))):
             return unit, text[found.start(1) + length :]
     return None, text
+
+
+def _unit_called(word: str) -> str | None:
+    """A single letter of another language is more often another unit: "g" is Italian for a day."""
+    if (unit := MORE_UNITS.get(word) or meanings(UNITS, 1).get(word)) or (len(word) == 1 and word.isascii()):
+        return unit
+    units = time_units(UNITS).get(word) or set(filter(None, [meanings(UNITS).get(word)]))
+    if len(units) > 1:
+        raise ValueError(f"{word!r} is one unit in one language and another in another")
+    return next(iter(units), None)
 
 
 def _iso(parts: dict[str, Fraction]) -> str:

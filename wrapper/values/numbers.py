@@ -7,6 +7,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
+from wrapper.values.cldr import magnitudes
+
 MAX_EXPONENT = 99  # far above any quantity on a page, and within a float's range
 SUPERSCRIPT = "[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+"
 SIGNS = str.maketrans(dict.fromkeys("−–—‐‑‒", "-") | {"’": "'", "ʼ": "'", "٫": ".", "٬": "'"})
@@ -16,23 +18,34 @@ DIGITS = r"(?:(?<![\w.])\.)?\d+(?:[.,']\d+|\s\d{3}(?!\d))*"
 EAST_ASIAN = {"十십": 1, "百백": 2, "千천": 3, "万萬만": 4, "億亿억": 8, "兆조": 12}
 POWERS = {sign: power for signs, power in EAST_ASIAN.items() for sign in signs}
 _POWER = f"(?!千[米克瓦卡焦]|百分)[{''.join(POWERS)}]"  # 千克 is a kilogram
+# Words that sites use and that CLDR lacks. The English ones spare loading its tables.
 SCALES = {
     word: power
     for power, words in {
         2: "hundred",
-        3: "thousand thousands tsd tausend mille mila tys тыс тысяч тысячи тис rb ribu nghìn ngàn ألف",
-        5: "lakh lakhs lac lacs लाख",
-        6: "million millions mn mln mio millionen millón millones milhão milhões milione milioni miljoen "
-        "milyon млн миллион миллиона миллионов jt juta triệu مليون",
-        7: "crore crores cr करोड़",
-        9: "billion billions bn bln mrd mld milliard milliards milliarde milliarden miliardo miliardi "
-        "miljard milyar miliar bilhão bilhões млрд миллиард миллиарда миллиардов tỷ مليار",
-        12: "trillion trillions tn trn трлн",
+        3: "thousand thousands tsd",
+        5: "lakh lakhs lac lacs",
+        6: "million millions mn mln",
+        7: "crore crores cr",
+        9: "billion bn",
+        12: "trillion trillions trn",
     }.items()
     for word in words.split()
 }
 LETTER_SCALES = {"k": 3, "K": 3, "m": 6, "M": 6, "MM": 6, "b": 9, "B": 9, "T": 12}
-UNCLEAR_SCALES = {"mil", "mill", "bil", "bio", "billionen", "billones", "dozen"}  # "mil" is Spanish for 1,000
+UNITS = ("m", "L", "l")  # after a space and with no currency, these are metres and litres
+UNCLEAR_SCALES = {
+    "mil",
+    "mill",
+    "bil",
+    "bio",
+    "billions",
+    "billionen",
+    "billones",
+    "bln",
+    "tn",
+    "dozen",
+}  # "mil" is Spanish for 1,000
 
 NUMBER = re.compile(
     rf"""(?P<whole>\d+)[\s-](?P<part>\d\d?/\d\d?)(?![\d/])
@@ -42,7 +55,8 @@ NUMBER = re.compile(
     | (?P<digits>{DIGITS})(?:[eE](?P<exponent>[-+]?\d+)\b)?""",
     re.VERBOSE,
 )
-WORD_AFTER = re.compile(r"(\s?)([^\W\d_]+)\b")
+_WORD = r"(?:[^\W\d_]|[\u0900-\u0e4e])++"  # the vowel signs of Indic scripts and Thai are no letters to `re`
+WORD_AFTER, TWO_WORDS = re.compile(rf"(\s?)({_WORD})(?!\d)"), re.compile(rf"(\s?)({_WORD}\.? ?{_WORD})")
 # In threes, or as in India: 1,23,456.
 GROUPED = re.compile(r"\d+|[^\D0]\d{0,2}(?:_\d{3})+|[^\D0]\d?(?:_\d\d)+_\d{3}")
 
@@ -142,24 +156,45 @@ def scale(numeral: Numeral, is_money: bool) -> tuple[int, str]:
     """What the word after the number multiplies it by, and the text after that word."""
     if not is_money and re.fullmatch(r"[\d.,]+\s?兆", numeral.match[0]):
         raise ValueError("兆 could be mega or a trillion")
-    found = WORD_AFTER.match(numeral.after)
-    space, word = found.groups() if found else ("", "")
-    rest = numeral.after[len(space + word) :]
+    if (before := numeral.before.split()[-1:]) and before[0].rstrip(".").casefold() in magnitudes()[1]:
+        raise ValueError(f"{before[0]!r} before it could be a multiplier")
+    word, rest, powers = _magnitude_after(numeral.after)
+    is_spaced = numeral.after.startswith(" ")
     if word.lower() in UNCLEAR_SCALES:
         raise ValueError(f"{word!r} stands for different amounts in different languages")
-    if word.lower() in SCALES:
-        more, rest = scale(numeral._replace(after=rest.removeprefix(".")), is_money)
-        return 10 ** SCALES[word.lower()] * more, rest
-    if word not in LETTER_SCALES or (not is_money and space and word in ("m", "T")):  # metres, tesla
+    if not powers or (not is_money and is_spaced and word in UNITS and rest[:1] != "."):
         return 1, numeral.after
-    has_decimals = bool(re.search(r"[.,]\d\d?$", numeral.match[0]))
-    if is_money or word == "k" or (not space and (word in "KM" or (word == "B" and has_decimals))):
-        return 10 ** LETTER_SCALES[word], rest
-    raise ValueError(f"{word!r} could be a unit or a multiplier")
+    if word in LETTER_SCALES:
+        has_decimals = bool(re.search(r"[.,]\d\d?$", numeral.match[0]))
+        is_clear = (
+            is_money or word == "k" or (not is_spaced and (word in "KM" or (word == "B" and has_decimals)))
+        )
+        powers = {LETTER_SCALES[word]} if is_clear else set()
+    elif len(word.encode()) < 3 and word.lower() not in SCALES and not is_money:
+        powers = set()
+    if len(powers) != 1:
+        raise ValueError(f"{word!r} could be a unit, or one of several multipliers")
+    more, rest = scale(
+        numeral._replace(before="", after=rest.removeprefix(".").removeprefix(" de")), is_money
+    )
+    return 10 ** min(powers) * more, rest
+
+
+def _magnitude_after(text: str) -> tuple[str, str, set[int]]:
+    """The word or two at its start, the rest, and the powers of ten that they may stand for."""
+    for found in filter(None, (each.match(text) for each in (TWO_WORDS, WORD_AFTER))):
+        word, rest = found[2], text[found.end() :]
+        if power := SCALES.get(word.lower()) or LETTER_SCALES.get(word):
+            return word, rest, {power}
+        if powers := magnitudes()[0].get(word if len(word) < 3 else word.casefold()):
+            return word, rest, powers
+    return (other[2] if (other := WORD_AFTER.match(text)) else ""), text, set()
 
 
 def sign(before: str, after: str) -> int:
     """A dash is a minus unless it joins a word to the number, or stands free after one."""
+    if re.search(r"[△▲▽▼]\s?$", before):
+        raise ValueError("the triangle before it could be a minus, or show a rise or a fall")
     if re.match(r"-\s?$", after):
         raise ValueError("the dash after it could be a minus or an open range")
     return -1 if re.search(r"(?:^|[:=(])\s?-\s?$|(?<![\w-])-$", before) else 1

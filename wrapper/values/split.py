@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from wrapper.page.items import BLOCKS, GROUP, MARK, Item, Run, Text, children, has_blocks, has_word
 from wrapper.page.parse import Element
 from wrapper.page.spelling import CJK
-from wrapper.page.visible_text import first_text, is_button, is_footnote, is_hidden, text_of, whole_text
+from wrapper.page.visible_text import MORE, first_text, is_button, is_footnote, is_hidden, text_of, whole_text
 from wrapper.values.form import KINDS
 
 # A slash parts values when it is set off by spaces or stands between CJK words; AC/DC and 2/15 stay.
@@ -22,11 +22,6 @@ BETWEEN_NAMES = re.compile(
     rf",? (?:and|und|et|y|og|och|&) |, (?![JS]r\b|Inc\b|Ltd\b)|，|(?<=[{CJK}]{{2}})[ 和](?=[{CJK}]{{2}})"
 )
 MAX_LISTED_WORDS = 4  # in each part of "A, B and C"; longer parts are clauses
-MORE = re.compile(
-    r"(?i)\W*(?:(?:(?:see|show|read|view) )?(?:\d+ )?(?:more|all|less)|mehr|(?:voir )?plus"
-    r"|(?:ver )?m(?:ás|ais)|ещ[её]"
-    r"|(?:查看|显示|展开)?(?:更多|全部|详情)|展开|收起|もっと見る|続きを読む|詳細|더보기)\W*"
-)
 MAX_LIST_DEPTH = 12
 
 

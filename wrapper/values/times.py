@@ -4,11 +4,11 @@ import re
 from datetime import UTC, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-HALF_DAY_WORDS = {"上午": "a", "早上": "a", "凌晨": "a", "午前": "a", "오전": "a"} | dict.fromkeys(
-    ("下午", "中午", "晚上", "午後", "오후"), "p"
+HALF_DAY_WORDS = {"上午": "a", "早上": "a", "凌晨": "a", "午前": "a", "오전": "a", "AM": "a"} | dict.fromkeys(
+    ("下午", "中午", "晚上", "午後", "오후", "PM"), "p"
 )
 TIME = re.compile(
-    rf"""(?:(?P<word>{"|".join(HALF_DAY_WORDS)})\s?)?
+    rf"""(?:(?<![a-z])(?P<word>(?-i:{"|".join(HALF_DAY_WORDS)}))\s?)?
     (?P<iso>(?<=\d)T)?(?<![\d:])(?P<hour>\d\d?)
     (?: (?::|h(?=\d\d)|\s?[時时点시]\s?|\.(?=\d\d\s?(?:[ap]\.?m\b|Uhr)))(?P<minute>\d\d?)(?!\d)[分분]?
         (?:(?::|(?<=[分분])\s?(?=\d+[秒초]))(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?[秒초]?)?

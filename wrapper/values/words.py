@@ -1,8 +1,9 @@
 """The names of months and of units of time, from dateparser's data for each language."""
 
-import unicodedata
 from functools import cache
 from importlib import import_module
+
+from wrapper.values.cldr import folded, months
 
 MONTHS = tuple(
     "january february march april may june july august september october november december".split()
@@ -25,12 +26,16 @@ def meanings(names: tuple[str, ...], languages: int | None = COMMON_LANGUAGES) -
     return found
 
 
-def folded(word: str) -> str:
-    """Without case and accents."""
-    parts = unicodedata.normalize("NFKD", word.casefold().rstrip("."))
-    return unicodedata.normalize("NFC", "".join(each for each in parts if not "\u0300" <= each <= "\u036f"))
-
-
-def month_of(word: str) -> int | None:
-    name = meanings(MONTHS).get(folded(word))
-    return MONTHS.index(name) + 1 if name else None
+def month_of(word: str, after_stop: bool | None = None) -> int | None:
+    """`after_stop` says whether its day is written "3.", which tells Croatian October from Polish November."""
+    key = folded(word)
+    if name := meanings(MONTHS, 1).get(key):
+        return MONTHS.index(name) + 1
+    by_style = months().get(key, {})
+    numbers = set().union(*by_style.values())
+    if len(numbers) > 1 and after_stop is not None:
+        numbers = by_style.get(after_stop, numbers)
+        if len(numbers) > 1:
+            raise ValueError(f"{word!r} is one month in one language and another in another")
+    name = meanings(MONTHS).get(key)
+    return min(numbers) if numbers else MONTHS.index(name) + 1 if name else None

@@ -4,10 +4,11 @@
   const MAX_TIMER_MS = 3000; // a longer timer is a poll or a log-out, and draws nothing that is awaited
   const MAX_SCRIPT_MS = 5000; // some <script> elements never load, and nothing tells which
   const now = performance.now.bind(performance);
-  const { setTimeout: set, clearTimeout: clear } = window;
+  const { setTimeout: set, clearTimeout: clear, setInterval: repeat } = window;
   let changed = now();
   let loaded = now();
   const timers = new Map(); // when each is due
+  const intervals = new Set(); // a page with one is given the time of a page that keeps changing
   const loading = new Set();
 
   const begin = () => {
@@ -47,14 +48,20 @@
     if (delay > 0 && delay <= MAX_TIMER_MS) timers.set(id, now() + Number(delay));
     return id;
   };
-  window.clearTimeout = (id) => {
+  window.setInterval = (action, delay, ...rest) => {
+    const id = repeat(action, delay, ...rest);
+    if (!(delay > MAX_TIMER_MS)) intervals.add(id);
+    return id;
+  };
+  window.clearTimeout = window.clearInterval = (id) => {
+    intervals.delete(id);
     if (timers.get(id) > now()) timers.delete(id);
     clear(id);
   };
 
   // The seconds since its last change or timer, and since its last request.
   window[Symbol.for("wrapper.quietSeconds")] = () => {
-    let last = changed;
+    let last = intervals.size ? now() : changed;
     for (const due of timers.values()) last = Math.max(last, due);
     return [(now() - last) / 1000, loading.size ? 0 : (now() - loaded) / 1000];
   };

@@ -9,13 +9,14 @@ from lxml import etree
 from rapidfuzz import fuzz, process
 
 from wrapper.errors import LearnError
-from wrapper.learning.from_examples.examples import Value
+from wrapper.learning.from_examples.examples import Example, Value
 from wrapper.learning.samples import Sample
 from wrapper.model.locators import compiled
 from wrapper.page.parse import Document, Element
 from wrapper.page.script_json import HAVING, as_text, follow, leaves, opened
 from wrapper.page.spelling import letters, plain, spans
 from wrapper.page.visible_text import (
+    BACKGROUND,
     LAZY_SOURCES,
     NOT_READ,
     attribute_of,
@@ -77,7 +78,7 @@ class Finder:
                 for name in element.attrib
                 if name not in NOT_DATA and not name.startswith(("on", "{"))
             ]
-            if element.tag == "img":
+            if element.tag == "img" or BACKGROUND.search(element.get("style", "")):
                 names = ["src", *(name for name in names if name != "src" and name not in LAZY_SOURCES)]
             for name in names:
                 read = attribute_of(element, name, self.document)
@@ -149,7 +150,7 @@ class Finder:
             if (besides or not inner) and (len(text) > MAX_SEARCHED_CHARS + len(value) or spans(text, value)):
                 yield Occurrence(element, "", letters(text) == needle)
 
-    def _hits(self, xpath: str) -> list[Any]:
+    def hits(self, xpath: str) -> list[Any]:
         """An XPath may have been written for the other parser's tree, or have a browser's <tbody>."""
         other = self.document.parsed_by("lxml" if self.document.parser == "browser" else "browser")
         for document, path in product((self.document, other), (xpath, xpath.replace("/tbody", ""))):
@@ -168,7 +169,7 @@ class Finder:
             yield from islice(self.document.root.iter(str(hit.tag)), position, position + 1)
 
     def _pinned(self, value: Value, found: list[Occurrence]) -> list[Occurrence]:
-        hits = self._hits(value.at)
+        hits = self.hits(value.at)
         kept = []
         for hit in hits:
             element = hit if isinstance(hit, Element) else hit.getparent()
@@ -177,6 +178,13 @@ class Finder:
             inside = set() if element is None else set(element.iter())
             kept += [each for each in found if each.element in inside and attribute in (None, each.attribute)]
         return kept
+
+    def has_in_comments(self, example: Example) -> bool:
+        """Does one of its values stand nowhere but in a table inside a comment?"""
+        lacking = [value for _, value in example.all_values() if not self.occurrences(value._replace(at=""))]
+        if not lacking or (document := self.document.with_comments()) is self.document:
+            return False
+        return any(map(Finder(Sample("", 0, document)).occurrences, lacking))
 
     def as_on_page(self, name: str, value: Value) -> Value:
         """The value as `apply` would give it. One that the page lacks is an error."""
@@ -191,8 +199,16 @@ class Finder:
                 return each
         if value.at and self.occurrences(value._replace(at="")):
             raise LearnError(f"{name}: {value.text!r} is on {self.sample.name}, but not at {value.at}.")
-        raise LearnError(
-            f"{name}: {value.text[:200]!r} is not on {self.sample.name}. {self._nearest(value.text)}"
+        reason = self._wrong_encoding(value.text) or self._nearest(value.text)
+        raise LearnError(f"{name}: {value.text[:200]!r} is not on {self.sample.name}. {reason}")
+
+    def _wrong_encoding(self, value: str) -> str:
+        source, encoding = self.document.page.html, self.document.encoding
+        is_utf8 = isinstance(source, bytes) and encoding != "utf-8" and value.encode() in source
+        if value.isascii() or not (is_utf8 or self.document.is_garbled):
+            return ""
+        return (
+            f"The page was read as {encoding}, which is not its encoding. Give the real one with --encoding."
         )
 
     def _nearest(self, value: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from wrapper.extract.locate import items_of
 from wrapper.learning.from_examples.cases import Case
@@ -15,16 +16,19 @@ from wrapper.model.locators import (
     Locator,
     UnderLabel,
     is_page_wide,
+    is_plain,
     pick_of,
 )
 from wrapper.page.class_words import words_in
-from wrapper.page.items import HEADINGS, TEXT, holder
+from wrapper.page.items import BLOCKS, HEADINGS, TEXT, holder
 from wrapper.page.parse import Element
 from wrapper.page.visible_text import is_hidden, text_of
 from wrapper.structure.subject import UNLIKELY
 
 # What a locator gains or loses. A label counts most.
 LABELLED, UNDER_HEADER, NAMED, MARKED, HEADING = 1.1, 0.8, 0.6, 0.4, 0.5
+STATED = 0.3  # a state that picks out the examples is surer than their position
+AROUND_PIN = -2.0  # what was pointed at is what is meant
 SURVIVES = 1.5  # for a selector, where one sample can't show which blocks on the way to a place are optional
 BY_POSITION, IN_FRAME, UNSHOWN, CUT, SEARCHED = -1.0, -0.7, -0.6, -0.6, -0.35
 
@@ -65,8 +69,9 @@ class Priors:
         )
         is_searched = isinstance(locator, BySelector | UnderLabel)
         merits = (
-            (LABELLED, any(labels)),
-            (UNDER_HEADER, header),
+            # A header says which column it is, but not which of its rows.
+            (LABELLED, any(labels) and not (header and is_picked)),
+            (UNDER_HEADER, header and not is_picked),
             (
                 NAMED,
                 self._is_named(
@@ -79,9 +84,12 @@ class Priors:
             (BY_POSITION, is_picked),
             (IN_FRAME, self.cases[0].row is None and survey.likelihood(node) < UNLIKELY),
             (UNSHOWN, locator.attribute or is_unshown),
+            (UNSHOWN + CUT * bool(locator.pattern), locator.attribute and self._is_on_show),
+            (AROUND_PIN, self._is_around_pin(locator)),
             (CUT / 2, isinstance(locator, AtNode) and locator.without),
             (SEARCHED, is_searched),
-            (SEARCHED, isinstance(locator, BySelector) and "@class" in locator.xpath),
+            (SEARCHED, isinstance(locator, BySelector) and "@class=" in locator.xpath),
+            (STATED, isinstance(locator, BySelector) and "ancestor-or-self" in locator.xpath),
             (SEARCHED / 2, locator.split not in ("", USUAL_SEPARATORS)),
             (SEARCHED / 3, locator.split),
             (SEARCHED / 3, node.tag == TEXT),
@@ -92,6 +100,30 @@ class Priors:
         merit += sum(weight for weight, applies in merits if applies)
         # An outer element still has the value when a page leaves its link off; a block is slow to search.
         return merit + len(lineage) / 200 * (1 if is_searched or self.many else -1)
+
+    def _is_around_pin(self, locator: Locator) -> bool:
+        """Does it read a block around the block that an example names with "$at"?"""
+        for case in self.cases if is_plain(locator) and not self.many else ():
+            for value in (each for each in case.example.values.get(self.name, ())[:1] if each.at):
+                pins = [
+                    each
+                    for each in case.finder.hits(value.at)
+                    if isinstance(each, Element) and each.tag in BLOCKS
+                ]
+                if any(
+                    outer in case.scope.at(locator.node) for each in pins for outer in each.iterancestors()
+                ):
+                    return True
+        return False
+
+    @cached_property
+    def _is_on_show(self) -> bool:
+        """Does a reader see every example? It was then copied from there, and an attribute may say less."""
+        return all(
+            any(not each.attribute for each in case.occurrences(value))
+            for case in self.cases
+            for value in case.example.values.get(self.name, ())[:1]
+        )
 
     def _selector_prior(self, locator: BySelector) -> float:
         pages = [

@@ -12,6 +12,7 @@ from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.occurrences import MAX_SEARCHED_CHARS, Occurrence
 from wrapper.learning.from_examples.patterns import patterns_for
 from wrapper.learning.from_examples.selectors import selectors_for
+from wrapper.learning.from_examples.states import state_paths
 from wrapper.learning.template.survey import Survey
 from wrapper.model.locators import (
     USUAL_SEPARATORS,
@@ -114,6 +115,11 @@ def _around(
         top = next((each for each in element.iterancestors() if each in items), None)
         for path in _paths(top, element) if top is not None else ():
             yield BySelector(anchor.id, path, attribute=attribute)
+    for anchor in lineage:
+        if tops := [each for each in element.iterancestors() if each in case.scope.items[anchor.id]]:
+            yield from (
+                BySelector(anchor.id, path, attribute=attribute) for path in state_paths(tops[0], element)
+            )
     if attribute:
         return
     if outer is not element:  # it lies in running text, or in styling that makes no place

@@ -1,7 +1,7 @@
 """From pages and examples to a model."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from statistics import fmean
@@ -81,11 +81,16 @@ def teach_from(
     warnings: list[Notice],
     quick: bool = False,
     content: bool = False,
+    guessed: Collection[str] = (),
 ) -> Lesson:
-    """`quick` leaves out what only a saved wrapper needs."""
+    """`quick` leaves out what only a saved wrapper needs. The examples of `guessed` names may be outvoted."""
     samples = _belonging(samples, given, warnings)
-    finders = {sample: Finder(sample) for sample in samples}
     examples = {sample: as_example(given.get(sample.position, {}), sample.name) for sample in samples}
+    finders = {sample: Finder(sample) for sample in samples}
+    if reads_comments := any(finders[each].has_in_comments(examples[each]) for each in samples):
+        opened_samples = [Sample(each.name, each.position, each.document.with_comments()) for each in samples]
+        samples, examples = opened_samples, dict(zip(opened_samples, examples.values()))
+        finders = {sample: Finder(sample) for sample in samples}
     values = [
         value.text
         for sample in samples
@@ -106,7 +111,7 @@ def teach_from(
     def attempt(listed: set[Element]) -> tuple[Survey, list[Case], Taught]:
         survey = Survey(induce(samples, opened, listed, is_taught=True), samples)
         cases = [Case(s, finders[s], match.found, examples[s]) for s, match in zip(samples, survey.matches)]
-        return survey, cases, _teach(survey, cases, "", names)
+        return survey, cases, _teach(survey, cases, "", names, guessed)
 
     survey, cases, taught = attempt(set())
     if min(taught.scores) < NEARLY_EQUAL or any(
@@ -121,7 +126,16 @@ def teach_from(
         sample_count=len(samples),
         taught=True,
         parser=samples[0].document.parser,
-        examples=taught_pages(samples, given),
+        reads_comments=reads_comments,
+        examples=taught_pages(
+            samples,
+            {
+                each.position: _upheld(given[each.position], examples[each])
+                for at in given
+                for each in samples
+                if each.position == at
+            },
+        ),
         fields=taught.fields,
         records=taught.lists,
         template=survey.template,
@@ -143,6 +157,15 @@ def teach_from(
         add_xpaths(model, samples)
         note_meaning(model, sorted(samples, key=lambda each: each.position not in given))
     return Lesson(model, survey, warnings + taught.warnings)
+
+
+def _upheld(given: Mapping[str, Any], example: Example) -> dict[str, Any]:
+    """The given values, less those that were outvoted."""
+    return {
+        name: list(map(_upheld, value, example.rows[name])) if name in example.rows else value
+        for name, value in given.items()
+        if name in example.values or name in example.rows
+    }
 
 
 def _settle_groups(
@@ -203,7 +226,9 @@ def _opened(finder: Finder, example: Example) -> set[Element]:
     return elements.union(*(element.iterancestors() for element in elements), *inner)
 
 
-def _teach(survey: Survey, cases: Sequence[Case], parent: str, names: Sequence[str]) -> Taught:
+def _teach(
+    survey: Survey, cases: Sequence[Case], parent: str, names: Sequence[str], guessed: Collection[str]
+) -> Taught:
     taught = Taught()
     examples = [case.example for case in cases]
     lists = [name for name in names if any(name in example.rows for example in examples)]
@@ -219,6 +244,7 @@ def _teach(survey: Survey, cases: Sequence[Case], parent: str, names: Sequence[s
     ]
     for chooser in choosers:
         _forget_constants(chooser)
+    choosers = [_outvoted(each) if each.name in guessed else each for each in choosers]
     firsts = _told_apart(choosers)
     for chooser in choosers:
         choice = chooser.choose(firsts.get(chooser))
@@ -226,7 +252,7 @@ def _teach(survey: Survey, cases: Sequence[Case], parent: str, names: Sequence[s
         taught.fields.append(_as_field(chooser, choice))
         _report(taught, chooser, choice, parent + chooser.name, settled=chooser in firsts)
     for name in lists:
-        _teach_list(survey, cases, taught, parent, name)
+        _teach_list(survey, cases, taught, parent, name, name in guessed)
     return taught
 
 
@@ -236,6 +262,19 @@ def _forget_constants(chooser: Chooser) -> None:
     if len(examples) > 1:
         varying = [each for each in chooser.options if any(v != each.values[0] for v in each.values)]
         chooser.options = varying or chooser.options
+
+
+def _outvoted(chooser: Chooser) -> Chooser:
+    """Examples are dropped where the place that most agree on shows another value."""
+    values = chooser.options[0].values if chooser.options else [[] for _ in chooser.cases]
+    right = [at for at, wanted in chooser.wanted.items() if agreement(values[at], wanted) >= NEARLY_EQUAL]
+    wrong = [at for at in chooser.wanted if values[at] and at not in right]
+    if not wrong or len(right) < max(2, len(wrong)):
+        return chooser
+    for at in wrong:
+        del chooser.cases[at].example.values[chooser.name]
+    _forget_constants(again := Chooser(chooser.survey, chooser.cases, chooser.name, chooser.many))
+    return again
 
 
 def _told_apart(choosers: Sequence[Chooser]) -> dict[Chooser, Option]:
@@ -311,7 +350,9 @@ def _brief(values: Sequence[str]) -> str:
     return repr(shown([" | ".join(values)])[0]) if values else "nothing"
 
 
-def _teach_list(survey: Survey, cases: Sequence[Case], taught: Taught, parent: str, name: str) -> None:
+def _teach_list(
+    survey: Survey, cases: Sequence[Case], taught: Taught, parent: str, name: str, is_guessed: bool
+) -> None:
     examples = [row for case in cases for row in case.example.rows.get(name, [])]
     names = list(dict.fromkeys(key for row in examples for key in row.names))
     laid = [(records, *row_cases(survey, cases, records)) for records in possible_lists(survey, cases, name)]
@@ -319,7 +360,8 @@ def _teach_list(survey: Survey, cases: Sequence[Case], taught: Taught, parent: s
     for records, rows, placed in sorted(laid, key=lambda each: -each[2])[:MAX_LISTS_TRIED]:
         if (
             placed > best[0]
-            and (inner := _teach(survey, rows, f"{parent}{name}.", names)).score * placed > best[0]
+            and (inner := _teach(survey, rows, f"{parent}{name}.", names, names * is_guessed)).score * placed
+            > best[0]
         ):
             best = inner.score * placed, records, inner
     score, records, inner = best

@@ -43,7 +43,9 @@ def choose_lists(survey: Survey, page: Table, has_pairs: bool) -> None:
     room = MAX_SIDE_COLUMNS
     for table in sorted(tables, key=worth, reverse=True):
         is_main = not (kept or has_pairs) and (found[table] >= MAIN_LIKELY or survey.heading is None)
-        is_table = is_data_table(survey, table) and 2 * share_of_samples(survey, table.node) > 1
+        is_table = is_data_table(survey, table) and sum(map(bool, survey.items(table.node))) >= min(
+            2, len(survey.samples)
+        )
         if _lies_in(survey, table.node, gathered) or any(_is_copy(table, other) for other in kept):
             continue
         if survey.likelihood(table.node) < (UNLIKELY * (not is_main) if is_main or is_table else SIDE_LIKELY):

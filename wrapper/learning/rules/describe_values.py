@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from wrapper.extract.candidates import FieldLocator
 from wrapper.extract.extractor import Extractor
 from wrapper.extract.locate import first_found, locate, rows_of
-from wrapper.extract.weigh import NEAR_TEXTS, is_in_head
+from wrapper.extract.weigh import NEAR_TEXTS, is_in_head, is_struck_out
 from wrapper.learning.samples import Sample
 from wrapper.match.exact_walk import Match, Scope
 from wrapper.model.locators import Anchor, Context, InScript, Locator, UnderLabel, pick_of
@@ -18,7 +18,7 @@ from wrapper.page.items import Item, Text, holder, pieces, spot
 from wrapper.page.labels import as_label, spelled_as_label
 from wrapper.page.parse import Document, Element
 from wrapper.page.reading_order import texts_beside
-from wrapper.page.visible_text import clean
+from wrapper.page.visible_text import clean, text_of
 from wrapper.values.form import Form, form_of
 
 SHOWN_SAMPLES, SHOWN_CHARS = 3, 60
@@ -41,6 +41,7 @@ class _Instance(NamedTuple):
 
 def describe_values(model: Model, samples: Sequence[Sample]) -> None:
     """Sets the `form` and `context` of each field and key."""
+    model.is_closed = all(sample.document.is_closed for sample in samples)
     extractor = Extractor(model)
     matches = [extractor.match(sample.document) for sample in samples]
     _describe(
@@ -123,6 +124,9 @@ def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: boo
         each.before[:1] and each.before[0][1] for each in instances
     )
     if is_page:
+        context.is_current = not any(is_struck_out(each.item) for each in instances)
+        texts = {as_label(text_of(each.item)) for each in instances} if locator.attribute == "href" else ()
+        context.says = min(texts) if len(texts) == 1 < len(instances) else ""
         is_shown = holder(instances[0].item).tag not in ("title", "meta")
         context.in_head = is_shown and all(is_in_head(each.text, each.document) for each in instances)
     return context

@@ -72,6 +72,7 @@ def find_body(survey: Survey) -> Body | None:
         for page in range(len(survey.samples))
     ]
     rule = Content([each.id for each in (node, *others)], _furniture(blocks, constant), _boilerplate(blocks))
+    rule.shortest = min((sum(len(text_of(each)) for each in own) for own in blocks if own), default=0)
     return Body(rule, size >= LONG_PROSE)
 
 

@@ -15,8 +15,6 @@ MAX_PAGES = 4  # more add little to a profile
 
 def note_meaning(model: Model, samples: Sequence[Sample]) -> None:
     """Sets each field's `profile`, and the model's `site`."""
-    if not model.fields:
-        return
     extractor = Extractor(model)
     matches = [extractor.match(sample.document) for sample in samples[:MAX_PAGES]]
     outlines = [outline_of(match.document) for match in matches]

@@ -80,6 +80,9 @@ class Fix:
             attempt.lesson.warnings = lesson.warnings
         add_xpaths(attempt.stock, attempt.lesson.survey.samples, only=attempt.changed)
         self._renew_profiles(attempt)
+        for field in (each.part for each in edit.entries(attempt.model) if each.path in self.named):
+            if isinstance(field, Field):
+                field.confidence = 1  # an example has confirmed it
         warnings += attempt.lesson.warnings + attempt.warnings
         return attempt.model
 

@@ -111,7 +111,10 @@ def in_old_order(
         elif field is None:
             field = replace(previous, locators=[], usual=False, form=None, xpath="")
             warnings.append(_unseen(previous.name))
-        settings = {name: getattr(previous, name) for name in ("many", "type", "required", "regex", "checks")}
+        settings = {
+            name: getattr(previous, name)
+            for name in ("many", "type", "required", "regex", "checks", "confidence")
+        }
         fields.append(replace(field, **settings))
     return sorted([*fields, *fresh.values()], key=lambda field: field.own_rule and not field.overrides)
 

@@ -56,6 +56,8 @@ def update_model(
             )
         lesson = _relearned(old, known, stated, at_hand, warnings)
         new, warnings = lesson.model, lesson.warnings
+        for field in (each for each in new.fields if each.name in named):
+            field.confidence = 1
         if stated:
             fix.accept_relearned(new, warnings)
     steps = deepcopy(old.steps) or [Step()]

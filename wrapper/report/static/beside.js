@@ -10,14 +10,14 @@ class SideBySide {
 
   // `tables` knows the two pages' values.
   compare(tables) {
-    const firsts = this.views.map((view) => {
+    const firsts = this.views.map((view, side) => {
       const first = new Map();
       view.page.body.classList.add("compared");
       for (const each of view.page.querySelectorAll("[data-marks]")) {
         const names = each.dataset.marks.split(" ");
         each.classList.toggle(
           "unequal",
-          names.some((name) => this.differs(tables, name)),
+          each.dataset.kind !== "key" && names.some((name) => this.differs(tables, name, side)),
         );
         for (const name of names) if (!first.has(name)) first.set(name, each);
       }
@@ -29,12 +29,12 @@ class SideBySide {
   }
 
   // A name is an entry's mark, followed by a row's number in a list.
-  differs(tables, name) {
+  differs(tables, name, side) {
     const [mark, row = null] = name.split(".").map(Number);
     const { kind } = tables.entries[mark];
     const isCompared =
       kind === "column" ? row !== null : ["field", "pair", "varies", "unknown"].includes(kind);
-    return isCompared && tables.differs(mark, row);
+    return isCompared && tables.differs(mark, row, side);
   }
 
   stop() {

@@ -233,7 +233,8 @@ function keydown(event) {
   const isInPage = event.view !== window || !event.target.closest("aside, select");
   const step = isInPage && !isCommand && !event.altKey && { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (isCommand && event.key.toLowerCase() === "s") save();
-  else if (isCommand && event.key === "z" && !isTyping(event)) act("undo");
+  else if (isCommand && event.key === "z" && (!isTyping(event) || event.target.matches(".untouched")))
+    act("undo");
   else if (step) {
     cursor.step(step);
     view.frame.focus();

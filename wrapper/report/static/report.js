@@ -48,8 +48,11 @@ function unpack(page) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
 }
 
+// A column counts as lost if one of its cells is.
+const hasState = ({ state, cells = {} }, wanted) =>
+  state === wanted || (wanted === "lost" && Object.values(cells).some((cell) => cell.state === wanted));
 const pagesWith = (state) =>
-  [...data.sheets.keys()].filter((page) => data.sheets[page].accounts.some((each) => each.state === state));
+  [...data.sheets.keys()].filter((page) => data.sheets[page].accounts.some((each) => hasState(each, state)));
 
 function filterButton(filter, count, words) {
   const isOn = place.filter === filter;
@@ -80,7 +83,7 @@ function drawSummary(tables) {
   if (data.against) {
     for (const state of SUMMARY) {
       const count = allMarks.filter((mark) =>
-        data.sheets.some(({ accounts }) => accounts[mark].state === state),
+        data.sheets.some(({ accounts }) => hasState(accounts[mark], state)),
       ).length;
       parts.push(
         Object.assign(filterButton(state, count, state), {
@@ -117,8 +120,8 @@ function drawCaption(id, page) {
 
 function draw(pages, tables) {
   const { filter } = place;
-  const hasState = (mark) => pages.some((page) => data.sheets[page].accounts[mark].state === filter);
-  const passes = (mark) => !filter || (filter === "unequal" ? tables.differs(mark) : hasState(mark));
+  const isInState = (mark) => pages.some((page) => hasState(data.sheets[page].accounts[mark], filter));
+  const passes = (mark) => !filter || (filter === "unequal" ? tables.differs(mark) : isInState(mark));
   const nothing =
     filter === "unequal"
       ? "These two pages have the same values."
@@ -163,4 +166,6 @@ async function go(changes) {
 byId("beside").onchange = ({ target }) =>
   go({ beside: target.value === "" ? null : Number(target.value), scrolls: null });
 document.addEventListener("keydown", (event) => panel.keydown(event));
+// A report that was written anew under the same name must not inherit the old one's filter.
+if (place.report !== data.id) remember({ report: data.id, filter: null, selected: null, scrolls: null });
 go({ page: data.sheets[place.page] ? place.page : 0 });

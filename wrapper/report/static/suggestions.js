@@ -51,7 +51,11 @@ class Suggestions {
     const input = element("input", {
       value: this.typed.get(name) ?? name,
       ariaLabel: `Name for the suggestion ${name}`,
-      oninput: () => this.typed.set(name, input.value),
+      className: this.typed.has(name) ? "" : "untouched",
+      oninput: () => {
+        this.typed.set(name, input.value);
+        input.className = "";
+      },
       onclick: () => this.show(suggestion.elements),
       onkeydown: (event) => {
         if (event.key === "Enter" && !event.isComposing && !event.repeat) this.act("accept", details());

@@ -42,10 +42,17 @@ function widthOf(cells) {
   return longest <= SHORT_CHARS ? "short" : longest <= LONG_CHARS ? "long" : "prose";
 }
 
+// The texts that just one row of a column has, each with that row.
+function soleRows(cells) {
+  const rows = Map.groupBy(cells.keys(), (row) => JSON.stringify(cells[row]));
+  const sole = [...rows].filter(([, own]) => own.length === 1 && !isEmpty(cells[own[0]]));
+  return new Map(sole.map(([text, [row]]) => [text, row]));
+}
+
 class ValueTables {
   // `pages` are the one or two that are shown. `passes` says whether an entry is shown, by its mark.
   constructor({ entries, sheets }, pages, passes) {
-    Object.assign(this, { entries, sheets, pages, passes });
+    Object.assign(this, { entries, sheets, pages, passes, paired: new Map() });
   }
 
   marksOf(isWanted) {
@@ -71,13 +78,37 @@ class ValueTables {
     return cell;
   }
 
-  differs(mark, row = null) {
+  // `side` says which of the two pages the row is of.
+  differs(mark, row = null, side = 0) {
+    if (this.pages.length < 2) return false;
     const values = this.pages.map((page) => this.account(mark, page).value);
-    return this.pages.length > 1 && !isSame(...(row === null ? values : values.map((cells) => cells[row])));
+    if (row === null) return !isSame(...values);
+    return !isSame(values[side][row], values[1 - side][this.partners(this.entries[mark].parent)[side].get(row)]);
   }
 
-  compared(cell, mark, row = null) {
-    if (this.differs(mark, row))
+  // For each side, the row on the other that is the same item: the one that shares most text that no
+  // other row has. If the lists have nothing in common, rows go by their number.
+  partners(list) {
+    if (this.paired.has(list)) return this.paired.get(list);
+    const votes = new Map();
+    for (const mark of this.marksOf(({ kind, parent }) => kind === "column" && parent === list)) {
+      const [ours, theirs] = this.pages.map((page) => soleRows(this.account(mark, page).value));
+      for (const [text, row] of ours) {
+        const pair = `${row} ${theirs.get(text)}`;
+        if (theirs.has(text)) votes.set(pair, (votes.get(pair) ?? 0) + text.length);
+      }
+    }
+    const sides = [new Map(), new Map()];
+    const join = (one, other) => {
+      if (!sides[0].has(one) && !sides[1].has(other)) [sides[0].set(one, other), sides[1].set(other, one)];
+    };
+    for (const [pair] of [...votes].sort((a, b) => b[1] - a[1])) join(...pair.split(" ").map(Number));
+    if (!votes.size) for (const row of this.account(list, this.pages[0]).value.keys()) join(row, row);
+    return this.paired.set(list, sides).get(list);
+  }
+
+  compared(cell, mark, row = null, side = 0) {
+    if (this.differs(mark, row, side))
       Object.assign(cell, { className: `${cell.className} unequal`, ariaDescription: "differs" });
     return cell;
   }
@@ -173,7 +204,7 @@ class ValueTables {
         const cell = valueCell(accounts?.[row] ?? {}, value[row]);
         cell.querySelector(".empty")?.replaceChildren("–");
         cell.classList.add(widths[at]);
-        return this.compared(this.focusable(cell, mark, page, row), mark, row);
+        return this.compared(this.focusable(cell, mark, page, row), mark, row, this.pages.indexOf(page));
       });
       return element("tr", {}, element("th", { scope: "row" }, number), ...cells);
     });

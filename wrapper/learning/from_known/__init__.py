@@ -1,0 +1,1 @@
+"""Teaching from rows that a user already has, which are mostly right."""

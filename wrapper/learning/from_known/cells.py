@@ -1,0 +1,161 @@
+"""Known values, and how a page spells them. A value may have been cleaned: 1299.0 stands for "$1,299.00".
+
+>>> cell_of(1299.0, "number").readings & readings_of("$1,299.00", "number")
+{1299.0}
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from wrapper.learning.from_examples.examples import Value
+from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_known.rows import Untyped
+from wrapper.meaning.spot_values import dates
+from wrapper.model.columns import JOINER
+from wrapper.page.labels import as_key
+from wrapper.page.spelling import letters, spans
+from wrapper.page.visible_text import DIGIT, attribute_of, clean, text_of
+from wrapper.structure.outline import slot_of
+from wrapper.values.convert import convert
+
+Sort = Literal["text", "number", "date", "boolean"]
+
+PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:[., ]\d{3})+)(?:[.,]\d+)?")
+PLAIN_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+| 00:00:00)?")
+SHEET_DATE = re.compile(r"\d\d?([./])\d\d?\1\d{4}|\d{4}/\d\d?/\d\d?")  # as a spreadsheet rewrites one
+TRUTHS = {"true": True, "false": False, "wahr": True, "falsch": False, "vrai": True, "faux": False}
+NUMERAL = re.compile(r"\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*")
+MAX_WHOLE_CHARS = 40  # a longer text around a number or a date is cut away
+MAX_SEARCHED_CHARS = 300
+
+
+class Cell(NamedTuple):
+    text: str
+    readings: set[Any]  # what it may stand for: numbers, ISO days, a boolean, or the letters of a text
+
+
+def items_of(value: Any) -> list[Any]:
+    """The values in a cell. A price gives its amount, and what is missing gives none."""
+    items = value if isinstance(value, list | tuple) else [value]
+    items = [each.get("amount") if isinstance(each, dict) else each for each in items]
+    if isinstance(value, Untyped):
+        items = [Untyped(each.removeprefix("'")) for each in value.split(JOINER)]
+    return [each for each in items if str(each).strip() not in ("", "None", "nan", "NaN", "NaT", "<NA>")]
+
+
+def sort_of(values: Sequence[Any]) -> Sort:
+    """That of a column. One with mixed values is text."""
+    sorts = set(map(_sort_of, values))
+    return sorts.pop() if len(sorts) == 1 else "text"
+
+
+def _sort_of(value: Any) -> Sort:
+    is_untyped, text = isinstance(value, Untyped), str(value)
+    if isinstance(value, bool) or (is_untyped and text.lower() in TRUTHS):
+        return "boolean"
+    if isinstance(value, int | float | Decimal) or (is_untyped and PLAIN_NUMBER.fullmatch(text)):
+        return "number"
+    is_date = (
+        isinstance(value, date) or PLAIN_DATE.fullmatch(text) or (is_untyped and SHEET_DATE.fullmatch(text))
+    )
+    return "date" if is_date else "text"
+
+
+def cell_of(value: Any, sort: Sort) -> Cell:
+    text = clean(str(value))
+    if sort == "boolean":
+        return Cell(text, {TRUTHS[text.lower()]})
+    return Cell(
+        text, {float(value)} if sort == "number" and not isinstance(value, str) else readings_of(text, sort)
+    )
+
+
+def readings_of(text: str, sort: Sort) -> set[Any]:
+    if sort == "text":
+        return {letters(text)}
+    readings: set[Any] = {each.key for each in dates(text, "")} if sort == "date" else set()
+    for decimal in (".", ",") if sort == "number" else () if readings else ("",):
+        with suppress(ValueError):
+            value = convert(text, sort, decimal)
+            readings.add(float(value) if sort == "number" else value[:10] if sort == "date" else value)
+    return readings
+
+
+class Spellings:
+    """The texts of one page, by what they stand for."""
+
+    def __init__(self, finder: Finder) -> None:
+        self.finder, self.outline = finder, finder.sample.outline
+        self._typed: dict[Sort, dict[Any, dict[object, str]]] = {}
+
+    @cached_property
+    def _letters(self) -> str:
+        stated = (value for each in self.outline.statements for value in each.values)
+        texts = (*(each.text for each in self.outline.stretches), self.outline.head_title, *stated)
+        return "".join(map(letters, (*texts, *(text for _, text in self.finder.document.scripts.values()))))
+
+    def has(self, cell: Cell, sort: Sort) -> bool:
+        """A quick test, for telling which page a row is of."""
+        return letters(cell.text) in self._letters if sort == "text" else bool(self.slots(cell, sort))
+
+    def as_shown(self, text: str) -> str:
+        """A text in the page's own case and punctuation, or "" if the page lacks it."""
+        found = self.finder.occurrences(Value(text))
+        for element, attribute, _, inside in found[:1]:
+            whole = (
+                attribute_of(element, attribute, self.finder.document)
+                if attribute
+                else self.finder.text(element)
+            )
+            if found[0].whole and not inside:
+                return whole
+            return next((whole[start:end] for start, end in spans(whole, text) if not inside), text)
+        return text if self.finder.in_scripts(Value(text)) else ""
+
+    def slots(self, cell: Cell, sort: Sort) -> dict[object, str]:
+        """Each slot that shows a number, a date or a boolean, with its spelling there."""
+        if sort not in self._typed:
+            self._typed[sort] = defaultdict(dict)
+            for slot, text in self._texts():
+                for at, part in enumerate(_parts(text, sort)):
+                    for reading in readings_of(part, sort):
+                        self._typed[sort][reading].setdefault((slot, at), part)
+        known = self._typed[sort]
+        return {slot: text for each in sorted(cell.readings) for slot, text in known.get(each, {}).items()}
+
+    def _texts(self) -> Iterator[tuple[object, str]]:
+        """Those nearest to the title first, and the markup's last."""
+        stretches, title = self.outline.stretches, self.outline.title
+        for at in sorted(range(len(stretches)), key=lambda at: abs(at - title)):
+            box, before = stretches[at].box, stretches[at - 1].text if at else ""
+            is_alone = self.outline.twins[slot_of(box)] == 1
+            label = "" if is_alone or DIGIT.search(before) else as_key(before)
+            for each in (box, box.parent):
+                if each and each.start == at and each.size <= 3 and (each is box or each.size > box.size):
+                    yield (slot_of(each), label, "whole"), text_of(each.element)
+            yield (slot_of(box), label), stretches[at].text
+        yield from ((each.property, each.values[0]) for each in self.outline.statements)
+        yield from ((name, value) for name, _, value, _ in self.outline.attributes)
+        yield from self.finder.document.scripts.values()
+
+
+def _parts(text: str, sort: Sort) -> list[str]:
+    """The whole of a short text with one value, since its type reads that. Else each value in it."""
+    if sort == "boolean":
+        return [text.rpartition(":")[2].strip()] * (len(text) <= MAX_WHOLE_CHARS)
+    if len(text) > MAX_SEARCHED_CHARS or not DIGIT.search(text):
+        return []
+    found = (
+        [each[:2] for each in dates(text, "")]
+        if sort == "date"
+        else [each.span() for each in NUMERAL.finditer(text)]
+    )
+    parts = [text[start:end] for start, end in dict.fromkeys(found)]
+    is_whole = len(parts) == 1 and len(text) <= MAX_WHOLE_CHARS and readings_of(text, sort)
+    return [text] if is_whole else parts

@@ -1,0 +1,183 @@
+"""From known rows to examples as the pages spell them, and afterwards to a report of how well they agree."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from wrapper.errors import LearnError
+from wrapper.extract.extractor import Extractor
+from wrapper.extract.to_result import result_of
+from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_known.cells import Cell, Sort, Spellings, cell_of, items_of, readings_of, sort_of
+from wrapper.learning.from_known.rows import FORMS, Row
+from wrapper.learning.from_known.tie import by_key, by_values, key_column
+from wrapper.learning.learner import Agreement, Disagreement
+from wrapper.learning.samples import Sample
+from wrapper.meaning.wanted import Wanted
+from wrapper.model.columns import JOINER
+from wrapper.model.history import is_rows
+from wrapper.model.rules import DecimalSign, Field, Model
+from wrapper.page.spelling import letters
+from wrapper.page.visible_text import clean
+from wrapper.values.convert import convert
+from wrapper.values.form import ValueType
+
+ASKED_PAGES = 4  # for which a function is called; three can outvote one
+MAX_TAUGHT = 12  # pages whose rows become examples
+MAX_TAUGHT_ROWS = 5  # of a list
+MIN_TO_OUTVOTE = 3  # with so many rows, a value that just one page shows is there by chance
+
+
+class Known:
+    """The known rows that are of these pages."""
+
+    def __init__(
+        self, given: "list[Row] | Callable[[str], object]", key: str | None, finders: Mapping[Sample, Finder]
+    ) -> None:
+        self.pages = {sample: Spellings(finder) for sample, finder in finders.items()}
+        samples = list(finders)
+        rows = [_asked(given, each) for each in samples[:ASKED_PAGES]] if callable(given) else given
+        column = None if callable(given) else key_column(rows, samples, key)
+        self.names = list(dict.fromkeys(name for row in rows for name in row if name != column))
+        self.lists = {name for row in rows for name, value in row.items() if is_rows(value)}
+        values = [
+            {name: items_of(row.get(name)) for name in self.names if name not in self.lists} for row in rows
+        ]
+        self.sorts = {name: sort_of([each for row in values for each in row[name]]) for name in values[0]}
+        self.many = {name for row in rows for name in self.sorts if _is_several(row.get(name))}
+        cells = [
+            {name: [cell_of(each, self.sorts[name]) for each in own] for name, own in row.items() if own}
+            for row in values
+        ]
+        if callable(given):
+            tied = dict(zip(samples, range(len(rows))))
+        else:
+            tied = by_key(rows, samples, column) if column else by_values(cells, self.sorts, self.pages)
+        if not tied:
+            how = f"Their {column} names none of them" if column else "No page shows the values of one"
+            raise LearnError(
+                f"No known row is of these pages. {how}. Give pages that the rows describe, and name the "
+                "column with their addresses or file names as the key."
+            )
+        self.rows = {sample: rows[tied[sample]] for sample in samples if sample in tied}
+        self.cells = {sample: cells[tied[sample]] for sample in self.rows}
+
+    def wanted(self) -> list[Wanted]:
+        return [Wanted(name, name in self.many) for name in self.names]
+
+    def examples(self, name: str) -> dict[Sample, Any]:
+        """The column's values that their pages show."""
+        if name in self.lists:
+            rows = {
+                sample: self._shown_rows(sample, row.get(name) or ()) for sample, row in self.rows.items()
+            }
+            return {sample: own for sample, own in list(rows.items())[:ASKED_PAGES] if own}
+        given = {sample: cells[name] for sample, cells in self.cells.items() if name in cells}
+        given = dict(list(given.items())[:MAX_TAUGHT])
+        found = self._at_best_slot(given, self.sorts[name]) if name not in self.many else {}
+        if self.sorts[name] == "text" or name in self.many:
+            found = {sample: self._shown(sample, cells) for sample, cells in given.items()}
+        shown = {sample: texts if name in self.many else texts[0] for sample, texts in found.items() if texts}
+        return shown if len(shown) > 1 or len(given) < MIN_TO_OUTVOTE else {}
+
+    def _shown(self, sample: Sample, cells: Sequence[Cell]) -> list[str]:
+        """In a column of text, some values may still have been made numbers."""
+        page = self.pages[sample]
+        numbers = (
+            page.slots(cell_of(each.text, "number"), "number") if each.text[-1].isdigit() else {}
+            for each in cells
+        )
+        texts = (
+            page.as_shown(cell.text) or next(iter(own.values()), "") for cell, own in zip(cells, numbers)
+        )
+        return list(filter(None, texts))
+
+    def _shown_rows(self, sample: Sample, rows: Sequence[Row]) -> list[dict[str, Any]]:
+        shown = []
+        for row in rows[:MAX_TAUGHT_ROWS]:
+            own = {
+                name: self._shown(sample, [cell_of(each, "text") for each in items_of(row[name])])
+                for name in row
+            }
+            shown.append(
+                {name: texts if _is_several(row[name]) else texts[0] for name, texts in own.items() if texts}
+            )
+        return list(filter(None, shown))
+
+    def _at_best_slot(self, given: Mapping[Sample, list[Cell]], sort: Sort) -> dict[Sample, list[str]]:
+        """A number or a date stands in many places by chance. The slot that most rows agree on is its own."""
+        votes: dict[object, dict[Sample, list[str]]] = defaultdict(dict)
+        for sample, cells in given.items() if sort != "text" else ():
+            for slot, text in self.pages[sample].slots(cells[0], sort).items():
+                votes[slot][sample] = [text]
+        return max(votes.values(), key=len, default={})
+
+    def agreement(self, model: Model) -> dict[str, Agreement]:
+        """It also gives each field of numbers, dates or booleans the type under which most rows agree."""
+        extractor = Extractor(model)
+        read = {each: result_of(extractor.read(each.document), typed=False).fields for each in self.cells}
+        fields = [each for each in model.fields if each.name in self.sorts]
+        decimals: Sequence[DecimalSign] = ("", ".", ",")
+        model.decimal = max(
+            decimals,
+            key=lambda sign: sum(
+                self._agreement(each, read, self.sorts[each.name], sign)["agree"] for each in fields
+            ),
+        )
+        report = {}
+        for field in fields:
+            sort = self.sorts[field.name]
+            kinds: Sequence[ValueType] = (sort, "date-dmy", "date-mdy") if sort == "date" else (sort,)
+            tried = {kind: self._agreement(field, read, kind, model.decimal) for kind in kinds}
+            field.type = max(tried, key=lambda kind: tried[kind]["agree"])
+            report[field.name] = tried[field.type]
+        return report
+
+    def _agreement(
+        self, field: Field, read: Mapping[Sample, Row], kind: ValueType, decimal: str
+    ) -> Agreement:
+        given = {sample: cells[field.name] for sample, cells in self.cells.items() if field.name in cells}
+        others: list[Disagreement] = []
+        for sample, cells in given.items():
+            texts = items_of(read[sample][field.name])
+            if len(texts) != len(cells) or not all(
+                _agrees(*each, kind, decimal) for each in zip(texts, cells)
+            ):
+                others.append(
+                    {
+                        "page": sample.name,
+                        "known": JOINER.join(each.text for each in cells),
+                        "read": JOINER.join(texts),
+                    }
+                )
+        return {"rows": len(given), "agree": len(given) - len(others), "others": others}
+
+
+def _agrees(text: str, cell: Cell, kind: ValueType, decimal: str) -> bool:
+    if kind == "text":
+        is_number = cell.text.replace(".", "", 1).isdecimal()
+        return letters(text) in cell.readings or (
+            is_number and float(cell.text) in readings_of(text, "number")
+        )
+    try:
+        value = convert(text, kind, decimal)
+    except ValueError:
+        return False
+    return (value[:10] if kind.startswith("date") else value) in cell.readings
+
+
+def _is_several(value: object) -> bool:
+    return isinstance(value, list | tuple) or len(items_of(value)) > 1
+
+
+def _asked(function: Any, sample: Sample) -> Row:
+    """The page's text has a line for each of its blocks."""
+    lines: dict[int, str] = defaultdict(str)
+    for at, each in enumerate(sample.outline.stretches):
+        lines[each.line] += each.item.text + sample.outline.marks.get(at, "") + " "
+    text = "\n".join(map(clean, lines.values()))
+    answer = function(text)
+    answer = answer.model_dump() if hasattr(answer, "model_dump") else answer or {}
+    if not isinstance(answer, Mapping):
+        raise LearnError(f"The function for known values gave a {type(answer).__name__}. {FORMS}")
+    return answer

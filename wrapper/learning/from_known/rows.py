@@ -1,0 +1,106 @@
+"""Reading known rows: from a list, or from a CSV, JSON or JSON Lines file as people save it."""
+
+import csv
+import io
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from w3lib.encoding import read_bom
+
+from wrapper.errors import LearnError
+
+MAX_FILE_BYTES = 200 * 2**20
+DELIMITERS = ",;\t|"
+JUDGED_LINES = 50
+FORMS = "Give a list of dicts, a CSV, JSON or JSON Lines file, or a function from a page's text to a dict."
+RESULT_PARTS = ("fields", "pairs", "records")
+
+Row = Mapping[str, Any]
+
+
+class Untyped(str):
+    """A cell of a CSV file, which may stand for a number or a boolean."""
+
+
+def known_rows(given: object) -> list[Row]:
+    if isinstance(given, str | os.PathLike):
+        given = _from_file(Path(given))
+    elif hasattr(given, "to_dict"):  # a DataFrame
+        given = given.to_dict("records")
+    rows = list(given) if isinstance(given, Iterable) and not isinstance(given, Mapping) else []
+    if not rows or not all(isinstance(row, Mapping) for row in rows):
+        raise LearnError(f"There are no known rows, or some are not objects. {FORMS}")
+    return list(map(_flat, rows))
+
+
+def _flat(row: Row) -> Row:
+    """A result of `apply` gives its values and where they are from."""
+    if "status" in row and all(isinstance(row.get(part), Mapping) for part in RESULT_PARTS):
+        values = {name: value for part in RESULT_PARTS for name, value in row[part].items()}
+        return {"source": row.get("source")} | values
+    return {str(name).strip(): value for name, value in row.items() if str(name).strip()}
+
+
+def _from_file(path: Path) -> Any:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise LearnError(
+                f"{path} is over {MAX_FILE_BYTES >> 20} MB. A few hundred of its rows are enough."
+            )
+        data = path.read_bytes()
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            raise LearnError(f'{path} is a workbook. Save it as "CSV UTF-8".')
+        encoding, bom = read_bom(data)
+        text = data[len(bom or b"") :].decode(encoding or "utf-8")
+    except OSError as error:
+        raise LearnError(f"Can't read the known rows {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise LearnError(
+            f'{path} is not in UTF-8, and does not say its encoding. Save it as "CSV UTF-8".'
+        ) from error
+    try:
+        is_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\s*\[?\s*\{\s*"', text)
+        return _from_json(text) if is_json else _from_csv(text, path)
+    except (ValueError, RecursionError, csv.Error) as error:
+        raise LearnError(f"{path} is not valid CSV, JSON or JSON Lines: {error}.") from error
+
+
+def _from_json(text: str) -> Any:
+    try:
+        found = json.loads(text)
+    except ValueError:
+        return [json.loads(line) for line in text.split("\n") if line.strip()]
+    return [found] if isinstance(found, dict) else found
+
+
+def _from_csv(text: str, path: Path) -> list[Row]:
+    def lines(delimiter: str) -> Iterable[list[str]]:
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        return (cells for row in rows if any(cells := [cell.strip() for cell in row]))
+
+    def evenness(delimiter: str) -> tuple[int, int]:
+        """How many lines have the usual number of cells, and that number. Decimal commas give uneven lines."""
+        widths = Counter(len(row) for row in islice(lines(delimiter), JUDGED_LINES) if len(row) > 1)
+        return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+    text = re.sub(r"\Asep=.\r?\n", "", text)  # Excel's hint
+    rows = list(lines(delimiter := max(DELIMITERS, key=evenness)))
+    filled = [sum(map(bool, row)) for row in rows[:JUDGED_LINES]]
+    start = next((at for at, count in enumerate(filled) if 2 * count > max(filled)), 0)  # below any title
+    header, *body = rows[start:] or [[]]
+    if twice := [name for name, count in Counter(header).items() if name and count > 1]:
+        raise LearnError(f"{path} has two columns called {twice[0]!r}. Rename one, or add a header row.")
+    if numbers := [name for name in header if re.fullmatch(r"\d+[.,]\d+", name)]:
+        raise LearnError(f"{path} starts with values such as {numbers[0]}. Add a first row of column names.")
+    if long := next((row for row in body if any(row[len(header) :])), None):
+        raise LearnError(
+            f"In {path}, the row that starts {long[0][:40]!r} has more cells than the header. "
+            f"A value with {delimiter!r} in it needs quotes."
+        )
+    return [dict(zip(header, map(Untyped, row))) for row in body]
