@@ -18,8 +18,9 @@ from scipy.special import expit, log_expit
 
 import wrapper
 from wrapper.extract.likelihood import absence_features, value_features
-from wrapper.page.parse import Element, parse
+from wrapper.page.parse import parse
 from wrapper.page.spelling import letters
+from wrapper.page.trees import Element
 
 EDITED = 0.15  # the weight of an edited page; real ones are far more common
 NEAR_MISS = 0.5  # of a value's letters; with so many, a noisy label is as likely as a fault

@@ -6,11 +6,13 @@ other sites of its subject show, as `like` does. A few names of other subjects t
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from os.path import commonprefix
 from statistics import fmean
 
-from corpus import BARE, LabelledPage, Site, outline_of
+from corpus import BARE, JUDGED, LabelledPage, Site, digest, outline_of
 from fit import Lesson, Recipe, lesson_of
 from meaning_lessons import MAX_TEACHERS, taught_on
 
@@ -22,26 +24,31 @@ from wrapper.meaning.offers import Offer, Unit
 from wrapper.meaning.wanted import Wanted, of_kind
 from wrapper.model.profile import Profile
 from wrapper.page.spelling import letters
+from wrapper.structure.pairs import find_pairs
 from wrapper.structure.rows import find_lists
 from wrapper.values.form import form_of
 
 NAMERS = ("label", "beside", "mark", "outer", "property")
-SPEAK_FOR = [f"{namer}_{each}" for namer in NAMERS for each in ("near", "words", "covered")] + (
-    "near words named label_cue mark_cue property_cue sort_fit digits_fit value_near like_values like_form "
-    "meant is_meant subject filled variety copies"
+SPEAK_FOR = [f"{namer}_{each}" for namer in NAMERS for each in ("near", "part", "words", "covered")] + (
+    "near words is_exact named label_cue mark_cue property_cue sort_fit digits_fit value_near like_values like_form "
+    "title_fit prose_fit meant is_meant subject filled variety copies"
 ).split()
 SPEAK_AGAINST = [
     f"{name}_{each}"
-    for name in ("named", "near", "value_near", "like_values", "like_form")
+    for name in ("named", "near", "words", "value_near", "like_values", "like_form")
     for each in ("behind", "claimed")
 ] + (
-    "label_against mark_against sort_miss meant_behind by_position distance colons in_menu in_foot in_side "
+    "title_miss prose_miss constant_on lines styles from_markup label_against mark_against sort_miss meant_behind by_position distance colons in_menu in_foot in_side "
     "in_related in_form in_hidden"
 ).split()
-RECIPES = {"offers": Recipe(260, 0.05, 12, 5, SPEAK_FOR, SPEAK_AGAINST)}
+RECIPES = {"offers": Recipe(300, 0.05, 8, 4, SPEAK_FOR, SPEAK_AGAINST)}
 RIGHT, WRONG = 0.7, 0.3  # an offer's mean agreement with the labels; what lies between teaches nothing
+MAX_NAMED = 10  # labels of one site
 KEPT_WRONG = 40  # offers of one question
-OF_A_KIND = 0.2  # the weight of such a site; there are hundreds, with the same few fields
+KEPT_KINDS, OF_A_KIND = (
+    0.4,
+    0.3,
+)  # the share and weight of such sites; there are hundreds, with the same fields
 ABSENT_NAMES = """isbn voltage runtime bedrooms calories horsepower warranty altitude founder nationality
 latitude dosage tuition wingspan vintage material resolution population""".split()
 
@@ -52,7 +59,11 @@ def lessons_of(site: Site, sites: Sequence[Site]) -> list[Lesson]:
     chance = random.Random(site.name)
     rows = [
         row
-        for questions, truths, weight in (*_of_fields(site, sites, chance), *_of_columns(site, chance))
+        for questions, truths, weight in (
+            *_of_fields(site, sites, chance),
+            *_of_labels(site, chance),
+            *_of_columns(site, chance),
+        )
         for row in _rows(questions, truths, weight, site.name.startswith("swde-"), chance)
     ]
     return lesson_of("offers", site.fold, rows)
@@ -60,7 +71,7 @@ def lessons_of(site: Site, sites: Sequence[Site]) -> list[Lesson]:
 
 def _of_fields(site: Site, sites: Sequence[Site], chance: random.Random) -> Iterator[tuple]:
     labelled = [page for page in site.pages if page.fields and page.era != "before"]
-    draws = [labelled[:3]] if site.kind else [labelled[:4], labelled[4:], labelled[-1:]]
+    draws = [labelled[:3] * (chance.random() < KEPT_KINDS)] if site.kind else [labelled[:4], labelled[-1:]]
     peers = [
         each for each in sites if site.subject and each.subject == site.subject and each.name != site.name
     ]
@@ -80,6 +91,38 @@ def _of_fields(site: Site, sites: Sequence[Site], chance: random.Random) -> Iter
             yield page_questions(wanted, seekers), truths, OF_A_KIND if site.kind else 1 / 2
 
 
+@cache
+def _english_names() -> dict[str, list[str]]:
+    """For the digests of some labels in many languages, the model-labelled names that a schema might use."""
+    names = defaultdict(list)
+    for name, digests in (
+        line.split("\t") for line in (JUDGED / "names.tsv").read_text("utf-8").splitlines()
+    ):
+        for each in digests.split():
+            names[each].append(name)
+    return dict(names)
+
+
+def _of_labels(site: Site, chance: random.Random) -> Iterator[tuple]:
+    """The value under a label is that of the field with the label's English name."""
+    if site.is_redesign or not site.pages[0].fields and not site.pages[0].truth.get("pairs"):
+        return
+    outlines = [outline_of(page) for page in site.pages[: chance.choice([2, 4])]]
+    truths: dict[str, Truth] = defaultdict(dict)
+    chosen: dict[str, str] = {}
+    for at, outline in enumerate(outlines):
+        for pair in (
+            pair for pair in find_pairs(outline) if pair.items and digest(pair.key) in _english_names()
+        ):
+            name = chance.choice(_english_names()[digest(pair.key)])
+            if pair.key in chosen or name not in chosen.values():
+                truths[chosen.setdefault(pair.key, name)].setdefault(at, [pair.text])
+    if truths:
+        seekers = [Seeker(each, [other for other in outlines if other is not each]) for each in outlines]
+        names = [*chance.sample(sorted(truths), min(len(truths), MAX_NAMED)), chance.choice(ABSENT_NAMES)]
+        yield page_questions(list(map(Wanted, dict.fromkeys(names))), seekers), truths, 1
+
+
 def _truths(units: Sequence[dict]) -> dict[str, Truth]:
     names = dict.fromkeys(name for unit in units for name in unit if not re.fullmatch(r"col\d+", name))
     listed = [
@@ -95,7 +138,7 @@ def _of_columns(site: Site, chance: random.Random) -> Iterator[tuple]:
         if truths := _truths([cells for _, cells in laid]):
             rows, names = [row for row, _ in laid], [name for name in truths if truths[name]]
             wanted = [Wanted(name) for name in (*names, chance.choice(ABSENT_NAMES))]
-            yield cell_questions(wanted, rows), truths, 1 / 2
+            yield cell_questions(wanted, rows), truths, 1
             # After a redesign, and on a like site, the form of each column is known too.
             known = {name: truths[name][max(truths[name])][:1] for name in names}
             like = [Wanted(n, profile=Profile(form=form_of(each), values=each)) for n, each in known.items()]

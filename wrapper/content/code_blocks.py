@@ -7,8 +7,8 @@ from itertools import islice
 
 from lxml import etree
 
-from wrapper.page.parse import Element, writable
-from wrapper.page.visible_text import whole_text
+from wrapper.page.parse import writable
+from wrapper.page.trees import Element, whole_text
 
 # What highlighters call line numbers, and the style that keeps them from being copied.
 GUTTER = re.compile(

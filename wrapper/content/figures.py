@@ -6,8 +6,9 @@ from itertools import islice
 
 from lxml import etree
 
-from wrapper.page.parse import Element, writable
-from wrapper.page.visible_text import LAZY_SOURCES, image_address, is_hidden, whole_text
+from wrapper.page.parse import writable
+from wrapper.page.trees import Element, whole_text
+from wrapper.page.visible_text import LAZY_SOURCES, image_address, is_hidden
 
 PREVIEW_CLASS = re.compile(r"(?i)placeholder|preview|blur|lqip|low-?res")
 LAZY_SETS = ("data-srcset", "data-lazy-srcset")

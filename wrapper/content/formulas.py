@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from lxml import etree
 
 from wrapper.content.mathml import tex_of
-from wrapper.page.parse import Document, Element, writable
-from wrapper.page.visible_text import whole_text
+from wrapper.page.parse import Document, writable
+from wrapper.page.trees import Element, whole_text
 
 AS_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 STAND_IN = re.compile(r"Formula7q\d+q7")

@@ -17,8 +17,9 @@ from wrapper.content.raised_text import settle_raised_text
 from wrapper.content.side_blocks import settle_definitions, settle_notes
 from wrapper.model.rules import Content
 from wrapper.page.items import HEADINGS, UNSEEN, has_word
-from wrapper.page.parse import Document, Element, writable
+from wrapper.page.parse import Document, writable
 from wrapper.page.spelling import CJK
+from wrapper.page.trees import Element, whole_text
 from wrapper.page.visible_text import (
     HIDING_STYLE,
     clean,
@@ -26,7 +27,6 @@ from wrapper.page.visible_text import (
     is_folded,
     is_hidden,
     is_hiding_class,
-    whole_text,
 )
 
 NEVER_PROSE = tuple(

@@ -3,8 +3,9 @@
 from lxml import etree
 
 from wrapper.page.items import BLOCKS
-from wrapper.page.parse import Element, writable
+from wrapper.page.parse import writable
 from wrapper.page.table_grid import Grid
+from wrapper.page.trees import Element
 
 MAX_CELL_BLOCKS = 12  # a table with more in one cell lays out the page
 INSIDE_CELLS = BLOCKS - {"thead", "tbody", "tfoot", "tr", "td", "th"}

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from wrapper.page.parse import Element
-from wrapper.page.visible_text import clean, whole_text
+from wrapper.page.trees import Element, whole_text
+from wrapper.page.visible_text import clean
 
 MAX_DEPTH = 100  # of nested elements; a deeper part is given as its plain text
 COMMANDS = dict(

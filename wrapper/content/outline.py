@@ -8,9 +8,10 @@ from urllib.parse import quote
 
 from wrapper.page.declared import MAIN_HEADINGS
 from wrapper.page.items import HEADINGS, has_word
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.spelling import letters
-from wrapper.page.visible_text import clean, text_of, whole_text
+from wrapper.page.trees import Element, select, whole_text
+from wrapper.page.visible_text import clean, text_of
 
 MAX_WRAPPERS = 4  # around a heading, up to the section that has the id; DocBook writes that many
 
@@ -29,7 +30,7 @@ class OutlinedText(str):
 
 def page_title(document: Document) -> str | None:
     """The <title> usually adds the site's name to the main heading, so that heading comes first."""
-    declared = clean(document.root.findtext("head/title") or "")
+    declared = clean(select(document.root, "string(head/title)"))
     headings = list(filter(None, map(text_of, document.root.iter("h1"))))
     if repeated := [each for each in headings if each in declared]:
         return next((each for each in repeated if declared.startswith(each)), max(repeated, key=len))

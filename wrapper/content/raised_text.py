@@ -2,8 +2,9 @@
 
 import re
 
-from wrapper.page.parse import Element, writable
-from wrapper.page.visible_text import is_footnote, whole_text
+from wrapper.page.parse import writable
+from wrapper.page.trees import Element, whole_text
+from wrapper.page.visible_text import is_footnote
 
 PLAIN = "0123456789+-−=()"
 FORMS = {

@@ -6,8 +6,9 @@ from itertools import islice
 from lxml import etree
 
 from wrapper.page.items import HEADINGS, has_blocks, has_word
-from wrapper.page.parse import Element, writable
-from wrapper.page.visible_text import first_text, whole_text
+from wrapper.page.parse import writable
+from wrapper.page.trees import Element, whole_text
+from wrapper.page.visible_text import first_text
 
 BOX_CLASS = re.compile(
     r"(?i)(?<![a-z])(?:admonition|call-?out|alert|notice|note|tip|hint|warning|caution|important|danger|aside"

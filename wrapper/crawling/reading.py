@@ -11,10 +11,11 @@ from lxml import etree
 from wrapper.crawling.addresses import address_of
 from wrapper.crawling.scope import Link, Role
 from wrapper.errors import PageError
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.source import MAX_PAGE_BYTES, too_large
+from wrapper.page.trees import Element, whole_text
 from wrapper.page.urls import joined
-from wrapper.page.visible_text import attribute_of, whole_text
+from wrapper.page.visible_text import attribute_of
 from wrapper.sources.streams import DAMAGE
 
 LINKING = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "link": "href", "meta": "content"}

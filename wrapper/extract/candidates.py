@@ -34,7 +34,8 @@ from wrapper.model.locators import (
 )
 from wrapper.model.rules import Field
 from wrapper.page.items import BLOCKS, GROUP, Item, Run, has_blocks, holder, spot
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, is_hidden, text_of
 from wrapper.structure.label_search import pairs_labelled
 from wrapper.values.form import counts_another_thing, shared_kind

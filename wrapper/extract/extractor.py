@@ -1,7 +1,8 @@
 """Applying a model to a page: match it, read each value, and choose among the model's layouts."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from wrapper.content.markdown import read_content
@@ -22,7 +23,7 @@ from wrapper.match.tolerant_walk import TolerantMatcher
 from wrapper.model.columns import flat_columns
 from wrapper.model.rules import Field, Model
 from wrapper.page.items import holder
-from wrapper.page.parse import Document, Parser, parse
+from wrapper.page.parse import Document, Source, parse_source, quick_document, source_of
 from wrapper.page.source import PageLike, as_page, name_of
 from wrapper.page.visible_text import text_of
 
@@ -41,6 +42,7 @@ class Extras(NamedTuple):
 
 
 NO_EXTRAS = Extras()
+Failure = Callable[[str | None, str], Result]  # from a page's name and what went wrong
 
 
 class Extractor:
@@ -55,6 +57,7 @@ class Extractor:
         self.fields = [FieldLocator(field, matcher, model.template.id) for field in model.fields]
         self.lists = [ListReader(each, matcher, model.taught or each.usual) for each in model.records]
         self.pairs = PairsReader(model)
+        self.has_plan = model.has_plan and not any(each.own_rule for each in model.all_fields())
         self.columns = flat_columns([model])
         alternatives = [
             places
@@ -74,9 +77,31 @@ class Extractor:
         return RedesignReader(self.model)
 
     def apply(self, page: PageLike, extras: Extras = NO_EXTRAS) -> Result:
-        return attempt(
-            page, lambda document: self.result(self.read(document), extras), self.failure, self.model.parser
-        )
+        return attempt_source(page, partial(self._apply, extras), self.failure)
+
+    def _apply(self, extras: Extras, source: Source) -> Result:
+        # What is given on request names places in the page, and so needs the full tree.
+        with suppress(ValueError):  # turbohtml refuses a few XPaths, and lxml a few of its names
+            if self.has_plan and extras == NO_EXTRAS and (planned := self.by_plan(source)):
+                return planned
+        return self.result(self.read(parse_source(source, self.model.parser)), extras)
+
+    def by_plan(self, source: Source) -> Result | None:
+        """The exact walk and the usual decision, on the quick tree. It gives up at the first doubt."""
+        if not (document := quick_document(source, self.model.parser)):
+            return None
+        exact = Match(self.matcher, document)
+        if (
+            self._needs_tolerance(exact)
+            or document.is_garbled
+            or (self.model.is_closed and not document.is_closed)
+        ):
+            return None
+        reading = self.read_values([exact])
+        if reading.problems() or self._has_gap(reading) or any(self._left_to_earlier(reading)):
+            return None
+        reading = self._judged(reading, exact)
+        return None if reading.page_problems else self.result(reading, NO_EXTRAS)
 
     def result(self, reading: PageReading, extras: Extras) -> Result:
         result = result_of(reading)
@@ -97,28 +122,35 @@ class Extractor:
         """By the template, and by meaning where the page has lost much of that."""
         exact = match or self.match(document)
         reading = self._read_layouts(document, exact)
-        # One sample can't show which of its values a page may lack, or have elsewhere.
-        has_gap = self.model.sample_count == 1 and not all(
-            each.chosen for each in reading.values.fields.values()
-        )
-        if self.model.site and (has_gap or reading.problems()):
+        if self.model.site and (self._has_gap(reading) or reading.problems()):
             return self.by_meaning.read(reading, exact)
         return reading
+
+    def _has_gap(self, reading: PageReading) -> bool:
+        """One sample can't show which of its values a page may lack, or have elsewhere."""
+        return self.model.sample_count == 1 and not all(
+            each.chosen for each in reading.values.fields.values()
+        )
+
+    def _left_to_earlier(self, reading: PageReading) -> tuple[list[str], list[str]]:
+        """The fields and the lists that only an earlier layout has a place for."""
+        model, values = self.model, reading.values
+        if not model.earlier:
+            return [], []
+        return (
+            [each.name for each in model.fields if not (each.locators or values.fields[each.name].chosen)],
+            [
+                each.name
+                for each in model.records
+                if not (each.node or each.path or values.lists[each.name].rows)
+            ],
+        )
 
     def _read_layouts(self, document: Document, exact: Match) -> PageReading:
         """What the wrapper was before an update serves where it does better, with its own problems."""
         reading = self._read(exact)
         for extractor in self.earlier:
-            fields = [
-                each.name
-                for each in self.model.fields
-                if not (each.locators or reading.values.fields[each.name].chosen)
-            ]
-            lists = [
-                each.name
-                for each in self.model.records
-                if not (each.node or each.path or reading.values.lists[each.name].rows)
-            ]
+            fields, lists = self._left_to_earlier(reading)
             if not (reading.problems() or fields or lists):
                 break
             older = extractor._read(extractor.match(document))
@@ -159,10 +191,14 @@ class Extractor:
         matches = self._matches(exact)
         if not matches:
             return self._mismatch(exact, f"The page has {exact.fit:.0%} of the template")
-        taught, reading = self.model.taught, self.read_values(matches)
-        fields, values = reading.values.fields, reading.values
+        reading = self.read_values(matches)
         if len(matches) > 1 and any(problem.code == "moved" for _, problem in reading.problems()):
             reading.match = matches[-1]
+        return self._judged(reading, exact)
+
+    def _judged(self, reading: PageReading, exact: Match) -> PageReading:
+        """With its fit, and with what speaks against the page as a whole."""
+        taught, fields, values = self.model.taught, reading.values.fields, reading.values
         reading.fit = reading.match.fit
         if reason := page_kind.other_kind(reading, exact):
             return self._mismatch(exact, reason)
@@ -190,10 +226,13 @@ class Extractor:
             self.model, matches[0], 1, values, self.pairs.read(matches), self._content(matches)
         )
 
+    def _needs_tolerance(self, exact: Match) -> bool:
+        return exact.fit < page_kind.DOUBTFUL_FIT or self.tolerant.is_worth_trying(exact)
+
     def _matches(self, exact: Match) -> list[Match]:
         """The walks that can be trusted, the more trusted first. A page of another template has none."""
         fits = exact.fit >= page_kind.MIN_FIT
-        if exact.fit < page_kind.DOUBTFUL_FIT or self.tolerant.is_worth_trying(exact):
+        if self._needs_tolerance(exact):
             tolerant = self.tolerant.match(exact, fits)
             if tolerant and page_kind.tolerant_fits(tolerant, fits):
                 return [exact, tolerant] if fits and not tolerant.scorer.restyled else [tolerant]
@@ -249,15 +288,14 @@ def _standing(reading: PageReading) -> tuple[bool, bool]:
     return not reading.is_mismatch, not reading.problems()
 
 
-def attempt(
-    page: PageLike,
-    extract: Callable[[Document], Result],
-    failure: Callable[[str | None, str], Result],
-    parser: Parser = "lxml",
-) -> Result:
+def attempt(page: PageLike, extract: Callable[[Document], Result], failure: Failure) -> Result:
+    return attempt_source(page, lambda source: extract(parse_source(source, "lxml")), failure)
+
+
+def attempt_source(page: PageLike, extract: Callable[[Source], Result], failure: Failure) -> Result:
     """No page stops a batch, whatever goes wrong with it."""
     try:
-        result = extract(parse(page := as_page(page), parser))
+        result = extract(source_of(page := as_page(page)))
         result.fetched_at = page.fetched_at
         return result
     except Exception as error:

@@ -12,7 +12,7 @@ from wrapper.match.tolerant_walk import TolerantMatch
 from wrapper.model.locators import AtNode, InScript
 from wrapper.page.items import Item, has_word
 from wrapper.page.labels import as_label
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, is_hidden, text_of
 
 MAX_LOST_LEVELS = 4

@@ -1,6 +1,9 @@
 """Reading the pairs of a page. The finder of pairs reads the wrapper's blocks, knowing the samples' labels."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import islice
 
 from wrapper.extract import evidence
 from wrapper.extract.decide import decide
@@ -11,13 +14,18 @@ from wrapper.match.exact_walk import Match
 from wrapper.match.tolerant_walk import TolerantMatch
 from wrapper.model.rules import Model, PairBlock
 from wrapper.page.items import GROUP, Run, holder
-from wrapper.page.labels import TERMS, singular
+from wrapper.page.labels import TERMS, as_label, singular
 from wrapper.page.parse import Document
-from wrapper.structure.outline import Outline, outline_of
+from wrapper.page.trees import Element, select, whole_text
+from wrapper.structure.label_search import texts_labelled
+from wrapper.structure.outline import Outline
 from wrapper.structure.pair_blocks import Block, blocks_of
 from wrapper.structure.pairs import Known, Pair, find_pairs, pairs_under_header
 from wrapper.values.form import NO_VALUE
 
+LARGE_BLOCK = 250  # elements; reading all of a larger one would cost several times the page's parse
+NAMED_STYLE = re.compile(r"> (\w+)\.([^.:~+/]+)")  # the tag and the first class of a label's own element
+BEFORE_LABELS = " \t\r\n\xa0\u3000\u200e\u200f:：·•|/-–*,;"
 SURE = 0.9  # that a text is a label, for a block that has none of the samples' labels
 
 
@@ -26,6 +34,7 @@ class PairsReader:
         self.rules = model.pair_blocks
         self.keys = {key.label: key for key in model.keys}
         self.labels = frozenset(map(singular, self.keys))
+        self.initials = {label[:1] for label in self.labels}
         self.expected = [key.label for key in model.keys if key.usual and not key.dropped]
 
     def read(self, matches: Sequence[Match]) -> dict[str, Reading]:
@@ -38,7 +47,7 @@ class PairsReader:
                 candidates, seen, [(rule, block, _place(rule, match)) for rule, block in found], not number
             )
         document = matches[0].document
-        if any(label not in seen and label[:2] in document.html for label in self.expected):
+        if any(label not in seen and any(texts_labelled(label, document)) for label in self.expected):
             away = ((rule, block, evidence.AWAY_FROM_PLACE) for rule, block in self._anywhere(document))
             self._add(
                 candidates,
@@ -87,7 +96,29 @@ class PairsReader:
                 if rule.header_row:
                     yield rule, list(pairs_under_header(item))
                 else:
-                    yield from self._wanted(rule, Outline(match.document, holder(item)), rule.styles)
+                    for part in self._parts(holder(item), rule):
+                        yield from self._wanted(rule, Outline(match.document, part), rule.styles)
+
+    def _parts(self, block: Element, rule: PairBlock) -> list[Element]:
+        """Of a large block, just the parts around the known labels and the elements that are marked up so."""
+        is_large = cache(lambda element: next(islice(element.iter(), LARGE_BLOCK, None), None) is not None)
+        if not (rule.styles and is_large(block)):
+            return [block]
+        named = {found.groups() for found in map(NAMED_STYLE.search, rule.styles) if found}
+        labels = [each for tag, name in named for each in block.iter(tag) if name in each.get("class", "")]
+        for text in select(block, "descendant::text()[normalize-space()]", smart_strings=True):
+            if (
+                text.lstrip(BEFORE_LABELS)[:1].casefold() in self.initials
+                and singular(as_label(text)) in self.labels
+            ):
+                labels.append(text.getparent())
+        parts = {_part_around(each, block, is_large) for each in labels}
+        parts = {each for each in parts if parts.isdisjoint(each.iterancestors())}
+        return (
+            [each for each in block.iter(*{str(each.tag) for each in parts}) if each in parts]
+            if parts
+            else []
+        )
 
     def first_pairs(self, match: Match) -> dict[str, tuple[Pair, list[str]]]:
         """For each label, the pair that gives its values, and those."""
@@ -102,9 +133,9 @@ class PairsReader:
 
     def _anywhere(self, document: Document) -> Iterator[tuple[PairBlock, Block]]:
         for rule in [rule for rule in self.rules if not rule.header_row][:1]:
-            found = self._wanted(
-                rule, outline_of(document), [style for each in self.rules for style in each.styles]
-            )
+            styles = [style for each in self.rules for style in each.styles]
+            outlines = (Outline(document, part) for part in self._parts(document.body, rule))
+            found = (each for outline in outlines for each in self._wanted(rule, outline, styles))
             yield from (each for each in found if 2 * self._count_known(each[1]) > len(each[1]))
 
     def _wanted(
@@ -152,6 +183,17 @@ class PairsReader:
         return Candidate(
             found, [place, evidence.UNDER_LABEL, *form_evidence(found, form)], label=pairs[0].label
         )
+
+
+def _part_around(label: Element, block: Element, is_large: Callable[[Element], bool]) -> Element:
+    """The largest element around it that is not a large block, if that has more text than the label."""
+    part = label
+    while part is not block and (outer := part.getparent()) is not None:
+        if is_large(outer):
+            has_value = len(whole_text(part).strip()) > len(whole_text(label).strip()) + 1
+            return part if has_value or len(part) > 1 or part.tag in ("tr", "li", "p") else outer
+        part = outer
+    return part
 
 
 def _place(rule: PairBlock, match: Match) -> Evidence:

@@ -20,13 +20,13 @@ from wrapper.model.locators import (
     InScript,
     Locator,
     UnderLabel,
-    compiled,
 )
 from wrapper.model.rules import Field, Records
 from wrapper.page.items import GROUP, Item, Run, Text, pieces
 from wrapper.page.labels import label_of
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.script_json import Path, as_text, follow
+from wrapper.page.trees import Element, select
 from wrapper.page.visible_text import attribute_of, clean, text_of
 from wrapper.structure.label_search import pair_in
 from wrapper.values.split import split_items, split_names, split_text, trim
@@ -64,18 +64,27 @@ def read_items(items: Sequence[Item], locator: Locator, document: Document) -> l
     if not (locator.pattern or locator.split):
         return [(text, item) for item in items if (text := _text(item, locator.attribute, document))]
     if locator.split in NAMED_SEPARATORS and not (locator.attribute or locator.pattern):
-        parts = ((item, item.items if isinstance(item, Run) else [item]) for item in items)
-        return [
-            (value, item) for item, inner in parts for value in _as_listed(split_items(inner), inner, locator)
-        ]
+        return [(value, item) for item in items for value in _listed_in(item, locator, document)]
     texts = ((item, _text(item, locator.attribute, document)) for item in items)
     return [(value, item) for item, text in texts if text for value in refine([text], locator)]
+
+
+def _listed_in(item: Item, locator: Locator, document: Document) -> list[str]:
+    if (key := (item, locator.split)) not in document.views:
+        inner = item.items if isinstance(item, Run) else [item]
+        document.views[key] = _as_listed(split_items(inner), inner, locator)
+    values: list[str] = document.views[key]
+    return values
 
 
 def _text(item: Item, attribute: str, document: Document) -> str:
     if attribute:
         return attribute_of(item, attribute, document)
-    return text_of(item) if isinstance(item, Element | _Selected) else trim(text_of(item))
+    if isinstance(item, Text | Run):
+        return text_of(item) if isinstance(item, _Selected) else trim(text_of(item))
+    if item not in document.texts:  # teaching tries many locators on the same elements
+        document.texts[item] = text_of(item)
+    return document.texts[item]
 
 
 def cut(text: str, pattern: str) -> str:
@@ -142,7 +151,7 @@ def _select(item: Item, xpath: str, document: Document) -> list[Item]:
     selected: list[Item] = []
     for element in (piece for piece in pieces(item) if isinstance(piece, Element)):
         try:
-            found = compiled(xpath)(element)
+            found = select(element, xpath, smart_strings=True)
         except etree.XPathError as error:  # a predicate is checked only when something reaches it
             raise PageError(f"The XPath {xpath!r} fails on this page: {error}.") from error
         for each in found if isinstance(found, list) else [found]:
@@ -161,7 +170,7 @@ def _nearest_before(step: str, tag: str, document: Document) -> dict[Element, El
     each.
     """
     if (step, tag) not in document.views:
-        headings, last, nearest = set(compiled(f"//{step}")(document.root)), None, {}
+        headings, last, nearest = set(select(document.root, f"//{step}")), None, {}
         for element in document.body.iter(tag, step.partition("[")[0]):
             if element in headings:
                 last = element

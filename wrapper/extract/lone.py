@@ -14,8 +14,9 @@ from wrapper.extract.result import Result
 from wrapper.extract.to_result import add_metadata
 from wrapper.meaning.kinds import Kind
 from wrapper.page.items import HEADINGS
-from wrapper.page.parse import Document, Element, writable
+from wrapper.page.parse import Document, writable
 from wrapper.page.source import name_of
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import image_address, text_of
 
 

@@ -9,7 +9,8 @@ from wrapper.extract.locate import read_items
 from wrapper.extract.reading import Candidate, RowReading
 from wrapper.page.class_words import telling_words
 from wrapper.page.items import HEADINGS, has_word
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import NOT_READ, is_hidden
 from wrapper.values.form import is_unlike, likeness
 

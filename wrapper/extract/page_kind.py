@@ -9,6 +9,7 @@ from wrapper.match.exact_walk import Match
 from wrapper.match.features import marks_of
 from wrapper.match.tolerant_walk import TolerantMatch
 from wrapper.page.parse import Document
+from wrapper.page.trees import select
 from wrapper.page.visible_text import text_of
 
 # Pages of one template differ in their optional parts, which few samples can't all show;
@@ -80,7 +81,7 @@ def _is_a_listing(reading: PageReading) -> bool:
 
 
 def is_a_notice(document: Document) -> bool:
-    headings = map(text_of, document.root.xpath("head/title | (//h1)[position() < 3] | (//h2)[1]"))
+    headings = map(text_of, select(document.root, "head/title | (//h1)[position() < 3] | (//h2)[1]"))
     return any(NOTICE.search(text[:MAX_NOTICE_CHARS]) for text in headings) or bool(
         document.root.xpath("//main//input[@type='password']")
     )

@@ -16,8 +16,9 @@ from wrapper.match.tolerant_walk import TolerantMatch
 from wrapper.model.rules import Records
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP, Item, Run, holder, pieces
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.table_grid import is_totals
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, is_hidden, text_of
 from wrapper.structure.outline import outline_of
 from wrapper.structure.rows import find_lists, is_about_other_pages, list_with
@@ -238,7 +239,7 @@ class ListReader:
                 )
             )
             reading.unread += [
-                each for each in beside if holder(unread).getparent() in each.iterancestors()
+                each for each in beside if holder(unread).getparent() in list(each.iterancestors())
             ] or [unread]
             state = "It may be cut short" if reading.rows else "It is empty"
             yield "", Problem("unread", f"{state}: its place also holds {text_of(unread)[:60]!r}.")

@@ -10,9 +10,10 @@ from wrapper.extract.reading import Found
 from wrapper.model.locators import Context
 from wrapper.page.items import Item, Text, pieces
 from wrapper.page.labels import MAX_LABEL_CHARS, as_label, ends_in_colon, is_same_label, spelled_as_label
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.reading_order import texts_beside
 from wrapper.page.spelling import letters, plain
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, first_text, is_struck, text_of
 from wrapper.values.form import LENGTH_SLACK, Form, is_unlike, likeness
 

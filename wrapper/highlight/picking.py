@@ -7,7 +7,8 @@ from wrapper.highlight.pins import Pinned, located, pinned
 from wrapper.learning.samples import MAX_COMPARED
 from wrapper.page.items import STYLING
 from wrapper.page.labels import COLON
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import attribute_of, clean, text_of
 from wrapper.structure.outline import common_box, outline_of
 from wrapper.structure.pairs import find_pairs

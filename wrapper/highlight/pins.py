@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from wrapper.model.locators import compiled
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.paths import PathWriter
+from wrapper.page.trees import Element, compiled
 
 Pinned = dict[str, str]  # {"$text": ..., "$at": ...}
 

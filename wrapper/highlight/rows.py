@@ -12,8 +12,8 @@ from wrapper.learning.template.survey import Survey
 from wrapper.model.history import is_rows
 from wrapper.model.template import Node
 from wrapper.page.items import Item, holder, pieces
-from wrapper.page.parse import Element
 from wrapper.page.spelling import letters, spans
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
 
 COMPARED_PAGES = 3  # a list that is short on one page shows on others

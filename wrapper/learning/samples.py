@@ -13,9 +13,10 @@ from wrapper.errors import LearnError
 from wrapper.match.features import overlap
 from wrapper.page.items import BLOCKS, GROUP, STYLING, TRANSPARENT, UNSEEN, Item, Run, holder
 from wrapper.page.labels import COLON, TERMS
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.script_json import unnumbered
 from wrapper.page.spelling import letters
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import NOT_READ, clean, shown_texts, text_of
 from wrapper.structure.outline import Outline, outline_of
 from wrapper.structure.pairs import LIKELY, POSSIBLE, Pair, find_pairs

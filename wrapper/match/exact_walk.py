@@ -13,8 +13,9 @@ from wrapper.match.gather_rows import NEAR_LEVELS, RowPattern, without_copies
 from wrapper.match.match_tables import Row, TableMatch, match_tables
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP, Item, Run
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.table_grid import span_of
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, is_hidden
 
 

@@ -24,7 +24,7 @@ from wrapper.page.items import (
     tag_of,
 )
 from wrapper.page.labels import as_label
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, first_text, text_of
 from wrapper.values.form import coarse_form
 

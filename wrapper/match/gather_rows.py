@@ -6,7 +6,7 @@ from itertools import islice
 from wrapper.match.features import RICH_SHAPE, marks_of, names_in, overlap, shape_of, structure_in
 from wrapper.model.template import Node
 from wrapper.page.items import HEADINGS, Item
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element, select
 from wrapper.page.visible_text import first_text, is_hidden, text_of
 
 PATH_STEPS = 5
@@ -28,6 +28,8 @@ class RowPattern:
 
     def fits(self, element: Element) -> bool:
         if self.names and not element.keys():
+            return False
+        if not self.names and len(element) == 0 and len(self.structure) >= RICH_SHAPE:
             return False
         if overlap(self.names, names_in(marks_of(element))) <= 0.5:
             return False
@@ -75,7 +77,7 @@ class RowPattern:
 
 def _is_first_group(heading: Element) -> bool:
     """Does it follow a higher heading at once, as "For the dough" follows "Ingredients"?"""
-    before = heading.xpath("preceding::text()[normalize-space()][1]/parent::*")
+    before = select(heading, "preceding::text()[normalize-space()][1]/parent::*")
     return bool(before) and any(
         each.tag in HEADINGS and str(each.tag) < str(heading.tag)
         for each in (before[0], *before[0].iterancestors())

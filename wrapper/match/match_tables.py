@@ -10,9 +10,10 @@ from wrapper.match.features import overlap
 from wrapper.model.template import ROW_HEADING, TRANSPOSED_TABLE, Node
 from wrapper.page.items import GROUP, Item, Run
 from wrapper.page.labels import label_of
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.spelling import letters, plain
 from wrapper.page.table_grid import Grid
+from wrapper.page.trees import Element
 
 SAME_TABLE = 0.6  # the overlap of two headers; with less, it is another table
 SAME_HEADER = 75  # out of 100: how alike a reworded header is spelled

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from wrapper.match.features import EMPTY
 from wrapper.page.items import Item, Run, Text, has_word
 from wrapper.page.labels import as_label
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import NOT_READ
 
 

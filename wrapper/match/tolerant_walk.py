@@ -14,8 +14,9 @@ from wrapper.match.tolerant_score import LAYER_TAGS, PLAINLY, Scorer, Subtrees
 from wrapper.model.template import Node
 from wrapper.page.items import GROUP, TEXT, Item, spot
 from wrapper.page.labels import label_of
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.spelling import plain
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, text_of
 
 MIN_KNOWN_WORDS = 0.3  # of the template's constant texts; another site has a few, such as "Home"

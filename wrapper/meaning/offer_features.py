@@ -11,20 +11,23 @@ import numpy as np
 
 from wrapper.meaning.offers import Offer, Unit
 from wrapper.meaning.sorts import NUMERIC, SORTS, promised_by, sorts_of
-from wrapper.meaning.vectors import vector_of
+from wrapper.meaning.vectors import vector_of, vectors_of
 from wrapper.meaning.wanted import Wanted
 from wrapper.page.class_words import MUTE_WORDS, words_in
 from wrapper.page.spelling import letters
 from wrapper.structure.cues import Cues, words_of
+from wrapper.structure.row_proposals import kind_of
 from wrapper.structure.trees import UNKNOWN
 from wrapper.values.form import likeness
 
 Features = dict[str, float]
 
 JUDGED_VALUES = 6
+PROSE_BYTES = 80
 STEM_CHARS = 5  # "published" and "publisher" count as half the same word
 FROM_DESCRIPTION = 0.8  # what a word of the description is worth beside the name
 NAMERS = ("label", "beside", "mark", "outer", "property")
+NAMINGS = ("near", "part", "words", "covered")
 REGIONS = ("menu", "foot", "side", "related", "form", "link", "struck", "hidden")
 NOT_A_WORD = re.compile(r"[\W\d_]+")
 
@@ -55,7 +58,8 @@ class Described:
         return {f"from_{each}": offer.source == each for each in ("text", "part", "pair", "markup")} | {
             "filled": len(offer.pieces) / unit_count,
             "variety": len(set(offer.texts)) / len(offer.pieces) if len(offer.pieces) > 1 else UNKNOWN,
-            "bytes": log1p(len(text.encode()) / len(self.texts)),
+            "constant_on": len(offer.pieces) if len(set(offer.texts)) == 1 else 1,
+            "prose": min(1, max(0, log1p(len(text.encode()) / len(self.texts) / PROSE_BYTES) - 1 / 3)),
             "digits": sum(map(str.isdigit, text)) / len(text),
             "colons": fmean([bool(re.search(r"[^\W\d] ?[:：](?!/)", each[:40])) for each in self.texts]),
             "values": fmean(map(len, offer.pieces.values())),
@@ -73,12 +77,15 @@ class Described:
         title = letters(outline.head_title)
         features = {f"in_{region}": box.is_in(region) if box else UNKNOWN for region in REGIONS}
         origin = outline.title if end - start == len(outline.stretches) else start
+        inside = outline.stretches[first.start : first.end] if self.offer.source == "element" else []
+        is_heading = bool(box and box.heading and (origin == start or first.start <= origin < first.end))
         return features | {
-            "heading": (box.heading or 7) if box else UNKNOWN,
+            "title": max(len(spelling) / len(title) if spelling in title else 0, is_heading)
+            * (len(set(self.texts)) > 1 or len(self.texts) == 1),
+            "lines": len({each.line for each in inside}),
+            "styles": len({kind_of(each.box) for each in inside}),
             "from_start": first.start - origin if box else UNKNOWN,
             "distance": abs(first.start - origin) if box else UNKNOWN,
-            "texts": first.end - first.start,
-            "title_share": len(spelling) / len(title) if spelling in title else 0,
         }
 
 
@@ -119,28 +126,39 @@ class Asker:
         self.promised = promised_by(wanted.name)
         if not any(each > 0.5 for each in self.promised.values()) and wanted.description:
             self.promised = promised_by(wanted.description)
-        self._named: dict[str, tuple[float, float, float]] = {}
+        self._named: dict[str, tuple[float, ...]] = {}
 
-    def _naming(self, text: str) -> tuple[float, float, float]:
-        """Its nearness in meaning, and the two shares of words."""
+    def _naming(self, text: str) -> tuple[float, ...]:
+        """Its nearness in meaning, that of its nearest word, and the two shares of words."""
         if text not in self._named:
             shares = [[share * worth for share in _shared(name, text)] for name, worth in self.names.items()]
             found, covered = max(shares, key=sum)
-            self._named[text] = float((self.vectors @ vector_of(text)).max()), found, covered
+            near = (self.vectors @ vectors_of(text).T).max(axis=0).tolist()
+            self._named[text] = near[0], max(near), found, covered
         return self._named[text]
 
     def features(self, offer: Described) -> Features:
         features = dict(offer.features)
         for namer, texts in offer.namers.items():
-            near, found, covered = map(max, zip((0, 0, 0), *map(self._naming, texts)))
-            features |= {f"{namer}_near": near, f"{namer}_words": found, f"{namer}_covered": covered}
-        features["near"] = max(features[f"{each}_near"] for each in NAMERS if each != "outer")
-        features["words"] = max(features[f"{each}_words"] for each in NAMERS if each != "outer")
+            best = map(max, zip((0,) * len(NAMINGS), *map(self._naming, texts)))
+            features |= {f"{namer}_{each}": number for each, number in zip(NAMINGS, best)}
+        own = [[features[f"{namer}_{each}"] for each in NAMINGS] for namer in NAMERS if namer != "outer"]
+        features["near"] = max((near + part) / 2 for near, part, _, _ in own)
+        features["words"] = max(found for _, _, found, _ in own)
+        features["is_exact"] = any(found == covered == 1 for _, _, found, covered in own)
         features["named"] = max(
-            (features[f"{each}_near"] + features[f"{each}_words"] * (1 + features[f"{each}_covered"]) / 2) / 2
-            for each in NAMERS
-            if each != "outer"
+            (near + part + found * (1 + covered)) / 4 for near, part, found, covered in own
         )
+        # A title and a description stand out on every page. That counts for them only where they are wanted.
+        for sort in ("title", "prose"):
+            wants, has = (
+                1 if self.profile.is_heading and sort == "title" else self.promised[sort],
+                features.pop(sort),
+            )
+            wants = (
+                1 if sort == "prose" and (self.profile.is_prose or self.profile.shape == "lines") else wants
+            )
+            features |= {f"{sort}_fit": wants**2 * has, f"{sort}_miss": (1 - wants**2) * has}
         return features | self._cues(offer) | self._sorts(offer)
 
     def _cues(self, offer: Described) -> Features:
@@ -180,7 +198,7 @@ class Asker:
 
 def add_rivalry(table: Sequence[Sequence[Features]]) -> None:
     """`table` has a row for each field and a column for each offer. Each is held against the best of both."""
-    for name in ("named", "near", "value_near", "like_values", "like_form"):
+    for name in ("named", "near", "words", "value_near", "like_values", "like_form"):
         numbers = np.array([[each[name] for each in row] for row in table], float)
         behind, ordered = numbers.max(axis=1)[:, None] - numbers, np.sort(numbers, axis=0)
         best_other = np.where(numbers == ordered[-1], ordered[-2] if len(table) > 1 else 0, ordered[-1])

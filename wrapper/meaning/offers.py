@@ -15,14 +15,15 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
+from wrapper.meaning.spot_values import prices
 from wrapper.page.class_words import words_in
 from wrapper.page.items import GROUP, Item, Run, has_word
-from wrapper.page.labels import COLON, as_key
-from wrapper.page.parse import Element
+from wrapper.page.labels import COLON, MAX_LABEL_CHARS, as_key
 from wrapper.page.spelling import letters
 from wrapper.page.table_grid import Grid
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import attribute_of, text_of
-from wrapper.structure.outline import Box, Outline
+from wrapper.structure.outline import Box, Outline, common_box
 from wrapper.structure.pairs import POSSIBLE, find_pairs
 from wrapper.structure.row_proposals import kind_of
 from wrapper.structure.subject import Subject
@@ -32,8 +33,11 @@ OFF_SUBJECT = 0.02  # a text that is less likely of the page's subject is not of
 MAX_JOINED = 80  # texts in an element that is offered as one value
 MAX_STYLES = 4  # of the texts in such an element, if it has several lines; with more it holds several things
 MAX_BY_POSITION = 6  # of like elements that no label tells apart
+MAX_LABEL_STEPS = 5  # up and down the tree, from a value to its label
+MAX_SIGN_BYTES = 3  # a constant text as short as "RM" is part of a value
 MAX_PARTS = 7
 MAX_OFFERS = 400  # those most likely of the subject
+HINT = re.compile(r"(?:data-[\w-]+|aria-label|title|alt)=[A-Za-z_ -]{3,24}")  # it may name its element
 BETWEEN_PARTS = re.compile(r"\s[-–—/]\s|\s?[|｜·•]\s?|(?<=[^\x00-\x7f])/|/(?=[^\x00-\x7f])")
 
 
@@ -89,7 +93,22 @@ def page_offers(outlines: Sequence[Outline]) -> list[Offer]:
     collector = _Collector([Unit(each, 0, len(each.stretches)) for each in outlines], subjects)
     offers = [*collector.shown(), *collector.pairs(others)]
     offers = sorted(offers, key=lambda each: -each.subject)[:MAX_OFFERS]
-    return without_copies([*offers, *_stated(outlines)])
+    amounts = {_amounts(each): each for each in reversed(offers)}
+    for stated in _stated(outlines):
+        if (
+            _amounts(stated) and _amounts(stated) in amounts
+        ):  # "1299.00" in the markup names "$1,299" on the page
+            amounts[_amounts(stated)].take_in(stated)
+        else:
+            offers.append(stated)
+    return without_copies(offers)
+
+
+def _amounts(offer: Offer) -> object:
+    found = [
+        [each.key for each in prices(text)] if len(text) < MAX_LABEL_CHARS else [] for text in offer.texts
+    ]
+    return all(len(each) == 1 for each in found) and tuple(zip(offer.pieces, map(tuple, found)))
 
 
 def cell_offers(rows: Sequence[Unit]) -> list[Offer]:
@@ -121,8 +140,10 @@ class _Collector:
                 slots[_slot(unit, piece.box), source].setdefault(number, []).append(piece)
         for (_, source), pieces in slots.items():
             for offer in self._told_apart(Offer(pieces, source)):
-                yield self._described(offer)
-                yield from () if offer.is_listed else _parts(offer)
+                parts = [] if offer.is_listed else list(_parts(self._described(offer)))
+                if not (self._starts_with_label(offer) or any(each.labels for each in parts)):
+                    yield self._described(offer) if offer.is_listed else offer
+                yield from parts
 
     def _pieces(self, number: int, unit: Unit) -> Iterator[tuple[str, Piece]]:
         stretches = unit.outline.stretches
@@ -132,7 +153,7 @@ class _Collector:
                 continue
             box: Box | None = stretch.box
             if stretch.box.size > 1:
-                yield "text", Piece(trim(stretch.text), stretch.item, box, at, at + 1)
+                yield "text", Piece(trim(stretch.text.lstrip(":： ")), stretch.item, box, at, at + 1)
             while box and box.start == at and box.end <= unit.end and box.size <= MAX_JOINED:
                 if box.size > size and _is_one_thing(unit.outline, box):
                     box = _whole_of(box) if box.size == 1 else box
@@ -157,6 +178,20 @@ class _Collector:
         for key, pieces in groups.items():
             yield Offer(pieces, offer.source, by_position=isinstance(key, int))
 
+    def _starts_with_label(self, offer: Offer) -> bool:
+        """Its value is then offered by itself."""
+        firsts = [(at, own[0]) for at, own in offer.pieces.items()]
+        labels = [self._constant_at(at, each.start) * (each.end - each.start > 1) for at, each in firsts]
+        return any(len(each.encode()) > MAX_SIGN_BYTES for each in _usual(labels))
+
+    def _label_at(self, number: int, piece: Piece, at: int) -> str:
+        """A constant text beside a piece, if the two are near each other in the tree."""
+        outline = self.units[number].outline
+        if not (label := self._constant_at(number, at)) or not piece.box:
+            return ""
+        between = outline.stretches[at].box.depth + piece.box.depth - 2 * common_box(piece.box, at).depth
+        return label if between <= MAX_LABEL_STEPS else ""
+
     def _constant_at(self, number: int, at: int) -> str:
         outline, start, end = self.units[number]
         is_constant = start <= at < end and outline.spellings[at] in self.constant
@@ -164,14 +199,14 @@ class _Collector:
 
     def _described(self, offer: Offer) -> Offer:
         firsts = [(number, own[0], own[-1]) for number, own in offer.pieces.items()]
-        offer.before = _usual([self._constant_at(number, first.start - 1) for number, first, _ in firsts])
-        offer.after = _usual([self._constant_at(number, last.end) for number, _, last in firsts])
+        offer.before = _usual([self._label_at(number, first, first.start - 1) for number, first, _ in firsts])
+        offer.after = _usual([self._label_at(number, last, last.end) for number, _, last in firsts])
         if self.subjects:
             own = [each for at, first, _ in firsts for each in self.subjects[at][first.start : first.end]]
             offer.subject = sum(own) / (len(own) or 1)
         number, first, _ = firsts[0]
         note_marks(offer, self.units[number].outline, first)
-        offer.labels |= {header} if (header := _header(self.units[number].outline, first.box)) else set()
+        offer.labels |= set(_header(self.units[number].outline, first.box))
         return offer
 
     def pairs(self, others: Sequence[Sequence[Outline]]) -> Iterator[Offer]:
@@ -220,29 +255,35 @@ def _whole_of(box: Box) -> Box:
 
 def _slot(unit: Unit, box: Box | None) -> object:
     """A cell's header, or else the markup of three levels, of which a row's own may differ from the next's."""
-    steps: list[object] = [header] if (header := _header(unit.outline, box)) else []
+    steps: list[object] = [*_header(unit.outline, box)[:1]]
     while box and len(steps) < 3 and (not steps or box.size < unit.end - unit.start):
         steps.append((*kind_of(box), box.element.get("itemprop"), *words_in(box.element.get("id", ""))[:2]))
         box = box.parent
     return tuple(steps)
 
 
-def _headers(outline: Outline) -> dict[Element, str]:
+def _headers(outline: Outline) -> dict[Element, list[str]]:
+    """For each cell its header, and what that is short for."""
     grids = (Grid(box.element) for box in outline.boxes.values() if box.tag == "table")
     return {
-        cell: header
+        cell: [
+            header,
+            *filter(
+                None, (each.get("aria-label") or each.get("title") for top in tops for each in top.iter())
+            ),
+        ]
         for grid in grids
         if len(grid.header) > 2 and (grid.has_marked_header or len(grid.rows) > 2)
         for row in grid.rows
-        for cell, header in zip(row.cells, grid.header)
-        if cell is not None
+        for cell, header, tops in zip(row.cells, grid.header, grid.header_cells)
+        if cell is not None and header
     }
 
 
-def _header(outline: Outline, box: Box | None) -> str:
+def _header(outline: Outline, box: Box | None) -> list[str]:
     while box and box.tag not in ("td", "th"):
         box = box.parent
-    return outline.view(_headers).get(box.element, "") if box else ""
+    return outline.view(_headers).get(box.element, []) if box else []
 
 
 def _starts(outline: Outline) -> dict[int, list[Box]]:
@@ -259,10 +300,11 @@ def note_marks(offer: Offer, outline: Outline, piece: Piece) -> None:
         is_own = box.size <= piece.end - piece.start or box is piece.box
         (offer.marks if is_own else offer.outer_marks).update(box.names)
         box, outer = box.parent, outer + (not is_own)
-    beside = [
-        each for each in outline.view(_starts)[piece.start] if piece.box and each.depth >= piece.box.depth
-    ]
-    offer.marks.update(word for each in beside[:3] for word in each.names if each.size <= 1)
+    around = (each for each in outline.view(_starts)[piece.start] if each.parent and each.size <= 1)
+    for each in around if piece.box else ():
+        if each.size or (each.parent and each.parent.size <= piece.end - piece.start + 1):  # or it is an icon
+            hints = (value for name, value in each.element.items() if HINT.fullmatch(f"{name}={value}"))
+            offer.marks.update(each.names, *map(words_in, hints))
 
 
 def _parts(offer: Offer) -> Iterator[Offer]:

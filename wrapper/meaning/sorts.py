@@ -33,7 +33,7 @@ SORTS = {
     "rating": ("rating score stars", r"\D{0,12}(?:\d|10)(?:[.,]\d\d?)?(?:\D{1,12}(?:5|10)\D{0,12}|\D{0,12})"),
     "measure": (
         "height weight area size distance mileage length speed duration",
-        r"\D{0,4}\d[\d.,' ]*(?:[^\d\s.,]|-\d).{0,24}",
+        r"\D{0,4}\d[\d.,' ]*(?:[^\d\s.,]|[-.,]\d).{0,24}",
     ),
     "year": ("year", r"\D{0,12}(?:1[5-9]|20)\d\d\D{0,4}"),
     "code": ("id code isbn sku number", r"\D{0,16}[\w./-]*\d[\w./-]*"),

@@ -19,6 +19,8 @@ from wrapper.structure.trees import WEIGHTS
 
 WORD = re.compile(r"[^\W\d_]+")
 CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+UNSPACED = "\u2fff"  # the scripts after it have no spaces between words
+MAX_PARTS = 6
 MAX_TOKEN_CHARS = 16
 JUDGED_CHARS = 120  # the start of a text shows what it is about
 
@@ -34,7 +36,7 @@ def _tokens(word: str) -> Iterator[int]:
     """The longest known piece first. ▁ marks the start of a word, and is left off where that is longer."""
     known, rest = _table()[0], f"▁{word}"
     while rest.strip("▁"):
-        starts = [rest] if rest[0] != "▁" else [rest, rest[1:]] if rest[1] > "\u2fff" else [rest]
+        starts = [rest] if rest[0] != "▁" else [rest, rest[1:]] if rest[1] > UNSPACED else [rest]
         pieces = [
             each[:end] for each in starts for end in range(1, MAX_TOKEN_CHARS + 1) if each[:end] in known
         ]
@@ -44,15 +46,29 @@ def _tokens(word: str) -> Iterator[int]:
 
 
 @lru_cache(maxsize=8192)
-def vector_of(text: str) -> NDArray[np.float32]:
-    """Of length 1, or all zeros for a text with no known token."""
+def vectors_of(text: str) -> NDArray[np.float32]:
+    """That of the whole text, and then that of each of its tokens that is a word by itself."""
     _, signs, lengths = _table()
     words = WORD.findall(CAMEL_HUMP.sub(" ", text[:JUDGED_CHARS]).lower())
-    numbers = [number for word in words for number in _tokens(word)]
-    total = lengths[numbers].astype(np.float32) ** 2 @ (
-        np.unpackbits(signs[numbers], axis=1) - np.float32(0.5)
+    pieces = [list(_tokens(word)) for word in words]
+    parts = [
+        part
+        for word, own in zip(words, pieces)
+        for part in ([[n] for n in own] if word > UNSPACED else [own])
+    ]
+    vectors = np.array(
+        [
+            lengths[numbers].astype(np.float32) ** 2
+            @ (np.unpackbits(signs[numbers], axis=1) - np.float32(0.5))
+            for numbers in ([number for own in pieces for number in own], *parts[:MAX_PARTS])
+        ]
     )
-    return np.asarray(total / (np.linalg.norm(total) or 1), np.float32)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9), np.float32)
+
+
+def vector_of(text: str) -> NDArray[np.float32]:
+    """Of length 1, or all zeros for a text with no known token."""
+    return np.asarray(vectors_of(text)[0])
 
 
 def nearness(one: str, other: str) -> float:

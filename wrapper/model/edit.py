@@ -12,8 +12,9 @@ from lxml import etree
 from wrapper.errors import WrapperError
 from wrapper.model.checks import Range, parse_check
 from wrapper.model.history import note_drop, note_rename
-from wrapper.model.locators import BySelector, Locator, compiled
+from wrapper.model.locators import BySelector, Locator
 from wrapper.model.rules import DecimalSign, Field, Key, Model, Records
+from wrapper.page.trees import compiled
 from wrapper.values.form import ValueType
 
 

@@ -13,9 +13,10 @@ from wrapper.errors import WrapperError, WrapperFileError
 from wrapper.files import write_atomically
 from wrapper.model import format1, format2
 from wrapper.model.checks import parse_check
-from wrapper.model.locators import BySelector, compiled
+from wrapper.model.locators import BySelector
 from wrapper.model.rules import FORMAT, Field, Key, Model
 from wrapper.model.template import MAX_TEMPLATE_DEPTH, TABLES, Node
+from wrapper.page.trees import compiled
 
 MAX_FILE_BYTES = 64 * 2**20  # wrappers of the largest real pages are under 1 MB
 LINE_WIDTH = 160

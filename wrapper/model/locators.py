@@ -1,10 +1,7 @@
 """The ways to a value. Each finds parts of the page; the text steps then make values of them."""
 
 import re
-from functools import lru_cache
 from typing import TypeAlias, TypeGuard
-
-from lxml import etree
 
 from wrapper.part import Part
 from wrapper.values.form import Form
@@ -12,11 +9,6 @@ from wrapper.values.form import Form
 USUAL_SEPARATORS = "usual"
 LIST_SEPARATORS = "listed"  # the usual ones, and commas and "and" between short parts
 NAMED_SEPARATORS = (USUAL_SEPARATORS, LIST_SEPARATORS)
-
-
-@lru_cache(maxsize=1024)
-def compiled(xpath: str) -> etree.XPath:
-    return etree.XPath(xpath, namespaces={"re": "http://exslt.org/regular-expressions"})
 
 
 class Anchor(Part):

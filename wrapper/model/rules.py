@@ -122,6 +122,7 @@ class Model(Part, kw_only=True):
     kind: str = ""  # the kind of page whose fields it was learned with
     decimal: DecimalSign = ""
     parser: Parser = "lxml"
+    has_plan: bool = False  # on the samples, the quick tree gave the same results as the full one
     reads_comments: bool = False  # an example stood in a table inside a comment
     is_closed: bool = False  # every sample had its closing tags, so a page without them broke off
     site: Site | None = None  # of a taught wrapper

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from typing import TypeAlias
 
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 
 TEXT = "#text"
 MARK = "#mark"  # text with no letter or digit, such as a separator

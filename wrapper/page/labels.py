@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from wrapper.page.items import Item, Text, has_word
-from wrapper.page.parse import Element
 from wrapper.page.spelling import CJK
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, first_text
 
 MAX_LABEL_CHARS = 48  # longer text is a sentence

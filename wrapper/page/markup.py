@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from wrapper.page.declared import SIDE_ITEMS, Item, main_items
 from wrapper.page.linked_data import LinkedData
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.script_json import LINKED_DATA
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean
 
 # Items that describe the site, a part of the page or other pages.

@@ -8,20 +8,22 @@ import re
 import threading
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple
 
+import turbohtml
 from lxml import etree
+from turbohtml.etree import ElementView, strip_tags
 from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from wrapper.errors import PageError
 from wrapper.page import as_shown
 from wrapper.page.containers import unwrapped
-from wrapper.page.json_reply import JSON_BYTES_START, reply_data
+from wrapper.page.json_reply import JSON_BYTES_START, JSON_START, reply_data
 from wrapper.page.script_json import ScriptData
 from wrapper.page.source import MAX_PAGE_BYTES, Page, too_large
+from wrapper.page.trees import Element, select
 from wrapper.page.urls import joined, usable_base
 
-Element: TypeAlias = etree._Element
 Parser = Literal["lxml", "browser"]
 
 HEAD_TAGS = frozenset({"title", "meta", "link", "base", "script", "style", "noscript", "template"})
@@ -44,6 +46,15 @@ PREAMBLE_CHARS = 512  # browsers write that comment straight after the doctype
 _parsers = threading.local()  # a parser keeps its error log, so threads can't share one
 
 
+class Source(NamedTuple):
+    """A page as text."""
+
+    page: Page
+    name: str
+    encoding: str
+    html: str
+
+
 @dataclass
 class Document:
     page: Page
@@ -54,6 +65,7 @@ class Document:
     parser: Parser = "lxml"
     reply: Any = field(default=None, repr=False)  # its data, if the page is JSON
     views: dict[object, Any] = field(default_factory=dict, repr=False)  # what later stages have made of it
+    texts: dict[Element, str] = field(default_factory=dict, repr=False)  # those that have been read
     is_moved: bool = False  # blocks that were streamed in have been put in their places
     shows_comments: bool = False
     _other: "Document | None" = field(default=None, repr=False)
@@ -105,7 +117,12 @@ class Document:
     @cached_property
     def head_text(self) -> str:
         """What the <title> and the <meta> tags say."""
-        return " ".join(self.root.xpath("head/title/text() | //meta/@content", smart_strings=False))
+        return " ".join(
+            [
+                *select(self.root, "head/title/text()"),
+                *filter(None, (each.get("content") for each in self.root.iter("meta"))),
+            ]
+        )
 
     @property
     def is_closed(self) -> bool:
@@ -117,9 +134,17 @@ class Document:
 
 
 def parse(page: Page, parser: Parser = "lxml") -> Document:
+    return parse_source(source_of(page), parser)
+
+
+def source_of(page: Page) -> Source:
     name = page.name or page.url or "The page"
     page = unwrapped(page, name)
-    encoding, html = _decode(page, name)
+    return Source(page, name, *_decode(page, name))
+
+
+def parse_source(source: Source, parser: Parser) -> Document:
+    page, name, encoding, html = source
     if (reply := reply_data(html, name)) is not None:
         root = etree.Element("html")
         script = etree.SubElement(etree.SubElement(root, "head"), "script", type="text/plain")
@@ -169,8 +194,6 @@ def _lxml_tree(html: str) -> Element | None:
 
 def _browser_tree(html: str) -> Element:
     """The HTML standard's tree. It reaches lxml as XML, since lxml's HTML parser would nest it anew."""
-    import turbohtml
-
     tree = turbohtml.parse(html, positions=False, scripting=True, allow_declarative_shadow_roots=False)
     xml = NAMESPACE.sub("", tree.select("html")[0].serialize(turbohtml.Html(xml=True)))
     lenient = etree.XMLParser(  # `recover` lets names such as <o:p> pass
@@ -180,6 +203,28 @@ def _browser_tree(html: str) -> Element:
     if "<tbody" not in html.lower():  # XPaths that were written for the page's source have no such step
         etree.strip_tags(root, "tbody")
     return root
+
+
+def quick_document(source: Source, parser: Parser) -> Document | None:
+    """The page in turbohtml's own tree, standing in for that of `parser`. None if its tree needs changing."""
+    page, _, encoding, html = source
+    if JSON_START.match(html):
+        return None
+    tree = turbohtml.parse(html, positions=False, scripting=True, allow_declarative_shadow_roots=False)
+    for comment in tree.xpath("//comment()"):  # type: ignore[union-attr]
+        comment.extract()  # type: ignore[union-attr]
+    root: Any = ElementView(tree.select_one("html"))  # type: ignore[arg-type]
+    tags = {each.tag for each in root.iter("template", "wbr", "tbody")}
+    if (body := root.find("body")) is None or (
+        "template" in tags and (as_shown.is_streamed(html) or "shadowroot" in html)
+    ):
+        return None
+    if unwanted := tags & {
+        "wbr",
+        *["tbody"] * ("tbody" in tags and "<tbody" not in html and "<TBODY" not in html),
+    }:
+        strip_tags(root, *unwanted)
+    return Document(page, html, root, body, encoding, parser)
 
 
 def _decode(page: Page, name: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from wrapper.page.items import Item, Text, holder, pieces
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import LAZY_SOURCES
 
 PLAIN_NAME = re.compile(r"[A-Za-z][\w-]*", re.A)  # XPath would read the "o" of <o:p> as a namespace

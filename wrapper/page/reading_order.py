@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wrapper.page.items import BLOCKS, TEXT, Item, Text, pieces
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import NOT_READ, is_hidden
 
 Step = Text | Element | None  # None stands for a line break

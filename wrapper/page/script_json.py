@@ -19,6 +19,7 @@ from wrapper.page.framework_json import (
     nuxt_payload,
     with_apollo_references,
 )
+from wrapper.page.trees import select
 
 # The steps of a path, beside keys and positions.
 EVERY = "*"
@@ -30,7 +31,7 @@ LINKED_DATA, REPLY, NUXT = "ld+json", "json-reply", "nuxt-data"
 NEXT, UNNAMED, ATTRIBUTE = "next-components", "json-scripts", "@"  # each is an array of unlike objects
 NUXT_2_START = "__NUXT__=(function("
 JSON_TEXT = re.compile(r'\s*(?:\{\s*"|\[\s*["{\[])')
-JSON_ATTRIBUTES = etree.XPath("//@*[contains(., '\"')]")
+JSON_ATTRIBUTES = "//@*[contains(., '\"')]"
 SAME_KIND = 0.5  # the share of their keys that two objects have in common
 MAX_KINDS = 200  # of objects in one source
 ASSIGNMENT = re.compile(r"""([\w$]{1,80})["']?\]?\s*=\s*(?=[{\[]\s*["'\w{\[]|JSON\.parse\(["'])""")
@@ -92,7 +93,7 @@ class ScriptData:
     @cached_property
     def _attributes(self) -> dict[str, list[str]]:
         texts: dict[str, list[str]] = {}
-        for value in JSON_ATTRIBUTES(self._root):
+        for value in select(self._root, JSON_ATTRIBUTES, smart_strings=True):
             if JSON_TEXT.match(value):
                 texts.setdefault(ATTRIBUTE + value.attrname, []).append(str(value))
         return texts

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from wrapper.page.items import HEADINGS, Item
 from wrapper.page.labels import MAX_LABEL_CHARS, has_letter
-from wrapper.page.parse import Element
 from wrapper.page.reading_order import texts_beside
 from wrapper.page.spelling import plain
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import NOT_READ, first_text, is_hidden, text_of
 
 MAX_COLSPAN = 50  # colspan="100" means "to the end"

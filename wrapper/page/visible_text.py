@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from lxml import etree
-
 from wrapper.page.items import BLOCKS, UNSEEN, Item, Run, Text, has_word, pieces
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
+from wrapper.page.trees import Element, walk_of, whole_text
 
 # Joiners (U+200C, U+200D) stay: they change how Persian, Indic scripts and emoji read.
 INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad\x00-\x08\x0e-\x1b\x7f-\x9f]")
@@ -56,7 +55,7 @@ def is_hiding_class(classes: str) -> bool:
 def is_hidden(element: Element) -> bool:
     for name in element.keys():  # noqa: SIM118 (an element is no dict)
         if name == "class":
-            if is_hiding_class(element.get(b"class")):
+            if is_hiding_class(element.get(name)):
                 return True
         elif name == "hidden" or (name == "style" and HIDING_STYLE.search(element.get("style", ""))):
             return True
@@ -123,6 +122,9 @@ def _is_appended(element: Element, before: list[str]) -> bool:
     """Is it a footnote mark or a button that follows other text?"""
     return (
         element.tag in MAY_BE_APPENDED
+        and (
+            element.get("href", "#")[:1] in "#j" or element.get("role") is not None
+        )  # else it leads to a page
         and (is_footnote(element) or is_button(element) or _is_more_link(element))
         and any(map(has_word, before))
     )
@@ -199,11 +201,6 @@ def is_raised_cents(element: Element) -> bool:
     return bool(is_bare or PRICE_SIGN.search(f"{whole} {parent.get('class', '')}"))
 
 
-def whole_text(element: Element) -> str:
-    """As it stands in the source, with what is hidden. It is many times quicker to get than `text_of`."""
-    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
-
-
 def _write_run(run: Run, parts: list[str]) -> None:
     for item in run.items:
         if isinstance(item, Text):
@@ -249,7 +246,7 @@ def _write(element: Element, parts: list[str]) -> None:
 
 def shown_texts(root: Element) -> Iterator[str]:
     """Each stretch of text that has a letter or digit, in the page's order."""
-    for event, element in etree.iterwalk(root, events=("start", "end")):
+    for event, element in walk_of(root):
         text = (
             element.tail if event == "end" else None if element.tag in ("script", "style") else element.text
         )

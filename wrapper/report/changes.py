@@ -12,7 +12,7 @@ from wrapper.model.rules import Field
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import Item, holder, pieces
 from wrapper.page.labels import as_label
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, is_hidden, text_of
 from wrapper.report.gaps import is_expected, where_among, where_it_stood
 from wrapper.report.panel import Account, Entry, Panel

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wrapper.extract.reading import Candidate
 from wrapper.model.rules import Field
 from wrapper.page.items import MARK, Item, Text, pieces
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
 from wrapper.report.gaps import gap_of
 from wrapper.report.overlay import Mark

@@ -9,7 +9,8 @@ from typing import NamedTuple, cast
 from lxml import etree
 
 from wrapper.page.items import Item, Text, pieces
-from wrapper.page.parse import Document, Element, writable
+from wrapper.page.parse import Document, writable
+from wrapper.page.trees import Element
 from wrapper.values.split import trim
 
 TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th")

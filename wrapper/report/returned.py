@@ -1,7 +1,7 @@
 """Telling whether a part of a page has anything to do with a returned value."""
 
 from wrapper.page.items import Item, holder, pieces, spot
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.report.panel import Panel
 
 

@@ -13,7 +13,8 @@ from lxml import etree
 from markupsafe import Markup
 
 from wrapper.page.items import BLOCKS
-from wrapper.page.parse import Document, Element, writable
+from wrapper.page.parse import Document, writable
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import attribute_of
 from wrapper.report.overlay import Mark, lay_marks
 from wrapper.report.rendering import fetch_policy, render

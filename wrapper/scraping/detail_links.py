@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from wrapper.crawling.addresses import Address, address_of
 from wrapper.page.items import HEADINGS, Item, pieces
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import is_button, text_of
 from wrapper.structure.row_proposals import first_name
 

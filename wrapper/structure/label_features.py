@@ -29,9 +29,11 @@ WIDE = re.compile(f"[{CJK}]")
 class Proposed:
     """One page's proposals, with what other pages of its template need to know of it."""
 
-    def __init__(self, outline: Outline) -> None:
-        self.texts = texts = Texts(outline)
-        self.labels = labels = proposals(texts)
+    def __init__(
+        self, outline: Outline, texts: Texts | None = None, labels: list[Label] | None = None
+    ) -> None:
+        self.texts = texts = texts or Texts(outline)
+        self.labels = labels = labels or proposals(texts)
         self.values = [self._value(each) for each in labels]
         self.followers: dict[str, set[str]] = defaultdict(set)
         for label, value in zip(labels, self.values):

@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from lxml import etree
-
 from wrapper.page.items import Item, Text, holder
 from wrapper.page.labels import COLON, as_label, is_same_label, singular
-from wrapper.page.parse import Document
-from wrapper.page.spelling import CJK
-from wrapper.page.visible_text import NOT_READ, is_hidden, whole_text
+from wrapper.page.parse import Document, writable
+from wrapper.page.spelling import CJK, letters
+from wrapper.page.trees import Element, select, whole_text
+from wrapper.page.visible_text import NOT_READ, first_text, is_hidden
 from wrapper.structure.outline import Outline
 from wrapper.structure.pairs import Known, Pair, find_pairs
 
+ROWS = frozenset({"tr", "li", "p", "div", "dl"})
 LABEL_DEPTH = 3  # how many elements may lie around a label, inside the one that also holds its value
-_TEXTS_WITH = etree.XPath(".//text()[contains(., $part)]")
 
 
 def pair_in(block: Item, label: str, document: Document) -> Pair | None:
@@ -24,12 +23,26 @@ def pair_in(block: Item, label: str, document: Document) -> Pair | None:
     if _start_of(label) not in whole_text(element):
         return None
     if (name := (element, label)) not in document.views:
-        pairs = find_pairs(Outline(document, element), Known([singular(label)]))
+        pairs = find_pairs(Outline(document, _row_of(label, element)), Known([singular(label)]))
         document.views[name] = next(
             (each for each in pairs if is_same_label(each.key, label) and each.items), None
         )
     pair: Pair | None = document.views[name]
     return pair
+
+
+def _row_of(label: str, block: Element) -> Element:
+    """The one row or paragraph that starts with the label and has its value, or else the whole block."""
+    found = [
+        each for each in _texts_with(_start_of(label), block) if is_same_label(as_label(each.text), label)
+    ]
+    if len(found) == 1:
+        for row in (holder(found[0]), *holder(found[0]).iterancestors()):
+            if row is block or first_text(row) != found[0].text:
+                break
+            if row.tag in ROWS and len(letters(whole_text(row))) > len(letters(label)):
+                return row
+    return block
 
 
 def _start_of(label: str) -> str:
@@ -40,11 +53,19 @@ def _start_of(label: str) -> str:
 def texts_labelled(label: str, document: Document) -> Iterator[Text]:
     """The texts of the page that start with this label, or have it before a later colon."""
     start = _start_of(label)
-    for text in _TEXTS_WITH(document.body, part=start) if start in document.html else ():
-        owner = text.getparent()
-        is_inner = any(part.rstrip().endswith(f" {label}") for part in COLON.split(text)[1:-1])
-        if (is_inner or is_same_label(as_label(text), label)) and (text.is_tail or owner.tag not in NOT_READ):
-            yield Text(str(text), owner, text.is_tail)
+    for text in _texts_with(start, document.body) if start in document.html else ():
+        is_inner = any(part.rstrip().endswith(f" {label}") for part in COLON.split(text.text)[1:-1])
+        if (is_inner or is_same_label(as_label(text.text), label)) and (
+            text.is_tail or text.owner.tag not in NOT_READ
+        ):
+            yield text
+
+
+def _texts_with(part: str, body: Element) -> Iterator[Text]:
+    quoted = max(part.split('"'), key=len)  # XPath has no escapes
+    for parent in select(body, f'.//text()[contains(., "{writable(quoted)}")]/..'):
+        texts = [(parent.text, parent, False), *((child.tail, child, True) for child in parent)]
+        yield from (Text(text, owner, is_tail) for text, owner, is_tail in texts if text and part in text)
 
 
 def pairs_labelled(label: str, document: Document) -> Iterator[Pair]:

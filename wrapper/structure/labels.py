@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from wrapper.page.items import BLOCKS, Item, Text, has_word
 from wrapper.page.labels import COLON, MAX_LABEL_CHARS, spelled_as_label
-from wrapper.page.parse import Element
 from wrapper.page.spelling import CJK
+from wrapper.page.trees import Element, select
 from wrapper.page.visible_text import DIGIT, clean, is_button, text_of
 from wrapper.structure.outline import Box, Outline, common_box
 
@@ -245,7 +245,10 @@ def _icon(texts: Texts, box: Box) -> Label | None:
         return None
     element = box.element
     said = (
-        element.get("alt") or element.get("title") or element.get("aria-label") or element.findtext("title")
+        element.get("alt")
+        or element.get("title")
+        or element.get("aria-label")
+        or select(element, "string(*[local-name() = 'title'])")
     )
     outer = box
     while (

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-from lxml import etree
-
 from wrapper.page.class_words import words_in
 from wrapper.page.items import BLOCKS, HEADINGS, Item, Text, has_word, pieces, spot
 from wrapper.page.markup import Statement, statements_in
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.spelling import letters
+from wrapper.page.trees import Element, select, walk_of
 from wrapper.page.visible_text import DIGIT, NOT_READ, clean, is_hidden
 from wrapper.structure.cues import Cues, Words, words_of
 
@@ -117,7 +116,7 @@ class Outline:
     def _walk(self, root: Element) -> None:
         stretches, line = self.stretches, 0
         box: Box | None = None
-        walk = etree.iterwalk(root, events=("start", "end"))
+        walk = walk_of(root)
         for event, element in walk:
             tag = str(element.tag)
             line += tag in BLOCKS
@@ -149,13 +148,13 @@ class Outline:
 
     @cached_property
     def head_title(self) -> str:
-        return clean(self.document.root.findtext(".//title") or "") if self.is_whole else ""
+        return clean(select(self.document.root, "string(//title)")) if self.is_whole else ""
 
     @cached_property
     def address(self) -> str:
         """Its own address: the given one, or else the one that it states."""
-        stated = self.document.root.xpath(
-            "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content", smart_strings=False
+        stated = select(
+            self.document.root, "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content"
         )
         return self.document.url or next((each.strip() for each in stated if "//" in each), "")
 

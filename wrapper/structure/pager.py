@@ -13,8 +13,8 @@ from itertools import islice
 from os.path import commonprefix
 from urllib.parse import unquote
 
-from wrapper.page.parse import Document, Element
-from wrapper.page.visible_text import whole_text
+from wrapper.page.parse import Document
+from wrapper.page.trees import Element, whole_text
 from wrapper.structure.trees import UNKNOWN, fitted
 
 LIKELY = 0.4

@@ -14,11 +14,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from wrapper.page.items import GROUP, Item, Run, holder, spot
-from wrapper.page.labels import MAX_LABEL_CHARS, as_key, singular
+from wrapper.page.labels import MAX_LABEL_CHARS, TERMS, as_key, singular
 from wrapper.page.table_grid import Grid
 from wrapper.page.visible_text import DIGIT, text_of
 from wrapper.structure.label_features import Proposed, label_features
-from wrapper.structure.labels import CAPTION, ICON, INNER, LEADING, Label, Texts
+from wrapper.structure.labels import CAPTION, ICON, INNER, LEADING, WHOLE, Label, Texts, proposals
 from wrapper.structure.outline import Box, Outline, common_box
 from wrapper.structure.trees import fitted
 from wrapper.structure.value_extent import LINE_BREAK, Extents
@@ -29,6 +29,8 @@ POSSIBLE = 0.1  # is enough before a taught value, where no other page shows wha
 # What the odds of a label are multiplied by if the samples had a label with its words, or in its style.
 # With both it is sure.
 KNOWN_ODDS = 20
+DECLARED = 0.95  # the likelihood of a new label in a known style, with a colon or in a <th> or <dt>
+NEAR_TEXTS = 4  # from a known label; a label in another style that is farther away is of another block
 MIN_SERIALS = 4  # "Address 1" to "Address 3" are still labels
 
 
@@ -91,6 +93,8 @@ def find_pairs(
 
     `others` are further pages of the template. What recurs on them and what varies is the strongest evidence.
     """
+    if known.labels:
+        return _pairs_like(outline, known, least)
     page = outline.view(Proposed)
     if (beside := tuple(others)) not in page.scores:
         features = label_features(page, [each.view(Proposed) for each in others])
@@ -98,22 +102,43 @@ def find_pairs(
     for label, likelihood in zip(page.labels, page.scores[beside]):
         label.likelihood, label.is_raised = likelihood, False
     _complete_blocks(page.labels)
-    if known.labels:
-        _add_knowledge(page.labels, known)
     return _pairs(page.texts, [each for each in page.labels if each.likelihood >= least])
 
 
-def _add_knowledge(labels: Sequence[Label], known: Known) -> None:
-    """After a restyle, the known labels show what the style of labels now is."""
-    worded = [each for each in labels if singular(each.key) in known.labels]
-    is_restyled = not any(each.kin in known.styles for each in worded)
-    styles = {each.kin for each in worded} if is_restyled else known.styles
+def _pairs_like(outline: Outline, known: Known, least: float) -> list[Pair]:
+    """The model is asked only about what the known labels leave open, which on most pages is nothing."""
+    texts = Texts(outline)
+    labels = proposals(texts)
+    worded = {each for each in labels if singular(each.key) in known.labels}
+    # After a restyle, the known labels show what the style of labels now is.
+    styles = (
+        known.styles if any(each.kin in known.styles for each in worded) else {each.kin for each in worded}
+    )
+    styled = {each for each in labels if each.kin in styles and (each.kind != INNER or each.after_separator)}
+    near = {each.first + step for each in worded | styled for step in range(-NEAR_TEXTS, NEAR_TEXTS + 1)}
+    unsure = []
     for label in labels:
-        has_words, has_style = singular(label.key) in known.labels, label.kin in styles
-        if has_words and (has_style or label.has_colon):
+        is_declared = label.has_colon or label.box.tag in TERMS
+        if label in worded and (label.kin in styles or label.has_colon):
             label.likelihood = 1
-        elif has_words or (has_style and (label.kind != INNER or label.after_separator)):
+        elif label in styled and is_declared and label.kind == WHOLE and label.box.size == 1:
+            label.likelihood = DECLARED
+        elif (
+            label in worded
+            or label in styled
+            or (label.first in near and (is_declared or label.kind == ICON))
+        ):
+            unsure.append(label)
+    if unsure:
+        asked = {each.style for each in unsure}
+        page = Proposed(outline, texts, [each for each in labels if each.style in asked])
+        scores = dict(zip(page.labels, fitted("labels").likelihoods(label_features(page))))
+        for label in unsure:
+            label.likelihood = scores[label]
+        _complete_blocks(page.labels)
+        for label in (each for each in unsure if each in worded or each in styled):
             _raise_odds(label)
+    return _pairs(texts, [each for each in labels if each.likelihood >= least])
 
 
 def _raise_odds(label: Label) -> None:

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wrapper.page.items import Item, holder
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.structure.outline import Outline
 from wrapper.structure.subject_features import Parts, subject_features
 from wrapper.structure.trees import fitted

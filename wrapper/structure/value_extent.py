@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from wrapper.page.items import BLOCKS, HEADINGS, MARK, Item, Text
-from wrapper.page.parse import Element
 from wrapper.page.reading_order import Step, outwards, steps_inside
-from wrapper.page.visible_text import whole_text
+from wrapper.page.trees import Element, whole_text
 from wrapper.structure.labels import CAPTION, ICON, JOINED, Label, Texts
 from wrapper.structure.outline import Box, common_box
 
@@ -161,7 +160,7 @@ def _trimmed(items: list[Item]) -> list[Item]:
     """Without the colon, and without empty cells, separators and line breaks at either end."""
 
     def is_blank(item: Item) -> bool:
-        text = item.text if isinstance(item, Text) else whole_text(item)  # type: ignore[arg-type]
+        text = item.text if isinstance(item, Text) else whole_text(item)
         return not "".join(text.split()).strip(":：|/,")
 
     while items and is_blank(items[-1]):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from wrapper.page.items import BLOCKS, GROUP, MARK, Item, Run, Text, children, has_blocks, has_word
-from wrapper.page.parse import Element
 from wrapper.page.spelling import CJK
-from wrapper.page.visible_text import MORE, first_text, is_button, is_footnote, is_hidden, text_of, whole_text
+from wrapper.page.trees import Element, whole_text
+from wrapper.page.visible_text import MORE, first_text, is_button, is_footnote, is_hidden, text_of
 from wrapper.values.form import KINDS
 
 # A slash parts values when it is set off by spaces or stands between CJK words; AC/DC and 2/15 stay.
@@ -109,7 +109,7 @@ def is_listed(items: Sequence[Item]) -> bool:
 
 def _is_one_value(element: Element) -> bool:
     """A link, or a date whose day and year are links."""
-    return (element.tag == "a" or bool(KINDS["date"].fullmatch(text_of(element)))) and not has_blocks(element)
+    return not has_blocks(element) and (element.tag == "a" or bool(KINDS["date"].fullmatch(text_of(element))))
 
 
 def _is_control(element: Element) -> bool:

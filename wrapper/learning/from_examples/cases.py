@@ -18,8 +18,8 @@ from wrapper.model.locators import (
     Locator,
 )
 from wrapper.page.items import Item, pieces
-from wrapper.page.parse import Element
 from wrapper.page.spelling import letters, sameness
+from wrapper.page.trees import Element
 
 
 @dataclass(eq=False)

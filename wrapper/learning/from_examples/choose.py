@@ -19,13 +19,14 @@ from wrapper.model.locators import (
     AtNode,
     InScript,
     Locator,
+    UnderLabel,
     is_page_wide,
     is_plain,
     pick_of,
 )
 from wrapper.page.items import TEXT, pieces, spot
-from wrapper.page.parse import Element
 from wrapper.page.spelling import NEARLY_EQUAL, letters
+from wrapper.page.trees import Element
 from wrapper.values.form import coarse_form, form_of, likeness
 
 MAX_PATTERNS, ENOUGH_PATTERNS = 60, 6  # for one place, the likeliest first
@@ -35,6 +36,7 @@ FALLBACK_LIKENESS = 0.6  # in form: a year is less like a rating
 CLOSE = 0.25  # in merit; a rival this near is reported if it reads something else
 # What a locator gains on top of its prior. Filling the unlabelled pages counts most.
 FILLED, CONSENSUS, LOOKS_ALIKE, VARIES = 3.0, 1.0, 1.5, 1.3
+NEEDLESS_SEARCH = 0.75
 MISSPELT = 35  # for each unit of agreement lost: punctuation that differs costs as much as a pattern does
 
 
@@ -220,6 +222,15 @@ class Chooser:
                     for index in filled
                 )
             option.merit += VARIES * (len({_digest(values) for values in option.values if values}) > 1)
+        # The place after a label gives the same value as a search for that label, in a fraction of the time.
+        after = {
+            self.survey.nodes[each.locator.node].after: each.values
+            for each in right
+            if is_plain(each.locator)
+        }
+        for option in options:
+            if isinstance(option.locator, UnderLabel) and after.get(option.locator.label) == option.values:
+                option.merit -= NEEDLESS_SEARCH
         leading = set(rivals)
         return sorted(
             options,

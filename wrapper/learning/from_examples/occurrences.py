@@ -11,10 +11,10 @@ from rapidfuzz import fuzz, process
 from wrapper.errors import LearnError
 from wrapper.learning.from_examples.examples import Example, Value
 from wrapper.learning.samples import Sample
-from wrapper.model.locators import compiled
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.script_json import HAVING, as_text, follow, leaves, opened
 from wrapper.page.spelling import letters, plain, spans
+from wrapper.page.trees import Element, compiled
 from wrapper.page.visible_text import (
     BACKGROUND,
     LAZY_SOURCES,
@@ -48,7 +48,7 @@ class Finder:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         self.document = sample.document
-        self._texts: dict[Element, str] = {}
+        self._texts = self.document.texts
         self._found: dict[Value, list[Occurrence]] = {}
 
     def text(self, element: Element) -> str:

@@ -21,7 +21,7 @@ from wrapper.model.locators import (
 )
 from wrapper.page.class_words import words_in
 from wrapper.page.items import BLOCKS, HEADINGS, TEXT, holder
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import is_hidden, text_of
 from wrapper.structure.subject import UNLIKELY
 

@@ -26,10 +26,10 @@ from wrapper.model.locators import (
 )
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP, HEADINGS, STYLING, TEXT, Run
-from wrapper.page.parse import Element
 from wrapper.page.paths import PLAIN_NAME
 from wrapper.page.script_json import EVERY, EVERY_VALUE, HAVING, is_own_key, leaves, unnumbered
 from wrapper.page.spelling import letters, spans
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
 from wrapper.structure.pairs import Pair
 from wrapper.structure.row_proposals import kind_of
@@ -38,6 +38,7 @@ MAX_OCCURRENCES = 30  # of one value; a "1" stands all over a page
 MAX_SELECTED = 8  # occurrences of one value that selectors are tried for
 LEVELS = 3  # above a value, where its label or the rest of its list may be
 MAX_PAIR_BLOCK = 150  # elements; reading a larger block for one label would slow every page
+MAX_SURPLUS = 20  # times the length of the examples, which may be just the start of their list
 MAX_SEPARATOR_CHARS = 5
 
 
@@ -50,7 +51,9 @@ def places(survey: Survey, case: Case, values: Sequence[Value], many: bool) -> I
     """Locators whose text holds a value, whole or with more around it."""
     for value in telling(values):
         found = case.occurrences(value)
-        for occurrence in found[:MAX_OCCURRENCES]:
+        is_shown = any(each.whole and not each.attribute for each in found)
+        in_json = [each for each in found if each.inside][: 0 if is_shown else MAX_SELECTED]
+        for occurrence in [each for each in found if not each.inside or each in in_json][:MAX_OCCURRENCES]:
             for outer, node in survey.nearest_nodes(occurrence.element):
                 for locator in _around(survey, case, occurrence, value, many, outer, node):
                     for each in _in_attribute(locator, occurrence, many):
@@ -68,7 +71,7 @@ def places(survey: Survey, case: Case, values: Sequence[Value], many: bool) -> I
                 )
         if isinstance(case.row, Run):  # its loose texts lie in no element of its own
             yield from _loose_texts([survey.nodes[node] for node in case.scope.items], case, value)
-        if not value.at and not any(each.whole and not each.attribute for each in found):
+        if not value.at and not is_shown:
             yield from _in_scripts(case, value, many)
 
 
@@ -238,6 +241,10 @@ def script_paths(path: Sequence[str | int], many: bool) -> Iterator[list[str | i
 
 def splits(case: Case, locator: Locator, values: Sequence[Value]) -> Iterator[Locator]:
     """One text that holds a list."""
+    if sum(map(len, case.read(locator))) > MAX_SEARCHED_CHARS + MAX_SURPLUS * sum(
+        len(each.text) for each in values
+    ):
+        return
     yield replace(locator, split=USUAL_SEPARATORS)
     for text in case.read(locator)[:3] if len(values) > 1 else ():
         if len(text) < MAX_SEARCHED_CHARS:

@@ -13,9 +13,9 @@ from wrapper.learning.template.survey import Survey
 from wrapper.match.exact_walk import Scope
 from wrapper.model.rules import Records
 from wrapper.page.items import STYLING
-from wrapper.page.parse import Element
 from wrapper.page.script_json import EVERY, EVERY_VALUE, is_own_key, leaves, unnumbered
 from wrapper.page.spelling import spans
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
 
 MAX_UNLABELLED_ROWS = 30  # of a page, that a column's rule is tried on

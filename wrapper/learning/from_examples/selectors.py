@@ -9,8 +9,8 @@ from itertools import islice
 
 from wrapper.match.features import POSITIONAL, is_generated
 from wrapper.page.class_words import telling_words
-from wrapper.page.parse import Element
 from wrapper.page.paths import PLAIN_NAME
+from wrapper.page.trees import Element
 
 SEMANTIC = ("itemprop", "property", "data-testid", "data-test")
 MAX_NAMES = 2  # of one element

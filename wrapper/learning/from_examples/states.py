@@ -1,10 +1,11 @@
 """Selectors for a value that is known by its state: the chosen option, or those that can be chosen."""
 
+import re
 from collections.abc import Iterator
+from itertools import islice
 
-from wrapper.model.locators import compiled
-from wrapper.page.parse import Element
 from wrapper.page.paths import PLAIN_NAME
+from wrapper.page.trees import Element, compiled
 
 CHOSEN = (
     "@selected",
@@ -19,13 +20,21 @@ DISABLED = (
     "@disabled or @aria-disabled='true'",
     *(f"contains(@class, '{name}')" for name in ("disabled", "unavailable", "sold", "out-of")),
 )
+STATE_WORD = re.compile("selected|checked|pressed|current|active|disabled|unavailable|sold|out-of")
+MAX_ELEMENTS = 1000  # in a menu or a group of options
 MAX_LEVELS = 3  # from a text up to the option that it is part of
 
 
 def state_paths(top: Element, element: Element) -> Iterator[str]:
     """Each selects `element` inside `top`, and leaves out some of the elements with its tag."""
     tag = str(element.tag)
-    if not PLAIN_NAME.fullmatch(tag) or len(peers := top.findall(f".//{tag}")) < 2:
+    inside = list(islice(top.iter(), MAX_ELEMENTS + 1))
+    peers = [each for each in inside[1:] if each.tag == tag]
+    if len(inside) > MAX_ELEMENTS or len(peers) < 2 or not PLAIN_NAME.fullmatch(tag):
+        return
+    if not STATE_WORD.search(
+        " ".join([f"{name} {value}" for each in inside for name, value in each.items()])
+    ):
         return
     tests = [
         *(_has(state) for state in CHOSEN),

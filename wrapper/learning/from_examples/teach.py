@@ -16,6 +16,7 @@ from wrapper.learning.from_examples.occurrences import Finder
 from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, telling
 from wrapper.learning.from_examples.rows import listed_elements, possible_lists, row_cases
 from wrapper.learning.learner import Lesson, read_samples, without_strays
+from wrapper.learning.plan import note_plan
 from wrapper.learning.provenance import taught_pages
 from wrapper.learning.rules.describe_values import describe_values, shown
 from wrapper.learning.rules.find_content import find_body
@@ -33,9 +34,9 @@ from wrapper.model.locators import (
 )
 from wrapper.model.rules import FORMAT, Field, Model, Records
 from wrapper.page.labels import as_label
-from wrapper.page.parse import Element
 from wrapper.page.source import PageLike
 from wrapper.page.spelling import NEARLY_EQUAL, letters
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
 
 MAX_LISTS_TRIED = 8
@@ -156,6 +157,7 @@ def teach_from(
     if not quick:
         add_xpaths(model, samples)
         note_meaning(model, sorted(samples, key=lambda each: each.position not in given))
+        note_plan(model, samples)
     return Lesson(model, survey, warnings + taught.warnings)
 
 

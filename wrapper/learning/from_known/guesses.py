@@ -88,7 +88,8 @@ class Known:
             for each in cells
         )
         texts = (
-            page.as_shown(cell.text) or next(iter(own.values()), "") for cell, own in zip(cells, numbers)
+            next(filter(None, map(page.as_shown, (cell.text, *own.values()))), "")
+            for cell, own in zip(cells, numbers)
         )
         return list(filter(None, texts))
 
@@ -110,7 +111,12 @@ class Known:
         for sample, cells in given.items() if sort != "text" else ():
             for slot, text in self.pages[sample].slots(cells[0], sort).items():
                 votes[slot][sample] = [text]
-        return max(votes.values(), key=len, default={})
+        # What a page splits over several tags, or hides, may not be there for an example to name.
+        shown = (
+            {page: texts for page, texts in own.items() if self.pages[page].as_shown(texts[0])}
+            for own in sorted(votes.values(), key=len, reverse=True)[:MAX_TAUGHT]
+        )
+        return max(shown, key=len, default={})
 
     def agreement(self, model: Model) -> dict[str, Agreement]:
         """It also gives each field of numbers, dates or booleans the type under which most rows agree."""

@@ -14,7 +14,7 @@ from wrapper.learning.template.survey import Survey
 from wrapper.model.locators import heading_over
 from wrapper.model.template import TABLES, Node
 from wrapper.page.labels import MAX_LABEL_CHARS
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import is_button
 from wrapper.structure.row_proposals import kind_of
 from wrapper.structure.rows import group_headings

@@ -12,8 +12,8 @@ from wrapper.learning.template.survey import Survey
 from wrapper.model.template import TABLE, Node
 from wrapper.page.items import HEADINGS, pieces
 from wrapper.page.labels import ends_in_colon, has_letter
-from wrapper.page.parse import Element
 from wrapper.page.spelling import letters
+from wrapper.page.trees import Element
 from wrapper.structure.pair_blocks import blocks_of
 from wrapper.structure.pairs import Pair
 from wrapper.structure.subject import LIKELY

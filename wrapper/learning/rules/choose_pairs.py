@@ -9,8 +9,8 @@ from wrapper.model.rules import Key, PairBlock
 from wrapper.model.template import Node
 from wrapper.page.items import holder
 from wrapper.page.labels import as_key
-from wrapper.page.parse import Element
 from wrapper.page.table_grid import Grid
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
 from wrapper.structure.outline import Outline
 from wrapper.structure.pair_blocks import Block, blocks_of, box_of, of_the_subject

@@ -16,8 +16,9 @@ from wrapper.model.locators import Anchor, Context, InScript, Locator, UnderLabe
 from wrapper.model.rules import Field, Model, Records
 from wrapper.page.items import Item, Text, holder, pieces, spot
 from wrapper.page.labels import as_label, spelled_as_label
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.reading_order import texts_beside
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, text_of
 from wrapper.values.form import Form, form_of
 

@@ -12,8 +12,8 @@ from wrapper.learning.template.survey import Survey
 from wrapper.model.rules import Content
 from wrapper.model.template import Node
 from wrapper.page.items import BLOCKS, HEADINGS
-from wrapper.page.parse import Element
 from wrapper.page.spelling import CJK
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, first_text, is_hidden, text_of
 
 WIDE_CHARACTER = re.compile(f"[{CJK}]")

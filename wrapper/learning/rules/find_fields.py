@@ -16,8 +16,8 @@ from wrapper.model.locators import AtNode, BySelector, Locator, is_plain
 from wrapper.model.template import ROW_HEADING, Node
 from wrapper.page.items import GROUP, HEADINGS, LINE, TEXT, has_word
 from wrapper.page.labels import MAX_LABEL_CHARS
-from wrapper.page.parse import Element
 from wrapper.page.table_grid import PATH_SEPARATOR
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, is_raised_cents, text_of
 from wrapper.structure.subject import CONSTANT_LIKELY
 from wrapper.values.form import shared_kind

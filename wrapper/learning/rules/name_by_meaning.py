@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from wrapper.meaning.clues import standard_clues
 from wrapper.meaning.find import Finding, Seeker
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.spelling import letters
+from wrapper.page.trees import Element
 from wrapper.structure.outline import Outline
 
 SURE_OF_A_NAME = 0.8  # a wrong name misleads more than a plain one

@@ -20,10 +20,10 @@ from wrapper.model.template import ROW_HEADING, TABLES, Node
 from wrapper.page.class_words import telling_words, words_in
 from wrapper.page.items import HEADINGS, Item, holder
 from wrapper.page.labels import MAX_LABEL_CHARS, as_key, has_letter, spelled_as_label
-from wrapper.page.parse import Element
 from wrapper.page.plain_words import QUALIFIERS, SPELLED_OUT, is_data_word
 from wrapper.page.spelling import letters
 from wrapper.page.table_grid import Grid
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import is_struck
 from wrapper.structure.outline import Outline
 from wrapper.values.form import shared_kind

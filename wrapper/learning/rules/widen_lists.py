@@ -10,7 +10,7 @@ from wrapper.match.gather_rows import RowPattern, path_of
 from wrapper.model.rules import Model
 from wrapper.model.template import Node
 from wrapper.page.items import TRANSPARENT
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.structure.row_proposals import Rows
 from wrapper.structure.rows import is_about_other_pages, list_with
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wrapper.learning.samples import Sample
 from wrapper.page.items import BLOCKS, HEADINGS, Item, has_word
 from wrapper.page.labels import LABEL_TAGS, label_of, spelled_as_label
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, text_of
 
 NAMING_TAGS = HEADINGS | LABEL_TAGS

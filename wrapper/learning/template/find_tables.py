@@ -9,8 +9,8 @@ from wrapper.match.features import overlap
 from wrapper.match.match_tables import ANY_HEADER, SAME_TABLE, header_set, heading_of
 from wrapper.page.items import STYLING
 from wrapper.page.labels import COLON, MAX_LABEL_CHARS, has_letter
-from wrapper.page.parse import Element
 from wrapper.page.table_grid import Grid
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text
 
 FULL_ROWS = 0.7  # of a data table's rows; where fewer have every cell, a record spans several rows

@@ -25,7 +25,7 @@ from wrapper.match.features import marks_of
 from wrapper.match.match_tables import assign_columns
 from wrapper.model.template import MAX_TEMPLATE_DEPTH, ROW_HEADING, TABLE, TRANSPOSED_TABLE, Node
 from wrapper.page.items import GROUP, LINE, MARK, TEXT, Item, Run, children, join_lines, join_running_text
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import NOT_READ, text_of
 
 MAX_SHAPE = 24  # features kept of a place

@@ -12,7 +12,7 @@ from wrapper.match.features import overlap
 from wrapper.match.match_tables import SAME_TABLE, columns_of, header_set
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 
 CORE_PLACES = 6  # places in the core that every page is checked for, wanted or not
 MANY_PHRASES = 50  # elements in a running text; walking them would only cost time

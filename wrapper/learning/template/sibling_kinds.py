@@ -9,7 +9,7 @@ from wrapper.learning.template.find_labels import MOST, ONCE_EACH, share_labels
 from wrapper.learning.template.siblings import Sibling
 from wrapper.match.features import POSITIONAL, RICH_SHAPE, Sketch, names_in, overlap, structure_in
 from wrapper.page.items import MARK, holder
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
 
 LIST_ITEMS = frozenset({"li", "option", "article"})

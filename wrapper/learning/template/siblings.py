@@ -10,7 +10,7 @@ from wrapper.learning.template.find_labels import Labels
 from wrapper.match.features import Sketch, keys_before, marks_of, names_in, shape_of
 from wrapper.page.items import BLOCKS, MARK, STYLING, TEXT, Item, tag_of
 from wrapper.page.labels import MAX_LABEL_CHARS
-from wrapper.page.parse import Element
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, text_of
 
 PHRASE_TAGS = STYLING | {"a", "span", "code", "sup", "sub", "abbr", "q", "cite", "ruby", "kbd", "var", "s"}

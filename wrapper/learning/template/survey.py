@@ -16,9 +16,9 @@ from wrapper.meaning.page_kinds import Findings, kind_of
 from wrapper.model.template import ROW_HEADING, TABLES, Node
 from wrapper.page.items import Item, holder
 from wrapper.page.labels import label_of
-from wrapper.page.parse import Element
 from wrapper.page.script_json import LINKED_DATA, leaves
 from wrapper.page.spelling import letters
+from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
 from wrapper.structure.outline import outline_of
 from wrapper.structure.subject import UNLIKELY

@@ -21,15 +21,15 @@ from wrapper.model.locators import (
     InScript,
     Locator,
     UnderLabel,
-    compiled,
     is_page_wide,
     pick_of,
 )
 from wrapper.model.rules import Field, Model, Records
 from wrapper.model.template import Node
 from wrapper.page.items import GROUP, STYLING, Item, Run, Text, holder, pieces
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
 from wrapper.page.paths import PLAIN_NAME
+from wrapper.page.trees import Element, compiled
 from wrapper.page.visible_text import LAZY_SOURCES, clean, first_text
 from wrapper.structure.label_search import pair_in
 from wrapper.structure.pairs import Pair

@@ -7,9 +7,9 @@ from itertools import islice
 from wrapper.model.locators import InScript
 from wrapper.page.items import Item, Text, holder, pieces
 from wrapper.page.labels import as_label
-from wrapper.page.parse import Element
 from wrapper.page.paths import PLAIN_NAME
 from wrapper.page.script_json import EVERY, LINKED_DATA
+from wrapper.page.trees import Element
 
 LABEL_REACH = 4  # texts between a label and its value
 MAX_ANCHORS = 3  # named elements around a value that a path starts at

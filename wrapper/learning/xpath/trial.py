@@ -8,8 +8,8 @@ from typing import NamedTuple
 from lxml import etree
 
 from wrapper.extract.locate import cut
-from wrapper.model.locators import compiled
-from wrapper.page.parse import Document, Element
+from wrapper.page.parse import Document
+from wrapper.page.trees import Element, compiled
 from wrapper.page.visible_text import LAZY_SOURCES, clean
 
 MAX_CUT_CHARS = 1000  # around a value; a regex that cuts it out of more text is no rule to rely on
