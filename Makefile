@@ -5,6 +5,7 @@ LOWEST := build/lowest
 .PHONY: demo test test-lowest lint models weights reference
 
 demo: .venv/.installed
+	$(BIN)/python examples/scrape_tents.py
 	$(BIN)/wrapper learn examples/films/samples -o build/films.json
 	$(BIN)/wrapper apply build/films.json examples/films/new
 

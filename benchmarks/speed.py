@@ -1,50 +1,84 @@
-"""The CPU time of `apply` beside hand-written XPath and peers, over that of parsing. usage: speed.py CORPUS"""
+"""The CPU time of `apply` beside hand-written XPath and peers, over that of parsing.
+
+usage: speed.py CORPUS [PAGES_A_SITE]
+
+It also checks that a taught wrapper's plan gives the full path's result on every page that it settles.
+"""
 
 import sys
+from collections import Counter, defaultdict
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
+import parsel
 import sites
 import systems
 from lxml import etree
 from score import applies, cpu_seconds, parse_only
 from w3lib.encoding import html_to_unicode
 
-HAND_WRITTEN = [
-    etree.XPath(each) for each in ("string(//title)", "string(//h1)", "string(//*[@class='price'])")
-]
+import wrapper
+from wrapper.extract.extractor import NO_EXTRAS
+from wrapper.page.parse import parse_source, source_of
+from wrapper.page.source import as_page
+
+PATHS = ("string(//title)", "string(//h1)", "string(//*[@class='price'])")
+COMPILED = [etree.XPath(each) for each in PATHS]
 
 
-def by_hand(page: Path) -> list[str]:
+def by_lxml(page: Path) -> list[str]:
     html = html_to_unicode(None, page.read_bytes())[1]
     root = etree.fromstring(html.encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
-    return [xpath(root) for xpath in HAND_WRITTEN]
+    return [xpath(root) for xpath in COMPILED]
+
+
+def by_parsel(page: Path) -> list[str | None]:
+    selector = parsel.Selector(html_to_unicode(None, page.read_bytes())[1])
+    return [selector.xpath(each).get() for each in PATHS]
+
+
+def plan_outcome(taught: wrapper.Wrapper, page: Path) -> str:
+    extractor, source = taught._extractor, source_of(as_page(page))
+    with suppress(ValueError):
+        if extractor.has_plan and (planned := extractor.by_plan(source)):
+            full = extractor.result(extractor.read(parse_source(source, extractor.model.parser)), NO_EXTRAS)
+            return "settled" if planned == full else "settled otherwise than by the full path"
+    return "left to the full path"
 
 
 def main() -> None:
-    ratios: dict[str, list[float]] = {}
+    ratios: dict[str, list[float]] = defaultdict(list)
+    slowest: dict[str, tuple[float, str]] = defaultdict(lambda: (0, ""))
+    outcomes: Counter[str] = Counter()
     for site in (site for site in sites.load_all(Path(sys.argv[1])) if applies("taught", site)):
+        pages = site.test[: int(sys.argv[2]) if sys.argv[2:] else None]
+        taught = wrapper.learn(site.train, site.examples())
         runs = {
-            "three hand-written XPaths": by_hand,
-            "wrapper, taught": systems.wrapper(site.train, site.examples()),
-            "wrapper, untaught": systems.wrapper(site.train, None),
-            "autoscraper": systems.autoscraper(site.train, site.examples()),
+            "three XPaths, lxml": by_lxml,
+            "three XPaths, parsel": by_parsel,
+            "wrapper, taught": taught.apply,
+            "wrapper, untaught": wrapper.learn(site.train).apply,
         }
+        if find_spec("autoscraper"):
+            runs["autoscraper"] = systems.autoscraper(site.train, site.examples())
+        parses = [min(cpu_seconds(parse_only, [page]) for _ in range(3)) for page in pages]
         for name, run in runs.items():
             run(site.train[0])
-            cost = cpu_seconds(run, site.test)
-            ratios.setdefault(name, []).append(
-                cost / min(cpu_seconds(parse_only, site.test) for _ in range(3))
+            costs = [cpu_seconds(run, [page]) for page in pages]
+            ratios[name].append(sum(costs) / sum(parses))
+            each = (
+                (cost / parse, f"{site.name}/{page.name}") for cost, parse, page in zip(costs, parses, pages)
             )
+            slowest[name] = max(slowest[name], *each)
+        outcomes.update(plan_outcome(taught, page) for page in pages)
+    print(f"{'times the parse':24}median   mean  slowest page")
     for name, values in ratios.items():
-        print(f"{name:28}{median(values):6.1f} x parse")
-    shares = []
-    for site in (site for site in sites.load_all(Path(sys.argv[1])) if applies("content", site)):
-        own, peer = systems.wrapper(site.train, None), systems.trafilatura(site.train, None)
-        for run in (own, peer):
-            run(site.train[0])
-        shares.append(cpu_seconds(own, site.test) / cpu_seconds(peer, site.test))
-    print(f"content takes {median(shares):.2f} of trafilatura's time")
+        ratio, page = slowest[name]
+        print(f"{name:24}{median(values):6.1f}{mean(values):7.1f}  {ratio:.0f} ({page})")
+    for outcome, count in outcomes.most_common():
+        print(f"{count / outcomes.total():.1%} of {outcomes.total()} pages were {outcome}")
 
 
 if __name__ == "__main__":

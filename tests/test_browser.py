@@ -249,7 +249,7 @@ def test_a_block_that_moved_within_its_parent_says_from_where(tab, run):
 
 
 def test_a_redesign_is_lost_values_and_a_next_step_and_an_old_filter_is_forgotten(tab, run):
-    Path("pages/0.html").write_text("<body><table><tr><td>All new</td></tr></table></body>")
+    Path("pages/0.html").write_text(f"<body><table><tr><td>{'All new. ' * 20}</td></tr></table></body>")
     show_report(tab, run, "pages", "-w", "books.json")
     expect(tab.locator("#warnings")).to_contain_text("--update")
     tab.get_by_text("4 lost").click()

@@ -23,13 +23,15 @@ def test_the_command_reference_is_current():
 def test_the_examples_run(page, run, web, tmp_path, monkeypatch):
     films = {f"/film/{each.stem}": each.read_bytes() for each in EXAMPLES.glob("films/*/[1-4].html")}
     web.routes |= films | {"/": linking(*films)}
+    web.routes |= {f"/tents/{each.name}": each.read_bytes() for each in EXAMPLES.glob("tents/*.html")}
+    web.routes["/tents/"] = web.routes["/tents/index.html"]
     monkeypatch.setattr("webbrowser.open", lambda address: None)
     monkeypatch.setattr("werkzeug.serving.BaseWSGIServer.serve_forever", lambda server: server.server_close())
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    text = page.read_text("utf-8").replace("https://films.example.test", web.url)
+    text = re.sub(r"https://(films|shop)\.example\.test", web.url, page.read_text("utf-8"))
     names = {}
-    for language, code in BLOCK.findall(text.replace("wrapper crawl ", "wrapper crawl --delay 0 ")):
+    for language, code in BLOCK.findall(re.sub(r"(?m)^wrapper (crawl|scrape) ", r"\g<0>--delay 0 ", text)):
         if language == "python":
             exec(code, names)
         if language == "toml":  # its first line names the file
@@ -40,8 +42,12 @@ def test_the_examples_run(page, run, web, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([\w./-]+\.(?:md|png))", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
 def test_the_tables_of_types_are_true():

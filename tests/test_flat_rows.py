@@ -56,6 +56,7 @@ def test_json_for_programs(site, run):
     learned = json.loads(run("learn", "pages", "--json", "-o", "all.json").stdout)
     assert learned == json.loads(run("show", "all.json", "--json").stdout) | {
         "warnings": [],
+        "agreement": {},
         "confidence": {},
     }
     assert learned["columns"] == wrapper.load("all.json").columns

@@ -128,8 +128,8 @@ def test_with_examples(form, tmp_path):
 
 def test_the_order_of_the_samples_changes_nothing(tmp_path):
     pages = list(map(streamed, range(3)))
-    wrapper.learn(pages).save(tmp_path / "a.json")
-    wrapper.learn(pages[::-1]).save(tmp_path / "b.json")
+    wrapper.learn(pages, name="a").save(tmp_path / "a.json")
+    wrapper.learn(pages[::-1], name="a").save(tmp_path / "b.json")
     assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
 
 

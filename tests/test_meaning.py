@@ -207,3 +207,20 @@ def test_the_commands_take_a_kind_and_other_wrappers(run, tmp_path):
     printed = run("learn", RECIPES / "other-site", "--like", tmp_path / "a.json").stdout
     assert "肉じゃが" in printed
     assert re.search("image +not found", printed)
+
+
+def test_a_redesigned_page_goes_to_the_wrapper_of_its_own_site():
+    recipes = EXAMPLES / "recipes"
+
+    def at(host, path):
+        return wrapper.Page(path.read_bytes(), url=f"https://{host}.test/{path.stem}")
+
+    samples = [at("own", path) for path in sorted(recipes.glob("samples/*"))]
+    own = wrapper.learn(samples, {0: {"dish": "Red Lentil Soup"}}, name="own")
+    # This site's pages are much like the redesigned ones, without being the same template.
+    alike = [
+        wrapper.Page(path.read_text("utf-8").replace("</h1>", "</h1><div id='paywall'>Members only</div>"))
+        for path in sorted(recipes.glob("redesigned/*"))
+    ]
+    router = wrapper.Router([wrapper.learn(alike, name="stranger"), own])
+    assert router.apply(at("own", recipes / "redesigned/4.html")).wrapper == "own"

@@ -190,7 +190,7 @@ def test_of_many_pages_some_are_drawn_and_the_examples_are_among_them(tmp_path):
     ]
     examples = {f"https://a.test/本/{n}": book_values(n % 4) for n in (7, 249)}
     for name, given in (("one", pages), ("other", reversed(pages))):
-        learned = wrapper.learn(given, examples)
+        learned = wrapper.learn(given, examples, name="a")
         learned.save(tmp_path / name)
     assert [each["code"] for each in learned.warnings] == ["sampled"]
     assert learned.apply(book(2)).fields == book_values(2)

@@ -32,7 +32,7 @@ LISTS = """<ul C>…</ul>|<li C R><a L>T</a> P</li>
 
 
 class Site:
-    """Each part's markup is chosen once. What it gives is a maker, which fills in other texts on each page."""
+    """Each part's markup is chosen once. The maker that it gives fills in other texts on each page."""
 
     def __init__(self, chance: random.Random) -> None:
         self.chance = chance

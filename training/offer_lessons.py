@@ -30,7 +30,8 @@ from wrapper.values.form import form_of
 
 NAMERS = ("label", "beside", "mark", "outer", "property")
 SPEAK_FOR = [f"{namer}_{each}" for namer in NAMERS for each in ("near", "part", "words", "covered")] + (
-    "near words is_exact named label_cue mark_cue property_cue sort_fit digits_fit value_near like_values like_form "
+    "near words is_exact named label_cue mark_cue property_cue sort_fit digits_fit value_near "
+    "like_values like_form "
     "title_fit prose_fit meant is_meant subject filled variety copies"
 ).split()
 SPEAK_AGAINST = [
@@ -38,7 +39,8 @@ SPEAK_AGAINST = [
     for name in ("named", "near", "words", "value_near", "like_values", "like_form")
     for each in ("behind", "claimed")
 ] + (
-    "title_miss prose_miss constant_on lines styles from_markup label_against mark_against sort_miss meant_behind by_position distance colons in_menu in_foot in_side "
+    "title_miss prose_miss constant_on lines styles from_markup label_against mark_against sort_miss "
+    "meant_behind by_position distance colons in_menu in_foot in_side "
     "in_related in_form in_hidden"
 ).split()
 RECIPES = {"offers": Recipe(300, 0.05, 8, 4, SPEAK_FOR, SPEAK_AGAINST)}

@@ -25,7 +25,8 @@ RECIPES = {
         0.08,
         24,
         7,
-        "in_page_head in_linked_data has_property picture_in_head after_label cards_mass in_breadcrumb".split(),
+        """in_page_head in_linked_data has_property picture_in_head after_label cards_mass
+    in_breadcrumb""".split(),
         """in_foot in_related in_side in_hidden is_control in_form_tag under_other_pages recurs is_decoration
     leads_nowhere in_3_recurs in_10_recurs is_call""".split(),
     )

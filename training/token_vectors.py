@@ -1,40 +1,43 @@
 """Make wrapper/weights/token_vectors.npz from a pretrained multilingual model. See docs/training.md.
 
-Each common token is run through the model alone, and the signs of its vector are kept. The product then
-needs a table look-up and no neural runtime. The model is small enough to run with numpy here too.
+Common words, and the model's own tokens for Chinese and Japanese, are run through the model one at a time,
+and the signs of each vector are kept. The product then needs a table look-up and no neural runtime. The
+model is small enough to run with numpy here too.
 """
 
-import json
 import re
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+from wordfreq import top_n_list
+
+from wrapper.meaning.vectors import WORD
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TARGET = Path(__file__).parent.parent / "wrapper/weights/token_vectors.npz"
-LAYERS, HEADS, START, END = 12, 12, 0, 2
-# The commonest tokens of each script that are kept. Together they take under 3 MB.
-SCRIPTS = {r"[a-zà-ɏ]+": 33_000, r"[぀-ヿ㐀-鿿]+": 14_000, r"[가-힣]+": 3_000, r"[а-яёіїєґ]+": 5_000}
+LAYERS, HEADS = 12, 12
+# So many of each language's commonest words are kept. With the tokens they take 3 MB.
+WORDS = {"en": 14_000, "de": 5000, "pl": 5000, "ru": 5000, "zh": 7000, "ja": 6000, "ko": 3500, "fr": 3500}
+WORDS |= {"es": 3500, "it": 3000, "pt": 3000, "nl": 2500, "cs": 1500, "sv": 1500, "tr": 1500}
+CJK_TOKENS = 12_000
+STOP_WORDS, STOP_WEIGHT = 40, 0.4  # the commonest words of a language say little
+BITS = 256
 BATCH = 512
 
 
-def chosen_tokens() -> dict[str, int]:
-    """In lower case, each with the number of its commonest spelling. ▁ marks the start of a word."""
-    vocabulary = json.loads(Path(hf_hub_download(MODEL, "tokenizer.json")).read_bytes())["model"]["vocab"]
-    numbers: dict[str, int] = {}
-    for number, (token, _) in sorted(enumerate(vocabulary), key=lambda each: -each[1][1]):
-        numbers.setdefault(token.lower(), number)
-    return {
-        token: numbers[token]
-        for script, count in SCRIPTS.items()
-        for token in [each for each in numbers if re.fullmatch(f"▁?{script}", each)][:count]
-    }
+def chosen_words(tokenizer: Tokenizer) -> list[str]:
+    tokens = sorted(tokenizer.get_vocab(), key=tokenizer.token_to_id)  # the commonest come first
+    unspaced = [each for each in tokens if re.fullmatch(r"[぀-ヿ㐀-鿿]+", each)][:CJK_TOKENS]
+    words = (word for language, count in WORDS.items() for word in top_n_list(language, count))
+    return [word for word in dict.fromkeys([*words, *unspaced]) if WORD.fullmatch(word)]
 
 
-def vectors_of(numbers: np.ndarray, weights: dict[str, np.ndarray]) -> np.ndarray:
-    """The mean of a BERT encoder's outputs for each token between the start and end marks."""
+def vectors_of(tokens: np.ndarray, weights: dict[str, np.ndarray]) -> np.ndarray:
+    """The mean of a BERT encoder's outputs for each row of tokens."""
 
     def dense(x: np.ndarray, name: str) -> np.ndarray:
         return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
@@ -43,14 +46,13 @@ def vectors_of(numbers: np.ndarray, weights: dict[str, np.ndarray]) -> np.ndarra
         x = (x - x.mean(-1, keepdims=True)) / x.std(-1, keepdims=True)
         return x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
 
-    tokens = np.stack([np.full_like(numbers, START), numbers, np.full_like(numbers, END)], 1)
     word, position, kind = (
         weights[f"embeddings.{each}_embeddings.weight"] for each in ("word", "position", "token_type")
     )
-    x = normed(word[tokens] + position[:3] + kind[0], "embeddings").reshape(tokens.size, -1)
+    x = normed(word[tokens] + position[: tokens.shape[1]] + kind[0], "embeddings").reshape(tokens.size, -1)
     for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
         query, key, value = (
-            dense(x, f"{layer}.attention.self.{each}").reshape(len(numbers), 3, HEADS, -1).swapaxes(1, 2)
+            dense(x, f"{layer}.attention.self.{each}").reshape(*tokens.shape, HEADS, -1).swapaxes(1, 2)
             for each in ("query", "key", "value")
         )
         scores = query @ key.swapaxes(2, 3) / query.shape[-1] ** 0.5
@@ -60,22 +62,30 @@ def vectors_of(numbers: np.ndarray, weights: dict[str, np.ndarray]) -> np.ndarra
         inner = dense(x, f"{layer}.intermediate.dense")
         inner *= 0.5 * (1 + np.tanh(inner * (0.7978846 + 0.0356774 * inner * inner)))  # GELU
         x = normed(x + dense(inner, f"{layer}.output.dense"), f"{layer}.output")
-    return x.reshape(len(numbers), 3, -1).mean(1)
+    return x.reshape(*tokens.shape, -1).mean(1)
 
 
 def main() -> None:
-    tokens, weights = chosen_tokens(), load_file(hf_hub_download(MODEL, "model.safetensors"))
-    numbers = np.array(list(tokens.values()))
-    vectors = np.vstack(
-        [vectors_of(numbers[at : at + BATCH], weights) for at in range(0, len(numbers), BATCH)]
-    )
-    # Fragments of words all lie near the mean, so the distance from it says how much a token means.
-    vectors -= vectors.mean(0)
+    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+    tokenizer.no_padding()
+    weights = load_file(hf_hub_download(MODEL, "model.safetensors"))
+    tokens = {word: tokenizer.encode(word).ids for word in chosen_words(tokenizer)}
+    words, parts = sorted(tokens, key=lambda word: len(tokens[word])), []
+    for _, alike in groupby(words, key=lambda word: len(tokens[word])):
+        rows = np.array([tokens[word] for word in alike])
+        parts += (vectors_of(rows[at : at + BATCH], weights) for at in range(0, len(rows), BATCH))
+    # Words that mean little lie near the mean, so the distance from it says how much one means.
+    vectors = np.vstack(parts) - np.vstack(parts).mean(0)
+    stop_words = {word for language in WORDS for word in top_n_list(language, STOP_WORDS)}
+    lengths = np.linalg.norm(vectors, axis=1) * [STOP_WEIGHT if word in stop_words else 1 for word in words]
+    # The main directions are kept, and turned at random so that each sign says as much as the next.
+    directions = np.linalg.eigh(vectors.T @ vectors)[1][:, -BITS:]
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(BITS, BITS)))[0]
     np.savez_compressed(
         TARGET,
-        tokens=np.frombuffer("\n".join(tokens).encode(), np.uint8),
-        signs=np.packbits(vectors > 0, axis=1),
-        lengths=np.linalg.norm(vectors, axis=1).astype(np.float16),
+        tokens=np.frombuffer("\n".join(words).encode(), np.uint8),
+        signs=np.packbits(vectors @ directions @ turn > 0, axis=1),
+        lengths=lengths.astype(np.float16),
     )
 
 

@@ -41,7 +41,8 @@ CREATE VIEW keyed AS
     FROM items JOIN pages ON number = page;
 CREATE TABLE repeated (key PRIMARY KEY) WITHOUT ROWID;
 INSERT OR IGNORE INTO repeated SELECT key FROM keyed GROUP BY key, run HAVING min(data) != max(data);
-INSERT OR IGNORE INTO repeated SELECT key FROM items WHERE key IS NOT NULL GROUP BY key, page HAVING count(*) > 1;
+INSERT OR IGNORE INTO repeated
+SELECT key FROM items WHERE key IS NOT NULL GROUP BY key, page HAVING count(*) > 1;
 CREATE INDEX short ON pages (id) WHERE lacks_rows AND run = 1;
 """
 FAILED = """

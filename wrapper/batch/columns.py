@@ -92,7 +92,7 @@ class Table:
 
 
 def _picked(columns: Sequence[Column], names: Sequence[str]) -> list[Column]:
-    """A price stands for its amount and its currency. A value's name wins over that of a bookkeeping column."""
+    """A price stands for its amount and its currency. A value's name wins over a bookkeeping column's."""
     by_name, picked = {each.name: each for each in columns}, []
     for name in names:
         members = [each for each in columns if each.member and each.key == name]

@@ -93,7 +93,11 @@ def _in_parallel(
 
 @contextmanager
 def _processes(jobs: int) -> Iterator[Pool]:
-    """Unlike the standard library's, loky's processes don't run the caller's script again."""
+    """Unlike the standard library's, loky's processes don't run the caller's script again.
+
+    loky is joblib's own pool, used here without `joblib.Parallel`. That starts a task whenever one ends,
+    taken or not, so behind a slow writer the results would pile up in memory.
+    """
     from multiprocessing import Pipe
 
     import loky

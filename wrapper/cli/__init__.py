@@ -55,7 +55,7 @@ class _Commands(click.Group):
                 descriptor = os.open(os.devnull, flags)
                 os.set_inheritable(descriptor, True)
                 setattr(sys, name, os.fdopen(descriptor, "r" if name == "stdin" else "w"))
-        # A wildcard may be part of an address pattern or a regex. Those that stand for files are expanded later.
+        # A wildcard may be part of an address pattern or a regex. Those for files are expanded later.
         kwargs["windows_expand_args"] = False
         return super().main(*args, **kwargs)
 

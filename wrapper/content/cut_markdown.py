@@ -73,7 +73,7 @@ class _Cutter:
             (start + span.start(2), start + span.end(2), span[1])
             for at, (start, line) in enumerate(zip(self.starts, self.lines))
             for span in CODE_SPAN.finditer(line)
-            if span[1] and at not in fenced and max_chars >= MIN_ROOM * len(span[1])
+            if span[1] and at not in fenced and max_chars >= max(MIN_ROOM, 2 * len(span[1]) + 3)
         ]
         self.fenced = fenced
         self.ranks = dict(self._breaks())

@@ -49,7 +49,8 @@ BLANK_LINE = re.compile(r"<br>\s*(?:<br>\s*)+")
 PREFORMATTED = re.compile(r"(?s)(<pre\b.*?</pre>)")
 CODE = re.compile(r"(?s)(`(?<![\\`]`)(`*+).*?(?<!`)`\2(?!`))")
 # The converter keeps as HTML what Markdown can't say: emphasis that touches CJK punctuation, and indents.
-AS_HTML = re.compile(r"(?<!\\)(?:</?(?:strong|em|del)>|&#(?:160|12288|819\d|820[0-2]);)")
+AS_HTML = re.compile(r"(?<!\\)(?:</?(?:strong|em)>|&#(?:160|12288|819\d|820[0-2]);)")
+STRUCK = re.compile(r"(?<!\\)</?del>")
 EMPTY_LINK = re.compile(r"\[(?<![!\\]\[)\]\([^()\s]*\)")  # it held an icon
 BLANK_LINES = re.compile(r"\n(?:[ \u3000\xa0\\]*\n)+")
 
@@ -177,7 +178,7 @@ def as_markdown(body: Element, document: Document, formulas: Formulas, outline: 
 
 
 def _without_html(markdown: str) -> str:
-    markdown = EMPTY_LINK.sub("", markdown)
+    markdown = STRUCK.sub("~~", EMPTY_LINK.sub("", markdown))
     return AS_HTML.sub("", markdown) if "<" in markdown or "&#" in markdown else markdown
 
 

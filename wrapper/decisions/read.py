@@ -102,7 +102,11 @@ def _by_path(table: Mapping[str, Any], are_settings: bool, parent: str = "") -> 
         if not isinstance(value, dict):
             yield parent + name, value
             continue
-        own = {key: each for key, each in value.items() if are_settings and not isinstance(each, dict)}
+        own = {
+            key: float(each) if isinstance(each, float) else each
+            for key, each in value.items()
+            if are_settings and not isinstance(each, dict)
+        }
         if own:
             yield parent + name, own
         inner = {key: each for key, each in value.items() if key not in own}

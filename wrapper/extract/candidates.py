@@ -143,6 +143,8 @@ class FieldLocator:
             return [Candidate(found if many else found[:1], [evidence.OWN_RULE], locator.attribute)] * bool(
                 found
             )
+        if isinstance(locator, InScript) and place.context.among == 1 and len(dict(found)) > 1:
+            return [self._weighed(found, place, match, [evidence.SEVERAL_IN_SCRIPT])]
         if place.sole_in is not None and not (found and place.has_own_markup(found[0][1])):
             found = self._whole_of_parent(place, scope, document) or found
         rivals: list[list[Found]] = []
@@ -151,7 +153,8 @@ class FieldLocator:
             peers = (
                 found if pick_of(locator) is None else locate(replace(locator, pick=None), scope, document)
             )
-            is_open, is_disturbed = True, place.context.among not in (0, len(peers))
+            is_open = True
+            is_disturbed = place.context.among not in (0, len(peers)) and not isinstance(locator, InScript)
             if is_disturbed and not locator.split:
                 rivals += [[each] for each in peers[:MAX_RIVALS]]
         for node in place.lineage if scope.contests else ():

@@ -18,6 +18,7 @@ class Evidence(NamedTuple):
 OWN_RULE = Evidence(6, "Your own selector gives it.")
 IN_SCRIPT = Evidence(4, "It stands at its path in a script's JSON.")
 AT_PLACE = Evidence(2, "It stands at its place in the template.")
+SEVERAL_IN_SCRIPT = Evidence(-1, "The JSON has several values there, where the samples had one.", "unread")
 SELECTED = Evidence(2, "The selector that was learned for it gives it.")
 BESIDE_PLACE = Evidence(1.5, "It is built like its place, and stands beside it.")
 LIKE_A_CELL = Evidence(1, "It looks like its column's cells, in a row that is marked up otherwise.")
@@ -50,6 +51,7 @@ OTHER_LINK_TEXT = Evidence(-7, "Its link says something else than on all the sam
 ANCHORED = Evidence(0.5, "A constant text stands beside it as on the samples.")
 BETWEEN_ANCHORS = Evidence(1, "Nothing has come or gone between the constant texts around it.")
 UNANCHORED = Evidence(-1, "A constant text that stood beside it on the samples does not.")
+CROWDED = Evidence(-3.5, "It shares its line with other text, which the value never did.")
 PAST_ANCHOR = Evidence(-3, "It stands on the wrong side of a constant text.")
 
 # What it looks like

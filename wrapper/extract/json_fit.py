@@ -31,7 +31,7 @@ def lacking_json(fit: float) -> Problem:
 
 
 def other_shape(path: Path, match: Match) -> str:
-    """The JSON on a value's path that has another shape than the samples': an object for a text, or the like."""
+    """The JSON on a value's path that has another shape than the samples', such as an object for a text."""
     for length in range(len(path), 1, -1):
         for found in in_scripts(path[:length], match.found, match.document)[:1]:
             # An object that only lacks the next key is an absent value.

@@ -1,4 +1,4 @@
-"""Reading the pairs of a page. The finder of pairs reads the wrapper's blocks, knowing the samples' labels."""
+"""Reading a page's pairs. The finder of pairs reads the wrapper's blocks, knowing the samples' labels."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -141,7 +141,7 @@ class PairsReader:
     def _wanted(
         self, rule: PairBlock, outline: Outline, styles: Sequence[str]
     ) -> Iterator[tuple[PairBlock, Block]]:
-        """A block with a label of the samples is read whole, and so is one that is marked up as theirs were."""
+        """A block with a label of the samples is read whole, and so is one marked up as theirs were."""
         for block in blocks_of(find_pairs(outline, Known(self.labels, frozenset(styles)))):
             known = [pair for pair in block if singular(pair.key) in self.labels]
             beside = {pair.row.parent for pair in known if pair.row} | {pair.row for pair in known}

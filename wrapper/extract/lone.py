@@ -6,7 +6,7 @@ from lxml import etree
 
 from wrapper.content.code_blocks import blocks_by_code, restore_blocks
 from wrapper.content.markdown import NEVER_PROSE, as_markdown, settle_parts
-from wrapper.content.outline import Outline, id_of
+from wrapper.content.outline import Outline, id_of, terms_in
 from wrapper.content.side_blocks import settle_definitions, settle_notes
 from wrapper.errors import PageError
 from wrapper.extract.of_kind import add_fields, blank_fields
@@ -43,6 +43,7 @@ def _guessed_content(document: Document, title: str | None) -> str | None:
     formulas = settle_parts(body, document)
     etree.strip_elements(body, "rt", "rp", with_tail=False)
     settle_notes(body)
+    terms = terms_in(body)
     settle_definitions(body)
     for image in body.iter("img"):
         image.set("src", writable(image_address(image)))
@@ -51,7 +52,7 @@ def _guessed_content(document: Document, title: str | None) -> str | None:
     if tree is None:
         return None
     restore_blocks(tree, blocks_by_code(body))
-    return as_markdown(tree, document, formulas, Outline(title, headings))
+    return as_markdown(tree, document, formulas, Outline(title, headings, terms))
 
 
 def _guessed_body(root: Element) -> Element | None:

@@ -64,14 +64,10 @@ def _is_a_listing(reading: PageReading) -> bool:
         nodes[field.locators[0].node] for field in reading.model.fields if field.usual and field.locators
     ]
     named = [node for node in places if node.unique and node.marks and node.tag != "h1"]
-    repeated = [
-        node
-        for node in named
-        if sum(marks_of(each).issuperset(node.marks) for each in reading.document.body.iter(node.tag))
-        >= MIN_LISTED
-    ]
-    if named:
-        return 2 * len(repeated) > len(named)
+    if named:  # a card may have the same classes on other tags
+        shown = Counter(map(marks_of, reading.document.body.iter()))
+        counts = (sum(n for marks, n in shown.items() if marks.issuperset(node.marks)) for node in named)
+        return 2 * sum(count >= MIN_LISTED for count in counts) > len(named)
     matcher = reading.match.matcher
     around = Counter(node.id for place in places for node in matcher.lineage(place.id))
     contests = reading.match.found.contests.items()

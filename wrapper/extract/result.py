@@ -63,8 +63,9 @@ class Result:
     def sections(self, max_chars: int | None = None) -> list[Section]:
         """The content as a tree.
 
-        A section has `title`, `anchor`, `path`, `level`, `id`, `part`, `text`, `links` and `sections`. One whose text is
-        longer than `max_chars` becomes several with the same path, and the last holds the subsections.
+        A section has `title`, `anchor`, `path`, `level`, `id`, `part`, `text`, `links` and `sections`. One
+        whose text is longer than `max_chars` becomes several with the same path, and the last holds the
+        subsections.
         """
         return sections_of(self.content or "", self.outline, max_chars, self.url or self.source or "")
 

@@ -74,9 +74,15 @@ def closer_evidence(
             elif not is_moved:  # a block that has moved has other neighbours
                 is_past = anchor.text not in beside and anchor.text in _labels_beside(item, not backwards)
                 weighed.append(evidence.PAST_ANCHOR if is_past else evidence.UNANCHORED)
+    if context.is_alone and first is not None and shares_its_line(first):
+        weighed.append(evidence.CROWDED)
     if weighed.count(evidence.ANCHORED) == 2:
         weighed.append(evidence.BETWEEN_ANCHORS)
     return weighed
+
+
+def shares_its_line(item: Item) -> bool:
+    return any(next(texts_beside(item, backwards), (None, False))[1] for backwards in (True, False))
 
 
 def own_evidence(found: Found, form: Form | None, context: Context, document: Document) -> list[Evidence]:

@@ -1,4 +1,4 @@
-"""The lists and pairs of a page alone. Its rows vary among themselves, so they are aligned as pages would be."""
+"""The lists and pairs of a page alone. Its rows vary among themselves, so they are aligned like pages."""
 
 from wrapper.extract.explain import explained
 from wrapper.extract.extractor import Extractor

@@ -1,7 +1,7 @@
 """Teaching from examples that are only mostly right.
 
 A schema, a kind and other sites' wrappers say what is wanted, and a fitted model guesses its values. Known
-rows give values that may be stale. Either way, what its page lacks is dropped, and the pages outvote the rest.
+rows give values that may be stale. Either way, what a page lacks is dropped, and the pages outvote the rest.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -135,7 +135,7 @@ def _guessed(
     finders: Mapping[Sample, Finder],
     confidence: dict[str, float],
 ) -> Guesses:
-    """It notes in `confidence` how likely each is right. A settled field still takes its value from others."""
+    """It notes in `confidence` how likely each is right. A settled field keeps its value from others."""
     voters, guesses = list(finders)[:MAX_PAGES], Guesses()
     if all(each.name in settled for each in wanted):
         return guesses

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from statistics import median
 
 from lxml import etree
@@ -12,16 +12,17 @@ from lxml import etree
 from wrapper.errors import LearnError
 from wrapper.match.features import overlap
 from wrapper.page.items import BLOCKS, GROUP, STYLING, TRANSPARENT, UNSEEN, Item, Run, holder
-from wrapper.page.labels import COLON, TERMS
+from wrapper.page.labels import COLON, MAX_LABEL_CHARS, TERMS
 from wrapper.page.parse import Document
 from wrapper.page.script_json import unnumbered
 from wrapper.page.spelling import letters
-from wrapper.page.trees import Element
+from wrapper.page.trees import Element, whole_text
 from wrapper.page.visible_text import NOT_READ, clean, shown_texts, text_of
 from wrapper.structure.outline import Outline, outline_of
 from wrapper.structure.pairs import LIKELY, POSSIBLE, Pair, find_pairs
 from wrapper.structure.row_proposals import Rows
 from wrapper.structure.rows import find_lists
+from wrapper.structure.sections import OTHER_PAGES
 from wrapper.structure.subject import UNLIKELY, Subject
 
 DATA_ATTRIBUTES = (
@@ -175,8 +176,18 @@ def _squeezed(text: str | None) -> str:
 
 
 def structure_of(document: Document) -> set[str]:
-    """Which kind of element lies in which: the same for pages of a template, whatever their data."""
+    """Which kind of element lies in which: the same for pages of a template, whatever their data.
+
+    What follows a heading such as "You may also like" is kept apart, since a listing has such cards too.
+    """
     kinds: dict[Element | None, str] = {document.root: ""}
+    related = {
+        inner
+        for heading in document.body.iter("h2", "h3", "h4")
+        if len(text := whole_text(heading).strip()) <= MAX_LABEL_CHARS and OTHER_PAGES.search(text)
+        for block in islice(heading.itersiblings(), 1)
+        for inner in block.iter()
+    }
     structure = set()
     for element in document.body.iter():
         around = kinds.get(element.getparent(), "")
@@ -185,7 +196,7 @@ def structure_of(document: Document) -> set[str]:
             continue
         name = (element.get("class") or element.get("id") or "").translate(_NO_DIGITS).split()[:1]
         kinds[element] = kind = ".".join([str(element.tag), *name])
-        structure.add(f"{around} {kind}")
+        structure.add(f"{around} {kind}" + " related" * (element in related))
     return structure | _json_structure(document) if _is_shell(document) else structure
 
 

@@ -28,6 +28,7 @@ from wrapper.structure.rows import find_lists
 from wrapper.structure.trees import UNKNOWN, fitted
 
 POSSIBLE = 0.06  # a less likely offer is not taken, and its field stays empty
+LIKELY = 0.3  # the same for a field that many pages of its kind lack
 TRUSTED = 0.6  # from here on, what the model of meaning finds needs no second search
 MIN_ACCEPTED = 0.6  # of an offer's values, which must be of the wanted type and within its limits
 ANY_LIST = 0.01
@@ -162,10 +163,9 @@ def may_be(wanted: Wanted, offer: Offer) -> bool:
 def assigned(questions: Questions) -> dict[str, Assigned]:
     """The likeliest pairing is settled first, and its field and its text are then taken."""
     pairings = [
-        (wanted, Assigned(likelihood, offer))
+        (wanted, each)
         for wanted, row in zip(questions.wanted, questions.table)
-        for offer, likelihood in zip(questions.offers, fitted("offers").likelihoods(row))
-        if likelihood >= POSSIBLE and may_be(wanted, offer)
+        for each in _likely(wanted, questions.offers, row)
     ]
     chosen: dict[str, Assigned] = {}
     for wanted, each in sorted(pairings, key=lambda each: -each[1].likelihood):
@@ -173,6 +173,31 @@ def assigned(questions: Questions) -> dict[str, Assigned]:
             rivals = [other for own, other in pairings if own is wanted]
             chosen[wanted.name] = each._replace(likelihood=_among(each, rivals))
     return chosen
+
+
+def _likely(wanted: Wanted, offers: Sequence[Offer], row: Sequence[Features]) -> list[Assigned]:
+    """A label that is just the field's name is seldom met in training, and settles the matter."""
+    scored = [
+        (
+            max(likelihood, own["meant"])
+            if own["is_meant"] == own["is_standard"] == 1 and likelihood >= POSSIBLE
+            else likelihood,
+            offer,
+            own,
+        )
+        for likelihood, offer, own in zip(fitted("offers").likelihoods(row), offers, row)
+    ]
+    scored = [
+        each
+        for each in scored
+        if each[0] >= (LIKELY if wanted.is_optional else POSSIBLE) and may_be(wanted, each[1])
+    ]
+    named = [
+        each
+        for each in scored
+        if each[0] >= LIKELY and each[2]["label_words"] == each[2]["label_covered"] == 1
+    ]
+    return [Assigned(likelihood, offer) for likelihood, offer, _ in named or scored]
 
 
 def _is_same(one: Offer, other: Offer) -> bool:

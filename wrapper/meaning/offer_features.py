@@ -1,4 +1,4 @@
-"""What the model knows of an offer as the value of a wanted field. No feature depends on which field it is."""
+"""What the model knows of an offer as a wanted field's value. No feature depends on which field it is."""
 
 import re
 from collections import Counter

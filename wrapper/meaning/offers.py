@@ -22,7 +22,7 @@ from wrapper.page.labels import COLON, MAX_LABEL_CHARS, as_key
 from wrapper.page.spelling import letters
 from wrapper.page.table_grid import Grid
 from wrapper.page.trees import Element
-from wrapper.page.visible_text import attribute_of, text_of
+from wrapper.page.visible_text import DIGIT, attribute_of, text_of
 from wrapper.structure.outline import Box, Outline, common_box
 from wrapper.structure.pairs import POSSIBLE, find_pairs
 from wrapper.structure.row_proposals import kind_of
@@ -155,7 +155,7 @@ class _Collector:
             if stretch.box.size > 1:
                 yield "text", Piece(trim(stretch.text.lstrip(":： ")), stretch.item, box, at, at + 1)
             while box and box.start == at and box.end <= unit.end and box.size <= MAX_JOINED:
-                if box.size > size and _is_one_thing(unit.outline, box):
+                if box.size > size and _is_one_thing(unit, box):
                     box = _whole_of(box) if box.size == 1 else box
                     if text := text_of(box.element):
                         yield "element", Piece(text, box.element, box, at, box.end)
@@ -241,9 +241,15 @@ def _usual(texts: Sequence[str]) -> set[str]:
     return {text for text, count in Counter(texts).items() if text and 2 * count >= len(texts)}
 
 
-def _is_one_thing(outline: Outline, box: Box) -> bool:
-    inside = outline.stretches[box.start : box.end]
-    return inside[0].line == inside[-1].line or len({kind_of(each.box) for each in inside}) <= MAX_STYLES
+def _is_one_thing(unit: Unit, box: Box) -> bool:
+    """Several lines are one value if they are marked up alike, or are prose."""
+    inside = unit.outline.stretches[box.start : box.end]
+    if box.size == unit.end - unit.start > 1 or inside[0].line == inside[-1].line:
+        return box.size < unit.end - unit.start or box.size == 1
+    styles = len({kind_of(each.box) for each in inside})
+    return styles == 1 or (
+        styles <= MAX_STYLES and any(len(each.text.encode()) > MAX_LABEL_CHARS for each in inside)
+    )
 
 
 def _whole_of(box: Box) -> Box:
@@ -254,7 +260,7 @@ def _whole_of(box: Box) -> Box:
 
 
 def _slot(unit: Unit, box: Box | None) -> object:
-    """A cell's header, or else the markup of three levels, of which a row's own may differ from the next's."""
+    """A cell's header, or else the markup of three levels. A row's own may differ from the next row's."""
     steps: list[object] = [*_header(unit.outline, box)[:1]]
     while box and len(steps) < 3 and (not steps or box.size < unit.end - unit.start):
         steps.append((*kind_of(box), box.element.get("itemprop"), *words_in(box.element.get("id", ""))[:2]))
@@ -273,7 +279,8 @@ def _headers(outline: Outline) -> dict[Element, list[str]]:
             ),
         ]
         for grid in grids
-        if len(grid.header) > 2 and (grid.has_marked_header or len(grid.rows) > 2)
+        if len(grid.header) > 2
+        and (grid.has_marked_header or (len(grid.rows) > 2 and not DIGIT.search("".join(grid.header))))
         for row in grid.rows
         for cell, header, tops in zip(row.cells, grid.header, grid.header_cells)
         if cell is not None and header

@@ -18,7 +18,8 @@ UNRELATED = 0.4  # two words that have nothing in common are seldom nearer
 SORTS = {
     "title": ("title name headline model subject", r"(?=.*[^\W\d]).{2,250}"),
     "name": (
-        "author company publisher brand manufacturer team seller director user artist source category genre type",
+        "author company publisher brand manufacturer team seller director user artist source category "
+        "genre type",
         r"\D{2,60}",
     ),
     "place": ("address location city country region district place", r"(?=.*[^\W\d]{2})[^!?]{2,120}"),

@@ -1,4 +1,4 @@
-"""How near two names are in meaning, in any language, by the mean of their tokens' vectors.
+"""How near two names are in meaning, in any language, by the mean of their words' vectors.
 
 The vectors are made from sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 (Apache 2.0), by Nils
 Reimers and Iryna Gurevych. See docs/training.md.
@@ -21,7 +21,8 @@ WORD = re.compile(r"[^\W\d_]+")
 CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 UNSPACED = "\u2fff"  # the scripts after it have no spaces between words
 MAX_PARTS = 6
-MAX_TOKEN_CHARS = 16
+MIN_PART_CHARS = 4  # a shorter word stands inside another by chance
+MAX_TOKEN_CHARS = 20
 JUDGED_CHARS = 120  # the start of a text shows what it is about
 
 
@@ -33,29 +34,23 @@ def _table() -> tuple[dict[str, int], NDArray[Any], NDArray[Any]]:
 
 
 def _tokens(word: str) -> Iterator[int]:
-    """The longest known piece first. ▁ marks the start of a word, and is left off where that is longer."""
-    known, rest = _table()[0], f"▁{word}"
-    while rest.strip("▁"):
-        starts = [rest] if rest[0] != "▁" else [rest, rest[1:]] if rest[1] > UNSPACED else [rest]
-        pieces = [
-            each[:end] for each in starts for end in range(1, MAX_TOKEN_CHARS + 1) if each[:end] in known
-        ]
-        piece = max(pieces, key=lambda each: len(each.lstrip("▁")), default="")
-        yield from [known[piece]] if piece else ()
-        rest = rest.lstrip("▁")[len(piece.lstrip("▁")) :] if piece else rest[1:]
+    """The word itself if it is known, and else its known parts, the longest first."""
+    known, start = _table()[0], 0
+    least = 1 if word > UNSPACED else min(len(word), MIN_PART_CHARS)
+    while start < len(word):
+        ends = range(min(len(word), start + MAX_TOKEN_CHARS), start + least - 1, -1)
+        if end := next((end for end in ends if word[start:end] in known), 0):
+            yield known[word[start:end]]
+        start = end or start + 1
 
 
 @lru_cache(maxsize=8192)
 def vectors_of(text: str) -> NDArray[np.float32]:
-    """That of the whole text, and then that of each of its tokens that is a word by itself."""
+    """That of the whole text, and then that of each of its words."""
     _, signs, lengths = _table()
     words = WORD.findall(CAMEL_HUMP.sub(" ", text[:JUDGED_CHARS]).lower())
     pieces = [list(_tokens(word)) for word in words]
-    parts = [
-        part
-        for word, own in zip(words, pieces)
-        for part in ([[n] for n in own] if word > UNSPACED else [own])
-    ]
+    parts = [[number] for own in pieces for number in own]
     vectors = np.array(
         [
             lengths[numbers].astype(np.float32) ** 2

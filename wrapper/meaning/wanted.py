@@ -26,6 +26,7 @@ class Wanted:
     type: ValueType = "text"
     checks: list[str] = field(default_factory=list)
     required: bool = False
+    is_optional: bool = False  # nobody has said that the site shows it
     profile: Profile | None = None  # how other sites show it
     columns: "list[Wanted]" = field(default_factory=list)
 
@@ -51,7 +52,13 @@ def of_kind(kind: Kind) -> list[Wanted]:
     """A kind is a built-in schema."""
     profiles = {name: standard_clues(standard, kind.name).profile for name, standard in kind.fields.items()}
     return [
-        Wanted(name, name in kind.lists, type="date" if profile.shape == "date" else "text", profile=profile)
+        Wanted(
+            name,
+            name in kind.lists,
+            type="date" if profile.shape == "date" else "text",
+            is_optional=True,
+            profile=profile,
+        )
         for name, profile in profiles.items()
     ]
 

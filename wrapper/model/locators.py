@@ -28,6 +28,7 @@ class Context(Part):
     after: Anchor | None = None
     neighbours: Form | None = None  # of the texts next to it, which could slip into its place
     in_head: bool = False  # the <title> or a <meta> had the value too
+    is_alone: bool = False  # it had its line to itself, unlike others at its place
     is_current: bool = False  # it was never struck out
     says: str = ""  # the text of the link whose address it is, such as "Next"
     among: int = 0  # the value was one of this many at its place; 0 if that varied

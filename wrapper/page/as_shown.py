@@ -1,4 +1,4 @@
-"""Putting content where a browser shows it: shadow trees, blocks that React streams, and tables in comments."""
+"""Putting content where a browser shows it: shadow trees, blocks that React streams, tables in comments."""
 
 import re
 

@@ -30,7 +30,8 @@ CENTS_CLASS = re.compile(r"(?i)(?<![a-z])(?:cents?|pence|fraction|decimals?)(?![
 PRICE_SIGN = re.compile(r"(?i)[$€£¥￥₹]|price|\b(?:eur|usd|chf|kr|zł)\b")
 FOOTNOTE_MARK = re.compile(r"[\[［][^\[\]]{1,20}[\]］]|[*†‡※]+\d{0,2}|注\d{0,2}")
 MORE = re.compile(
-    r"(?i)\W*(?:(?:(?:see|show|read|view) )?(?:\d+ )?(?:more|all|less)|mehr(?: lesen| anzeigen)?|weiterlesen|lire la suite|(?:voir )?plus"
+    r"(?i)\W*(?:(?:(?:see|show|read|view) )?(?:\d+ )?(?:more|all|less)"
+    r"|mehr(?: lesen| anzeigen)?|weiterlesen|lire la suite|(?:voir )?plus"
     r"|(?:ver )?m(?:ás|ais)|ещ[её]"
     r"|(?:查看|显示|展开|阅读)?(?:更多|全部|详情|全文)|展开|收起|もっと見る|続きを読む|詳細|더보기)\W*"
 )

@@ -18,6 +18,7 @@ from wrapper.report.gaps import is_expected, where_among, where_it_stood
 from wrapper.report.panel import Account, Entry, Panel
 from wrapper.report.returned import Returned
 
+MAX_NOTICE_CHARS = 100  # a page with so little text is a notice, and no new design
 SHOWN_CHARS = 200  # of an unknown part
 NO_WARNING = "An absent value gives no warning, unless `wrapper edit --require` names it."
 AFTER_A_REDESIGN = (
@@ -38,12 +39,13 @@ def add_changes(panel: Panel) -> None:
         codes = defaultdict(set)
         for warning in result.warnings:
             codes[warning["field"]].add(warning["code"])
+        is_whole_page = reading.is_mismatch and len(text_of(reading.document.body)) > MAX_NOTICE_CHARS
         displaced = {} if reading.is_mismatch else _displaced(reading.match)
         for entry in panel.entries:
             if entry.kind == "list" and entry.parent is None and entry.path in reading.values.lists:
                 entry.unread[page] = reading.values.lists[entry.path].unread
             if reading.is_mismatch:
-                is_lost = (
+                is_lost = is_whole_page and (
                     entry.parent is None
                     and entry.rule is not None
                     and getattr(entry.rule, "usual", True) | (entry.kind == "list")

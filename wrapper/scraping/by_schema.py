@@ -32,7 +32,7 @@ class BySchema:
             return learned(pages, name)
 
     def settle(self, listing: Model, detail: Model | None) -> None:
-        """Where both have a field, a doubtful one gives way to the surer. The other may lack a required one."""
+        """Where both have a field, a doubtful one gives way to the surer. One may lack a required field."""
         cards = {each.name: each for each in listing.records[0].columns} if listing.taught else {}
         for field in (field for field in (detail.fields if detail else ()) if field.name in cards):
             weaker, stronger = sorted((cards[field.name], field), key=_sureness)
@@ -48,7 +48,8 @@ class BySchema:
             for name in self.names
         }
         return [
-            f"{name} {'may have been mistaken' if sureness else 'was not found'}. Teach it to one of the wrappers."
+            f"{name} {'may have been mistaken' if sureness else 'was not found'}. "
+            "Teach it to one of the wrappers."
             for name, sureness in best.items()
             if sureness < SURE and name not in lists
         ]

@@ -77,7 +77,7 @@ class Pair:
 
 
 class Known(NamedTuple):
-    """The labels that the samples had. Without styles, a text with a label's words is sure to be that label."""
+    """The labels that the samples had. Without styles, a text with a label's words is surely that label."""
 
     labels: Collection[str] = ()  # each as `singular` gives it
     styles: Collection[str] = ()
@@ -111,9 +111,9 @@ def _pairs_like(outline: Outline, known: Known, least: float) -> list[Pair]:
     labels = proposals(texts)
     worded = {each for each in labels if singular(each.key) in known.labels}
     # After a restyle, the known labels show what the style of labels now is.
-    styles = (
-        known.styles if any(each.kin in known.styles for each in worded) else {each.kin for each in worded}
-    )
+    styles = {each.kin for each in worded}
+    if not styles or not styles.isdisjoint(known.styles):
+        styles = {*known.styles}
     styled = {each for each in labels if each.kin in styles and (each.kind != INNER or each.after_separator)}
     near = {each.first + step for each in worded | styled for step in range(-NEAR_TEXTS, NEAR_TEXTS + 1)}
     unsure = []
@@ -262,7 +262,7 @@ def _lies_in_value(texts: Texts, label: Label, row: Box, end: int, other: Label)
 
 
 def _are_remarks(inside: Sequence[Label], label: Label, start: int | None) -> bool:
-    """Labels inside a value are part of it, unless they are so sure or so many that its own label heads them."""
+    """Labels inside a value are part of it, unless they are so sure or so many that its label heads them."""
     first = inside[0]
     if (first.first, first.start) == (start, 0):
         return len(inside) == 1 and first.is_cut and first.likelihood < 1 and first.kin != label.kin

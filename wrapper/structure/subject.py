@@ -40,7 +40,7 @@ class Subject:
         return fitted("subject").of_columns(features)
 
     def of(self, item: Item) -> float:
-        """The mean over its texts. A part with none counts as its pictures do, or else as the text after it."""
+        """The mean over its texts. A part with none counts as its pictures do, or as the text after it."""
         own = self.outline.inside(item)
         if not own and (box := self.outline.boxes.get(holder(item))):
             own = list(self.parts.pictures_in(box)) or [box.start] * (box.start < len(self.outline.stretches))

@@ -1,4 +1,4 @@
-"""What speaks for a text or picture being of the page's subject. Each feature is a column over all of them."""
+"""What speaks for a text or picture being of the page's subject. A feature is a column over all of them."""
 
 import re
 from collections import Counter

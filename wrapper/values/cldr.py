@@ -8,8 +8,9 @@ from functools import cache
 from typing import Any
 
 # Those of most of the web, the commonest first.
-LOCALES = """en en_IN es de ja fr pt pt_PT ru it nl pl tr zh zh_Hant fa vi cs id ko uk hu ar sv ro el da fi he sk th
-bg hr nb lt sr sr_Latn sl ca et lv hi bn ms bs ur ta te mr gu ka hy az kk sw fil is mk sq af""".split()
+LOCALES = """en en_IN es de ja fr pt pt_PT ru it nl pl tr zh zh_Hant fa vi cs id ko uk hu ar sv ro el da fi
+he sk th bg hr nb lt sr sr_Latn sl ca et lv hi bn ms bs ur ta te mr gu ka hy az kk sw fil
+is mk sq af""".split()
 
 
 def folded(word: str) -> str:
@@ -33,8 +34,8 @@ def _words_in(pattern: str) -> str:
 def magnitudes() -> tuple[dict[str, set[int]], set[str]]:
     """The powers of ten that each word after a number stands for, and the words that stand before one.
 
-    >>> magnitudes()[0]["tis"], len(magnitudes()[0]["tn"]) > 1
-    ({3}, True)
+    >>> magnitudes()[0]["tis"], magnitudes()[0]["Md"]
+    ({3}, {9})
     """
     after, before = defaultdict(set), set()
     for forms in (forms for each in _locales() for forms in each.compact_decimal_formats.values()):

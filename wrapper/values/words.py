@@ -27,7 +27,7 @@ def meanings(names: tuple[str, ...], languages: int | None = COMMON_LANGUAGES) -
 
 
 def month_of(word: str, after_stop: bool | None = None) -> int | None:
-    """`after_stop` says whether its day is written "3.", which tells Croatian October from Polish November."""
+    """`after_stop` says if its day is written "3.", which tells Croatian October from Polish November."""
     key = folded(word)
     if name := meanings(MONTHS, 1).get(key):
         return MONTHS.index(name) + 1

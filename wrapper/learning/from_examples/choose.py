@@ -181,6 +181,10 @@ class Chooser:
 
     def _ranked(self) -> list[Option]:
         options = [each for each in self._options.values() if each.score and not self._is_one_line_of(each)]
+        giving = [
+            each for each in options if any(each.values[at] for at, values in self.wanted.items() if values)
+        ]
+        options = giving or options
         best = max((option.score for option in options), default=0)
         rivals = [option for option in options if option.score >= best - (1 - NEARLY_EQUAL) - 1e-9]
         votes = {
@@ -228,7 +232,7 @@ class Chooser:
             for each in right
             if is_plain(each.locator)
         }
-        for option in options:
+        for option in () if self.many else options:
             if isinstance(option.locator, UnderLabel) and after.get(option.locator.label) == option.values:
                 option.merit -= NEEDLESS_SEARCH
         leading = set(rivals)

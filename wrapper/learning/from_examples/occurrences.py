@@ -64,7 +64,7 @@ class Finder:
             body,
             *root.iterfind("head/title"),
             *(each for each in body.iterdescendants() if is_hidden(each) or is_struck(each)),
-            *body.iter("select"),
+            *body.iter("select", "button"),
         ]
 
     @cached_property

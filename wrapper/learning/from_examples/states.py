@@ -50,5 +50,8 @@ def _has(state: str) -> str:
     around = f"ancestor-or-self::*[position() <= {MAX_LEVELS}]"
     if "@class" in state or "@aria" in state.partition(" ")[0]:
         return f"{around}[{state}]"
-    inputs = f".//input[{state}] or preceding-sibling::*[1][self::input][{state}][not(@id)] or @for = ../..//input[{state}]/@id"
+    inputs = (
+        f".//input[{state}] or preceding-sibling::*[1][self::input][{state}][not(@id)]"
+        f" or @for = ../..//input[{state}]/@id"
+    )
     return f"{around}[({state}) or (self::label and ({inputs}))]"

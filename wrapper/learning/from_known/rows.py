@@ -85,7 +85,7 @@ def _from_csv(text: str, path: Path) -> list[Row]:
         return (cells for row in rows if any(cells := [cell.strip() for cell in row]))
 
     def evenness(delimiter: str) -> tuple[int, int]:
-        """How many lines have the usual number of cells, and that number. Decimal commas give uneven lines."""
+        """How many lines have the usual number of cells, and that number. Decimal commas make it vary."""
         widths = Counter(len(row) for row in islice(lines(delimiter), JUDGED_LINES) if len(row) > 1)
         return max(((count, width) for width, count in widths.items()), default=(0, 0))
 

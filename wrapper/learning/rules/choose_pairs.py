@@ -78,7 +78,7 @@ def chosen_blocks(survey: Survey, taken: Collection[Element]) -> Pages:
 
 
 def pair_rules(survey: Survey, pages: Pages) -> list[PairBlock]:
-    """One for each place that every sample has and that holds blocks, since what is below it may align badly."""
+    """One for each place that every sample has and that holds blocks. What is below it may align badly."""
     placed: dict[int, list[Pair]] = defaultdict(list)
     for block in (block for blocks in pages for block in blocks):
         placed[_steady_place(survey, box_of(block).element).id] += block

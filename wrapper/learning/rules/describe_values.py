@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from wrapper.extract.candidates import FieldLocator
 from wrapper.extract.extractor import Extractor
 from wrapper.extract.locate import first_found, locate, rows_of
-from wrapper.extract.weigh import NEAR_TEXTS, is_in_head, is_struck_out
+from wrapper.extract.weigh import NEAR_TEXTS, is_in_head, is_struck_out, shares_its_line
 from wrapper.learning.samples import Sample
 from wrapper.match.exact_walk import Match, Scope
 from wrapper.model.locators import Anchor, Context, InScript, Locator, UnderLabel, pick_of
@@ -75,10 +75,7 @@ def _describe(
             [text for scope, page, _ in places for text, _ in first_found(field, scope, page)], taught
         )
         field.locators = [
-            each
-            if isinstance(each, InScript)
-            else replace(each, context=_context(each, field.many, places, is_page))
-            for each in field.locators
+            replace(each, context=_context(each, field.many, places, is_page)) for each in field.locators
         ]
     for records in lists:
         rows = [
@@ -100,8 +97,11 @@ def _is_found_by_label(locator: FieldLocator, match: Match) -> bool:
 
 
 def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: bool) -> Context:
+    if isinstance(locator, InScript):  # no texts stand beside it
+        return Context(among=int(not many and all(len(locate(locator, *each[:2])) < 2 for each in places)))
     instances = []
     counts = set()
+    others: list[Item] = []
     for scope, document, sample in places:
         found = locate(locator, scope, document)[: None if many else 1]
         if found and (first := found[0][1]) is not None and (last := found[-1][1]) is not None:
@@ -109,7 +109,8 @@ def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: boo
             sides = [_within(side, None if is_page else scope) for side in sides]
             instances.append(_Instance(found[0][0], first, document, sample.label_of(first), *sides))
             whole = locator if pick_of(locator) is None else replace(locator, pick=None)
-            counts.add(len(locate(whole, scope, document)))
+            counts.add(len(peers := locate(whole, scope, document)))
+            others += (item for _, item in peers[:MAX_ROWS] if item is not None and spot(item) != spot(first))
     context = Context(among=counts.pop() if len(counts) == 1 and not (many or locator.split) else 0)
     if not instances:
         return context
@@ -125,6 +126,9 @@ def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: boo
         each.before[:1] and each.before[0][1] for each in instances
     )
     if is_page:
+        # So a post's date is told from those of its comments.
+        if others and not many and all(map(shares_its_line, others)):
+            context.is_alone = not any(shares_its_line(each.item) for each in instances)
         context.is_current = not any(is_struck_out(each.item) for each in instances)
         texts = {as_label(text_of(each.item)) for each in instances} if locator.attribute == "href" else ()
         context.says = min(texts) if len(texts) == 1 < len(instances) else ""

@@ -33,7 +33,7 @@ JSON_OVER_SHOWN = 1.5  # times as much text; a copy of the shown values has a li
 
 def discover(samples: Sequence[Sample], name: str, with_fields: bool = True) -> tuple[Model, Survey]:
     """Without `with_fields`, it finds just the lists and pairs."""
-    survey = Survey(induce(samples), samples)
+    survey = Survey(induce(samples), samples, seeks_kind=with_fields)
     page = FieldFinder(survey).page()
     body = find_body(survey) if with_fields else None
     if body and any(is_a_listing(survey, table, body.rule.nodes[0]) for table in page.nested):

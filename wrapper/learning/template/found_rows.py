@@ -8,6 +8,7 @@ from wrapper.learning.template.siblings import Sibling
 from wrapper.match.features import names_in, overlap, structure_in
 from wrapper.page.items import Item, Run, pieces, spot
 from wrapper.page.visible_text import first_text
+from wrapper.structure.row_proposals import Rows
 
 # The overlap of what lies inside, for a sibling with no class on a page where no list was found.
 LIKE_A_ROW = 0.7
@@ -15,14 +16,14 @@ LIKE_A_ROW = 0.7
 
 class FoundRows:
     def __init__(self, samples: Sequence[Sample]) -> None:
-        self._elements: set[object] = set()
+        self._elements: dict[object, Rows] = {}  # each with its list
         self._breaks: dict[object, int] = {}  # by the first part of each row that ends in <br>
         self._starts: set[object] = set()  # the first part of each row that spans siblings
         self._parts: set[object] = set()  # all the parts of those
         for found in (found for sample in samples for found in sample.lists):
             for row in found.items:
                 if not isinstance(row, Run):
-                    self._elements.add(row)
+                    self._elements[row] = found
                 elif found.breaks:
                     self._breaks[_start(row)] = found.breaks
                 else:
@@ -38,9 +39,10 @@ class FoundRows:
         """What was found on one sample also counts for its like on the others."""
         if any(each.listed for siblings in parents for each in siblings):
             return  # the examples have spoken
-        _mark_alike(
-            parents, [each for siblings in parents for each in siblings if each.item in self._elements]
-        )
+        for rows in self._by_list(
+            [each for siblings in parents for each in siblings if each.item in self._elements]
+        ):
+            _mark_alike(parents, rows)
         starts = [
             each
             for siblings in parents
@@ -52,6 +54,20 @@ class FoundRows:
         ]
         for each in _mark_alike(parents, starts):
             each.opens_row = True
+
+    def _by_list(self, rows: Sequence[Sibling]) -> list[list[Sibling]]:
+        """Two lists under one parent stay apart, unless they have a class in common."""
+        groups: list[tuple[set[object], list[Sibling]]] = []
+        for row in rows:
+            keys = {self._elements[row.item], *(names_in(row.sketch.marks) or [""])}
+            joined = [each for each in groups if not keys.isdisjoint(each[0])] or [(set(), [])]
+            for other in joined[1:]:
+                joined[0][0].update(other[0])
+                joined[0][1].extend(other[1])
+            joined[0][0].update(keys)
+            joined[0][1].append(row)
+            groups = [each for each in groups if all(each is not own for own in joined)] + joined[:1]
+        return [own for _, own in groups]
 
 
 def _start(item: Item) -> object:

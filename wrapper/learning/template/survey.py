@@ -29,8 +29,9 @@ JUDGED_ITEMS = 12  # of a place on one sample
 
 
 class Survey:
-    def __init__(self, template: Node, samples: Sequence[Sample]) -> None:
+    def __init__(self, template: Node, samples: Sequence[Sample], seeks_kind: bool = True) -> None:
         self.template = template
+        self.seeks_kind = seeks_kind  # it is slow, and serves mainly to name fields
         self.samples = samples
         matcher = Matcher(template)
         self.matches = [Match(matcher, sample.document) for sample in samples]
@@ -176,7 +177,7 @@ class Survey:
 
     @cached_property
     def _first_as_kind(self) -> tuple[Kind, Findings] | None:
-        return kind_of(Seeker(outline_of(self.samples[0].document)))
+        return kind_of(Seeker(outline_of(self.samples[0].document))) if self.seeks_kind else None
 
     @property
     def kind(self) -> Kind | None:
