@@ -7,7 +7,7 @@ from corpus import BARE, NAMELESS, WHOLE, Site, outline_of
 from fit import Lesson, lesson_of
 from sklearn.linear_model import LogisticRegression
 
-from wrapper.meaning.find import Seeker
+from wrapper.meaning.find import MeaningSearch
 from wrapper.meaning.kinds import kinds
 from wrapper.meaning.page_kinds import fields_of, kind_features
 
@@ -22,11 +22,11 @@ MAYBE = {
 def lessons_of(site: Site, _: Sequence[Site]) -> list[Lesson]:
     page, lessons = site.pages[0], []
     for stripped in (WHOLE, BARE, NAMELESS):
-        seeker = Seeker(outline_of(page, stripped))
+        search = MeaningSearch(outline_of(page, stripped))
         for name, kind in kinds().items():
             is_maybe = any(word in f"{site.kind} {site.name}" for word in MAYBE.get(name, ()))
             if site.kind == name or page.is_listing or not is_maybe:
-                features = kind_features(kind, seeker.outline, fields_of(kind, seeker))
+                features = kind_features(kind, search.outline, fields_of(kind, search))
                 lessons += lesson_of(name, site.fold, [(features, site.kind == name, 1)])
     return lessons
 

@@ -17,7 +17,7 @@ from fit import Lesson, Recipe, lesson_of
 from meaning_lessons import MAX_TEACHERS, taught_on
 
 from wrapper.meaning.assign import JUDGED_ROWS, Questions, cell_questions, may_be, page_questions
-from wrapper.meaning.find import Seeker
+from wrapper.meaning.find import MeaningSearch
 from wrapper.meaning.kinds import kinds
 from wrapper.meaning.mentions import key_of
 from wrapper.meaning.offers import Offer, Unit
@@ -80,7 +80,9 @@ def _of_fields(site: Site, sites: Sequence[Site], chance: random.Random) -> Iter
     for pages in filter(None, draws):
         stripped = BARE if site.kind and chance.random() < 0.4 else 0
         outlines = [outline_of(page, stripped) for page in pages]
-        seekers = [Seeker(each, [other for other in outlines if other is not each]) for each in outlines]
+        searches = [
+            MeaningSearch(each, [other for other in outlines if other is not each]) for each in outlines
+        ]
         truths = _truths([page.fields for page in pages])
         many = {name for page in labelled for name, values in page.fields.items() if len(values) > 1}
         asked = [[Wanted(name, name in many) for name in (*truths, chance.choice(ABSENT_NAMES))]]
@@ -90,7 +92,7 @@ def _of_fields(site: Site, sites: Sequence[Site], chance: random.Random) -> Iter
             taught = taught_on(chance.sample(peers, min(count, len(peers))))
             asked.append([Wanted(name, name in many, profile=each) for name, each in taught.items()])
         for wanted in filter(None, asked):
-            yield page_questions(wanted, seekers), truths, OF_A_KIND if site.kind else 1 / 2
+            yield page_questions(wanted, searches), truths, OF_A_KIND if site.kind else 1 / 2
 
 
 @cache
@@ -120,9 +122,11 @@ def _of_labels(site: Site, chance: random.Random) -> Iterator[tuple]:
             if pair.key in chosen or name not in chosen.values():
                 truths[chosen.setdefault(pair.key, name)].setdefault(at, [pair.text])
     if truths:
-        seekers = [Seeker(each, [other for other in outlines if other is not each]) for each in outlines]
+        searches = [
+            MeaningSearch(each, [other for other in outlines if other is not each]) for each in outlines
+        ]
         names = [*chance.sample(sorted(truths), min(len(truths), MAX_NAMED)), chance.choice(ABSENT_NAMES)]
-        yield page_questions(list(map(Wanted, dict.fromkeys(names))), seekers), truths, 1
+        yield page_questions(list(map(Wanted, dict.fromkeys(names))), searches), truths, 1
 
 
 def _truths(units: Sequence[dict]) -> dict[str, Truth]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from wrapper.content.outline import Outline
+from wrapper.content.anchors import Anchors
 from wrapper.content.sections import flattened, sections_of
 from wrapper.extract.result import Result
 from wrapper.files import write_atomically
@@ -26,7 +26,7 @@ def section_lines(results: Iterable[dict[str, Any]], max_chars: int | None) -> I
         if metadata := result.get("metadata"):
             about["metadata"] = {key: value for key, value in metadata.items() if key != "items"}
         # A run that was begun without --sections, or by the first release, has kept no outlines.
-        outline = Outline(*result.get(OUTLINE, [result["fields"].get("title")]))
+        outline = Anchors(*result.get(OUTLINE, [result["fields"].get("title")]))
         sections = list(
             flattened(
                 sections_of(

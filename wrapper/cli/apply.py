@@ -64,7 +64,7 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
     from wrapper import api
     from wrapper.batch.columns import Shape, Table, check_list
     from wrapper.batch.job import Job
-    from wrapper.batch.outputs import JSON_SUFFIXES, check_output
+    from wrapper.batch.outputs import check_output
     from wrapper.cli.pages import count_pages, find_pages
     from wrapper.model import file
     from wrapper.report.progress import progress_bar
@@ -89,22 +89,7 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
         if how["records"]:
             check_list(models, how["records"])
         Table(models, shape, [])  # it refuses a column that is not there
-        if (names or how["bare"]) and (how["sections"] or how["explain"] or how["metadata"]):
-            raise WrapperError(
-                "--columns and --bare write values alone. Leave out the options that add more."
-            )
-        if (how["sections"] or how["markdown"]) and not any(model.content for model in models):
-            raise WrapperError(
-                "This wrapper reads no content. A taught one has to be learned with --content."
-            )
-        if how["sections"] and (
-            how["records"] or (output and not is_device and output.suffix.lower() not in JSON_SUFFIXES)
-        ):
-            raise WrapperError("--sections writes JSON, and can't be combined with --records.")
-        if how["explain"] and (how["records"] or how["sections"]):
-            raise WrapperError(
-                "--explain adds to a page's whole result, so leave out --records and --sections."
-            )
+        _refuse_conflicts(how, None if is_device else output, any(model.content for model in models))
     found = find_pages(pages, how["encoding"], how["only"])
     with progress_bar(
         partial(count_pages, pages, how["only"]), wanted=bool(output) or not sys.stdout.isatty()
@@ -135,6 +120,20 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
     if how["summary"]:
         write_atomically(how["summary"], options.as_json(job.tally.summary()) + "\n")
     sys.exit(report_tally(job.tally, how["strict"], how["min_fill"]))
+
+
+def _refuse_conflicts(how: dict[str, Any], output: Path | None, has_content: bool) -> None:
+    from wrapper.batch.outputs import JSON_SUFFIXES
+
+    names = (how["columns"] or "").strip(", ")
+    if (names or how["bare"]) and (how["sections"] or how["explain"] or how["metadata"]):
+        raise WrapperError("--columns and --bare write values alone. Leave out the options that add more.")
+    if (how["sections"] or how["markdown"]) and not has_content:
+        raise WrapperError("This wrapper reads no content. A taught one has to be learned with --content.")
+    if how["sections"] and (how["records"] or (output and output.suffix.lower() not in JSON_SUFFIXES)):
+        raise WrapperError("--sections writes JSON, and can't be combined with --records.")
+    if how["explain"] and (how["records"] or how["sections"]):
+        raise WrapperError("--explain adds to a page's whole result, so leave out --records and --sections.")
 
 
 def _stopped(error: BaseException, output: Path, tally: "Tally") -> WrapperError:

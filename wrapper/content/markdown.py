@@ -8,11 +8,11 @@ from typing import Any
 
 from lxml import etree
 
+from wrapper.content.anchors import AnchoredText, Anchors, id_of, page_title, terms_in
 from wrapper.content.code_blocks import settle_code
 from wrapper.content.figures import is_tracker, settle_figures
 from wrapper.content.formulas import Formulas
 from wrapper.content.markdown_tables import settle_table
-from wrapper.content.outline import Outline, OutlinedText, id_of, page_title, terms_in
 from wrapper.content.raised_text import settle_raised_text
 from wrapper.content.side_blocks import settle_definitions, settle_notes
 from wrapper.model.rules import Content
@@ -82,7 +82,7 @@ def read_content(blocks: Sequence[Element], rule: Content, document: Document) -
     terms = terms_in(body)
     settle_definitions(body)
     headings = [(formulas.restored(whole_text(each)), each.get("id", "")) for each in body.iter(*HEADINGS)]
-    return as_markdown(body, document, formulas, Outline(page_title(document), headings, terms))
+    return as_markdown(body, document, formulas, Anchors(page_title(document), headings, terms))
 
 
 def settle_parts(body: Element, document: Document) -> Formulas:
@@ -149,7 +149,7 @@ def start_of(element: Element) -> str:
     return clean(whole_text(element)[:400])[:80]
 
 
-def as_markdown(body: Element, document: Document, formulas: Formulas, outline: Outline) -> str | None:
+def as_markdown(body: Element, document: Document, formulas: Formulas, outline: Anchors) -> str | None:
     """`body` is changed."""
     import turbohtml
 
@@ -172,7 +172,7 @@ def as_markdown(body: Element, document: Document, formulas: Formulas, outline: 
     parts = CODE.split(turbohtml.parse("".join(parts)).to_markdown(_style()))
     parts[::3] = [BLANK_LINES.sub("\n\n", _without_html(part)) for part in parts[::3]]
     del parts[2::3]
-    markdown = OutlinedText(formulas.restored("".join(parts)).strip())
+    markdown = AnchoredText(formulas.restored("".join(parts)).strip())
     markdown.outline = outline
     return markdown if has_word(markdown) else None
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from typing import Any, TypedDict
 
+from wrapper.content.anchors import Anchors, anchors_for, fragment
 from wrapper.content.cut_markdown import cut_markdown, markdown_parser
-from wrapper.content.outline import Outline, anchors_for, fragment
 from wrapper.errors import WrapperError
 from wrapper.page.spelling import letters
 
@@ -27,7 +27,7 @@ class Section(TypedDict):
 
 
 def sections_of(
-    markdown: str, outline: Outline, max_chars: int | None = None, page: str = ""
+    markdown: str, outline: Anchors, max_chars: int | None = None, page: str = ""
 ) -> list[Section]:
     """What comes before the first heading is a section with an empty path. `page` goes into the ids."""
     if max_chars is not None and max_chars < 1:

@@ -9,7 +9,7 @@ from wrapper.extract.evidence import Evidence
 from wrapper.extract.reading import Candidate, ListReading, PageReading, Problem, Reading, RowReading
 from wrapper.match.exact_walk import Match
 from wrapper.meaning.clues import Clues
-from wrapper.meaning.find import Finding, Seeker
+from wrapper.meaning.find import Finding, MeaningSearch
 from wrapper.meaning.kinds import kinds
 from wrapper.meaning.page_kinds import MIN_KIND, SURE_KIND, fields_of, kind_likelihood, link_share
 from wrapper.meaning.sites import names_of
@@ -61,15 +61,15 @@ class RedesignReader:
         ]
         if not (doubtful or (reading.is_mismatch and self.model.records)):
             return reading
-        seeker = Seeker(outline_of(document))
-        found = seeker.find_all({field.name: (clues, field.many) for field, clues in doubtful})
+        search = MeaningSearch(outline_of(document))
+        found = search.find_all({field.name: (clues, field.many) for field, clues in doubtful})
         if not reading.is_mismatch:  # the value may simply be absent, so only a sure one takes its place
             for field, _ in doubtful:
                 if _is_sure(found[field.name], fields[field.name], field.profile):
                     fields[field.name] = _weighed(fields[field.name], found[field.name], field)
             return reading
-        lists = {each.name: _list_by_meaning(each, seeker.outline) for each in self.model.records}
-        if not self._is_same_kind(seeker, found, lists, exact):
+        lists = {each.name: _list_by_meaning(each, search.outline) for each in self.model.records}
+        if not self._is_same_kind(search, found, lists, exact):
             return reading
         gone = Reading(problems=(GONE,), why_empty=GONE.message)
         values = RowReading(
@@ -89,15 +89,19 @@ class RedesignReader:
         return field.usual and self.model.sample_count == 1 and (field.many or not has_label)
 
     def _is_same_kind(
-        self, seeker: Seeker, found: dict[str, list[Finding]], lists: dict[str, ListReading], exact: Match
+        self,
+        search: MeaningSearch,
+        found: dict[str, list[Finding]],
+        lists: dict[str, ListReading],
+        exact: Match,
     ) -> bool:
         """A page in the samples' own frame is more likely another kind of page than a new design."""
         is_in_frame = page_kind.keeps_its_frame(exact)
         if kind := kinds().get(self.site.kind):
-            likelihood = kind_likelihood(kind, seeker.outline, fields_of(kind, seeker))
+            likelihood = kind_likelihood(kind, search.outline, fields_of(kind, search))
             return likelihood >= (SURE_KIND if is_in_frame else MIN_KIND)
         sure = sum(each[0].likelihood >= evidence.SURE for each in found.values() if each)
-        is_listing = link_share(seeker.outline) > self.site.link_share + MORE_LINKS
+        is_listing = link_share(search.outline) > self.site.link_share + MORE_LINKS
         return (
             not is_in_frame
             and not is_listing

@@ -147,21 +147,7 @@ class FieldLocator:
             return [self._weighed(found, place, match, [evidence.SEVERAL_IN_SCRIPT])]
         if place.sole_in is not None and not (found and place.has_own_markup(found[0][1])):
             found = self._whole_of_parent(place, scope, document) or found
-        rivals: list[list[Found]] = []
-        is_open = is_disturbed = False
-        if not many and (len(found) > 1 or place.context.among > 1 or pick_of(locator) is not None):
-            peers = (
-                found if pick_of(locator) is None else locate(replace(locator, pick=None), scope, document)
-            )
-            is_open = True
-            is_disturbed = place.context.among not in (0, len(peers)) and not isinstance(locator, InScript)
-            if is_disturbed and not locator.split:
-                rivals += [[each] for each in peers[:MAX_RIVALS]]
-        for node in place.lineage if scope.contests else ():
-            if (contest := scope.contests.get(node.id)) and not (many and self._is_in_a_row(place, node.id)):
-                is_open, is_disturbed = True, is_disturbed or contest.is_disturbed
-                others = contest.items[:MAX_RIVALS] if contest.is_disturbed or not match.is_exact else ()
-                rivals += [locate(locator, match.inside(node, item).found, document) for item in others]
+        rivals, is_open, is_disturbed = self._rivals(found, place, scope, match)
         # A wrapper that knows nothing of the value's surroundings has only its position to go by.
         doubts = [evidence.DISTURBED] * (is_disturbed and locator.context is not None)
         candidates = [self._weighed(found, place, match, doubts, is_open)] if found else []
@@ -177,6 +163,28 @@ class FieldLocator:
                 taken.add(_where(each))
                 candidates.append(self._weighed(each, place, match, doubts, True, is_beside=True))
         return candidates
+
+    def _rivals(
+        self, found: list[Found], place: Place, scope: Scope, match: Match
+    ) -> tuple[list[list[Found]], bool, bool]:
+        """The look-alikes to weigh; whether the place has any; whether their number is not the samples'."""
+        locator, document, many = place.locator, match.document, self.field.many
+        rivals: list[list[Found]] = []
+        is_open = is_disturbed = False
+        if not many and (len(found) > 1 or place.context.among > 1 or pick_of(locator) is not None):
+            peers = (
+                found if pick_of(locator) is None else locate(replace(locator, pick=None), scope, document)
+            )
+            is_open = True
+            is_disturbed = place.context.among not in (0, len(peers)) and not isinstance(locator, InScript)
+            if is_disturbed and not locator.split:
+                rivals += [[each] for each in peers[:MAX_RIVALS]]
+        for node in place.lineage if scope.contests else ():
+            if (contest := scope.contests.get(node.id)) and not (many and self._is_in_a_row(place, node.id)):
+                is_open, is_disturbed = True, is_disturbed or contest.is_disturbed
+                others = contest.items[:MAX_RIVALS] if contest.is_disturbed or not match.is_exact else ()
+                rivals += [locate(locator, match.inside(node, item).found, document) for item in others]
+        return rivals, is_open, is_disturbed
 
     def _whole_of_parent(self, place: Place, scope: Scope, document: Document) -> list[Found]:
         """A cell's link or emphasis may be gone or another, with the text still there."""

@@ -4,9 +4,9 @@ import warnings
 
 from lxml import etree
 
+from wrapper.content.anchors import Anchors, id_of, terms_in
 from wrapper.content.code_blocks import blocks_by_code, restore_blocks
 from wrapper.content.markdown import NEVER_PROSE, as_markdown, settle_parts
-from wrapper.content.outline import Outline, id_of, terms_in
 from wrapper.content.side_blocks import settle_definitions, settle_notes
 from wrapper.errors import PageError
 from wrapper.extract.of_kind import add_fields, blank_fields
@@ -52,7 +52,7 @@ def _guessed_content(document: Document, title: str | None) -> str | None:
     if tree is None:
         return None
     restore_blocks(tree, blocks_by_code(body))
-    return as_markdown(tree, document, formulas, Outline(title, headings, terms))
+    return as_markdown(tree, document, formulas, Anchors(title, headings, terms))
 
 
 def _guessed_body(root: Element) -> Element | None:

@@ -12,7 +12,7 @@ from wrapper.page.items import HEADINGS, has_word
 from wrapper.page.parse import Document
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import NOT_READ, is_hidden
-from wrapper.values.form import is_unlike, likeness
+from wrapper.values.form import form_similarity, is_unlike
 
 MAX_ELEMENTS = 60  # a larger block is a section of the page, not a row
 MAX_TEXTS_A_CELL = 3  # it may have a badge and a summary more than the other rows
@@ -42,7 +42,7 @@ def read_odd_row(row: Element, columns: Sequence[FieldLocator], document: Docume
         for position, part in enumerate(inside if locator.attribute else texts):
             if found := read_items([part], locator, document):
                 offers.append(
-                    (_likeness(column, part, row, found[0][0]), -number, -position, column, part, found)
+                    (_cell_score(column, part, row, found[0][0]), -number, -position, column, part, found)
                 )
     cells: dict[str, Candidate] = {}
     taken = set()
@@ -57,7 +57,7 @@ def read_odd_row(row: Element, columns: Sequence[FieldLocator], document: Docume
     return RowReading({name: decide([cells[name]] if name in cells else []) for name in names}, {}, row)
 
 
-def _likeness(column: FieldLocator, part: Element, row: Element, text: str) -> float:
+def _cell_score(column: FieldLocator, part: Element, row: Element, text: str) -> float:
     place, form = column.places[0], column.field.form
     if form is None or is_unlike(text, form):
         return 0
@@ -67,7 +67,7 @@ def _likeness(column: FieldLocator, part: Element, row: Element, text: str) -> f
     words = {word for each in around for word in telling_words(each.get("class", ""))}
     roles, own_roles = _roles(str(each.tag) for each in around), _roles(node.tag for node in place.lineage)
     return (
-        likeness(text, form)
+        form_similarity(text, form)
         + SAME_WORD * bool(words & own_words)
         + SAME_KIND * (form.kind not in ("", "words") or bool(place.locator.attribute))
         + SAME_ROLE * (len(roles & own_roles) - len(roles ^ own_roles) / 4)

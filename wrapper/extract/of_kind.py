@@ -7,7 +7,7 @@ from wrapper.extract.by_meaning import candidates_from
 from wrapper.extract.decide import decide
 from wrapper.extract.explain import accounts
 from wrapper.extract.result import Result
-from wrapper.meaning.find import Finding, Seeker
+from wrapper.meaning.find import Finding, MeaningSearch
 from wrapper.meaning.kinds import Kind
 from wrapper.meaning.page_kinds import MIN_KIND, fields_of, kind_likelihood
 from wrapper.page.parse import Document
@@ -21,9 +21,9 @@ def blank_fields(kind: Kind) -> dict[str, object]:
 
 
 def add_fields(result: Result, document: Document, kind: Kind, explain: bool) -> None:
-    seeker = Seeker(outline_of(document))
-    findings = fields_of(kind, seeker)
-    result.fit = round(kind_likelihood(kind, seeker.outline, findings), 3)
+    search = MeaningSearch(outline_of(document))
+    findings = fields_of(kind, search)
+    result.fit = round(kind_likelihood(kind, search.outline, findings), 3)
     result.fields = blank_fields(kind)
     if result.fit < MIN_KIND or (result.fit < evidence.SURE and page_kind.is_a_notice(document)):
         result.status = "mismatch"

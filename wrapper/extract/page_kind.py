@@ -52,7 +52,11 @@ def other_kind(reading: PageReading, exact: Match) -> str:
         and is_a_notice(reading.document)
     ):
         return "The page is an error or log-in page"
-    if isinstance(reading.match, TolerantMatch) and exact.fit < DOUBTFUL_FIT and not _is_borne_out(reading):
+    if (
+        isinstance(reading.match, TolerantMatch)
+        and exact.fit < DOUBTFUL_FIT
+        and not _has_more_than_shape(reading)
+    ):
         return "The page has the site's frame, but none of the template's labels, classes or forms of value"
     return ""
 
@@ -83,7 +87,7 @@ def is_a_notice(document: Document) -> bool:
     )
 
 
-def _is_borne_out(reading: PageReading) -> bool:
+def _has_more_than_shape(reading: PageReading) -> bool:
     """Does more than the shape of its blocks say that the page is of this template?"""
     match = reading.match
     if not isinstance(match, TolerantMatch) or match.scorer.restyled and not keeps_its_frame(match):

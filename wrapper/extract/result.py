@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, TypeVar
 
-from wrapper.content.outline import Outline, OutlinedText
+from wrapper.content.anchors import AnchoredText, Anchors
 from wrapper.content.sections import Section, sections_of
 from wrapper.model.columns import Column, cell_of
 from wrapper.notebook import Table, in_words, tables_html
@@ -43,19 +43,19 @@ class Result:
     next_page: str | None = None  # from `read(records=True)`
 
     # These are no fields. They serve the sections, the flat row, and `to_dict`.
-    _outline = Outline()
+    _outline = Anchors()
     _columns = NO_COLUMNS
     _has_pager = False
 
     def _set_content(self, markdown: str | None) -> None:
         """The content arrives with its outline, and is kept as a plain `str`."""
-        if isinstance(markdown, OutlinedText):
+        if isinstance(markdown, AnchoredText):
             self.content, self._outline = str(markdown), markdown.outline
         else:
             self.content = markdown
 
     @property
-    def outline(self) -> Outline:
+    def outline(self) -> Anchors:
         """The page's title, which is the field `title` if there is one, and the ids of its headings."""
         title = self.fields.get("title")
         return self._outline._replace(title=title) if isinstance(title, str) else self._outline

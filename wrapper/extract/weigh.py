@@ -15,7 +15,7 @@ from wrapper.page.reading_order import texts_beside
 from wrapper.page.spelling import letters, plain
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, first_text, is_struck, text_of
-from wrapper.values.form import LENGTH_SLACK, Form, is_unlike, likeness
+from wrapper.values.form import LENGTH_SLACK, Form, form_similarity, is_unlike
 
 ALIKE = 0.7  # in form; values of one field that differ in a word or a few digits are more alike
 NEAR_TEXTS = 5  # on each side of a value; farther away, optional parts come between
@@ -106,7 +106,7 @@ def form_measures(text: str, form: Form | None) -> dict[str, float]:
         return {}
     length = len(text) + LENGTH_SLACK
     return {
-        "unlikeness": 1 - likeness(text, form),
+        "unlikeness": 1 - form_similarity(text, form),
         "longer": min(2, max(0, log(length / (form.longest + LENGTH_SLACK)))),
         "shorter": min(2, max(0, log((form.shortest + LENGTH_SLACK) / length))),
     }
@@ -123,7 +123,7 @@ def is_struck_out(item: Item | None) -> bool:
 def _comparison(text: str, form: Form | None, neighbours: Form | None) -> Iterator[Evidence]:
     if form is None:
         return
-    own, theirs = likeness(text, form), likeness(text, neighbours) if neighbours else None
+    own, theirs = form_similarity(text, form), form_similarity(text, neighbours) if neighbours else None
     if theirs is not None and theirs >= max(ALIKE, own + FORM_LEAD):
         yield evidence.NEIGHBOURS_FORM
     elif own >= ALIKE:

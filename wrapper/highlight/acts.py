@@ -12,7 +12,7 @@ from wrapper.highlight.marked import Marks, Values
 from wrapper.highlight.picking import whole_list
 from wrapper.highlight.pins import Pinned
 from wrapper.learning.from_examples.examples import as_value, paths_in
-from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.model.rules import Step
 from wrapper.report.panel import Entry, Panel
 
@@ -38,7 +38,7 @@ class Editor:
 
     marks: Marks
     keys: Sequence[str]
-    finders: Sequence[Finder]
+    searches: Sequence[ExampleSearch]
     taught: Panel | None
     suggested: Panel | None
     act: Act
@@ -71,7 +71,7 @@ class Editor:
         return self.taught.entry(path) if self.taught else None
 
     def _list(self, name: str) -> ListMarks:
-        return ListMarks(name, self._examples, self.act.page, self.finders, self.taught)
+        return ListMarks(name, self._examples, self.act.page, self.searches, self.taught)
 
     def _split(self, path: str) -> tuple[str, str]:
         """A name and a column, or a name alone. A field that exists may have a full stop in its name."""
@@ -94,7 +94,7 @@ class Editor:
         if not act.values:
             raise WrapperError("Pick a value on the page first.")
         for each in act.values:
-            self.finders[act.page].as_on_page(act.name, as_value(each, act.name))
+            self.searches[act.page].as_on_page(act.name, as_value(each, act.name))
         known, own = self._entry(outer), self._entry(act.name)
         if known and (known.kind == "list") != bool(column):
             self._replace(outer, "a list of rows" if known.kind == "list" else "a field, not a list of rows")
@@ -107,7 +107,7 @@ class Editor:
         elif act.action == "add":
             before = self._examples.get(outer) or []
             values = [*(before if isinstance(before, list) else [before]), *act.values]
-            self._examples[outer] = whole_list(self.finders[act.page].document, values)
+            self._examples[outer] = whole_list(self.searches[act.page].document, values)
         else:
             self._examples[outer] = value
 
@@ -162,7 +162,7 @@ class Editor:
             raise WrapperError(f"There is no suggestion {name!r}.")
         if not new or "." in new:
             raise WrapperError("Give the suggestion a name without a full stop.")
-        examples = examples_of(self.suggested, entry, self.finders, self.act.page)
+        examples = examples_of(self.suggested, entry, self.searches, self.act.page)
         if not examples:
             raise WrapperError(f"No example can teach {name}. Mark it on the page instead.")
         if self._entry(new):

@@ -10,7 +10,7 @@ from wrapper.highlight.from_readings import EXAMPLE_ROWS, row_example
 from wrapper.highlight.marked import Values, without_empty_rows
 from wrapper.highlight.pins import located
 from wrapper.highlight.rows import regrouped
-from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.model.history import is_rows
 from wrapper.model.rules import Records
 from wrapper.report.panel import Panel
@@ -23,11 +23,11 @@ class ListMarks:
     name: str
     examples: Values  # of the page; they are changed in place
     page: int
-    finders: Sequence[Finder]
+    searches: Sequence[ExampleSearch]
     panel: Panel | None
 
     def put(self, cells: Values) -> None:
-        samples = [finder.sample for finder in self.finders]
+        samples = [search.sample for search in self.searches]
         known = [self._pinned(example) for example in self._examples_at(None)]
         self.examples[self.name] = regrouped(samples[self.page], samples, [*known, cells])
 
@@ -65,11 +65,11 @@ class ListMarks:
         entry = self.panel and self.panel.entry(self.name)
         assert self.panel and entry and isinstance(entry.rule, Records)
         rows = self.panel.readings[self.page].values.lists[self.name].rows
-        return row_example(entry.rule, rows[row], self.finders[self.page])
+        return row_example(entry.rule, rows[row], self.searches[self.page])
 
     def _pinned(self, example: Values) -> Values:
         """An example row that was typed doesn't say where it stands, but the row that it taught does."""
-        document = self.finders[self.page].document
+        document = self.searches[self.page].document
         is_pinned = any(located(document, value) is not None for value in example.values())
         row = None if is_pinned else self._row_of(example)
         read = {} if row is None else self._as_read(row)

@@ -8,7 +8,7 @@ from wrapper.extract.reading import Reading, RowReading
 from wrapper.highlight.marked import Values
 from wrapper.highlight.pins import pinned
 from wrapper.learning.from_examples.examples import as_value
-from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.model.rules import Field, Records
 from wrapper.page.items import holder
 from wrapper.report.panel import Entry, Panel
@@ -18,20 +18,22 @@ EXAMPLE_PAGES, EXAMPLE_ROWS = 2, 3  # and any further one that shows a column wh
 T = TypeVar("T")
 
 
-def examples_of(panel: Panel, entry: Entry, finders: Sequence[Finder], first: int = 0) -> dict[int, Any]:
+def examples_of(
+    panel: Panel, entry: Entry, searches: Sequence[ExampleSearch], first: int = 0
+) -> dict[int, Any]:
     """The entry's value on a few pages that have it, from the page `first` on."""
     rule = entry.rule
-    pages = sorted(filter(entry.has_value, range(len(finders))), key=lambda page: page != first)
+    pages = sorted(filter(entry.has_value, range(len(searches))), key=lambda page: page != first)
 
     def rows_on(page: int) -> list[RowReading]:
         return panel.readings[page].values.lists[entry.path].rows if isinstance(rule, Records) else []
 
     def example(page: int) -> Any:
         if isinstance(rule, Records):
-            return rows_example(rule, rows_on(page), finders[page])
+            return rows_example(rule, rows_on(page), searches[page])
         is_plural = any(len(own[0].values) > 1 for own in entry.readings)
         many = rule.many if isinstance(rule, Field) else is_plural
-        return value_example(entry.readings[page][0], many, finders[page])
+        return value_example(entry.readings[page][0], many, searches[page])
 
     shown = _covering(pages, EXAMPLE_PAGES, lambda page: set().union(*map(_filled, rows_on(page))))
     return {page: value for page in shown if (value := example(page))}
@@ -55,33 +57,33 @@ def _filled(row: RowReading) -> set[str]:
     return {name for name, cell in row.fields.items() if cell.chosen}.union(inner)
 
 
-def rows_example(records: Records, rows: Sequence[RowReading], finder: Finder) -> list[Values]:
-    examples = (row_example(records, row, finder) for row in _covering(rows, EXAMPLE_ROWS, _filled))
+def rows_example(records: Records, rows: Sequence[RowReading], search: ExampleSearch) -> list[Values]:
+    examples = (row_example(records, row, search) for row in _covering(rows, EXAMPLE_ROWS, _filled))
     return [each for each in examples if any(each.values())]
 
 
-def row_example(records: Records, row: RowReading, finder: Finder) -> Values:
+def row_example(records: Records, row: RowReading, search: ExampleSearch) -> Values:
     cells: Values = {}
     for column in (each for each in records.columns if not each.own_rule or each.overrides):
         reading = row.fields.get(column.name, ABSENT)
-        if (value := value_example(reading, column.many, finder)) or not reading.chosen:
+        if (value := value_example(reading, column.many, search)) or not reading.chosen:
             cells[column.name] = value
     for inner in (each for each in records.nested if each.name in row.lists):
-        if rows := rows_example(inner, row.lists[inner.name].rows, finder):
+        if rows := rows_example(inner, row.lists[inner.name].rows, search):
             cells[inner.name] = rows
     return cells
 
 
-def value_example(reading: Reading, many: bool, finder: Finder) -> Any:
+def value_example(reading: Reading, many: bool, search: ExampleSearch) -> Any:
     """Empty if the page doesn't spell the value in one piece, since no example could teach that."""
     values = []
     for text, item in reading.chosen.found if reading.chosen else ():
         ways = [text] if item is None else [pinned(text, holder(item)), text]
-        values.append(next((each for each in ways if _is_on_page(each, finder)), None))
+        values.append(next((each for each in ways if _is_on_page(each, search)), None))
     values = values if all(values) else []
     return values if many else next(iter(values), None)
 
 
-def _is_on_page(given: object, finder: Finder) -> bool:
+def _is_on_page(given: object, search: ExampleSearch) -> bool:
     value = as_value(given, "a suggestion")
-    return bool(finder.occurrences(value) or (not value.at and finder.in_scripts(value)))
+    return bool(search.occurrences(value) or (not value.at and search.in_scripts(value)))

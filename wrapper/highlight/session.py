@@ -14,7 +14,7 @@ from wrapper.highlight.marked import Marks
 from wrapper.highlight.state import state_of
 from wrapper.highlight.stored import Files, tie_to_pages
 from wrapper.highlight.teacher import Taught, Teacher
-from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.learner import learn_from, read_samples
 from wrapper.model.file import dumps
 from wrapper.model.rules import Model
@@ -37,16 +37,16 @@ class Session:
         marks = self.files.marks(base)
         warnings: list[Notice] = []
         samples = read_samples(pages, warnings, [*marks.examples, *marks.aside])
-        self.finders = [Finder(each) for each in sorted(samples, key=lambda sample: sample.position)]
-        self.documents = [finder.document for finder in self.finders]
-        self.keys = _keys([finder.sample.name for finder in self.finders])
+        self.searches = [ExampleSearch(each) for each in sorted(samples, key=lambda sample: sample.position)]
+        self.documents = [search.document for search in self.searches]
+        self.keys = _keys([search.sample.name for search in self.searches])
         self.notes = [each["message"] for each in warnings]
-        self.notes += tie_to_pages(marks, dict(zip(self.keys, self.finders)), base)
+        self.notes += tie_to_pages(marks, dict(zip(self.keys, self.searches)), base)
         self.suggested: Panel | None = None
         with suppress(LearnError):
             untaught = base if base and not base.taught else learn_from(samples, "suggested", []).model
             self.suggested = Panel(untaught, self.documents)
-        self.teacher = Teacher(samples, self.finders, self.keys, output.stem)
+        self.teacher = Teacher(samples, self.searches, self.keys, output.stem)
         self.history: list[Marks] = []
         self.taught = self.teacher.taught(marks, base)
         if base and (base.taught or base is start):
@@ -76,7 +76,7 @@ class Session:
             self.history.pop()
         elif act.action not in ("look", "undo"):
             before, marks = self.marks, deepcopy(self.marks)
-            Editor(marks, self.keys, self.finders, self.taught.panel, self.suggested, act).run()
+            Editor(marks, self.keys, self.searches, self.taught.panel, self.suggested, act).run()
             if marks != before:
                 self._adopt(self.teacher.taught(marks, self._base()))
                 self.history.append(before)

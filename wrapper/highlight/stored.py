@@ -12,7 +12,7 @@ from wrapper.errors import LearnError, WrapperError
 from wrapper.files import write_atomically
 from wrapper.highlight.marked import Marks, Values
 from wrapper.learning.from_examples.examples import as_example, paths_in, read_examples
-from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.teach import examples_for
 from wrapper.learning.provenance import digest_of
 from wrapper.model import file
@@ -83,17 +83,17 @@ def recorded_in(model: Model | None) -> dict[str, TaughtPage]:
     return pages
 
 
-def tie_to_pages(marks: Marks, finders: Mapping[str, Finder], start: Model | None) -> list[str]:
-    """Key the marks as `finders` are keyed, and set aside those that fit no page. Gives a note on each."""
+def tie_to_pages(marks: Marks, searches: Mapping[str, ExampleSearch], start: Model | None) -> list[str]:
+    """Key the marks as `searches` are keyed, and set aside those that fit no page. Gives a note on each."""
     stored, recorded = [*marks.examples.items(), *marks.aside.items()], recorded_in(start)
-    digests = {digest_of(finder.document): page for page, finder in finders.items()} if recorded else {}
+    digests = {digest_of(search.document): page for page, search in searches.items()} if recorded else {}
     assumed, marks.assumed, marks.examples, marks.aside = marks.assumed, {}, {}, {}
     notes = []
     for key, values in stored:
         if not isinstance(values, dict):
             raise LearnError(f"The examples for {key!r} are not an object. Correct them, or remove them.")
-        page = (key in recorded and digests.get(recorded[key].digest)) or _page_called(key, finders)
-        gone = [name for name in values if page and not _is_on_page(name, values[name], finders[page])]
+        page = (key in recorded and digests.get(recorded[key].digest)) or _page_called(key, searches)
+        gone = [name for name in values if page and not _is_on_page(name, values[name], searches[page])]
         if page is None or 2 * len(gone) > sum(map(bool, values.values())):  # another page may have its name
             marks.aside.setdefault(key, {}).update(values)
             notes.append(f"The marks on {key} are set aside until that page is among the samples again.")
@@ -106,19 +106,19 @@ def tie_to_pages(marks: Marks, finders: Mapping[str, Finder], start: Model | Non
     return list(dict.fromkeys(notes))
 
 
-def _page_called(key: str, finders: Mapping[str, Finder]) -> str | None:
+def _page_called(key: str, searches: Mapping[str, ExampleSearch]) -> str | None:
     try:
-        (position,) = examples_for([finder.sample for finder in finders.values()], {key: {}}, [])
+        (position,) = examples_for([search.sample for search in searches.values()], {key: {}}, [])
     except LearnError:
         return None
-    return next(page for page, finder in finders.items() if finder.sample.position == position)
+    return next(page for page, search in searches.items() if search.sample.position == position)
 
 
-def _is_on_page(name: str, given: Any, finder: Finder) -> bool:
-    values = as_example({name: given}, finder.sample.name).all_values()
+def _is_on_page(name: str, given: Any, search: ExampleSearch) -> bool:
+    values = as_example({name: given}, search.sample.name).all_values()
     try:
         for path, value in values:
-            finder.as_on_page(path, value)
+            search.as_on_page(path, value)
     except LearnError:
         return False
     return True

@@ -14,7 +14,7 @@ from wrapper.highlight.agreement import compare_with_marks
 from wrapper.highlight.from_readings import examples_of
 from wrapper.highlight.marked import Marks
 from wrapper.learning.from_examples.examples import as_example
-from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.teach import examples_for, teach_from
 from wrapper.learning.rules.note_meaning import note_meaning
 from wrapper.learning.samples import Sample
@@ -43,7 +43,7 @@ class Taught:
 @dataclass
 class Teacher:
     samples: list[Sample]  # in the order that learning needs
-    finders: Sequence[Finder]  # in the order that they are shown in, as `keys` are
+    searches: Sequence[ExampleSearch]  # in the order that they are shown in, as `keys` are
     keys: Sequence[str]
     name: str
 
@@ -83,11 +83,11 @@ class Teacher:
         return Taught(marks, panel, [self._with_short_names(each["message"]) for each in lesson.warnings])
 
     def _panel(self, model: Model) -> Panel:
-        return Panel(model, [finder.document for finder in self.finders])
+        return Panel(model, [search.document for search in self.searches])
 
     def _with_short_names(self, message: str) -> str:
-        for finder, key in zip(self.finders, self.keys):
-            message = message.replace(finder.sample.name, key)
+        for search, key in zip(self.searches, self.keys):
+            message = message.replace(search.sample.name, key)
         return message
 
     def with_decisions(self, model: Model, marks: Marks, saved: Model | None) -> Model:
@@ -105,7 +105,7 @@ class Teacher:
             rule = entry.rule
             if marks.homes(name) or (isinstance(rule, Field) and rule.own_rule and not rule.overrides):
                 continue
-            examples = {self.keys[page]: v for page, v in examples_of(panel, entry, self.finders).items()}
+            examples = {self.keys[page]: v for page, v in examples_of(panel, entry, self.searches).items()}
             if not examples and isinstance(rule, Field):  # it keeps its name, and waits for a mark
                 examples = {self.keys[0]: [] if rule.many else None}
             elif not examples:

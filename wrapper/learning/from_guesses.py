@@ -13,15 +13,15 @@ from wrapper.extract.evidence import SURE
 from wrapper.extract.result import Notice
 from wrapper.learning.draw_samples import DRAWN_SAMPLES
 from wrapper.learning.from_examples.examples import Examples, Value
-from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.teach import examples_for, teach_from
 from wrapper.learning.from_known.guesses import Known
 from wrapper.learning.from_known.rows import known_rows
-from wrapper.learning.learner import Lesson, read_samples, without_strays
-from wrapper.learning.samples import Sample, distinct, strays
-from wrapper.meaning.agree import seekers_for
+from wrapper.learning.learner import Lesson, read_samples, without_outliers
+from wrapper.learning.samples import Sample, distinct, outliers
+from wrapper.meaning.agree import searches_for
 from wrapper.meaning.assign import AssignedList, assign_fields, assign_list
-from wrapper.meaning.find import Seeker
+from wrapper.meaning.find import MeaningSearch
 from wrapper.meaning.kinds import Kind
 from wrapper.meaning.offers import Piece
 from wrapper.meaning.page_kinds import MIN_KIND, fields_of, kind_likelihood
@@ -78,30 +78,24 @@ def teach_from_guesses(
     keys = [row.get(wish.key) for row in rows[:DRAWN_SAMPLES]] if wish.key and isinstance(rows, list) else []
     samples = read_samples(pages, warnings, examples or keys)
     stated = {} if examples is None else examples_for(samples, examples, warnings)
-    odd = [each for each in strays(distinct(samples)) if each.position not in stated]
-    samples = without_strays(samples, odd, warnings)
-    finders = {sample: Finder(sample) for sample in distinct(samples)}
+    odd = [each for each in outliers(distinct(samples)) if each.position not in stated]
+    samples = without_outliers(samples, odd, warnings)
+    searches = {sample: ExampleSearch(sample) for sample in distinct(samples)}
     if wish.kind and not stated:
-        _refuse_other_kind(wish.kind, [each.outline for each in list(finders)[:MAX_PAGES]])
-    known = None if rows is None else Known(rows, wish.key, finders)
+        _refuse_other_kind(wish.kind, [each.outline for each in list(searches)[:MAX_PAGES]])
+    known = None if rows is None else Known(rows, wish.key, searches)
     wanted = {each.name: each for each in (*(known.wanted() if known else ()), *wish.wanted)}
     settled = {field for values in stated.values() for field in values}
     from_rows = {each: known.examples(each) for each in known.names if each not in settled} if known else {}
     from_rows = {field: own for field, own in from_rows.items() if own}
     confidence = {each: 0.0 for each in wanted if each not in settled}
-    guesses = _guessed(wish.wanted, settled | from_rows.keys(), finders, confidence) | from_rows
+    guesses = _guessed(wish.wanted, settled | from_rows.keys(), searches, confidence) | from_rows
     if not (settled or guesses):
         raise LearnError(
             f"None of the fields {', '.join(wanted)} was found on these pages. Teach them by examples."
         )
-    given = {position: dict(values) for position, values in stated.items()}
-    for each in (each for each in wanted.values() if each.name not in settled):
-        absent: dict[Sample, object] = (
-            {} if each.columns else {next(iter(finders)): [] if each.many else None}
-        )
-        for sample, value in guesses.get(each.name, absent).items():
-            given.setdefault(sample.position, {})[each.name] = value
-    given = dict(sorted(given.items(), key=lambda each: -len(each[1])))  # the fullest sets the fields' order
+    open_fields = [each for each in wanted.values() if each.name not in settled]
+    given = _as_examples(stated, guesses, open_fields, next(iter(searches)))
     has_content = content or bool(wish.kind and wish.kind.has_content)
     lesson = teach_from(samples, given, name, warnings, content=has_content, guessed=guesses.keys())
     lesson.model.kind = wish.kind.name if wish.kind else ""
@@ -117,13 +111,25 @@ def teach_from_guesses(
     return _with_doubts(lesson, confidence)
 
 
+def _as_examples(
+    stated: Mapping[int, Mapping[str, Any]], guesses: Guesses, wanted: Sequence[Wanted], first: Sample
+) -> dict[int, dict[str, Any]]:
+    """A field with no guess is absent on the first page, so that it stays in the wrapper."""
+    given = {position: dict(values) for position, values in stated.items()}
+    for each in wanted:
+        absent: dict[Sample, object] = {} if each.columns else {first: [] if each.many else None}
+        for sample, value in guesses.get(each.name, absent).items():
+            given.setdefault(sample.position, {})[each.name] = value
+    return dict(sorted(given.items(), key=lambda each: -len(each[1])))  # the fullest sets the fields' order
+
+
 def _from_agreement(agree: int, rows: int) -> float:
     """Three rows that agree show the place, however many others are stale."""
     return max(agree / (rows or 1), 1 - 0.7**agree, 0.01)
 
 
 def _refuse_other_kind(kind: Kind, outlines: Sequence[Outline]) -> None:
-    if all(kind_likelihood(kind, each, fields_of(kind, Seeker(each))) < MIN_KIND for each in outlines):
+    if all(kind_likelihood(kind, each, fields_of(kind, MeaningSearch(each))) < MIN_KIND for each in outlines):
         raise LearnError(
             f"These pages are not of the kind {kind.name!r}. Give another kind, or examples of the values."
         )
@@ -132,45 +138,47 @@ def _refuse_other_kind(kind: Kind, outlines: Sequence[Outline]) -> None:
 def _guessed(
     wanted: Sequence[Wanted],
     settled: set[str],
-    finders: Mapping[Sample, Finder],
+    searches: Mapping[Sample, ExampleSearch],
     confidence: dict[str, float],
 ) -> Guesses:
     """It notes in `confidence` how likely each is right. A settled field keeps its value from others."""
-    voters, guesses = list(finders)[:MAX_PAGES], Guesses()
+    voters, guesses = list(searches)[:MAX_PAGES], Guesses()
     if all(each.name in settled for each in wanted):
         return guesses
     fields = {each.name: each for each in wanted if not each.columns}
-    seekers = seekers_for([each.document for each in voters])
-    for name, (likelihood, offer) in assign_fields(list(fields.values()), seekers).items():
+    by_meaning = searches_for([each.document for each in voters])
+    for name, (likelihood, offer) in assign_fields(list(fields.values()), by_meaning).items():
         values = {
-            voters[at]: _example(own, fields[name], finders[voters[at]]) for at, own in offer.pieces.items()
+            voters[at]: _example(own, fields[name], searches[voters[at]]) for at, own in offer.pieces.items()
         }
         if name not in settled and any(values.values()):
             guesses[name], confidence[name] = {page: own for page, own in values.items() if own}, likelihood
     for each in (each for each in wanted if each.columns and each.name not in settled):
         found = assign_list(each, [sample.outline for sample in voters[:MAX_LISTINGS]])
-        if rows := _example_rows(found, each, finders):
+        if rows := _example_rows(found, each, searches):
             guesses[each.name], confidence[each.name] = rows, 1.0
             own = {column.name: found.columns.get(column.name, (0.0,))[0] for column in each.columns}
             confidence |= {f"{each.name}.{column}": likelihood for column, likelihood in own.items()}
     return guesses
 
 
-def _example(pieces: Sequence[Piece], wanted: Wanted, finder: Finder) -> str | list[str]:
+def _example(pieces: Sequence[Piece], wanted: Wanted, search: ExampleSearch) -> str | list[str]:
     texts = [each.text for each in pieces[: None if wanted.many else 1]]
-    if not all(finder.occurrences(Value(each)) or finder.in_scripts(Value(each)) for each in texts):
+    if not all(search.occurrences(Value(each)) or search.in_scripts(Value(each)) for each in texts):
         return []
     return texts if wanted.many or not texts else texts[0]
 
 
-def _example_rows(found: AssignedList, wanted: Wanted, finders: Mapping[Sample, Finder]) -> dict[Sample, Any]:
+def _example_rows(
+    found: AssignedList, wanted: Wanted, searches: Mapping[Sample, ExampleSearch]
+) -> dict[Sample, Any]:
     """The first rows of each page, and later ones that show a column which those lack."""
     pages: dict[Sample, list[dict[str, Any]]] = {}
     offers = [(each, found.columns[each.name].offer) for each in wanted.columns if each.name in found.columns]
     for at, unit in enumerate(found.rows):
-        sample = next(each for each in finders if each.outline is unit.outline)
+        sample = next(each for each in searches if each.outline is unit.outline)
         cells = {
-            each.name: _example(offer.pieces.get(at, ()), each, finders[sample]) for each, offer in offers
+            each.name: _example(offer.pieces.get(at, ()), each, searches[sample]) for each, offer in offers
         }
         row, rows = {name: value for name, value in cells.items() if value}, pages.setdefault(sample, [])
         if row and (len(rows) < FIRST_ROWS or any(sum(name in each for each in rows) < 2 for name in row)):

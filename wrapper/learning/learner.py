@@ -11,7 +11,7 @@ from wrapper.learning.draw_samples import drawn
 from wrapper.learning.rules.describe_values import describe_values
 from wrapper.learning.rules.widen_lists import find_odd_rows, note_other_lists
 from wrapper.learning.rules.without_examples import discover
-from wrapper.learning.samples import Sample, distinct, in_fixed_order, needs_browser_tree, strays
+from wrapper.learning.samples import Sample, distinct, in_fixed_order, needs_browser_tree, outliers
 from wrapper.learning.template.survey import Survey
 from wrapper.learning.xpath.export import add_xpaths
 from wrapper.model.rules import Model
@@ -52,7 +52,7 @@ def learn_model(pages: Iterable[PageLike], name: str) -> Lesson:
 
 
 def learn_from(samples: list[Sample], name: str, warnings: list[Notice]) -> Lesson:
-    model, survey = discover(belonging(samples, warnings), name)
+    model, survey = discover(of_one_template(samples, warnings), name)
     if len(samples) == 1:
         message = "One page can't show what varies, so looks alone decided. More pages would show more."
         warnings.append({"code": "one-page", "field": None, "message": message})
@@ -84,9 +84,9 @@ def _warn_if_mixed(survey: Survey, warnings: list[Notice]) -> None:
         for child in node.children
         if not all(survey.items(child))
     ]
-    blocks.sort(key=lambda node: -survey.mass[node.id])
-    apart = sum(survey.mass[node.id] for node in blocks)
-    if len(blocks) < 2 or apart <= MIXED_SHARE * survey.mass[survey.body.id]:
+    blocks.sort(key=lambda node: -survey.varying_text[node.id])
+    apart = sum(survey.varying_text[node.id] for node in blocks)
+    if len(blocks) < 2 or apart <= MIXED_SHARE * survey.varying_text[survey.body.id]:
         return
     one, other = ([s.name for s, items in zip(survey.samples, survey.items(b)) if items] for b in blocks[:2])
     if one and other and set(one).isdisjoint(other):
@@ -117,15 +117,15 @@ def read_samples(pages: Iterable[PageLike], warnings: list[Notice], named: objec
     return in_fixed_order(samples)
 
 
-def belonging(samples: list[Sample], warnings: list[Notice]) -> list[Sample]:
+def of_one_template(samples: list[Sample], warnings: list[Notice]) -> list[Sample]:
     """The samples, less copies and those of another template."""
     different = distinct(samples)
     if len(different) == 1 < len(samples):
         raise LearnError("These pages are identical, so nothing varies. Give pages with different data.")
-    return without_strays(different, strays(different), warnings)
+    return without_outliers(different, outliers(different), warnings)
 
 
-def without_strays(samples: list[Sample], odd: list[Sample], warnings: list[Notice]) -> list[Sample]:
+def without_outliers(samples: list[Sample], odd: list[Sample], warnings: list[Notice]) -> list[Sample]:
     messages = [f"{sample.name} doesn't share the other pages' template. It was left out." for sample in odd]
     if len(odd) > NAMED_STRAYS + 1:
         messages[NAMED_STRAYS:] = [

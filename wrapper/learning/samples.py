@@ -1,4 +1,4 @@
-"""The sample pages: read, put in an order of their own, and checked for strays."""
+"""The sample pages: read, put in an order of their own, and checked for outliers."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -272,7 +272,7 @@ def distinct(samples: Sequence[Sample]) -> list[Sample]:
     return list(by_content.values())
 
 
-def strays(samples: Sequence[Sample]) -> list[Sample]:
+def outliers(samples: Sequence[Sample]) -> list[Sample]:
     """The samples that are far less like the others than those are like each other."""
     alike: dict[Sample, list[float]] = {sample: [] for sample in samples}
     for one, other in combinations(samples, 2):

@@ -16,10 +16,10 @@ from wrapper.match.features import (
     SURE,
     Sketch,
     keys_before,
-    likeness,
     marks_of,
     shape_of,
     sketch_of_place,
+    sketch_similarity,
     stem,
 )
 from wrapper.model.template import TABLES, Node
@@ -86,6 +86,14 @@ class Layout:
         self.bare = [sketch._replace(shape=EMPTY) for sketch in self.sketches]
         self.marks = frozenset(mark for place in self.places for mark in place.marks)
         self.shape = frozenset(feature for place in self.places for feature in place.shape)
+        self._index_labels()
+        self.semantic = [n for n in SEMANTIC_ATTRIBUTES if any(m.startswith(f"{n}=") for m in self.marks)]
+        self.reads_class, self.reads_id = (any(mark[0] == sign for mark in self.marks) for sign in ".#")
+        self._outlines: dict[tuple[object, ...], Sketch] = {}
+        self._candidates = Memo(self._weigh)
+        self._plans = Memo(self._plan)
+
+    def _index_labels(self) -> None:
         self.labels = {sketch.label for sketch in self.sketches if sketch.label}
         self.keys = {place.label for place in self.places if place.is_key}
         self.keyed = self.keys | {place.label for place in self.places if place.keyed}
@@ -95,11 +103,6 @@ class Layout:
         self.label_marks: dict[str, set[str]] = defaultdict(set)
         for place in self.places:
             self.label_marks[place.label].update(place.marks)
-        self.semantic = [n for n in SEMANTIC_ATTRIBUTES if any(m.startswith(f"{n}=") for m in self.marks)]
-        self.reads_class, self.reads_id = (any(mark[0] == sign for mark in self.marks) for sign in ".#")
-        self._outlines: dict[tuple[object, ...], Sketch] = {}
-        self._candidates = Memo(self._weigh)
-        self._plans = Memo(self._plan)
 
     def _add(self, child: Node) -> None:
         first = len(self.places)
@@ -225,7 +228,7 @@ class Layout:
             return []
         places = self.sketches if shaped else self.bare
         possible = self.possible(sketch, len(sketch.shape) >= RICH_SHAPE)
-        scores = ((index, likeness(sketch, places[index])) for index in possible)
+        scores = ((index, sketch_similarity(sketch, places[index])) for index in possible)
         return [(index, score + self.priors[index]) for index, score in scores if score]
 
     def _plan(self, question: tuple[tuple[Sketch, ...], bool]) -> tuple[list[int], list[int], Contests]:

@@ -140,7 +140,7 @@ def overlap(one: frozenset[str] | set[str], other: frozenset[str] | set[str]) ->
     return 2 * len(one & other) / (len(one) + len(other)) if one or other else 1.0
 
 
-def likeness(item: Sketch, place: Sketch, loose: bool = False) -> float:
+def sketch_similarity(item: Sketch, place: Sketch, loose: bool = False) -> float:
     """0 if the item can't be that place. `loose` lets class names be new."""
     same_label = bool(item.label) and item.label == place.label
     if item.after != place.after or (not same_label and (item.keyed or place.keyed)):

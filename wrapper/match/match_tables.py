@@ -62,7 +62,7 @@ def match_tables(tables: Sequence[Node], document: Document) -> dict[int, list[T
     directions = sorted({table.tag == TRANSPOSED_TABLE for table in tables})
     for element in document.body.iter("table"):
         scored = [
-            (_likeness(grid, table, known[table.id]), table.id, grid)
+            (_header_score(grid, table, known[table.id]), table.id, grid)
             for grid in (Grid(element, transposed) for transposed in directions)
             for table in tables
             if grid.transposed == (table.tag == TRANSPOSED_TABLE) and grid.header
@@ -77,7 +77,7 @@ def match_tables(tables: Sequence[Node], document: Document) -> dict[int, list[T
     return matches
 
 
-def _likeness(grid: Grid, table: Node, known: frozenset[str]) -> float:
+def _header_score(grid: Grid, table: Node, known: frozenset[str]) -> float:
     found = header_set(grid.keys)
     score = overlap(known, found)
     if known < found and len(found) <= len(columns_of(table)):  # the others are headers that vary

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from wrapper.match.align_sequence import NOWHERE, lay, nearest
 from wrapper.match.assign_places import Layout
 from wrapper.match.exact_walk import Matcher
-from wrapper.match.features import Sketch, likeness, marks_of, overlap, shape_of
+from wrapper.match.features import Sketch, marks_of, overlap, shape_of, sketch_similarity
 from wrapper.match.text_counts import TextCounter
 from wrapper.model.template import Node
 from wrapper.page.items import GROUP, MARK, Item, Run, children, spot
@@ -287,7 +287,7 @@ def _allowed(layout: Layout, sketch: Sketch) -> list[int]:
     return [
         number
         for number, place in (places if sketch.tag != MARK else ())
-        if likeness(
+        if sketch_similarity(
             sketch._replace(tag=place.tag) if {sketch.tag, place.tag} <= LAYER_TAGS else sketch,
             place,
             loose=True,

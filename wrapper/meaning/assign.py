@@ -1,11 +1,11 @@
 """Giving each wanted field one of a site's offers. A fitted model scores every pairing, and no two fields get
 the same value.
 
->>> from wrapper.meaning.agree import seekers_for
+>>> from wrapper.meaning.agree import searches_for
 >>> from wrapper.page.parse import Page, parse
 >>> books = [("活着", "作家出版社", "20.00元"), ("围城", "人民文学出版社", "19.00元")]
 >>> pages = [parse(Page(f"<h1>{a}</h1><p>出版社: {b}</p><p>定价: {c}</p>")) for a, b, c in books]
->>> found = assign_fields([Wanted("price"), Wanted("publisher")], seekers_for(pages))
+>>> found = assign_fields([Wanted("price"), Wanted("publisher")], searches_for(pages))
 >>> found["price"].offer.texts, found["publisher"].offer.texts
 (['20.00元', '19.00元'], ['作家出版社', '人民文学出版社'])
 """
@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from wrapper.meaning.agree import agreed
 from wrapper.meaning.clues import Clues, standard_clues
-from wrapper.meaning.find import Finding, Seeker
+from wrapper.meaning.find import Finding, MeaningSearch
 from wrapper.meaning.offer_features import Asker, Described, Features, add_rivalry
 from wrapper.meaning.offers import Offer, Piece, Unit, cell_offers, note_marks, page_offers, without_copies
 from wrapper.meaning.wanted import Wanted
@@ -54,9 +54,9 @@ class AssignedList(NamedTuple):
     columns: dict[str, Assigned]
 
 
-def assign_fields(wanted: Sequence[Wanted], seekers: Sequence[Seeker]) -> dict[str, Assigned]:
-    """The seekers' pages are of one template. A field that is not found is left out."""
-    return assigned(page_questions(wanted, seekers)) if wanted else {}
+def assign_fields(wanted: Sequence[Wanted], searches: Sequence[MeaningSearch]) -> dict[str, Assigned]:
+    """The searched pages are of one template. A field that is not found is left out."""
+    return assigned(page_questions(wanted, searches)) if wanted else {}
 
 
 def assign_list(wanted: Wanted, outlines: Sequence[Outline], limit: int | None = JUDGED_ROWS) -> AssignedList:
@@ -95,16 +95,16 @@ def cell_questions(wanted: Sequence[Wanted], rows: Sequence[Unit]) -> Questions:
     return questions
 
 
-def page_questions(wanted: Sequence[Wanted], seekers: Sequence[Seeker]) -> Questions:
-    outlines = [each.outline for each in seekers]
-    sought = [_sought(each, seekers) for each in wanted]
+def page_questions(wanted: Sequence[Wanted], searches: Sequence[MeaningSearch]) -> Questions:
+    outlines = [each.outline for each in searches]
+    sought = [_sought(each, searches) for each in wanted]
     offers = without_copies(
         [*page_offers(outlines), *(each.offer for _, each in sought if each.offer.pieces)]
     )
     units = [Unit(each, 0, len(each.stretches)) for each in outlines]
     questions = _questions(wanted, offers, units, is_cell=False)
     for row, (clues, best) in zip(questions.table, sought):
-        likelihoods, spelling = [_by_spelling(each, clues) for each in seekers], best.offer.spelling
+        likelihoods, spelling = [_by_spelling(each, clues) for each in searches], best.offer.spelling
         for features, offer in zip(row, offers):
             own = [likelihoods[at].get(letters(pieces[0].text), 0) for at, pieces in offer.pieces.items()]
             is_meant = offer.spelling == spelling
@@ -123,24 +123,24 @@ def _questions(
     return Questions(wanted, offers, table)
 
 
-def _by_spelling(seeker: Seeker, clues: Clues) -> Mapping[str, float]:
-    scored = [] if clues.shape == "lines" else seeker.scored(clues)
+def _by_spelling(search: MeaningSearch, clues: Clues) -> Mapping[str, float]:
+    scored = [] if clues.shape == "lines" else search.scored(clues)
     return {letters(each.mention.text): each.likelihood for each in reversed(scored)}
 
 
-def _sought(wanted: Wanted, seekers: Sequence[Seeker]) -> tuple[Clues, Assigned]:
+def _sought(wanted: Wanted, searches: Sequence[MeaningSearch]) -> tuple[Clues, Assigned]:
     """What the model of meaning finds by itself, which may be a part of a text or a run of lines."""
     clues = wanted.clues
-    likelihood, findings = agreed(seekers, clues, wanted.many)
+    likelihood, findings = agreed(searches, clues, wanted.many)
     if likelihood < TRUSTED and clues.profile.standard and clues.profile.form:
         # In another language the taught site's words and forms mislead.
         standard = standard_clues(clues.profile.standard)
-        if (second := agreed(seekers, standard, wanted.many))[0] >= TRUSTED:
+        if (second := agreed(searches, standard, wanted.many))[0] >= TRUSTED:
             clues, (likelihood, findings) = standard, second
     pieces = {at: list(_pieces(each, wanted)) for at, each in enumerate(findings) if each}
     offer = Offer(pieces, "meaning", any(len(own) > 1 for own in pieces.values()), subject=likelihood)
     for at, own in list(pieces.items())[:1]:
-        note_marks(offer, seekers[at].outline, own[0])
+        note_marks(offer, searches[at].outline, own[0])
     return clues, Assigned(likelihood, offer)
 
 

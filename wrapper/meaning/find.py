@@ -60,7 +60,7 @@ class Finding(NamedTuple):
     is_stated: bool = False  # the page's markup or its title says the same
 
 
-class Seeker:
+class MeaningSearch:
     """Looks for fields on one page. `others` are further pages of the same template."""
 
     def __init__(self, outline: Outline, others: Sequence[Outline] = ()) -> None:

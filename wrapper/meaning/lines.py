@@ -15,7 +15,7 @@ from wrapper.page.spelling import letters
 from wrapper.page.visible_text import clean, text_of
 from wrapper.structure.cues import Words, words_of
 from wrapper.structure.outline import Box, Outline, slot_of
-from wrapper.values.form import likeness
+from wrapper.values.form import form_similarity
 
 MAX_LINES = 1500
 MAX_ROW_CHARS = 160  # an amount, a unit and a name; the blocks of a longer item are lines of their own
@@ -130,7 +130,7 @@ def line_features(outline: Outline, clues: Clues, lines: Sequence[Line]) -> list
                 "ends_in_colon": text[-1] in ":：",
                 "value_words": clues.words.share(words),
                 "has_value_word": bool(clues.words.count(words)),
-                "like_form": likeness(text, form) if form else nan,
+                "like_form": form_similarity(text, form) if form else nan,
                 "from_title": line.start - outline.title,
                 "is_copy": context in seen,
                 "is_prose_field": clues.profile.is_prose or clues.profile.standard == "instructions",

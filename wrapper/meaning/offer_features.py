@@ -18,7 +18,7 @@ from wrapper.page.spelling import letters
 from wrapper.structure.cues import Cues, words_of
 from wrapper.structure.row_proposals import kind_of
 from wrapper.structure.trees import UNKNOWN
-from wrapper.values.form import likeness
+from wrapper.values.form import form_similarity
 
 Features = dict[str, float]
 
@@ -192,7 +192,7 @@ class Asker:
             "wants_prose": promised["prose"],
             "value_near": float(self.own @ offer.vector),
             "like_values": UNKNOWN if self.values is None else float(self.values @ offer.vector),
-            "like_form": fmean([likeness(text, form) for text in offer.texts]) if form else UNKNOWN,
+            "like_form": fmean([form_similarity(text, form) for text in offer.texts]) if form else UNKNOWN,
         }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from math import exp, log1p
 
 from wrapper.meaning.clues import standard_clues
-from wrapper.meaning.find import Finding, Seeker
+from wrapper.meaning.find import Finding, MeaningSearch
 from wrapper.meaning.kinds import Kind, kinds
 from wrapper.page.markup import types_in
 from wrapper.structure.outline import Outline
@@ -18,9 +18,9 @@ AFTER_TITLE = 150  # stretches, in which a page shows what it is about
 Findings = Mapping[str, list[Finding]]
 
 
-def fields_of(kind: Kind, seeker: Seeker) -> dict[str, list[Finding]]:
+def fields_of(kind: Kind, search: MeaningSearch) -> dict[str, list[Finding]]:
     wanted = {name: standard_clues(standard, kind.name) for name, standard in kind.fields.items()}
-    return seeker.find_all({name: (clues, name in kind.lists) for name, clues in wanted.items()})
+    return search.find_all({name: (clues, name in kind.lists) for name, clues in wanted.items()})
 
 
 def link_share(outline: Outline) -> float:
@@ -55,9 +55,9 @@ def kind_likelihood(kind: Kind, outline: Outline, findings: Findings) -> float:
     return 1 / (1 + exp(-sum(weight * features[name] for name, weight in weights.items())))
 
 
-def kind_of(seeker: Seeker) -> tuple[Kind, Findings] | None:
+def kind_of(search: MeaningSearch) -> tuple[Kind, Findings] | None:
     """The kind that the page surely is. A recipe is an article too, so the richer kind is asked first."""
     for kind in sorted(kinds().values(), key=lambda each: -len(each.fields)):
-        if kind_likelihood(kind, seeker.outline, findings := fields_of(kind, seeker)) >= SURE_KIND:
+        if kind_likelihood(kind, search.outline, findings := fields_of(kind, search)) >= SURE_KIND:
             return kind, findings
     return None

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from wrapper.meaning.find import Seeker
+from wrapper.meaning.find import MeaningSearch
 from wrapper.meaning.page_kinds import kind_of, link_share
 from wrapper.model.profile import Site
 from wrapper.page.parse import Document
@@ -40,7 +40,7 @@ def _hosts(addresses: Sequence[str]) -> list[str]:
 
 def site_of(outlines: Sequence[Outline]) -> Site:
     counts = Counter(name for each in outlines for name in names_of(each.document))
-    found = kind_of(Seeker(outlines[0]))
+    found = kind_of(MeaningSearch(outlines[0]))
     return Site(
         sorted(name for name, count in counts.items() if 2 * count > len(outlines)),
         found[0].name if found else "",

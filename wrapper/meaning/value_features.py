@@ -16,7 +16,7 @@ from wrapper.page.labels import ends_in_colon
 from wrapper.page.spelling import letters
 from wrapper.structure.cues import MAX_LABEL_WORDS, Cues, Words, words_of
 from wrapper.structure.outline import REGIONS, TITLE_PARTS, Box, Outline, slot_of, steps_between
-from wrapper.values.form import likeness
+from wrapper.values.form import form_similarity
 
 Features = dict[str, float]
 
@@ -194,7 +194,7 @@ class ValueFeatures:
             "value_words": self.clues.words.share(words),
             "known_value": letters(text) in self.clues.values,
             "like_value": max((fuzz.ratio(text, each) / 100 for each in profile.values), default=nan),
-            "like_form": likeness(text, profile.form) if profile.form else nan,
+            "like_form": form_similarity(text, profile.form) if profile.form else nan,
         }
 
     def _agreement(self, mention: Mention) -> Features:

@@ -11,6 +11,7 @@ from wrapper.part import Part
 from wrapper.values.form import Form, ValueType
 
 FORMAT = 3
+USUAL_SHARE = 0.9  # of the samples or rows have a value that is `usual`; one in ten may be odd
 
 DecimalSign = Literal["", ".", ","]  # "" leaves it to each number's own form
 

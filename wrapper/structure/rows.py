@@ -24,7 +24,7 @@ from wrapper.structure.trees import fitted
 LIKELY = 0.2  # several proposals for one list share its likelihood
 MAX_HEADING_DISTANCE = 4  # texts between a group's heading and its first row
 MIN_CELLS = 3  # two texts may be a label and its value
-NEARLY_ALL = 0.85  # a header or an advert may have been taken for a row
+SAME_ROWS = 0.85  # a header or an advert may have been taken for a row
 
 
 def _scored(outline: Outline) -> list[Rows]:
@@ -59,7 +59,7 @@ def list_with(outline: Outline, rows: Collection[Item]) -> Rows | None:
         same = sum(
             row.start in starts and (row.end in ends or isinstance(row.item, Run)) for row in each.rows
         )
-        if same >= NEARLY_ALL * len(starts):
+        if same >= SAME_ROWS * len(starts):
             return each
     return None
 

@@ -136,7 +136,7 @@ def counts_another_thing(text: str, form: Form) -> bool:
     )
 
 
-def likeness(text: str, form: Form) -> float:
+def form_similarity(text: str, form: Form) -> float:
     """From 0 to 1: how near the text is to the nearest known value, in its pattern and its length."""
     pattern = pattern_of(text)
     alike = max((Indel.normalized_similarity(pattern, each) for each in form.patterns), default=0.0)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from wrapper.extract.locate import locate, refine
 from wrapper.learning.from_examples.examples import Example, Value
-from wrapper.learning.from_examples.occurrences import Finder, Occurrence
+from wrapper.learning.from_examples.occurrences import ExampleSearch, Occurrence
 from wrapper.learning.samples import Sample
 from wrapper.match.exact_walk import Scope
 from wrapper.model.locators import (
@@ -25,7 +25,7 @@ from wrapper.page.trees import Element
 @dataclass(eq=False)
 class Case:
     sample: Sample
-    finder: Finder
+    search: ExampleSearch
     scope: Scope
     example: Example = field(default_factory=Example)
     row: Item | None = None
@@ -49,7 +49,7 @@ class Case:
             return []
         return [
             each
-            for each in self.finder.occurrences(value)
+            for each in self.search.occurrences(value)
             if self.row is None or each.element in self._elements
         ]
 

@@ -27,7 +27,7 @@ from wrapper.model.locators import (
 from wrapper.page.items import TEXT, pieces, spot
 from wrapper.page.spelling import NEARLY_EQUAL, letters
 from wrapper.page.trees import Element
-from wrapper.values.form import coarse_form, form_of, likeness
+from wrapper.values.form import coarse_form, form_of, form_similarity
 
 MAX_PATTERNS, ENOUGH_PATTERNS = 60, 6  # for one place, the likeliest first
 MAX_CUT_PLACES = 10  # places in whose text a pattern is looked for
@@ -36,7 +36,7 @@ FALLBACK_LIKENESS = 0.6  # in form: a year is less like a rating
 CLOSE = 0.25  # in merit; a rival this near is reported if it reads something else
 # What a locator gains on top of its prior. Filling the unlabelled pages counts most.
 FILLED, CONSENSUS, LOOKS_ALIKE, VARIES = 3.0, 1.0, 1.5, 1.3
-NEEDLESS_SEARCH = 0.75
+NEEDLESS_SEARCH = 0.75  # enough to put a search for a label behind the place that gives the same
 MISSPELT = 35  # for each unit of agreement lost: punctuation that differs costs as much as a pattern does
 
 
@@ -161,7 +161,7 @@ class Chooser:
         """What a fallback adds must be of the same form as the other values, and shown on its page."""
         form = form_of(text for values in choice.values for text in values)
         return form is not None and all(
-            likeness(theirs[0], form) >= FALLBACK_LIKENESS
+            form_similarity(theirs[0], form) >= FALLBACK_LIKENESS
             and (
                 self.priors.is_shown(option.locator)
                 or any(each.whole and not each.attribute for each in case.occurrences(Value(theirs[0])))
@@ -175,7 +175,7 @@ class Chooser:
         """A pattern that cuts out a number finds one in most texts, so that must be like the examples."""
         form = self.form
         is_cut_number = locator.pattern and form and form.kind == "quantity"
-        if form and is_cut_number and likeness(text, form) < FALLBACK_LIKENESS:
+        if form and is_cut_number and form_similarity(text, form) < FALLBACK_LIKENESS:
             return False
         return coarse_form(text) in self.looks
 
@@ -187,14 +187,6 @@ class Chooser:
         options = giving or options
         best = max((option.score for option in options), default=0)
         rivals = [option for option in options if option.score >= best - (1 - NEARLY_EQUAL) - 1e-9]
-        votes = {
-            index: Counter(
-                text
-                for _, text in {(each.locator.node, _digest(each.values[index])) for each in rivals}
-                if text
-            )
-            for index in self.unlabelled
-        }
         # Where the value's label is missing, so is the value: what only its position picks is a neighbour.
         right = [each for each in rivals if each.score == best]
         lacking = self._lacking([each for each in right if self.priors.is_under_label(each.locator)])
@@ -203,6 +195,27 @@ class Chooser:
             for each in options
             if self.priors.is_known(each.locator) or not any(each.values[i] for i in lacking)
         ]
+        self._reward_other_pages(options, rivals, right)
+        self._discourage_searches(options, right)
+        leading = set(rivals)
+        return sorted(
+            options,
+            key=lambda each: (
+                -(best if each in leading else each.score),
+                -each.merit + MISSPELT * (best - each.score) * (each in leading),
+            ),
+        )
+
+    def _reward_other_pages(self, options: list[Option], rivals: list[Option], right: list[Option]) -> None:
+        """For filling the pages without examples with like values, which the rivals give too."""
+        votes = {
+            index: Counter(
+                text
+                for _, text in {(each.locator.node, _digest(each.values[index])) for each in rivals}
+                if text
+            )
+            for index in self.unlabelled
+        }
         # Where its own element is missing, a hidden or cut-out value is no more than a fallback.
         unfilled = self._lacking(
             [
@@ -226,6 +239,8 @@ class Chooser:
                     for index in filled
                 )
             option.merit += VARIES * (len({_digest(values) for values in option.values if values}) > 1)
+
+    def _discourage_searches(self, options: list[Option], right: list[Option]) -> None:
         # The place after a label gives the same value as a search for that label, in a fraction of the time.
         after = {
             self.survey.nodes[each.locator.node].after: each.values
@@ -235,14 +250,6 @@ class Chooser:
         for option in () if self.many else options:
             if isinstance(option.locator, UnderLabel) and after.get(option.locator.label) == option.values:
                 option.merit -= NEEDLESS_SEARCH
-        leading = set(rivals)
-        return sorted(
-            options,
-            key=lambda each: (
-                -(best if each in leading else each.score),
-                -each.merit + MISSPELT * (best - each.score) * (each in leading),
-            ),
-        )
 
     def choose(self, first: Option | None = None) -> Choice:
         if not self.options:

@@ -42,7 +42,7 @@ class Occurrence(NamedTuple):
     inside: tuple[str | int, ...] = ()  # its path, if the attribute holds JSON
 
 
-class Finder:
+class ExampleSearch:
     """One labelled page."""
 
     def __init__(self, sample: Sample) -> None:
@@ -184,7 +184,7 @@ class Finder:
         lacking = [value for _, value in example.all_values() if not self.occurrences(value._replace(at=""))]
         if not lacking or (document := self.document.with_comments()) is self.document:
             return False
-        return any(map(Finder(Sample("", 0, document)).occurrences, lacking))
+        return any(map(ExampleSearch(Sample("", 0, document)).occurrences, lacking))
 
     def as_on_page(self, name: str, value: Value) -> Value:
         """The value as `apply` would give it. One that the page lacks is an error."""

@@ -107,7 +107,7 @@ class Priors:
             for value in (each for each in case.example.values.get(self.name, ())[:1] if each.at):
                 pins = [
                     each
-                    for each in case.finder.hits(value.at)
+                    for each in case.search.hits(value.at)
                     if isinstance(each, Element) and each.tag in BLOCKS
                 ]
                 if any(

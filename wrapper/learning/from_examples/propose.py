@@ -59,7 +59,7 @@ def places(survey: Survey, case: Case, values: Sequence[Value], many: bool) -> I
                     for each in _in_attribute(locator, occurrence, many):
                         yield from _with_picks(survey, case, each, value, occurrence, many)
         if case.row is not None and not found:  # it may be the heading of the row's group
-            for element, *_ in case.finder.occurrences(value)[:MAX_SELECTED]:
+            for element, *_ in case.search.occurrences(value)[:MAX_SELECTED]:
                 around = (
                     each
                     for each in (element, *islice(element.iterancestors(), 2))
@@ -87,7 +87,7 @@ def selectors(case: Case, values: Sequence[Value], many: bool) -> Iterator[Locat
             around = islice(element.iterancestors(), 0 if attribute else 2)
             for each in (
                 element,
-                *(each for each in around if case.finder.text(each) == case.finder.text(element)),
+                *(each for each in around if case.search.text(each) == case.search.text(element)),
             ):
                 yield from (BySelector(0, xpath, attribute=attribute) for xpath in selectors_for(each))
 
@@ -129,7 +129,7 @@ def _around(
         yield AtNode(node.id)
     yield from _loose_texts(node.children, case, value)
     for above in lineage[1:]:
-        if many or letters(" ".join(case.read(AtNode(above.id)))) == letters(case.finder.text(element)):
+        if many or letters(" ".join(case.read(AtNode(above.id)))) == letters(case.search.text(element)):
             yield AtNode(above.id)
     for around in lineage[: 1 + many]:
         if others := [child.id for child in around.children if _is_beside(case, child, value)]:
@@ -209,8 +209,8 @@ def _in_scripts(case: Case, value: Value, many: bool) -> Iterator[Locator]:
     if case.scope.data is not None:
         paths = [path for path, text in leaves(case.scope.data) if spans(text, value.text)]
     else:
-        paths = case.finder.in_scripts(value) if case.row is None else []
-        labelled = (each for path in paths[:MAX_OCCURRENCES] for each in case.finder.under_labels(path))
+        paths = case.search.in_scripts(value) if case.row is None else []
+        labelled = (each for path in paths[:MAX_OCCURRENCES] for each in case.search.under_labels(path))
         paths = [*labelled, *paths]
     for path in paths[:MAX_OCCURRENCES]:
         yield from (InScript(each) for each in script_paths(path, many))

@@ -7,7 +7,7 @@ from itertools import pairwise
 from wrapper.extract.locate import in_scripts
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Example, Value
-from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, script_paths, telling
 from wrapper.learning.template.survey import Survey
 from wrapper.match.exact_walk import Scope
@@ -48,7 +48,7 @@ def possible_lists(survey: Survey, cases: Sequence[Case], name: str) -> Iterator
 
 def _lists_in_scripts(case: Case, value: Value) -> Iterator[list[str | int]]:
     if case.scope.data is None:
-        paths = case.finder.in_scripts(value) if case.row is None else []
+        paths = case.search.in_scripts(value) if case.row is None else []
     else:
         paths = [path for path, text in leaves(case.scope.data) if spans(text, value.text)]
     for path in paths[:3]:
@@ -93,12 +93,12 @@ def row_cases(survey: Survey, cases: Sequence[Case], records: Records) -> tuple[
 def _rows(survey: Survey, case: Case, records: Records) -> Iterator[Case]:
     if records.path:
         for data in in_scripts(records.path, case.scope, case.sample.document):
-            yield Case(case.sample, case.finder, Scope({}, data))
+            yield Case(case.sample, case.search, Scope({}, data))
         return
     match = survey.matches[survey.samples.index(case.sample)]
     for item in case.scope.items.get(records.node, []):
         yield Case(
-            case.sample, case.finder, match.inside(survey.nodes[records.node], item).found, Example(), item
+            case.sample, case.search, match.inside(survey.nodes[records.node], item).found, Example(), item
         )
 
 
@@ -110,25 +110,25 @@ def _holds(row: Case, value: Value) -> bool:
     )
 
 
-def _lone_row(finder: Finder, row: Example) -> list[Element]:
+def _lone_row(search: ExampleSearch, row: Example) -> list[Element]:
     """The innermost element that holds all the values of a list's only row."""
-    found = [each[0].element for _, value in row.all_values() if (each := finder.occurrences(value))]
+    found = [each[0].element for _, value in row.all_values() if (each := search.occurrences(value))]
     paths = [[each, *each.iterancestors()][::-1] for each in found]
     return [steps[0] for steps in zip(*paths) if len(set(steps)) == 1][-1:]
 
 
-def listed_elements(finder: Finder, example: Example) -> Iterator[Element]:
+def listed_elements(search: ExampleSearch, example: Example) -> Iterator[Element]:
     """The siblings that hold one item each of the example's lists."""
     lists = [example.values[name] for name in example.lists if name in example.values]
     for rows in example.rows.values():
         for name in rows[0].values:
             lists.append([value for row in rows for value in row.values.get(name, [])[:1]])
-        yield from _lone_row(finder, rows[0]) if len(rows) == 1 else ()
-        yield from (element for row in rows for element in listed_elements(finder, row))
+        yield from _lone_row(search, rows[0]) if len(rows) == 1 else ()
+        yield from (element for row in rows for element in listed_elements(search, row))
     for values in lists:
         alike: dict[tuple[object, ...], dict[Value, Element]] = defaultdict(dict)
         for value in telling(values):
-            for occurrence in finder.occurrences(value)[:MAX_OCCURRENCES]:
+            for occurrence in search.occurrences(value)[:MAX_OCCURRENCES]:
                 steps = [occurrence.element, *occurrence.element.iterancestors()]
                 alike[tuple(step.tag for step in steps if step.tag not in STYLING)].setdefault(
                     value, occurrence.element

@@ -12,18 +12,17 @@ from wrapper.extract.result import Notice
 from wrapper.learning.from_examples.cases import Case, agreement
 from wrapper.learning.from_examples.choose import Choice, Chooser, Option
 from wrapper.learning.from_examples.examples import Example, Examples, PageName, as_example, by_position
-from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, telling
 from wrapper.learning.from_examples.rows import listed_elements, possible_lists, row_cases
-from wrapper.learning.learner import Lesson, read_samples, without_strays
+from wrapper.learning.learner import Lesson, read_samples, without_outliers
 from wrapper.learning.plan import note_plan
 from wrapper.learning.provenance import taught_pages
 from wrapper.learning.rules.describe_values import describe_values, shown
 from wrapper.learning.rules.find_content import find_body
-from wrapper.learning.rules.find_text_parts import NEARLY_ALL
 from wrapper.learning.rules.note_meaning import note_meaning
 from wrapper.learning.rules.widen_lists import find_odd_rows, found_at, note_other_lists, widen
-from wrapper.learning.samples import Sample, compare, distinct, strays
+from wrapper.learning.samples import Sample, compare, distinct, outliers
 from wrapper.learning.template.merge_pages import induce
 from wrapper.learning.template.prune import prune
 from wrapper.learning.template.survey import Survey
@@ -32,7 +31,7 @@ from wrapper.model.locators import (
     AtNode,
     pick_of,
 )
-from wrapper.model.rules import FORMAT, Field, Model, Records
+from wrapper.model.rules import FORMAT, USUAL_SHARE, Field, Model, Records
 from wrapper.page.labels import as_label
 from wrapper.page.source import PageLike
 from wrapper.page.spelling import NEARLY_EQUAL, letters
@@ -85,17 +84,17 @@ def teach_from(
     guessed: Collection[str] = (),
 ) -> Lesson:
     """`quick` leaves out what only a saved wrapper needs. The examples of `guessed` names may be outvoted."""
-    samples = _belonging(samples, given, warnings)
+    samples = _of_one_template(samples, given, warnings)
     examples = {sample: as_example(given.get(sample.position, {}), sample.name) for sample in samples}
-    finders = {sample: Finder(sample) for sample in samples}
-    if reads_comments := any(finders[each].has_in_comments(examples[each]) for each in samples):
+    searches = {sample: ExampleSearch(sample) for sample in samples}
+    if reads_comments := any(searches[each].has_in_comments(examples[each]) for each in samples):
         opened_samples = [Sample(each.name, each.position, each.document.with_comments()) for each in samples]
         samples, examples = opened_samples, dict(zip(opened_samples, examples.values()))
-        finders = {sample: Finder(sample) for sample in samples}
+        searches = {sample: ExampleSearch(sample) for sample in samples}
     values = [
         value.text
         for sample in samples
-        for _, value in _respell(finders[sample], examples[sample], "").all_values()
+        for _, value in _respell(searches[sample], examples[sample], "").all_values()
     ]
     if not values:
         raise LearnError("The examples hold no value. Give at least one as it stands on its page.")
@@ -106,21 +105,8 @@ def teach_from(
             for each in samples
         },
     )
-    opened = {element for sample in samples for element in _opened(finders[sample], examples[sample])}
     names = list(dict.fromkeys(key for values in given.values() for key in values))
-
-    def attempt(listed: set[Element]) -> tuple[Survey, list[Case], Taught]:
-        survey = Survey(induce(samples, opened, listed, is_taught=True), samples)
-        cases = [Case(s, finders[s], match.found, examples[s]) for s, match in zip(samples, survey.matches)]
-        return survey, cases, _teach(survey, cases, "", names, guessed)
-
-    survey, cases, taught = attempt(set())
-    if min(taught.scores) < NEARLY_EQUAL or any(
-        each.many and len(each.locators) > 1 for each in taught.fields
-    ):
-        listed = {each for sample in samples for each in listed_elements(finders[sample], examples[sample])}
-        if listed and (second := attempt(listed))[2].score >= taught.score:
-            survey, cases, taught = second
+    survey, cases, taught = _aligned_and_taught(searches, examples, names, guessed)
     model = Model(
         format=FORMAT,
         name=name,
@@ -159,6 +145,31 @@ def teach_from(
         note_meaning(model, sorted(samples, key=lambda each: each.position not in given))
         note_plan(model, samples)
     return Lesson(model, survey, warnings + taught.warnings)
+
+
+def _aligned_and_taught(
+    searches: Mapping[Sample, ExampleSearch],
+    examples: Mapping[Sample, Example],
+    names: list[str],
+    guessed: Collection[str],
+) -> tuple[Survey, list[Case], Taught]:
+    """If the rules fall short, the samples are aligned again, knowing which elements the examples list."""
+    samples = list(searches)
+    opened = {element for sample in samples for element in _opened(searches[sample], examples[sample])}
+
+    def attempt(listed: set[Element]) -> tuple[Survey, list[Case], Taught]:
+        survey = Survey(induce(samples, opened, listed, is_taught=True), samples)
+        cases = [Case(s, searches[s], match.found, examples[s]) for s, match in zip(samples, survey.matches)]
+        return survey, cases, _teach(survey, cases, "", names, guessed)
+
+    survey, cases, taught = attempt(set())
+    if min(taught.scores) < NEARLY_EQUAL or any(
+        each.many and len(each.locators) > 1 for each in taught.fields
+    ):
+        listed = {each for sample in samples for each in listed_elements(searches[sample], examples[sample])}
+        if listed and (second := attempt(listed))[2].score >= taught.score:
+            survey, cases, taught = second
+    return survey, cases, taught
 
 
 def _upheld(given: Mapping[str, Any], example: Example) -> dict[str, Any]:
@@ -201,30 +212,32 @@ def _settle_groups(
         )
 
 
-def _belonging(samples: list[Sample], given: Mapping[int, object], warnings: list[Notice]) -> list[Sample]:
+def _of_one_template(
+    samples: list[Sample], given: Mapping[int, object], warnings: list[Notice]
+) -> list[Sample]:
     labelled = [sample for sample in samples if sample.position in given]
     kept = {*labelled, *distinct([*labelled, *samples])}
     samples = [sample for sample in samples if sample in kept]
-    odd = strays(samples)
+    odd = outliers(samples)
     for sample in (sample for sample in odd if sample in labelled):
         message = f"{sample.name} has examples, but doesn't share the other pages' template."
         warnings.append({"code": "stray", "field": None, "message": message})
-    return without_strays(samples, [sample for sample in odd if sample not in labelled], warnings)
+    return without_outliers(samples, [sample for sample in odd if sample not in labelled], warnings)
 
 
-def _respell(finder: Finder, example: Example, parent: str) -> Example:
+def _respell(search: ExampleSearch, example: Example, parent: str) -> Example:
     for name, values in example.values.items():
-        values[:] = [finder.as_on_page(parent + name, value) for value in values]
+        values[:] = [search.as_on_page(parent + name, value) for value in values]
     for name, rows in example.rows.items():
         for row in rows:
-            _respell(finder, row, f"{parent}{name}.")
+            _respell(search, row, f"{parent}{name}.")
     return example
 
 
-def _opened(finder: Finder, example: Example) -> set[Element]:
+def _opened(search: ExampleSearch, example: Example) -> set[Element]:
     values = [value for each in example.values.values() for value in telling(each)]
-    elements = {each.element for value in values for each in finder.occurrences(value)[:MAX_OCCURRENCES]}
-    inner = (_opened(finder, row) for rows in example.rows.values() for row in rows[:3])
+    elements = {each.element for value in values for each in search.occurrences(value)[:MAX_OCCURRENCES]}
+    inner = (_opened(search, row) for rows in example.rows.values() for row in rows[:3])
     return elements.union(*(element.iterancestors() for element in elements), *inner)
 
 
@@ -301,7 +314,7 @@ def _as_field(chooser: Chooser, choice: Choice) -> Field:
         choice.locators,
         many=chooser.many,
         joined=choice.joined,
-        usual=len(filled) >= NEARLY_ALL * len(choice.values),
+        usual=len(filled) >= USUAL_SHARE * len(choice.values),
         samples=shown(" | ".join(values) for values in filled),
     )
 

@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from wrapper.learning.from_examples.examples import Value
-from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_known.rows import Untyped
 from wrapper.meaning.spot_values import dates
 from wrapper.model.columns import JOINER
@@ -90,15 +90,15 @@ def readings_of(text: str, sort: Sort) -> set[Any]:
 class Spellings:
     """The texts of one page, by what they stand for."""
 
-    def __init__(self, finder: Finder) -> None:
-        self.finder, self.outline = finder, finder.sample.outline
+    def __init__(self, search: ExampleSearch) -> None:
+        self.search, self.outline = search, search.sample.outline
         self._typed: dict[Sort, dict[Any, dict[object, str]]] = {}
 
     @cached_property
     def _letters(self) -> str:
         stated = (value for each in self.outline.statements for value in each.values)
         texts = (*(each.text for each in self.outline.stretches), self.outline.head_title, *stated)
-        return "".join(map(letters, (*texts, *(text for _, text in self.finder.document.scripts.values()))))
+        return "".join(map(letters, (*texts, *(text for _, text in self.search.document.scripts.values()))))
 
     def has(self, cell: Cell, sort: Sort) -> bool:
         """A quick test, for telling which page a row is of."""
@@ -106,17 +106,17 @@ class Spellings:
 
     def as_shown(self, text: str) -> str:
         """A text in the page's own case and punctuation, or "" if the page lacks it."""
-        found = self.finder.occurrences(Value(text))
+        found = self.search.occurrences(Value(text))
         for element, attribute, _, inside in found[:1]:
             whole = (
-                attribute_of(element, attribute, self.finder.document)
+                attribute_of(element, attribute, self.search.document)
                 if attribute
-                else self.finder.text(element)
+                else self.search.text(element)
             )
             if found[0].whole and not inside:
                 return whole
             return next((whole[start:end] for start, end in spans(whole, text) if not inside), text)
-        return text if self.finder.in_scripts(Value(text)) else ""
+        return text if self.search.in_scripts(Value(text)) else ""
 
     def slots(self, cell: Cell, sort: Sort) -> dict[object, str]:
         """Each slot that shows a number, a date or a boolean, with its spelling there."""
@@ -142,7 +142,7 @@ class Spellings:
             yield (slot_of(box), label), stretches[at].text
         yield from ((each.property, each.values[0]) for each in self.outline.statements)
         yield from ((name, value) for name, _, value, _ in self.outline.attributes)
-        yield from self.finder.document.scripts.values()
+        yield from self.search.document.scripts.values()
 
 
 def _parts(text: str, sort: Sort) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from wrapper.errors import LearnError
 from wrapper.extract.extractor import Extractor
 from wrapper.extract.to_result import result_of
-from wrapper.learning.from_examples.occurrences import Finder
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_known.cells import Cell, Sort, Spellings, cell_of, items_of, readings_of, sort_of
 from wrapper.learning.from_known.rows import FORMS, Row
 from wrapper.learning.from_known.tie import by_key, by_values, key_column
@@ -32,10 +32,13 @@ class Known:
     """The known rows that are of these pages."""
 
     def __init__(
-        self, given: "list[Row] | Callable[[str], object]", key: str | None, finders: Mapping[Sample, Finder]
+        self,
+        given: "list[Row] | Callable[[str], object]",
+        key: str | None,
+        searches: Mapping[Sample, ExampleSearch],
     ) -> None:
-        self.pages = {sample: Spellings(finder) for sample, finder in finders.items()}
-        samples = list(finders)
+        self.pages = {sample: Spellings(search) for sample, search in searches.items()}
+        samples = list(searches)
         rows = [_asked(given, each) for each in samples[:ASKED_PAGES]] if callable(given) else given
         column = None if callable(given) else key_column(rows, samples, key)
         self.names = list(dict.fromkeys(name for row in rows for name in row if name != column))

@@ -34,7 +34,7 @@ def choose_lists(survey: Survey, page: Table, has_pairs: bool) -> None:
     found = {each: _as_main_list(survey, each) for each in tables}
 
     def worth(table: Table) -> float:
-        size = sqrt(survey.mass[table.node.id] * share_of_samples(survey, table.node))
+        size = sqrt(survey.varying_text[table.node.id] * share_of_samples(survey, table.node))
         return (found[table] + UNFOUND) * survey.likelihood(table.node) * size
 
     kept: list[Table] = []
@@ -63,17 +63,28 @@ def choose_lists(survey: Survey, page: Table, has_pairs: bool) -> None:
                 continue
             room -= width * bool(kept)
         kept.append(table)
-        rows = widen(survey, table.node)
-        table.nested = [
-            inner for inner in table.nested if not _lies_in(survey, inner.node, rows, exactly=True)
-        ]
-        table.columns = [each for each in table.columns if not _is_of_inner_row(survey, each, table, rows)]
-        _flatten(survey, table)
-        table.columns += [] if is_data_table(survey, table) else _heading_columns(survey, table)
-        gathered |= rows
+        gathered |= _complete(survey, table)
     page.nested = kept
+    _drop_fields_of_lists(survey, page, gathered)
+
+
+def _complete(survey: Survey, table: Table) -> set[Element]:
+    """Gives the list its further rows and its groups' headings, and returns those rows."""
+    rows = widen(survey, table.node)
+    table.nested = [inner for inner in table.nested if not _lies_in(survey, inner.node, rows, exactly=True)]
+    table.columns = [each for each in table.columns if not _is_of_inner_row(survey, each, table, rows)]
+    _flatten(survey, table)
+    table.columns += [] if is_data_table(survey, table) else _heading_columns(survey, table)
+    return rows
+
+
+def _drop_fields_of_lists(survey: Survey, page: Table, gathered: set[Element]) -> None:
     headings = {
-        text for table in kept for each in table.columns if each.node is table.node for text in each.flat
+        text
+        for table in page.nested
+        for each in table.columns
+        if each.node is table.node
+        for text in each.flat
     }
     page.columns = [
         each
@@ -162,7 +173,7 @@ def is_a_listing(survey: Survey, table: Table, body: int) -> bool:
     columns = regular_columns(survey, table)
     return (
         any(each.id == body for each in survey.ancestors(table.node))
-        and survey.mass[table.node.id] >= REGULAR * survey.mass[body]
+        and survey.varying_text[table.node.id] >= REGULAR * survey.varying_text[body]
         and not table.nested
         and len(columns) > 1
         and any(each.node.tag == "a" for each in columns)

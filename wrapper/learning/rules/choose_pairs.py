@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from statistics import fmean
 
 from wrapper.learning.template.survey import Survey
@@ -28,13 +29,7 @@ def chosen_blocks(survey: Survey, taken: Collection[Element]) -> Pages:
 
     Each label is judged over all the samples, so that a block is kept on all of them or on none.
     """
-    around = {outer for each in taken for outer in each.iterancestors()}
-
-    def is_free(pair: Pair) -> bool:
-        inside = any(each in taken for each in (holder(pair.label), *holder(pair.label).iterancestors()))
-        return not (inside or any(item in around or item in taken for item in pair.items))
-
-    pages = [blocks_of(list(filter(is_free, sample.pairs))) for sample in survey.samples]
+    pages = _blocks_outside(survey, taken)
     scores: dict[tuple[str, str], list[float]] = defaultdict(list)
     for sample, blocks in zip(survey.samples, pages):
         for block in blocks:
@@ -66,15 +61,28 @@ def chosen_blocks(survey: Survey, taken: Collection[Element]) -> Pages:
             CONSTANT_LIKELY if is_constant else LIKELY
         )
 
-    def without_prose(block: Block) -> Block:
-        rows = {pair.row.parent for pair in block if pair.row and 2 * spread[pair.key] > len(pages)}
-        return [
-            pair
-            for pair in block
-            if not pair.is_cut or spread[pair.key] > 1 or (pair.row and pair.row.parent in rows)
-        ]
-
+    without_prose = partial(_without_prose, spread=spread, page_count=len(pages))
     return [list(filter(None, map(without_prose, filter(is_kept, blocks)))) for blocks in pages]
+
+
+def _blocks_outside(survey: Survey, taken: Collection[Element]) -> Pages:
+    around = {outer for each in taken for outer in each.iterancestors()}
+
+    def is_free(pair: Pair) -> bool:
+        inside = any(each in taken for each in (holder(pair.label), *holder(pair.label).iterancestors()))
+        return not (inside or any(item in around or item in taken for item in pair.items))
+
+    return [blocks_of(list(filter(is_free, sample.pairs))) for sample in survey.samples]
+
+
+def _without_prose(block: Block, spread: Counter[str], page_count: int) -> Block:
+    """A label that was cut out of a text must be on several pages, or stand among such labels."""
+    rows = {pair.row.parent for pair in block if pair.row and 2 * spread[pair.key] > page_count}
+    return [
+        pair
+        for pair in block
+        if not pair.is_cut or spread[pair.key] > 1 or (pair.row and pair.row.parent in rows)
+    ]
 
 
 def pair_rules(survey: Survey, pages: Pages) -> list[PairBlock]:
@@ -141,7 +149,7 @@ def _constant_link(pairs: Sequence[tuple[Outline, Pair]]) -> str:
 def one_row_tables(survey: Survey) -> Iterator[PairBlock]:
     """A table that has one row on every sample holds pairs, with its header as their labels."""
     for node in survey.body.walk():
-        if node.tag != "table" or not survey.mass[node.id] or survey.in_list(node):
+        if node.tag != "table" or not survey.varying_text[node.id] or survey.in_list(node):
             continue
         tables = [holder(item) for items in survey.items(node) for item in items]
         if len(tables) > 1 and all(map(_is_header_and_row, tables)):

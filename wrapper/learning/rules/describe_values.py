@@ -129,12 +129,17 @@ def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: boo
         # So a post's date is told from those of its comments.
         if others and not many and all(map(shares_its_line, others)):
             context.is_alone = not any(shares_its_line(each.item) for each in instances)
-        context.is_current = not any(is_struck_out(each.item) for each in instances)
-        texts = {as_label(text_of(each.item)) for each in instances} if locator.attribute == "href" else ()
-        context.says = min(texts) if len(texts) == 1 < len(instances) else ""
-        is_shown = holder(instances[0].item).tag not in ("title", "meta")
-        context.in_head = is_shown and all(is_in_head(each.text, each.document) for each in instances)
+        _note_on_page(context, locator, instances)
     return context
+
+
+def _note_on_page(context: Context, locator: Locator, instances: Sequence[_Instance]) -> None:
+    """What is checked for a field, and would be too slow for every cell of a list."""
+    context.is_current = not any(is_struck_out(each.item) for each in instances)
+    texts = {as_label(text_of(each.item)) for each in instances} if locator.attribute == "href" else ()
+    context.says = min(texts) if len(texts) == 1 < len(instances) else ""
+    is_shown = holder(instances[0].item).tag not in ("title", "meta")
+    context.in_head = is_shown and all(is_in_head(each.text, each.document) for each in instances)
 
 
 def _within(texts: list[tuple[Text, bool]], row: Scope | None) -> list[tuple[Text, bool]]:

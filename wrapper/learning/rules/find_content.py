@@ -24,7 +24,7 @@ LONG_PROSE = 1500  # from here on it is an article, whose parts are no fields
 MIN_PROSE_SHARE = 0.42  # of a shorter text's block; with less, it is a few sentences among data
 MAX_TEASER = 900
 # A block is the body if it has nearly all the prose, or most of it while the rest lies among links.
-NEARLY_ALL, MOST = 0.88, 0.5
+ALL_PROSE, MOST = 0.88, 0.5
 SIDE_LINKS = 0.3  # of a block's text
 MOST_PAGES = 0.6
 PART_OF_THE_TEXT = re.compile(r"(?i)ref|cit|note|info")  # references and info boxes
@@ -170,7 +170,7 @@ def _holder_of_most(
     aside = sum(
         sum(children[child]) for child in rest if any(children[child]) and _is_mostly_links(child, survey)
     )
-    is_all = share(best) + aside / sum(whole) >= NEARLY_ALL
+    is_all = share(best) + aside / sum(whole) >= ALL_PROSE
     return best if is_all and not _continues(best, rest, children) else None
 
 

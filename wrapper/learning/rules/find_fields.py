@@ -193,6 +193,9 @@ class FieldFinder:
             return False
         if self._has_one_value_in_any_markup(node, lines):
             return True
+        return self._are_plain_paragraphs(lines) and self._is_running_text(node, lines)
+
+    def _are_plain_paragraphs(self, lines: Sequence[Node]) -> bool:
         if any(
             each.tag not in PARAGRAPH_TAGS and not (each.optional and each.tag in PHRASE_TAGS)
             for each in lines
@@ -202,8 +205,10 @@ class FieldFinder:
             each.marks and not each.marks_optional and each.tag == "p" for each in lines
         ):
             return False
-        if any(len(each.children) > 1 and not self._is_one_text(each) for each in lines):
-            return False
+        return all(len(each.children) < 2 or self._is_one_text(each) for each in lines)
+
+    def _is_running_text(self, node: Node, lines: Sequence[Node]) -> bool:
+        """Its parts differ from page to page, and one is too long for a label."""
         flows = node.inline or any(
             each.repeats or each.optional for each in node.children if each.tag != "br"
         )

@@ -17,7 +17,7 @@ LEAD_INS = frozenset({"by", "on", "at", "from", "via", "von", "par", "por", "doo
 NUMBER_SIGNS = frozenset(
     {"no.", "nr.", "n°", "№", "#"}
 )  # "Case No. 17" is a label and a number, even as a name
-NEARLY_ALL = 0.9  # one odd row in ten doesn't undo a frame
+FRAMED_SHARE = 0.9  # one odd row in ten doesn't undo a frame
 MIN_FOR_PLAIN_WORDS = 3  # two values share a first word by chance
 MAX_COMPARED = 60
 CALENDAR = re.compile(
@@ -45,7 +45,7 @@ def find_parts(values: Sequence[str], whole: bool = False, title: bool = False) 
     texts = [TOKEN.findall(value) for value in distinct]
     frame = _common_tokens(texts)
     spans = [span for tokens in texts if (span := _locate(frame, tokens))]
-    if not frame or len(spans) < NEARLY_ALL * len(texts):
+    if not frame or len(spans) < FRAMED_SHARE * len(texts):
         return []
     prose = whole or sum(map(len, distinct)) > MAX_VALUE_CHARS * len(distinct)
     runs = _runs(frame, spans)
@@ -77,7 +77,9 @@ def _common_tokens(texts: list[list[str]]) -> list[str]:
     usual = {
         token
         for token, count in counts.items()
-        if count >= NEARLY_ALL * len(texts) and not re.search(r"\d", token) and not CALENDAR.fullmatch(token)
+        if count >= FRAMED_SHARE * len(texts)
+        and not re.search(r"\d", token)
+        and not CALENDAR.fullmatch(token)
     }
     kept = [[token for token in tokens if token in usual] for tokens in texts]
     complete = [tokens for tokens in kept if len(set(tokens)) == len(usual)]
@@ -89,7 +91,7 @@ def _common_tokens(texts: list[list[str]]) -> list[str]:
     unsteady = {
         token
         for token in frame
-        if sum(tokens.count(token) != frame.count(token) for tokens in kept) > (1 - NEARLY_ALL) * len(kept)
+        if sum(tokens.count(token) != frame.count(token) for tokens in kept) > (1 - FRAMED_SHARE) * len(kept)
     }
     return [token for token in frame if token not in unsteady]
 

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 
 from wrapper.learning.rules.find_json import JsonColumn, JsonTable, Path, snake_case
-from wrapper.learning.rules.find_text_parts import NEARLY_ALL
 from wrapper.model.locators import InScript
-from wrapper.model.rules import Field, Records
+from wrapper.model.rules import USUAL_SHARE, Field, Records
 from wrapper.page.script_json import HAVING
 
 MAX_FIELDS, MAX_LISTS = 60, 12  # of a page or a row; an application's whole state can have thousands
@@ -39,7 +38,7 @@ def json_rules(table: JsonTable, taken: Iterable[str], shown: Shown) -> tuple[li
             names[each],
             [InScript(each.path)],
             many=each.many,
-            usual=not each.many and sum(map(bool, each.values)) >= NEARLY_ALL * len(each.values),
+            usual=not each.many and sum(map(bool, each.values)) >= USUAL_SHARE * len(each.values),
             samples=shown(" ".join(" | ".join(values).split()) for values in each.values if values),
         )
         for each in columns

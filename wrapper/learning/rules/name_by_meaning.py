@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from wrapper.meaning.clues import standard_clues
-from wrapper.meaning.find import Finding, Seeker
+from wrapper.meaning.find import Finding, MeaningSearch
 from wrapper.page.parse import Document
 from wrapper.page.spelling import letters
 from wrapper.page.trees import Element
@@ -18,11 +18,11 @@ Names = Mapping[str, str]  # by the letters of a value
 
 def names_in_row(document: Document, row: Element) -> Names:
     """A row may be about anything, so a label or a class must speak for the name too."""
-    seeker = Seeker(Outline(document, row))
+    search = MeaningSearch(Outline(document, row))
     return by_value(
-        (name, seeker.find(clues))
+        (name, search.find(clues))
         for name, clues in ((name, standard_clues(name)) for name in IN_ROWS)
-        if seeker.outline.having(clues.labels) or seeker.outline.named(clues.classes)
+        if search.outline.having(clues.labels) or search.outline.named(clues.classes)
     )
 
 

@@ -129,7 +129,7 @@ class Namer:
 
     def says_what(self, column: Column) -> bool:
         """Does a label, the markup or its form say what the value is? A class may be about its style."""
-        return bool(any(self._stated(column)) or self._meant(column.values) or self._by_form(column))
+        return bool(any(self._stated(column)) or self._by_meaning(column.values) or self._by_form(column))
 
     def list_name(self, node: Node) -> str:
         heading, default = "", "rows" if node.tag == "tr" else "items"
@@ -139,9 +139,10 @@ class Namer:
         around = [name for outer in self.survey.lineage(node)[1:NEAR] for name in self._classes(outer)]
         declared = map(_plural, self._declared(node))
         plural = [name for name in around if name.endswith("s")]
-        meant = "" if self.in_list else self._meant(self.survey.texts(node))
+        name_by_meaning = "" if self.in_list else self._by_meaning(self.survey.texts(node))
         return self._claim(
-            [heading, *self._headings(node), *declared, meant, *plural[:1], *own, *around, default], node
+            [heading, *self._headings(node), *declared, name_by_meaning, *plural[:1], *own, *around, default],
+            node,
         )
 
     def _claim(self, wanted: Sequence[str], node: Node) -> str:
@@ -233,7 +234,7 @@ class Namer:
                 for mark in each.marks
             )
         )
-        yield self._meant(column.values)
+        yield self._by_meaning(column.values)
         kind = "datetime" if attribute == "datetime" else self._by_form(column)
         yield from (name for name in classes if kind and kind in name)  # "old_price" says more than "price"
         yield from filter(None, [kind, "page_title" if node.tag == "title" else ""])
@@ -247,8 +248,8 @@ class Namer:
         is_element = bool(rows) and isinstance(rows[0], Element)
         return names_in_row(self.survey.samples[0].document, holder(rows[0])) if is_element else {}
 
-    def _meant(self, values: Sequence[Sequence[str]]) -> str:
-        names = self._in_first_row if self.in_list else self.survey.meant
+    def _by_meaning(self, values: Sequence[Sequence[str]]) -> str:
+        names = self._in_first_row if self.in_list else self.survey.names_by_meaning
         return name_of(values[0][0], names) if values[0] else ""
 
     def _plain_name(self, column: Column) -> str:
@@ -367,7 +368,7 @@ class Namer:
                         * self.survey.is_constant(before),
                     )
                     return
-                if self.survey.mass[before.id]:
+                if self.survey.varying_text[before.id]:
                     return
 
     def _header(self, column: Column) -> str:

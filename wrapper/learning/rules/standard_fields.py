@@ -9,13 +9,12 @@ from wrapper.extract.locate import first_found
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.choose import Choice, Chooser
 from wrapper.learning.from_examples.examples import Example, Value
-from wrapper.learning.from_examples.occurrences import Finder
-from wrapper.learning.rules.find_text_parts import NEARLY_ALL
+from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.rules.name_by_meaning import SURE_OF_A_NAME
 from wrapper.learning.template.survey import Survey
-from wrapper.meaning.agree import agreed, seekers_for
+from wrapper.meaning.agree import agreed, searches_for
 from wrapper.meaning.clues import standard_clues
-from wrapper.model.rules import Field, Model
+from wrapper.model.rules import USUAL_SHARE, Field, Model
 from wrapper.page.spelling import letters
 
 MAX_PAGES = 3  # that vote on each field
@@ -26,14 +25,14 @@ def missed_fields(survey: Survey, model: Model, labelled: set[str]) -> Iterator[
     """`labelled` are the letters of the pairs' values."""
     if not (kind := survey.kind):
         return
-    seekers = seekers_for([sample.document for sample in survey.samples[:MAX_PAGES]])
-    finders = list(map(Finder, survey.samples))
+    by_meaning = searches_for([sample.document for sample in survey.samples[:MAX_PAGES]])
+    searches = list(map(ExampleSearch, survey.samples))
     returned = list(_returned(survey, model))
     for name, standard in kind.fields.items():
         clues = standard_clues(standard, kind.name)
         if clues.shape in ("title", "image"):  # comparing the pages finds these
             continue
-        likelihood, findings = agreed(seekers, clues, name in kind.lists)
+        likelihood, findings = agreed(by_meaning, clues, name in kind.lists)
         values = [[text for text, _ in each.values] if each else [] for each in findings]
         spelled = [letters("".join(each)) for each in values]
         is_returned = set(filter(None, spelled)) <= labelled or any(
@@ -45,10 +44,10 @@ def missed_fields(survey: Survey, model: Model, labelled: set[str]) -> Iterator[
         many = max(map(len, values)) > 1
         examples = [Example({name: list(map(Value, each))} if each else {}) for each in values]
         examples += [Example() for _ in survey.samples[MAX_PAGES:]]
-        pages = zip(survey.samples, finders, survey.matches, examples)
+        pages = zip(survey.samples, searches, survey.matches, examples)
         choice = Chooser(survey, [Case(s, f, m.found, e) for s, f, m, e in pages], name, many).choose()
         if choice.score >= MIN_SCORE:
-            usual = sum(map(bool, choice.values)) >= NEARLY_ALL * len(choice.values)
+            usual = sum(map(bool, choice.values)) >= USUAL_SHARE * len(choice.values)
             yield Field(name, choice.locators, many=many, joined=choice.joined, usual=usual), choice
 
 

@@ -15,7 +15,6 @@ from wrapper.learning.rules.describe_values import shown
 from wrapper.learning.rules.find_content import find_body
 from wrapper.learning.rules.find_fields import FieldFinder
 from wrapper.learning.rules.find_json import align_json
-from wrapper.learning.rules.find_text_parts import NEARLY_ALL
 from wrapper.learning.rules.json_rules import json_rules
 from wrapper.learning.rules.name_fields import Namer
 from wrapper.learning.rules.standard_fields import missed_fields
@@ -23,7 +22,7 @@ from wrapper.learning.samples import Sample, are_shells, own_chars
 from wrapper.learning.template.merge_pages import induce
 from wrapper.learning.template.prune import prune
 from wrapper.learning.template.survey import Survey
-from wrapper.model.rules import FORMAT, Field, Model, Records
+from wrapper.model.rules import FORMAT, USUAL_SHARE, Field, Model, Records
 from wrapper.page.spelling import letters
 from wrapper.structure.pairs import pairs_under_header
 
@@ -114,7 +113,7 @@ def _describe(survey: Survey, table: Table, name: str) -> Records:
 def _is_usual(survey: Survey, column: Column, table: Table) -> bool:
     if not table.node.repeats:
         return all(column.values) or survey.is_in_heading(column.node)
-    return not column.many and len(column.flat) >= NEARLY_ALL * sum(map(len, survey.items(table.node)))
+    return not column.many and len(column.flat) >= USUAL_SHARE * sum(map(len, survey.items(table.node)))
 
 
 def _sample_values(column: Column, table: Table) -> list[str]:

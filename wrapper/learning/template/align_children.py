@@ -9,7 +9,7 @@ from itertools import filterfalse
 from wrapper.learning.template.find_lists import Cell
 from wrapper.learning.template.sibling_kinds import ALIKE
 from wrapper.match.align_sequence import NOWHERE, lay, nearest
-from wrapper.match.features import RICH_SHAPE, SURE, Sketch, is_generated, likeness, overlap, stem
+from wrapper.match.features import RICH_SHAPE, SURE, Sketch, is_generated, overlap, sketch_similarity, stem
 from wrapper.page.items import GROUP
 
 MAX_OPTIONS = 80  # columns that a cell is compared with; real blocks have fewer that are alike
@@ -35,7 +35,7 @@ def align(rows: Sequence[list[Cell]]) -> list[Column]:
         parents.setdefault(tuple(cell.sketch for cell in row), []).append(parent)
     lengths = Counter(len(row) for row in rows)
     columns: list[Column] = []
-    weigh = cache(_likeness)
+    weigh = cache(_alignment_score)
     for sketches in sorted(parents, key=lambda each: (-lengths[len(each)] * len(each), -len(parents[each]))):
         candidates = [
             [
@@ -96,17 +96,17 @@ def _as_variants(one: Column, other: Column) -> float:
     return shared / min(map(len, shapes)) if shared >= RICH_SHAPE else 0
 
 
-def _likeness(one: Sketch, other: Sketch) -> float:
+def _alignment_score(one: Sketch, other: Sketch) -> float:
     if GROUP in (one.tag, other.tag):
         return SURE if one == other else 0
     if one.label and other.label and one.label != other.label:
         return 0
-    if score := likeness(one, other._replace(marks_optional=other.marks_optional or not one.marks)):
+    if score := sketch_similarity(one, other._replace(marks_optional=other.marks_optional or not one.marks)):
         return score
     # "status-open" on one page and "status-sold" on the next
     kin = {stem(mark) for mark in one.marks} & {stem(mark) for mark in other.marks}
     if one.tag == other.tag and kin and overlap(one.shape, other.shape) >= ALIKE:
-        return likeness(one, other, loose=True) / 4
+        return sketch_similarity(one, other, loose=True) / 4
     return _across_builds(one, other)
 
 
@@ -115,7 +115,7 @@ def _across_builds(one: Sketch, other: Sketch) -> float:
     if one.tag != other.tag or not all(any(map(is_generated, each.marks)) for each in (one, other)):
         return 0
     one, other = _without_generated(one), _without_generated(other)
-    return likeness(one, other) / 2 if overlap(one.shape, other.shape) >= ALIKE else 0
+    return sketch_similarity(one, other) / 2 if overlap(one.shape, other.shape) >= ALIKE else 0
 
 
 def _without_generated(sketch: Sketch) -> Sketch:

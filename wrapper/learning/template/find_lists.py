@@ -58,15 +58,7 @@ def _find_groups(
     for kind in sorted(seeds, key=lambda kind: (not kinds[kind][0].opens_row, -len(kinds[kind]), kind)):
         if kind in taken or not has_content[kind]:
             continue
-        gaps = [unit[1:] for sequence in sequences for unit in _cut(sequence, kind)[:-1]]
-        between = Counter(other for gap in gaps for other in set(gap))
-        members = {kind} | {
-            other
-            for other, count in between.items()
-            if other not in taken
-            and (count >= IN_MOST_GAPS * len(gaps) or (other in repeated and count >= len(kinds[other]) / 2))
-            and any(sequence.count(other) > 1 for sequence in sequences)
-        }
+        members = {kind} | (_taking_turns_with(kind, sequences, kinds, repeated) - taken)
         if sum(has_content[member] for member in members) < 2:
             continue
         if kinds[kind][0].opens_row:
@@ -75,16 +67,36 @@ def _find_groups(
             continue
         if any(isinstance(kinds[member][0].listed, Sibling) for member in members):
             continue  # those are known to be whole rows
-        own = [[each for each in sequence if each in members] for sequence in sequences]
-        regularity = {member: _regularity(own, member) for member in sorted(members) if has_content[member]}
-        good = {member for member, value in regularity.items() if value >= max(regularity.values()) - CLOSE}
-        worded = [[each for each in sequence if has_content[each]] for sequence in sequences]
-        order = list(dict.fromkeys(each for sequence in worded for each in sequence if each in good))
-        start = max(order, key=lambda member: _whole_units(worded, member))
-        if regularity[start] >= MIN_REGULARITY and _are_of_a_size(rows, start, members):
+        start, regularity = _likeliest_start(members, sequences, has_content)
+        if regularity >= MIN_REGULARITY and _are_of_a_size(rows, start, members):
             groups.append(_Group(start, members, Sketch(GROUP, label=str(start))))
             taken |= members
     return groups
+
+
+def _taking_turns_with(
+    kind: int, sequences: list[list[int]], kinds: list[list[Sibling]], repeated: set[int]
+) -> set[int]:
+    gaps = [unit[1:] for sequence in sequences for unit in _cut(sequence, kind)[:-1]]
+    return {
+        other
+        for other, count in Counter(other for gap in gaps for other in set(gap)).items()
+        if (count >= IN_MOST_GAPS * len(gaps) or (other in repeated and count >= len(kinds[other]) / 2))
+        and any(sequence.count(other) > 1 for sequence in sequences)
+    }
+
+
+def _likeliest_start(
+    members: set[int], sequences: list[list[int]], has_content: list[bool]
+) -> tuple[int, float]:
+    """The kind that opens each record, and how regular the records then are."""
+    own = [[each for each in sequence if each in members] for sequence in sequences]
+    regularity = {member: _regularity(own, member) for member in sorted(members) if has_content[member]}
+    good = {member for member, value in regularity.items() if value >= max(regularity.values()) - CLOSE}
+    worded = [[each for each in sequence if has_content[each]] for sequence in sequences]
+    order = list(dict.fromkeys(each for sequence in worded for each in sequence if each in good))
+    start = max(order, key=lambda member: _whole_units(worded, member))
+    return start, regularity[start]
 
 
 def _has_content(sibling: Sibling) -> bool:

@@ -105,4 +105,4 @@ def _core_places(survey: Survey, entered: set[int], prose: Collection[int]) -> s
         ]
         if len(leaves) >= CORE_PLACES or not closed:
             return {node.id for node in inside}
-        entered.add(max(closed, key=lambda node: survey.mass[node.id]).id)
+        entered.add(max(closed, key=lambda node: survey.varying_text[node.id]).id)

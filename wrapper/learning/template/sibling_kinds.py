@@ -17,7 +17,7 @@ MAX_FIXED = 12  # more look-alikes than this are a list, whatever else speaks ag
 MAX_KINDS = 40  # of one tag under one parent; bounds the comparisons
 MIN_UNIFORM = 4  # this many rows of one build are a list, though every sample has the same rows
 ALIKE, VERY_ALIKE = 0.55, 0.75  # shapes of rows differ by their optional cells
-NEARLY_ALL = 0.85
+UNIFORM_SHARE = 0.85  # of the siblings; a header or an advert may stand among the rows
 LARGE = 100  # elements; a few unlike blocks of this size are a page's columns
 SIZE_RATIO = 3  # nameless blocks that differ this much in size are layout, not rows
 
@@ -121,7 +121,7 @@ def _wording(member: Sibling) -> set[object]:
     return words
 
 
-def _told_by(runs: Sequence[Kind], features: Callable[[Sibling], Set[object]], share: float) -> set[Sibling]:
+def _told_by(runs: list[Kind], features: Callable[[Sibling], Set[object]], share: float) -> set[Sibling]:
     """The members with a feature that this share of the parents have, and none has twice."""
     described = {member: features(member) for run in runs for member in run}
     seen: Counter[object] = Counter()
@@ -144,7 +144,7 @@ def _is_uniform(runs: list[Kind]) -> bool:
     if named:
         return _share_alike(members) >= MOST
     contents = {member.sample.digests.get(holder(member.item)) for member in members}
-    return _share_alike(members) >= NEARLY_ALL and len(contents) >= len(members) / 2
+    return _share_alike(members) >= UNIFORM_SHARE and len(contents) >= len(members) / 2
 
 
 def _share_alike(members: Kind) -> float:
@@ -160,7 +160,7 @@ def _share_alike(members: Kind) -> float:
 def _is_grid(cells: Kind) -> bool:
     """Cells that are all pictures of one build, or all links of one form, are items and not columns."""
     usual = _structure(typical(cells))
-    if "table" in usual or _share_alike(cells) < NEARLY_ALL:
+    if "table" in usual or _share_alike(cells) < UNIFORM_SHARE:
         return False
     if "img" in usual and len(usual) >= 3:
         return True
@@ -170,7 +170,7 @@ def _is_grid(cells: Kind) -> bool:
     return (
         len(cells) > MAX_FIXED
         and len(set(widths.values())) > 1
-        and any(form and count >= NEARLY_ALL * len(cells) for form, count in forms.items())
+        and any(form and count >= UNIFORM_SHARE * len(cells) for form, count in forms.items())
     )
 
 
@@ -187,6 +187,7 @@ def typical(members: Sequence[Sibling]) -> Sketch:
 
 
 def is_list(members: Kind, rows: Sequence[list[Sibling]], list_tag: bool) -> bool:
+    """Are these siblings of one kind the rows of a list, or places that only look alike?"""
     first = members[0]
     tag = first.sketch.tag
     if first.listed:
@@ -194,35 +195,51 @@ def is_list(members: Kind, rows: Sequence[list[Sibling]], list_tag: bool) -> boo
     if (len(members) == 1 and not list_tag) or (first.sketch.keyed and len(members) <= len(rows)):
         return False
     runs = [run for row in rows if (run := [sibling for sibling in row if sibling.kind == first.kind])]
-    longest, counts = max(map(len, runs)), {len(run) for run in runs}
+    longest = max(map(len, runs))
     if longest == 1:  # a list that happens to have one item on every sample
         sole = all(sum(sibling.sketch.tag == "li" for sibling in row) <= 1 for row in rows)
         return list_tag and tag == "li" and sole and not first.sketch.keyed
-    seconds = [text_of(run[1].item) for run in runs if len(run) > 1]
-    if (
-        longest == 2
-        and len(seconds) > 1
-        and len(set(seconds)) == 1
-        and not any(each.size for each in members)
-    ):
-        return False  # a value, and a constant link such as "More" that some rows have after it
-    usual = typical(members)
-    rich = len(_structure(usual)) >= 3
+    if longest == 2 and _is_value_and_link(members, runs):
+        return False
     if tag in ("td", "th"):
-        cells = sum(
-            sibling.sketch.tag == tag and bool(sibling.sketch.shape) for row in rows for sibling in row
-        )
-        return (len(members) >= NEARLY_ALL * cells and _is_grid(members)) or len(counts) > MAX_FIXED / 2
+        return _are_listed_cells(members, runs, rows)
     if longest > MAX_FIXED or share_labels([member.sketch.shape for member in members]):
         return True
-    if not (rich and _is_uniform(runs)) and _told_apart(runs):
-        return False
-    if (
+    return not _are_distinct_places(members, runs) and _are_enough_for_a_list(members, runs)
+
+
+def _is_value_and_link(members: Kind, runs: list[Kind]) -> bool:
+    """Some rows have a constant link, such as "More", after their value."""
+    seconds = [text_of(run[1].item) for run in runs if len(run) > 1]
+    return len(seconds) > 1 and len(set(seconds)) == 1 and not any(each.size for each in members)
+
+
+def _are_listed_cells(members: Kind, runs: list[Kind], rows: Sequence[list[Sibling]]) -> bool:
+    tag = members[0].sketch.tag
+    cells = sum(sibling.sketch.tag == tag and bool(sibling.sketch.shape) for row in rows for sibling in row)
+    return (len(members) >= UNIFORM_SHARE * cells and _is_grid(members)) or len(
+        {*map(len, runs)}
+    ) > MAX_FIXED / 2
+
+
+def _is_rich(members: Kind) -> bool:
+    return len(_structure(typical(members))) >= 3
+
+
+def _are_distinct_places(members: Kind, runs: list[Kind]) -> bool:
+    if not (_is_rich(members) and _is_uniform(runs)) and _told_apart(runs):
+        return True
+    return (
         max(member.size for member in members) > LARGE
-        and longest <= MIN_UNIFORM
+        and max(map(len, runs)) <= MIN_UNIFORM
         and _share_alike(members) < MOST
-    ):
-        return False
+    )
+
+
+def _are_enough_for_a_list(members: Kind, runs: list[Kind]) -> bool:
+    """The less the markup says that they are rows, the more of them it takes."""
+    first, usual, rich = members[0], typical(members), _is_rich(members)
+    tag, longest, counts = first.sketch.tag, max(map(len, runs)), {len(run) for run in runs}
     if tag in LIST_ITEMS or first.sketch.after:
         return True
     if not any(member.sketch.shape for member in members):
@@ -235,11 +252,11 @@ def is_list(members: Kind, rows: Sequence[list[Sibling]], list_tag: bool) -> boo
     return longest > (1 if rich and named else 2 if rich or named or usually_listed else 4)
 
 
-def _told_apart(runs: Sequence[Kind]) -> bool:
+def _told_apart(runs: list[Kind]) -> bool:
     """Do most of the look-alikes have something that no sibling of theirs has, in parent after parent?"""
     length, count = Counter(map(len, runs)).most_common(1)[0]
     own = _told_by(runs, lambda member: _names(member.sketch), MOST)
-    if count >= NEARLY_ALL * len(runs):  # only then does the inside count: rows differ inside by chance
+    if count >= UNIFORM_SHARE * len(runs):  # only then does the inside count: rows differ inside by chance
         runs = [run for run in runs if len(run) == length]
         positions = {member: position for run in runs for position, member in enumerate(run)}
         at: dict[str, set[int]] = defaultdict(set)
@@ -247,7 +264,7 @@ def _told_apart(runs: Sequence[Kind]) -> bool:
         for member, features in inside.items():
             for feature in features:
                 at[feature].add(positions[member])
-        own |= _told_by(runs, lambda member: {f for f in inside[member] if len(at[f]) == 1}, NEARLY_ALL)
+        own |= _told_by(runs, lambda member: {f for f in inside[member] if len(at[f]) == 1}, UNIFORM_SHARE)
     return 2 * len(own) >= sum(map(len, runs))
 
 

@@ -10,7 +10,7 @@ from wrapper.learning.rules.name_by_meaning import Names, by_value
 from wrapper.learning.samples import Sample
 from wrapper.match.exact_walk import Match, Matcher
 from wrapper.match.features import marks_of
-from wrapper.meaning.find import Seeker
+from wrapper.meaning.find import MeaningSearch
 from wrapper.meaning.kinds import Kind
 from wrapper.meaning.page_kinds import Findings, kind_of
 from wrapper.model.template import ROW_HEADING, TABLES, Node
@@ -108,23 +108,25 @@ class Survey:
         return node if table is None else self.nearest_node(table)[1]
 
     @cached_property
-    def mass(self) -> dict[int, float]:
+    def varying_text(self) -> dict[int, float]:
         """How much varying text lies under each place. Long texts and links count for less."""
-        mass: dict[int, float] = {}
+        varying_text: dict[int, float] = {}
         for node in reversed(list(self.template.walk())):
-            mass[node.id] = sum(mass[child.id] for child in node.children)
+            varying_text[node.id] = sum(varying_text[child.id] for child in node.children)
             if not node.children:
                 pages = [set(texts) for texts in self.texts(node)]
                 present = [texts for texts in pages if texts]
                 everywhere = set.intersection(*present) if len(present) > 1 else set()
                 own = sum(sqrt(len(text)) for texts in pages for text in texts - everywhere)
-                mass[node.id] = own * len(present) / len(pages) / (2 if node.tag == "a" else 1)
-        return mass
+                varying_text[node.id] = own * len(present) / len(pages) / (2 if node.tag == "a" else 1)
+        return varying_text
 
     @cached_property
     def heading(self) -> Node | None:
         """The page's own heading."""
-        headings = [n for n in self.body.walk() if n.tag == "h1" and self.mass[n.id] and not self.in_list(n)]
+        headings = [
+            n for n in self.body.walk() if n.tag == "h1" and self.varying_text[n.id] and not self.in_list(n)
+        ]
         return min(headings, key=lambda node: sum(not items for items in self.items(node)), default=None)
 
     @cached_property
@@ -138,12 +140,16 @@ class Survey:
 
     @cached_property
     def core(self) -> Node:
-        node, enough = self.body, CORE_SHARE * self.mass[self.body.id]
+        node, enough = self.body, CORE_SHARE * self.varying_text[self.body.id]
         title = {each.id for each in self.lineage(self.heading)} if self.heading else None
         while node.children:
-            inner = max(node.children, key=lambda child: self.mass[child.id])
+            inner = max(node.children, key=lambda child: self.varying_text[child.id])
             places = sum(each.id in self.required for each in inner.walk())
-            if self.mass[inner.id] < enough or places <= MIN_CORE_PLACES or (title and inner.id not in title):
+            if (
+                self.varying_text[inner.id] < enough
+                or places <= MIN_CORE_PLACES
+                or (title and inner.id not in title)
+            ):
                 break
             node = inner
         return node
@@ -163,7 +169,9 @@ class Survey:
     @cached_property
     def places_marked(self) -> Counter[str]:
         """For each class or id, how many of the places with varying text have it."""
-        return Counter(mark for node in self.nodes.values() if self.mass[node.id] for mark in node.marks)
+        return Counter(
+            mark for node in self.nodes.values() if self.varying_text[node.id] for mark in node.marks
+        )
 
     @cached_property
     def words_shown(self) -> set[str]:
@@ -177,7 +185,7 @@ class Survey:
 
     @cached_property
     def _first_as_kind(self) -> tuple[Kind, Findings] | None:
-        return kind_of(Seeker(outline_of(self.samples[0].document))) if self.seeks_kind else None
+        return kind_of(MeaningSearch(outline_of(self.samples[0].document))) if self.seeks_kind else None
 
     @property
     def kind(self) -> Kind | None:
@@ -185,7 +193,7 @@ class Survey:
         return self._first_as_kind[0] if self._first_as_kind else None
 
     @cached_property
-    def meant(self) -> Names:
+    def names_by_meaning(self) -> Names:
         """What the model of meaning calls the values of the first sample."""
         return by_value(self._first_as_kind[1].items()) if self._first_as_kind else {}
 

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from wrapper.errors import LearnError
 from wrapper.extract.result import Notice
 from wrapper.learning.learner import Lesson
-from wrapper.learning.update.graft import Graft
 from wrapper.learning.update.keep_names import lists_in_old_order
+from wrapper.learning.update.merge_templates import TemplateMerge
 from wrapper.model.locators import Locator, is_page_wide
 from wrapper.model.rules import Field, Model, Records, TaughtPage
 from wrapper.values.form import MAX_PATTERNS, Form
@@ -51,9 +51,9 @@ class Attempt:
     ) -> None:
         self.lesson, self.standing, self.order = lesson, standing, order
         self.model = deepcopy(old)
-        self.stock = (self.model, *self.model.earlier)[version]
+        self.target = (self.model, *self.model.earlier)[version]
         documents = [each.document for each in lesson.survey.samples]
-        self.graft = Graft(self.stock.template, lesson.model.template, documents, strict)
+        self.merged = TemplateMerge(self.target.template, lesson.model.template, documents, strict)
         self.changed: list[Field | Records] = []
         self.warnings: list[Notice] = []
 
@@ -66,7 +66,7 @@ class Attempt:
                 return False
             if previous is None:
                 position = sum(not each.own_rule or each.overrides for each in fields)
-                fields.insert(position, self.graft.field(field))
+                fields.insert(position, self.merged.field(field))
                 self.changed.append(fields[position])
             elif not self.standing(parent + field.name).is_right:
                 self._combine(previous, field, parent + field.name)
@@ -78,7 +78,7 @@ class Attempt:
                 )
             path = parent + records.name
             if known is None or (self.order is Order.NEW_ONLY and _names(known) <= _names(records)):
-                self._put_list(lists, known, self.graft.records(records), path)
+                self._put_list(lists, known, self.merged.records(records), path)
             elif known.path != records.path or not self.merge(known, records, f"{path}."):
                 return False
         return True
@@ -96,7 +96,7 @@ class Attempt:
     def _combine(self, old: Field, taught: Field, path: str) -> None:
         placed = [each for each in taught.locators if not is_page_wide(each)]
         # Behind a selector that finds nothing, the old place would count as restyled and give no value.
-        new = self.graft.field(replace(taught, locators=placed or taught.locators))
+        new = self.merged.field(replace(taught, locators=placed or taught.locators))
         _, is_wrong, is_settled, _ = self.standing(path)
         if old.xpath and old.xpath_regex is None:  # it was that of the first locator, which may change
             old.xpath_regex = old.locators[0].pattern

@@ -1,6 +1,6 @@
 """Teaching a wrapper some fields anew, while its template and its other rules stay as they are.
 
-The named fields are taught on the given pages, and their places are grafted on to the wrapper's template.
+The named fields are taught on the given pages, and their places are merged into the wrapper's template.
 There are a few ways to combine a new rule with the old one. Of those that change no other value on the given
 pages, the one that gives most examples is taken.
 """
@@ -73,12 +73,12 @@ class Fix:
         if best is None or (any(best[0]) and self._is_redesigned(())):
             return None
         shortfall, attempt = best
-        if shortfall.examples:  # that is no fault of the graft if the examples contradict each other
+        if shortfall.examples:  # that is no fault of the merge if the examples contradict each other
             lesson = self._lesson(self.given, self.samples, self.old.parser)
             if shortfall.examples > self._shortfall(self._read(lesson.model)).examples:
                 return None
             attempt.lesson.warnings = lesson.warnings
-        add_xpaths(attempt.stock, attempt.lesson.survey.samples, only=attempt.changed)
+        add_xpaths(attempt.target, attempt.lesson.survey.samples, only=attempt.changed)
         self._renew_profiles(attempt)
         for field in (each.part for each in edit.entries(attempt.model) if each.path in self.named):
             if isinstance(field, Field):
@@ -89,9 +89,9 @@ class Fix:
     def _renew_profiles(self, attempt: Attempt) -> None:
         """A field that is new, or was read wrongly, has to be known by its new values after a redesign."""
         taught = attempt.lesson.model
-        fields = [each for each in attempt.stock.fields if each in attempt.changed]
+        fields = [each for each in attempt.target.fields if each in attempt.changed]
         fields = [each for each in fields if not each.profile or self._standing(each.name).is_wrong]
-        if fields and attempt.stock.site:
+        if fields and attempt.target.site:
             note_meaning(
                 taught, sorted(attempt.lesson.survey.samples, key=lambda s: s.position not in self.given)
             )
@@ -111,7 +111,7 @@ class Fix:
                 continue
             for order, strict in product(Order, (True, False)):
                 attempt = Attempt(self.old, number, lesson, self._standing, order, strict)
-                if attempt.merge(attempt.stock, lesson.model, ""):
+                if attempt.merge(attempt.target, lesson.model, ""):
                     yield attempt
 
     def _takes_a_value_for_a_label(self, taught: Model) -> bool:

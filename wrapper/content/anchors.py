@@ -16,16 +16,16 @@ from wrapper.page.visible_text import clean, text_of
 MAX_WRAPPERS = 4  # around a heading, up to the section that has the id; DocBook writes that many
 
 
-class Outline(NamedTuple):
+class Anchors(NamedTuple):
     title: str | None = None
     headings: Sequence[tuple[str, str]] = ()  # each one's text and its id, which may be empty
     terms: Sequence[tuple[str, str]] = ()  # the same for the terms of definitions that have an id
 
 
-class OutlinedText(str):
-    """Markdown on its way to a result, with its outline."""
+class AnchoredText(str):
+    """Markdown on its way to a result, with its anchors."""
 
-    outline = Outline()
+    outline = Anchors()
 
 
 def page_title(document: Document) -> str | None:
@@ -67,10 +67,10 @@ def _is_empty(element: Element) -> bool:
     return element.tag not in HEADINGS and len(element) < 2 and not has_word(whole_text(element))
 
 
-def anchors_for(headings: Sequence[str], outline: Outline) -> Iterator[str]:
+def anchors_for(headings: Sequence[str], outline: Anchors) -> Iterator[str]:
     """A heading with no id gets a text fragment, which makes a browser scroll to those words.
 
-    >>> list(anchors_for(["Set-up", "Set-up"], Outline(None, [("Set-up¶", "first")])))
+    >>> list(anchors_for(["Set-up", "Set-up"], Anchors(None, [("Set-up¶", "first")])))
     ['#first', '#:~:text=Set%2Dup']
     """
     ids: dict[str, deque[str]] = defaultdict(deque)

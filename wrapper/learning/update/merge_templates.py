@@ -13,20 +13,20 @@ from wrapper.page.items import spot
 from wrapper.page.parse import Document
 
 
-class Graft:
-    """Changes `stock`. Two places are the same if they hold the same part of some page.
+class TemplateMerge:
+    """Changes `target`. Two places are the same if they hold the same part of some page.
 
     With `strict` they must also have the same marks and parts,
     so that `.price.sale` does not pass for `.price`.
     """
 
-    def __init__(self, stock: Node, scion: Node, documents: Sequence[Document], strict: bool) -> None:
+    def __init__(self, target: Node, scion: Node, documents: Sequence[Document], strict: bool) -> None:
         self.strict = strict
         self.nodes = {node.id: node for node in scion.walk()}
         self.parents = scion.parents()
-        self.counterparts = {scion.id: stock}
-        self.ours, self.theirs = _spots(stock, documents), _spots(scion, documents)
-        self.numbers = count(max(node.id for node in stock.walk()) + 1)
+        self.counterparts = {scion.id: target}
+        self.ours, self.theirs = _spots(target, documents), _spots(scion, documents)
+        self.numbers = count(max(node.id for node in target.walk()) + 1)
 
     def field(self, field: Field) -> Field:
         return replace(field, locators=[self._locator(each) for each in field.locators])
