@@ -117,3 +117,28 @@ def test_listings_and_product_pages_with_the_same_cards_are_two_templates():
     pager = '<p class="pager"><a href="?page=2">Next</a></p></main>'
     listings = [listing("cards", items(at, 12)).replace("</main>", pager) for at in range(3)]
     assert wrapper.cluster([*map(product, range(20)), *listings]) == [0] * 20 + [1] * 3
+
+
+@pytest.mark.parametrize(
+    ("around", "row"),
+    [
+        ("<dl>{}</dl>", '<dt><a href="/i/{at}">{name}</a></dt><dd>{town}<br><i>£{at}.50</i></dd>'),
+        (
+            "<ul>{}</ul>",
+            '<li><a href="/i/{at}">{name}</a><p><b>Town:</b> {town} <b>Price:</b> £{at}.50 <b>Left:</b> {at}</p></li>',
+        ),
+    ],
+)
+def test_a_listing_with_labels_in_it_and_filters_beside_it_is_a_list(around, row):
+    def results(seed):
+        choices = "".join(
+            f"<li><a href=/f/{n}>{name(random.Random(n))}</a> <span>({n + seed})</span></li>"
+            for n in range(9)
+        )
+        return page(
+            f'<h1>Results</h1><ul class="by">{choices}</ul>{around.format("".join(cells(row, items(seed, 12))))}'
+        )
+
+    result = wrapper.learn(map(results, range(3))).apply(results(5))
+    assert_has(result, items(5, 12))
+    assert result.pairs == {}

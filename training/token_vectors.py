@@ -6,6 +6,7 @@ model is small enough to run with numpy here too.
 """
 
 import re
+from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
@@ -25,6 +26,8 @@ WORDS = {"en": 14_000, "de": 5000, "pl": 5000, "ru": 5000, "zh": 7000, "ja": 600
 WORDS |= {"es": 3500, "it": 3000, "pt": 3000, "nl": 2500, "cs": 1500, "sv": 1500, "tr": 1500}
 CJK_TOKENS = 12_000
 STOP_WORDS, STOP_WEIGHT = 40, 0.4  # the commonest words of a language say little
+GLOSSARY = Path(__file__).with_name("judged") / "glossary.tsv"
+LABEL_LENGTH = 5  # that of a telling word such as "salary"
 BITS = 256
 BATCH = 512
 
@@ -81,11 +84,25 @@ def main() -> None:
     # The main directions are kept, and turned at random so that each sign says as much as the next.
     directions = np.linalg.eigh(vectors.T @ vectors)[1][:, -BITS:]
     turn = np.linalg.qr(np.random.default_rng(0).normal(size=(BITS, BITS)))[0]
+    save(words, np.packbits(vectors @ directions @ turn > 0, axis=1), lengths.astype(np.float16))
+
+
+def save(words: list[str], signs: np.ndarray, lengths: np.ndarray) -> None:
+    """A label of the glossary gets the vector of its English words."""
+    table = dict(zip(words, zip(signs, lengths)))
+    meanings: dict[str, list[np.ndarray]] = defaultdict(list)
+    for line in (each for each in GLOSSARY.read_text("utf-8").splitlines() if each[0] != "#"):
+        english, labels = (part.split() for part in line.split("\t"))
+        parts = [np.unpackbits(table[word][0]) - 0.5 for word in english if word in table]
+        for label in [*labels, *(word for word in english if word not in table)] if parts else ():
+            meanings[label].append(sum(parts))
+    noise = np.random.default_rng(0).normal(0, 0.01, BITS)  # it settles ties
+    table |= {label: (np.packbits(sum(own) + noise > 0), LABEL_LENGTH) for label, own in meanings.items()}
     np.savez_compressed(
         TARGET,
-        tokens=np.frombuffer("\n".join(words).encode(), np.uint8),
-        signs=np.packbits(vectors @ directions @ turn > 0, axis=1),
-        lengths=lengths.astype(np.float16),
+        tokens=np.frombuffer("\n".join(table).encode(), np.uint8),
+        signs=np.array([each for each, _ in table.values()]),
+        lengths=np.array([each for _, each in table.values()], np.float16),
     )
 
 

@@ -63,13 +63,17 @@ class RedesignReader:
             return reading
         search = MeaningSearch(outline_of(document))
         found = search.find_all({field.name: (clues, field.many) for field, clues in doubtful})
-        if not reading.is_mismatch:  # the value may simply be absent, so only a sure one takes its place
+        is_read = any(each.chosen for each in fields.values()) or any(
+            each.rows for each in reading.values.lists.values()
+        )
+        is_lost = reading.is_mismatch or not (is_read or page_kind.keeps_its_frame(exact))
+        if not is_lost:  # the value may simply be absent, so only a sure one takes its place
             for field, _ in doubtful:
                 if _is_sure(found[field.name], fields[field.name], field.profile):
                     fields[field.name] = _weighed(fields[field.name], found[field.name], field)
             return reading
         lists = {each.name: _list_by_meaning(each, search.outline) for each in self.model.records}
-        if not self._is_same_kind(search, found, lists, exact):
+        if reading.is_mismatch and not self._is_same_kind(search, found, lists, exact):
             return reading
         gone = Reading(problems=(GONE,), why_empty=GONE.message)
         values = RowReading(

@@ -20,6 +20,7 @@ from wrapper.model.locators import (
     InScript,
     Locator,
     UnderLabel,
+    is_page_wide,
 )
 from wrapper.model.rules import Field, Records
 from wrapper.page.items import GROUP, Item, Run, Text, pieces
@@ -127,7 +128,11 @@ def items_of(locator: Locator, scope: Scope, document: Document) -> Sequence[Ite
         return [Run(GROUP, pair.items) for pair in islice(pairs, 1)]
     if isinstance(locator, InColumn):
         return [cell for cell in items if row_label(cell) == locator.row][:1]
-    if isinstance(locator, BySelector):
+    if is_page_wide(locator) and items:  # teaching tries each one with many cuts and splits
+        if (key := (BySelector, locator.xpath)) not in document.views:
+            document.views[key] = _select(items[0], locator.xpath, document)
+        items = document.views[key]
+    elif isinstance(locator, BySelector):
         items = [found for item in items for found in _select(item, locator.xpath, document)]
     pick = locator.pick
     return items if pick is None else items[pick:][:1] if pick >= -len(items) else []

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from math import inf
 
 from msgspec.structs import replace
 
@@ -178,10 +179,11 @@ def _is_heading(element: Element) -> bool:
 
 def _has_just(case: Case, block: Node, pair: Pair) -> bool:
     """Is the block small, and is this the only pair with its label there?"""
-    item, *others = case.scope.items[block.id]
-    if others or not isinstance(item, Element) or case.sample.sizes[item] > MAX_PAIR_BLOCK:
+    items = case.scope.items[block.id]  # a page's boxes may have been aligned as the rows of one list
+    sizes = (case.sample.sizes[each] if isinstance(each, Element) else inf for each in items)
+    if sum(sizes) > MAX_PAIR_BLOCK:
         return False
-    return [each for each in case.sample.pairs_over(item) if each.key == pair.key] == [pair]
+    return [each for item in items for each in case.sample.pairs_over(item) if each.key == pair.key] == [pair]
 
 
 def _with_picks(

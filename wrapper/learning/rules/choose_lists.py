@@ -8,8 +8,8 @@ from math import sqrt
 from statistics import fmean
 
 from wrapper.extract.locate import locate
-from wrapper.learning.rules.columns import Column, Table
-from wrapper.learning.rules.widen_lists import found_at, widen
+from wrapper.learning.rules.columns import Column, Table, without_copies
+from wrapper.learning.rules.widen_lists import SURELY_MAIN, as_main_list, found_at, widen
 from wrapper.learning.template.survey import Survey
 from wrapper.model.locators import heading_over
 from wrapper.model.template import TABLES, Node
@@ -23,6 +23,7 @@ from wrapper.structure.subject import UNLIKELY
 MAX_SIDE_COLUMNS = 16  # of all the lists but the main one and the data tables
 REGULAR = 0.8  # of the rows, or of the text
 MAIN_LIKELY = 0.3  # that a list is the main one
+LISTING_SHARE = 0.5  # of a listing's varying text lies in its main list
 SIDE_LIKELY = 0.5  # that any other list tells of the subject
 UNFOUND = 0.02  # what a list is worth that the finder did not propose, so that its size still counts
 SINGLE = 1.2  # rows of an inner list for each row that has it; so few are cells of the outer row
@@ -31,7 +32,7 @@ SINGLE = 1.2  # rows of an inner list for each row that has it; so few are cells
 def choose_lists(survey: Survey, page: Table, has_pairs: bool) -> None:
     """The main list comes first. A list of plain links beside it becomes a field of their texts."""
     tables = [_without_groups(survey, each) for each in page.nested]
-    found = {each: _as_main_list(survey, each) for each in tables}
+    found = {each: as_main_list(survey, each.node) for each in tables}
 
     def worth(table: Table) -> float:
         size = sqrt(survey.varying_text[table.node.id] * share_of_samples(survey, table.node))
@@ -42,7 +43,8 @@ def choose_lists(survey: Survey, page: Table, has_pairs: bool) -> None:
     gathered: set[Element] = set()
     room = MAX_SIDE_COLUMNS
     for table in sorted(tables, key=worth, reverse=True):
-        is_main = not (kept or has_pairs) and (found[table] >= MAIN_LIKELY or survey.heading is None)
+        is_free = not kept and (not has_pairs or is_surely_a_listing(survey, table))
+        is_main = is_free and (found[table] >= MAIN_LIKELY or survey.heading is None)
         is_table = is_data_table(survey, table) and sum(map(bool, survey.items(table.node))) >= min(
             2, len(survey.samples)
         )
@@ -74,6 +76,7 @@ def _complete(survey: Survey, table: Table) -> set[Element]:
     table.nested = [inner for inner in table.nested if not _lies_in(survey, inner.node, rows, exactly=True)]
     table.columns = [each for each in table.columns if not _is_of_inner_row(survey, each, table, rows)]
     _flatten(survey, table)
+    table.columns = without_copies(table.columns)
     table.columns += [] if is_data_table(survey, table) else _heading_columns(survey, table)
     return rows
 
@@ -105,9 +108,13 @@ def _first_containers(survey: Survey, tables: list[Table]) -> list[Table]:
     return [each for each in tables if each in first.values()]
 
 
-def _as_main_list(survey: Survey, table: Table) -> float:
-    """How likely its rows are those of the main list."""
-    return fmean(each.likelihood if each else 0 for each in found_at(survey, table.node))
+def is_surely_a_listing(survey: Survey, table: Table) -> bool:
+    """Such rows are neither pairs nor prose, though they may hold labels and sentences."""
+    return (
+        survey.varying_text[table.node.id] >= LISTING_SHARE * survey.varying_text[survey.body.id]
+        and any(each.locator.attribute == "href" for each in table.columns)
+        and as_main_list(survey, table.node) >= SURELY_MAIN
+    )
 
 
 def _without_groups(survey: Survey, table: Table) -> Table:
@@ -115,7 +122,7 @@ def _without_groups(survey: Survey, table: Table) -> Table:
     if len([each for each in regular_columns(survey, table) if not each.locator.attribute]) > 2:
         return table
     inner = (_without_groups(survey, each) for each in table.nested)
-    return max((table, *inner), key=lambda each: _as_main_list(survey, each))
+    return max((table, *inner), key=lambda each: as_main_list(survey, each.node))
 
 
 def _heading_columns(survey: Survey, table: Table) -> list[Column]:

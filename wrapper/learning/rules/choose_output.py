@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from statistics import fmean
 
-from wrapper.learning.rules.choose_lists import is_data_table, regular_columns, share_of_samples
+from wrapper.learning.rules.choose_lists import (
+    LISTING_SHARE,
+    is_data_table,
+    is_surely_a_listing,
+    regular_columns,
+    share_of_samples,
+)
 from wrapper.learning.rules.columns import Column, Table, with_alternatives_joined, without_copies
 from wrapper.learning.rules.name_fields import Namer, is_numbered
 from wrapper.learning.template.survey import Survey
@@ -69,7 +75,10 @@ def taken_from_pairs(survey: Survey, page: Table) -> set[Element]:
         is_grid = is_data_table(survey, table) and (
             len(texts) > 2 or survey.parents[table.node.id].tag != TABLE
         )
-        if is_grid or (len(texts) > 1 and not _is_covered(survey, table.node, paired)):
+        is_records = len(texts) > 1 and (
+            not _is_covered(survey, table.node, paired) or is_surely_a_listing(survey, table)
+        )
+        if is_grid or is_records:
             rows = (piece for rows in survey.items(table.node) for row in rows for piece in pieces(row))
             taken.update(each for each in rows if isinstance(each, Element))
     return taken
@@ -155,8 +164,13 @@ def choose_fields(survey: Survey, page: Table, pairs: Sequence[Sequence[Pair]]) 
     ranked = [each for each in ranked if not (survey.is_in_head(each.node) and _is_said_before(each, ranked))]
     namer = Namer(survey, Table(page.node, ranked))
     names = namer.columns(ranked)
+    listed = sum(survey.varying_text[each.node.id] for each in page.nested[:1])
+    # Beside a listing's rows stand its filters and counts, which are worth a column only under a real name.
+    is_listing = listed > LISTING_SHARE * survey.varying_text[survey.body.id]
     kept: list[Column] = []
     for column, name in zip(ranked, names):
+        if is_listing and is_numbered(name):
+            continue
         if survey.is_in_head(column.node):  # it is there for what the page does not show
             is_wanted = name in IN_HEAD or (
                 name == "page_title" and not {"title", "name"} & set(names) and survey.heading is None

@@ -1,5 +1,6 @@
 """Which of the samples' pairs a wrapper returns, and at which places it looks for them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
@@ -18,6 +19,7 @@ from wrapper.structure.pair_blocks import Block, blocks_of, box_of, of_the_subje
 from wrapper.structure.pairs import Pair, pairs_under_header
 from wrapper.structure.subject import CONSTANT_LIKELY, LIKELY
 
+FACET_COUNT = re.compile(r"[(（]\s*[\d,. ]+[)）]")  # after each choice of a search filter
 MIN_MARKED = 3  # labels in elements of their own make a block, though no other sample has them
 
 VARYING_ODDS = 2.5  # for each of the first labels whose values vary; the finder of the subject sees no labels
@@ -44,6 +46,8 @@ def chosen_blocks(survey: Survey, taken: Collection[Element]) -> Pages:
 
     def is_kept(block: Block) -> bool:
         """Colons in prose make labels too, but those are neither marked up nor on most samples."""
+        if all(FACET_COUNT.fullmatch(pair.text) for pair in block):
+            return False
         marked = sum(
             isinstance(pair.label, Element) and pair.is_set_off and not pair.is_titled for pair in block
         )

@@ -9,6 +9,7 @@ from itertools import chain
 from wrapper.extract.locate import locate
 from wrapper.learning.rules.columns import Column, Table, without_copies
 from wrapper.learning.rules.find_text_parts import find_parts
+from wrapper.learning.rules.widen_lists import SURELY_MAIN, as_main_list
 from wrapper.learning.template.siblings import PHRASE_TAGS
 from wrapper.learning.template.survey import Survey
 from wrapper.match.match_tables import ANY_HEADER
@@ -113,6 +114,7 @@ class FieldFinder:
             self._visit_list(node, table)
             return
         whole = not node.children or self._is_one_text(node) or (not in_row and self._is_taken_whole(node))
+        whole = whole and (in_row or not self._holds_the_main_list(node))
         if whole:
             self._add_text(node, table)
         self._add_attributes(node, table)
@@ -123,6 +125,10 @@ class FieldFinder:
                 self._visit(child, table)
             elif child.tag in ("a", "img") and table.node.repeats and not (child.repeats or child.optional):
                 self._add_attributes(child, table)
+
+    def _holds_the_main_list(self, node: Node) -> bool:
+        rows = (each for each in node.children if each.repeats and each.tag == GROUP)
+        return any(as_main_list(self.survey, each) >= SURELY_MAIN for each in rows)
 
     def _visit_list(self, node: Node, outer: Table) -> None:
         table = Table(node)

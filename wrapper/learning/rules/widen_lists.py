@@ -1,6 +1,7 @@
 """Finding the rows that the samples have away from a list's own place."""
 
 from collections.abc import Collection, Sequence
+from statistics import fmean
 
 from wrapper.extract.extractor import Extractor
 from wrapper.extract.odd_rows import read_odd_row
@@ -13,6 +14,13 @@ from wrapper.page.items import TRANSPARENT
 from wrapper.page.trees import Element
 from wrapper.structure.row_proposals import Rows
 from wrapper.structure.rows import is_about_other_pages, list_with
+
+SURELY_MAIN = 0.8  # a list as likely as this is read as one, though it may look like pairs or prose
+
+
+def as_main_list(survey: Survey, row: Node) -> float:
+    """How likely the rows at this place are those of the main list."""
+    return fmean(each.likelihood if each else 0 for each in found_at(survey, row))
 
 
 def found_at(survey: Survey, row: Node) -> list[Rows | None]:
