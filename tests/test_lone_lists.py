@@ -142,3 +142,11 @@ def test_a_listing_with_labels_in_it_and_filters_beside_it_is_a_list(around, row
     result = wrapper.learn(map(results, range(3))).apply(results(5))
     assert_has(result, items(5, 12))
     assert result.pairs == {}
+
+
+def test_empty_blocks_that_scripts_left_do_not_hide_the_list():
+    rows = items(0, 8)
+    blank = "".join(f'<div id="{name(random.Random(n)).split()[0]}"></div>' for n in range(12))
+    hits = "".join(cells(CARD, rows))
+    html = f'<body><div id="skin"></div><div id="all"><h1>Results</h1>{hits}</div><p>Open daily</p>{blank}</body>'
+    assert_has(wrapper.read(html, records=True), rows)

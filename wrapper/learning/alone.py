@@ -8,11 +8,16 @@ from wrapper.learning.rules.without_examples import discover
 from wrapper.learning.samples import Sample, needs_browser_tree
 from wrapper.page.parse import Document
 from wrapper.structure.pager import next_page
+from wrapper.structure.rows import find_lists
 
 
 def read_records(document: Document, explain: bool = False) -> Result:
     document = document.parsed_by("browser") if needs_browser_tree(document) else document
-    model, _ = discover([Sample("", 0, document)], "", with_fields=False)
+    sample = Sample("", 0, document)
+    for main_list in find_lists(sample.outline)[:1]:  # the caller has said that it is what they want
+        for row in main_list.rows:
+            sample.subject.take_in(row.start, row.end, main_list.likelihood)
+    model, _ = discover([sample], "", with_fields=False)
     extractor = Extractor(model)
     reading = extractor.read_values([extractor.match(document)])
     result = result_of(reading)

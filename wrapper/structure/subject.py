@@ -39,6 +39,10 @@ class Subject:
         features = subject_features(self.parts, [each.view(Parts) for each in self.others])
         return fitted("subject").of_columns(features)
 
+    def take_in(self, start: int, end: int, likelihood: float) -> None:
+        """These stretches are of the subject with at least this likelihood, whatever the model says."""
+        self.likelihoods[start:end] = np.maximum(self.likelihoods[start:end], likelihood)
+
     def of(self, item: Item) -> float:
         """The mean over its texts. A part with none counts as its pictures do, or as the text after it."""
         own = self.outline.inside(item)

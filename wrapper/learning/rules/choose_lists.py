@@ -110,8 +110,9 @@ def _first_containers(survey: Survey, tables: list[Table]) -> list[Table]:
 
 def is_surely_a_listing(survey: Survey, table: Table) -> bool:
     """Such rows are neither pairs nor prose, though they may hold labels and sentences."""
+    share = LISTING_SHARE * (len(survey.samples) > 1)  # on one page, the frame counts as varying too
     return (
-        survey.varying_text[table.node.id] >= LISTING_SHARE * survey.varying_text[survey.body.id]
+        survey.varying_text[table.node.id] >= share * survey.varying_text[survey.body.id]
         and any(each.locator.attribute == "href" for each in table.columns)
         and as_main_list(survey, table.node) >= SURELY_MAIN
     )

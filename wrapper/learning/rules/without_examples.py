@@ -47,7 +47,7 @@ def discover(samples: Sequence[Sample], name: str, with_fields: bool = True) -> 
         for own, tables in zip(pairs, survey.items(survey.nodes[rule.node])):
             own += (pair for table in tables for pair in pairs_under_header(table))
     leave_to_pairs(survey, page, pairs)
-    choose_lists(survey, page, min(map(len, pairs)) >= MANY_PAIRS)
+    choose_lists(survey, page, with_fields and min(map(len, pairs)) >= MANY_PAIRS)
     page.columns *= with_fields
     choose_fields(survey, page, pairs)
     described = _describe(survey, page, name)

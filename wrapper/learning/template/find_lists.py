@@ -34,7 +34,12 @@ def fold(rows: Sequence[list[Sibling]], may_group: bool, list_tag: bool) -> list
     repeated = {kind for kind, members in enumerate(kinds) if is_list(members, rows, list_tag)}
     groups = _find_groups(rows, kinds, repeated) if may_group else []
     sketches = {kind: typical(kinds[kind]) for kind in repeated}
-    return [_fold_row(row, sketches, groups) for row in rows]
+    blank = {
+        kind
+        for kind in repeated
+        if kinds[kind][0].sketch.tag == "div" and not any(map(_has_content, kinds[kind]))
+    }
+    return [_fold_row(row, sketches, groups, blank) for row in rows]
 
 
 @dataclass
@@ -138,7 +143,10 @@ def _regularity(sequences: Sequence[list[int]], start: int) -> float:
     return alike / (units.total() + 1)
 
 
-def _fold_row(row: list[Sibling], repeated: dict[int, Sketch], groups: Sequence[_Group]) -> list[Cell]:
+def _fold_row(
+    row: list[Sibling], repeated: dict[int, Sketch], groups: Sequence[_Group], blank: set[int]
+) -> list[Cell]:
+    """Scripts scatter `blank` blocks over a page. As one list, they would draw in all between them."""
     cells: list[Cell] = []
     lists: dict[int, Cell] = {}
     spans = {span[0][0]: (group, span) for group in groups if (span := _units(row, group))}
@@ -150,7 +158,7 @@ def _fold_row(row: list[Sibling], repeated: dict[int, Sketch], groups: Sequence[
             cells.append(Cell(group.sketch, [row[start:end] for start, end in span], repeats=True))
             index = span[-1][1]
             continue
-        if sibling.kind in lists:
+        if sibling.kind in lists and (sibling.kind not in blank or lists[sibling.kind] is cells[-1]):
             lists[sibling.kind].units.append([sibling])
         elif sibling.kind in repeated and not any(sibling.kind in group.members for group in groups):
             lists[sibling.kind] = Cell(repeated[sibling.kind], [[sibling]], repeats=True)
