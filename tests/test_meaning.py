@@ -122,7 +122,9 @@ def test_a_kind_gives_an_ordinary_wrapper():
     pages = [kettle(f"Brisk {n} Kettle", f"£2{n}.99", f"KT-20{n}") for n in range(4)]
     learned = wrapper.learn(pages[:3], kind="product")
     result = learned.apply(pages[3])
-    assert (result.status, result.fields["price"], result.fields["sku"]) == ("ok", "£23.99", "KT-203")
+    assert (result.fields["price"], result.fields["sku"]) == ("£23.99", "KT-203")
+    # All samples are in stock, so little shows that this text is data.
+    assert {(each["code"], each["field"]) for each in result.warnings} <= {("unsure", "availability")}
     assert list(result.fields) == ["name", "price", "brand", "sku", "availability", "image"]
     assert ("not-found", "image") in [(each["code"], each["field"]) for each in learned.warnings]
     assert learned.confidence["image"] == 0 < learned.confidence["price"]

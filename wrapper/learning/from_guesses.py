@@ -241,7 +241,7 @@ def _with_doubts(lesson: Lesson, confidence: dict[str, float]) -> Lesson:
         likelihood = round(min(confidence[entry.path], SURE - 0.1 if entry.path in doubted else 1), 2)
         if isinstance(entry.part, Field):
             likelihood *= bool(entry.part.locators)
-            entry.part.confidence = likelihood or 1
+            entry.part.confidence = likelihood if 0 < likelihood < 1 else 1
         lesson.confidence[entry.path] = likelihood
         if likelihood < SURE:
             code = "unsure" if likelihood else "not-found"

@@ -12,7 +12,7 @@ from lxml import etree
 from wrapper.errors import LearnError
 from wrapper.match.features import overlap
 from wrapper.page.items import BLOCKS, GROUP, STYLING, TRANSPARENT, UNSEEN, Item, Run, holder
-from wrapper.page.labels import COLON, MAX_LABEL_CHARS, TERMS
+from wrapper.page.labels import COLON, MAX_LABEL_CHARS, TERMS, ends_in_colon
 from wrapper.page.parse import Document
 from wrapper.page.script_json import unnumbered
 from wrapper.page.spelling import letters
@@ -21,7 +21,7 @@ from wrapper.page.visible_text import NOT_READ, clean, shown_texts, text_of
 from wrapper.structure.outline import Outline, outline_of
 from wrapper.structure.pairs import LIKELY, POSSIBLE, Pair, find_pairs
 from wrapper.structure.row_proposals import Rows
-from wrapper.structure.rows import find_lists
+from wrapper.structure.rows import SURELY_MAIN, find_lists
 from wrapper.structure.sections import OTHER_PAGES
 from wrapper.structure.subject import UNLIKELY, Subject
 
@@ -107,10 +107,33 @@ class Sample:
     @cached_property
     def lists(self) -> list[Rows]:
         """Its lists that tell of its subject. Rows that each start with another label are pairs."""
-        return [each for each in find_lists(self.outline, LEAST_LISTED) if self._is_a_list(each.items)]
+        return [each for each in find_lists(self.outline, LEAST_LISTED) if self._is_a_list(each)]
 
-    def _is_a_list(self, rows: Sequence[Item]) -> bool:
-        labels = {pair.key for row in rows if (pair := self.pair_starting(row))}
+    def starts_with_a_cell(self, item: Item) -> bool:
+        """Is its first text the first cell of a record? A name there may recur as a label does."""
+        return self.outline.start_of(item) in self._first_cells
+
+    @cached_property
+    def _first_cells(self) -> set[int]:
+        lists = (
+            {row.start: self.outline.stretches[row.start].text for row in each.rows}
+            for each in self.lists
+            if each.has_cells
+        )
+        return {
+            at
+            for texts in lists
+            if len(set(texts.values())) > 1
+            for at in texts
+            if not ends_in_colon(texts[at])
+        }
+
+    def _is_a_list(self, found: Rows) -> bool:
+        rows = found.items
+        is_sure = found.has_cells and found.likelihood >= SURELY_MAIN  # a title may have a colon in it
+        labels = {
+            pair.key for row in rows if (pair := self.pair_starting(row)) and not (is_sure and pair.is_cut)
+        }
         are_copies = all(text_of(row) == text_of(rows[0]) for row in rows)  # for small and large screens
         return (
             not are_copies
@@ -167,7 +190,7 @@ def compare(samples: Sequence[Sample], taught: Mapping[Sample, frozenset[str]] |
         own = taught[sample] if taught else sample.taught
         if (others, own) != (sample.others, sample.taught):
             sample.others, sample.taught = others, own
-            for name in ("pairs", "lists", "_pair_by_stretch", "_pair_by_start", "subject"):
+            for name in ("pairs", "lists", "_first_cells", "_pair_by_stretch", "_pair_by_start", "subject"):
                 vars(sample).pop(name, None)
 
 

@@ -197,7 +197,16 @@ def _likely(wanted: Wanted, offers: Sequence[Offer], row: Sequence[Features]) ->
         for each in scored
         if each[0] >= LIKELY and each[2]["label_words"] == each[2]["label_covered"] == 1
     ]
-    return [Assigned(likelihood, offer) for likelihood, offer, _ in named or scored]
+    # So does a row's own heading, where a title is wanted.
+    return [
+        Assigned(
+            max(
+                likelihood, TRUSTED * (likelihood >= LIKELY and own["is_cell"] and own["title_fit"] > TRUSTED)
+            ),
+            offer,
+        )
+        for likelihood, offer, own in named or scored
+    ]
 
 
 def _is_same(one: Offer, other: Offer) -> bool:

@@ -22,6 +22,7 @@ from wrapper.structure.sections import OTHER_PAGES
 from wrapper.structure.trees import fitted
 
 LIKELY = 0.2  # several proposals for one list share its likelihood
+SURELY_MAIN = 0.8  # a list as likely as this is read as one, though it may look like pairs or prose
 MAX_HEADING_DISTANCE = 4  # texts between a group's heading and its first row
 MIN_CELLS = 3  # two texts may be a label and its value
 SAME_ROWS = 0.85  # a header or an advert may have been taken for a row

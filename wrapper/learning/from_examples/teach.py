@@ -167,9 +167,14 @@ def _aligned_and_taught(
         each.many and len(each.locators) > 1 for each in taught.fields
     ):
         listed = {each for sample in samples for each in listed_elements(searches[sample], examples[sample])}
-        if listed and (second := attempt(listed))[2].score >= taught.score:
+        if listed and _standing((second := attempt(listed))[2]) >= _standing(taught):
             survey, cases, taught = second
     return survey, cases, taught
+
+
+def _standing(taught: Taught) -> tuple[float, int]:
+    """A column that reads nothing at all still gives the examples in which it is absent."""
+    return taught.score, sum(bool(each.samples) for records in taught.lists for each in records.columns)
 
 
 def _upheld(given: Mapping[str, Any], example: Example) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from wrapper.extract.locate import locate
 from wrapper.learning.rules.columns import Column, Table, without_copies
-from wrapper.learning.rules.widen_lists import SURELY_MAIN, as_main_list, found_at, widen
+from wrapper.learning.rules.widen_lists import as_main_list, found_at, widen
 from wrapper.learning.template.survey import Survey
 from wrapper.model.locators import heading_over
 from wrapper.model.template import TABLES, Node
@@ -17,7 +17,7 @@ from wrapper.page.labels import MAX_LABEL_CHARS
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import is_button
 from wrapper.structure.row_proposals import kind_of
-from wrapper.structure.rows import group_headings
+from wrapper.structure.rows import MIN_CELLS, SURELY_MAIN, group_headings
 from wrapper.structure.subject import UNLIKELY
 
 MAX_SIDE_COLUMNS = 16  # of all the lists but the main one and the data tables
@@ -113,7 +113,9 @@ def is_surely_a_listing(survey: Survey, table: Table) -> bool:
     share = LISTING_SHARE * (len(survey.samples) > 1)  # on one page, the frame counts as varying too
     return (
         survey.varying_text[table.node.id] >= share * survey.varying_text[survey.body.id]
-        and any(each.locator.attribute == "href" for each in table.columns)
+        and (
+            len(table.columns) >= MIN_CELLS or any(each.locator.attribute == "href" for each in table.columns)
+        )
         and as_main_list(survey, table.node) >= SURELY_MAIN
     )
 

@@ -9,7 +9,7 @@ from itertools import chain
 from wrapper.extract.locate import locate
 from wrapper.learning.rules.columns import Column, Table, without_copies
 from wrapper.learning.rules.find_text_parts import find_parts
-from wrapper.learning.rules.widen_lists import SURELY_MAIN, as_main_list
+from wrapper.learning.rules.widen_lists import as_main_list
 from wrapper.learning.template.siblings import PHRASE_TAGS
 from wrapper.learning.template.survey import Survey
 from wrapper.match.match_tables import ANY_HEADER
@@ -20,6 +20,7 @@ from wrapper.page.labels import MAX_LABEL_CHARS
 from wrapper.page.table_grid import PATH_SEPARATOR
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, is_raised_cents, text_of
+from wrapper.structure.rows import SURELY_MAIN
 from wrapper.structure.subject import CONSTANT_LIKELY
 from wrapper.values.form import shared_kind
 from wrapper.values.split import is_prose
@@ -338,6 +339,18 @@ class FieldFinder:
             is_flag = len(values) < 0.9 * rows and not node.label and node.tag not in ("a", TEXT)
             return len(set(values)) > 1 or (is_flag and bool(node.marks))
         is_shared = len(set(values)) == 1 < len(values)
+        if is_shared and node.marks and len(values) < len(self.survey.samples):
+            # The other samples may have other values in the same element, at another place.
+            twins = (
+                each
+                for each in self.survey.nodes.values()
+                if (each.tag, each.marks) == (node.tag, node.marks)
+            )
+            is_shared = not any(
+                each.varies
+                and not any(a and b for a, b in zip(self.survey.texts(each), self.survey.texts(node)))
+                for each in twins
+            )
         return not is_shared or (
             not candidate.locator.attribute
             and node.tag != "time"

@@ -15,8 +15,6 @@ from wrapper.page.trees import Element
 from wrapper.structure.row_proposals import Rows
 from wrapper.structure.rows import is_about_other_pages, list_with
 
-SURELY_MAIN = 0.8  # a list as likely as this is read as one, though it may look like pairs or prose
-
 
 def as_main_list(survey: Survey, row: Node) -> float:
     """How likely the rows at this place are those of the main list."""

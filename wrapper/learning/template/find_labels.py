@@ -67,6 +67,8 @@ class Labels:
         uses = self.uses[label]
         if len(uses) > ONCE_EACH * len({use.row for use in uses}):
             return False
+        if any(samples[use.row].starts_with_a_cell(use.item) for use in uses[:JUDGED_USES]):
+            return False
         is_heading = label in self.constant and uses[0].item.tag in NAMING_TAGS
         pairs = filter(None, (samples[use.row].pair_starting(use.item) for use in uses[:JUDGED_USES]))
         found = sum(pair.is_set_off or label in self.constant for pair in pairs)
