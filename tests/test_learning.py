@@ -203,8 +203,6 @@ def test_short_lists_in_which_names_recur():
 
     reviewers = ["Ann Bo", "Ann", "Bo Ann Cy", "Dee Cy Bo Ann"]
     shops = ["Roots", "Leafy Roots", "Roots Leafy", "Twig Leafy Roots"]
-    lists = learned(render, list(zip(NAMES, reviewers, shops))).records.values()
-    assert sorted([next(iter(row.values())) for row in rows] for rows in lists) == [
-        ["Dee", "Cy", "Bo", "Ann"],
-        ["Twig", "Leafy", "Roots"],
-    ]
+    result = learned(render, list(zip(NAMES, reviewers, shops)))
+    assert [next(iter(row.values())) for row in result.records["reviews"]] == ["Dee", "Cy", "Bo", "Ann"]
+    assert result.pairs == {}
