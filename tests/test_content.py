@@ -189,3 +189,14 @@ def test_a_second_section_on_one_sample_is_content_too():
     pages = [*map(manual, TOPICS), manual("mills", "wells")]
     content = wrapper.learn(pages).apply(pages[-1]).content
     assert prose("mills") in content and prose("wells") in content
+
+
+def test_a_body_with_its_own_id_is_read_under_other_blocks():
+    def story(number, around):
+        text = "".join(
+            f"<p>{f'Part {part} of story {number} goes on at some length. ' * 6}</p>" for part in range(4)
+        )
+        return page(f"<h1>Story {number}</h1>{around.format(f'<div id=story>{text}</div>')}")
+
+    learned = wrapper.learn([story(number, '<div class="paper">{}</div>') for number in range(3)])
+    assert "Part 3 of story 7" in learned.apply(story(7, '<section class="screen">{}</section>')).content

@@ -19,6 +19,7 @@ from wrapper.extract.records import ListReader
 from wrapper.extract.result import Result
 from wrapper.extract.to_result import add_metadata, blank_result, result_of
 from wrapper.match.exact_walk import Match, Matcher
+from wrapper.match.features import marks_of
 from wrapper.match.tolerant_walk import TolerantMatcher
 from wrapper.model.columns import flat_columns
 from wrapper.model.rules import Field, Model
@@ -260,7 +261,13 @@ class Extractor:
                 return decide(
                     [Candidate([(markdown, blocks[0])], [place, *[evidence.FAR_SHORTER] * is_notice])]
                 )
-        match = matches[-1]
+        match, node = matches[-1], self.matcher.nodes[rule.nodes[0]]
+        if any(mark[0] == "#" for mark in node.marks):  # an id names the block wherever it stands
+            named = [
+                each for each in match.document.body.iter(node.tag) if marks_of(each).issuperset(node.marks)
+            ]
+            if len(named) == 1 and (markdown := read_content(named, rule, match.document)):
+                return decide([Candidate([(markdown, named[0])], [evidence.NAMED])])
         outer = next(node for node in self.matcher.lineage(rule.nodes[0]) if node.id in match.seen)
         blocks = [holder(item) for item in match.found.at(outer.id)]
         if sum(len(text_of(item)) for item in match.unplaced.get(outer.id, ())) < MIN_LOOSE_CONTENT:
