@@ -12,10 +12,10 @@ from wrapper.meaning.clues import Clues
 from wrapper.meaning.find import Finding, MeaningSearch
 from wrapper.meaning.kinds import kinds
 from wrapper.meaning.page_kinds import MIN_KIND, SURE_KIND, fields_of, kind_likelihood, link_share
-from wrapper.meaning.sites import names_of
 from wrapper.meaning.wanted import Wanted, like_fields
 from wrapper.model.profile import Profile, Site
 from wrapper.model.rules import Field, Model, Records
+from wrapper.page.site_names import names_of
 from wrapper.page.spelling import letters
 from wrapper.structure.outline import Outline, outline_of
 

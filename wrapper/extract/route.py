@@ -7,9 +7,9 @@ from wrapper.extract.page_kind import DOUBTFUL_FIT
 from wrapper.extract.result import Result
 from wrapper.extract.to_result import add_metadata
 from wrapper.match.exact_walk import Match
-from wrapper.meaning.sites import hosts_of
 from wrapper.model.rules import Model
 from wrapper.page.parse import Document
+from wrapper.page.site_names import hosts_of
 from wrapper.page.source import PageLike, name_of
 
 FEW_PLACES = 3  # a template of about this many places fits by chance, so its fit counts for half

@@ -9,10 +9,11 @@ from wrapper.meaning.clues import Clues
 from wrapper.page.items import Item, has_word
 from wrapper.page.labels import COLON
 from wrapper.page.markup import Statement
+from wrapper.page.site_names import TITLE_PARTS
 from wrapper.page.spelling import letters
 from wrapper.page.visible_text import attribute_of, clean, text_of
 from wrapper.structure.cues import WORD, words_of
-from wrapper.structure.outline import MAX_TITLE_CHARS, TITLE_PARTS, Box, Outline
+from wrapper.structure.outline import MAX_TITLE_CHARS, Box, Outline
 
 MAX_PLACES = 70  # stretches that are looked at for one field; those with most cues come first
 MAX_STATED = 12  # values from each other source

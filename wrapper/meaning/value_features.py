@@ -13,9 +13,10 @@ from wrapper.meaning.clues import Clues, stems
 from wrapper.meaning.mentions import Mention
 from wrapper.model.profile import Shape
 from wrapper.page.labels import ends_in_colon
+from wrapper.page.site_names import TITLE_PARTS
 from wrapper.page.spelling import letters
 from wrapper.structure.cues import MAX_LABEL_WORDS, Cues, Words, words_of
-from wrapper.structure.outline import REGIONS, TITLE_PARTS, Box, Outline, slot_of, steps_between
+from wrapper.structure.outline import REGIONS, Box, Outline, slot_of, steps_between
 from wrapper.values.form import form_similarity
 
 Features = dict[str, float]

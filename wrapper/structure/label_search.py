@@ -14,6 +14,7 @@ from wrapper.structure.outline import Outline
 from wrapper.structure.pairs import Known, Pair, find_pairs
 
 ROWS = frozenset({"tr", "li", "p", "div", "dl"})
+MAX_GAP_CHARS = 2000  # of spaces and signs between a label and its value
 LABEL_DEPTH = 3  # how many elements may lie around a label, inside the one that also holds its value
 
 
@@ -32,17 +33,28 @@ def pair_in(block: Item, label: str, document: Document) -> Pair | None:
 
 
 def _row_of(label: str, block: Element) -> Element:
-    """The one row or paragraph that starts with the label and has its value, or else the whole block."""
+    """The one row or paragraph that has the label and its value, or else the whole block."""
     found = [
         each for each in _texts_with(_start_of(label), block) if is_same_label(as_label(each.text), label)
     ]
     if len(found) == 1:
         for row in (holder(found[0]), *holder(found[0]).iterancestors()):
-            if row is block or first_text(row) != found[0].text:
+            if row is block:
                 break
-            if row.tag in ROWS and len(letters(whole_text(row))) > len(letters(label)):
+            is_first = first_text(row) == found[0].text
+            if (row.tag == "tr" or (is_first and row.tag in ROWS)) and _goes_on(row, found[0], label):
                 return row
+            if not is_first:
+                break
     return block
+
+
+def _goes_on(block: Element, text: Text, label: str) -> bool:
+    """Does the block have words after the label, with which this text starts?"""
+    whole = whole_text(block)
+    return len(letters(whole[whole.find(text.text) :][: len(text.text) + MAX_GAP_CHARS])) > len(
+        letters(label)
+    )
 
 
 def _start_of(label: str) -> str:
@@ -73,4 +85,5 @@ def pairs_labelled(label: str, document: Document) -> Iterator[Pair]:
     for text in texts_labelled(label, document):
         around = [holder(text), *islice(holder(text).iterancestors(), LABEL_DEPTH)]
         if not any(map(is_hidden, around)):
-            yield from islice(filter(None, (pair_in(each, label, document) for each in around)), 1)
+            rows = islice((each for each in around if _goes_on(each, text, label)), 1)
+            yield from filter(None, (pair_in(each, label, document) for each in rows))

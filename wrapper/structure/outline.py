@@ -1,6 +1,5 @@
 """A page as the finders read it: its texts in reading order, its lines, and where its title stands."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable
@@ -45,7 +44,6 @@ MAX_ATTRIBUTE_CHARS = 40
 MAX_SCRIPT_CHARS = 300_000  # data comes before the programs
 MAX_HEAD_CHARS = 3000
 MIN_TITLE_SHARE = 0.3  # of the <title>, which has the site's name too
-TITLE_PARTS = re.compile(r"\s+[-–—·•»:]+\s+|\s*[|｜_]\s*")
 
 View = TypeVar("View")
 

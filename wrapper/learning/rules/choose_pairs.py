@@ -26,11 +26,13 @@ VARYING_ODDS = 2.5  # for each of the first labels whose values vary; the finder
 Pages = list[list[Block]]  # the blocks of each sample
 
 
-def chosen_blocks(survey: Survey, taken: Collection[Element]) -> Pages:
+def chosen_blocks(survey: Survey, taken: Collection[Element], main_text: Sequence[int] = ()) -> Pages:
     """The blocks that tell of the subject. A pair that lies in or around what is `taken` by a list is none.
 
     Each label is judged over all the samples, so that a block is kept on all of them or on none.
+    `main_text` are the places of the content, whose author may write labels of their own.
     """
+    prose = {item for node in main_text for items in survey.items(survey.nodes[node]) for item in items}
     pages = _blocks_outside(survey, taken)
     scores: dict[tuple[str, str], list[float]] = defaultdict(list)
     for sample, blocks in zip(survey.samples, pages):
@@ -48,12 +50,14 @@ def chosen_blocks(survey: Survey, taken: Collection[Element]) -> Pages:
         """Colons in prose make labels too, but those are neither marked up nor on most samples."""
         if all(FACET_COUNT.fullmatch(pair.text) for pair in block):
             return False
+        is_usual = any(2 * spread[pair.key] > len(pages) for pair in block)
+        label = holder(block[0].label)
+        if not (is_usual or prose.isdisjoint(label.iterancestors()) or _is_row_header(label)):
+            return False
         marked = sum(
             isinstance(pair.label, Element) and pair.is_set_off and not pair.is_titled for pair in block
         )
-        recurs = any(
-            2 * spread[pair.key] > len(pages) or (spread[pair.key] > 1 and not pair.is_cut) for pair in block
-        )
+        recurs = is_usual or any(spread[pair.key] > 1 and not pair.is_cut for pair in block)
         is_constant = all(len(texts[pair.key]) == 1 < spread[pair.key] for pair in block)
         if not (marked >= MIN_MARKED or recurs) or (
             is_constant and not any(pair.is_set_off for pair in block)
@@ -67,6 +71,10 @@ def chosen_blocks(survey: Survey, taken: Collection[Element]) -> Pages:
 
     without_prose = partial(_without_prose, spread=spread, page_count=len(pages))
     return [list(filter(None, map(without_prose, filter(is_kept, blocks)))) for blocks in pages]
+
+
+def _is_row_header(label: Element) -> bool:
+    return any(each.tag == "th" for each in (label, *label.iterancestors()))
 
 
 def _blocks_outside(survey: Survey, taken: Collection[Element]) -> Pages:

@@ -1,14 +1,18 @@
 """Noting what a taught wrapper's fields mean and whose pages it reads, for the day that the site changes."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from wrapper.extract.extractor import Extractor
 from wrapper.extract.locate import first_found
 from wrapper.learning.samples import Sample
+from wrapper.meaning.find import MeaningSearch
+from wrapper.meaning.page_kinds import kind_of, link_share
 from wrapper.meaning.profiles import profiles_of
-from wrapper.meaning.sites import site_of
+from wrapper.model.profile import Site
 from wrapper.model.rules import Model
-from wrapper.structure.outline import outline_of
+from wrapper.page.site_names import names_of
+from wrapper.structure.outline import Outline, outline_of
 
 MAX_PAGES = 4  # more add little to a profile
 
@@ -30,3 +34,13 @@ def note_meaning(model: Model, samples: Sequence[Sample]) -> None:
     for field in model.fields:
         field.profile = profiles.get(field.name)
     model.site = site_of(outlines)
+
+
+def site_of(outlines: Sequence[Outline]) -> Site:
+    counts = Counter(name for each in outlines for name in names_of(each.document))
+    found = kind_of(MeaningSearch(outlines[0]))
+    return Site(
+        sorted(name for name, count in counts.items() if 2 * count > len(outlines)),
+        found[0].name if found else "",
+        round(max(map(link_share, outlines)), 2),
+    )

@@ -37,7 +37,7 @@ def discover(samples: Sequence[Sample], name: str, with_fields: bool = True) -> 
     body = find_body(survey) if with_fields else None
     if body and any(is_a_listing(survey, table, body.rule.nodes[0]) for table in page.nested):
         body = None
-    blocks = chosen_blocks(survey, taken_from_pairs(survey, page))
+    blocks = chosen_blocks(survey, taken_from_pairs(survey, page), body.rule.nodes if body else ())
     if body and body.is_long:
         is_description = min(sum(map(len, own)) for own in blocks) >= MANY_PAIRS
         leave_to_content(survey, page, body.rule.nodes, is_description)

@@ -4,13 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from wrapper.meaning.find import MeaningSearch
-from wrapper.meaning.page_kinds import kind_of, link_share
-from wrapper.model.profile import Site
 from wrapper.page.parse import Document
 from wrapper.page.spelling import letters
-from wrapper.structure.outline import TITLE_PARTS, Outline
 
+TITLE_PARTS = re.compile(r"\s+[-–—·•»:]+\s+|\s*[|｜_]\s*")
 HOST = re.compile(r"(?i)\s*(?:https?:)?//(?:www\d?\.|m\.|amp\.)?([\w.-]+)")
 MIN_OWN_LINKS = 0.5  # of a page's links to any host
 MIN_NAME_BYTES = 4
@@ -36,13 +33,3 @@ def hosts_of(document: Document) -> list[str]:
 
 def _hosts(addresses: Sequence[str]) -> list[str]:
     return [found[1].lower() for each in addresses if (found := HOST.match(each))]
-
-
-def site_of(outlines: Sequence[Outline]) -> Site:
-    counts = Counter(name for each in outlines for name in names_of(each.document))
-    found = kind_of(MeaningSearch(outlines[0]))
-    return Site(
-        sorted(name for name, count in counts.items() if 2 * count > len(outlines)),
-        found[0].name if found else "",
-        round(max(map(link_share, outlines)), 2),
-    )
