@@ -172,7 +172,8 @@ class Layout:
         return sketches
 
     def _known_marks(self, item: Item) -> frozenset[str]:
-        marks = marks_of(item, self.semantic)
+        # The sketch is remembered for all items with these attributes, so it can't depend on the text.
+        marks = marks_of(item, self.semantic) | {f"title={item.get('title')}"}
         if known := marks & self.marks:
             return known
         # A class never seen may be another state of a known one, unless that stem says nothing.

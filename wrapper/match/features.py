@@ -23,12 +23,13 @@ from wrapper.page.items import (
     has_word,
     tag_of,
 )
-from wrapper.page.labels import as_label
+from wrapper.page.labels import as_key, as_label
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, first_text, text_of
 from wrapper.values.form import coarse_form
 
-SEMANTIC_ATTRIBUTES = ("itemprop", "property", "name", "data-testid", "data-test", "role")
+SEMANTIC_ATTRIBUTES = ("itemprop", "property", "name", "data-testid", "data-test", "role", "title")
+TITLED_TAGS = frozenset({"div", "span", "li", "p", "td", "dd"})  # on a link or a picture, a title is data
 SHAPE_ELEMENTS = 40  # the start of a block tells it from its siblings; the rest only costs time
 RICH_SHAPE = 5  # this many shared features are no accident
 TEXT_LIKE = STYLING | {TEXT, "span", "a"}  # a value may be plain on one page, bold or a link on the next
@@ -78,10 +79,21 @@ def class_marks(classes: str) -> frozenset[str]:
 def marks_of(item: Item, attributes: Iterable[str] = SEMANTIC_ATTRIBUTES) -> frozenset[str]:
     if not isinstance(item, Element):
         return EMPTY
-    marks = [f"{name}={value}" for name in attributes if (value := item.get(name))]
+    marks = [
+        f"{name}={value}"
+        for name in attributes
+        if (value := item.get(name)) and (name != "title" or _is_tooltip_label(value, item))
+    ]
     if identifier := item.get("id"):
         marks += (f"#{identifier}", f"#{_DIGITS.sub('*', identifier)}")
     return class_marks(item.get("class") or "").union(marks)
+
+
+def _is_tooltip_label(title: str, element: Element) -> bool:
+    """Does the title say what the element's text is, as in <span title="Mileage">9,000</span>?"""
+    is_label = element.tag in TITLED_TAGS and as_key(title) == title and not _DIGITS.search(title)
+    text = clean(first_text(element)) if is_label else ""
+    return bool(text) and text not in title and title not in text
 
 
 @lru_cache(maxsize=8192)

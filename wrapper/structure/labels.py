@@ -11,6 +11,7 @@ from wrapper.page.spelling import CJK
 from wrapper.page.trees import Element, select
 from wrapper.page.visible_text import DIGIT, clean, is_button, text_of
 from wrapper.structure.outline import Box, Outline, common_box
+from wrapper.values.form import shared_kind
 
 WHOLE, LEADING, INNER, JOINED, ICON, CAPTION = range(6)  # how a label stands in the page's texts
 MAX_JOINED = 4  # texts in one label, as in "Area (m<sup>2</sup>)"
@@ -229,7 +230,10 @@ def _caption(texts: Texts, box: Box) -> Label | None:
         return None
     key = (
         ""
-        if last.text[-1] in ":：" or last.box.tag == "a" or is_button(last.box.element)
+        if last.text[-1] in ":："
+        or last.box.tag == "a"
+        or is_button(last.box.element)
+        or shared_kind([f"{first.text} {last.text}"]) in ("price", "date")
         else spelled_as_label(last.text)
     )
     return (

@@ -15,6 +15,7 @@ from wrapper.learning.rules.choose_lists import (
 from wrapper.learning.rules.columns import Column, Table, with_alternatives_joined, without_copies
 from wrapper.learning.rules.name_fields import Namer, is_numbered
 from wrapper.learning.template.survey import Survey
+from wrapper.model.rules import USUAL_SHARE
 from wrapper.model.template import TABLE, Node
 from wrapper.page.items import HEADINGS, pieces
 from wrapper.page.labels import ends_in_colon, has_letter
@@ -180,13 +181,17 @@ def choose_fields(survey: Survey, page: Table, pairs: Sequence[Sequence[Pair]]) 
             is_wanted = (
                 scores[column] >= needed
                 or (len(kept) < FEW_FIELDS and not is_numbered(name))
-                or (namer.says_what(column) and (not is_numbered(name) or name.startswith("price")))
+                or (namer.says_what(column) and (not is_numbered(name) or _is_usual_price(name, column)))
             )
         kept += [column] * (is_wanted and len(kept) < MAX_FIELDS)
     page.columns = sorted(
         kept,
         key=lambda each: (not survey.is_in_heading(each.node), survey.is_in_head(each.node), each.node.id),
     )
+
+
+def _is_usual_price(name: str, column: Column) -> bool:
+    return name.startswith("price") and sum(map(bool, column.values)) >= USUAL_SHARE * len(column.values)
 
 
 def _is_said_before(column: Column, ranked: Sequence[Column]) -> bool:

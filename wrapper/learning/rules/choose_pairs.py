@@ -13,7 +13,7 @@ from wrapper.page.items import holder
 from wrapper.page.labels import as_key
 from wrapper.page.table_grid import Grid
 from wrapper.page.trees import Element
-from wrapper.page.visible_text import text_of
+from wrapper.page.visible_text import first_text, text_of
 from wrapper.structure.outline import Outline
 from wrapper.structure.pair_blocks import Block, blocks_of, box_of, of_the_subject
 from wrapper.structure.pairs import Pair, pairs_under_header
@@ -88,12 +88,14 @@ def _blocks_outside(survey: Survey, taken: Collection[Element]) -> Pages:
 
 
 def _without_prose(block: Block, spread: Counter[str], page_count: int) -> Block:
-    """A label that was cut out of a text must be on several pages, or stand among such labels."""
+    """A picture's label must be on several pages. One cut out of a text may also stand among such labels."""
     rows = {pair.row.parent for pair in block if pair.row and 2 * spread[pair.key] > page_count}
     return [
         pair
         for pair in block
-        if not pair.is_cut or spread[pair.key] > 1 or (pair.row and pair.row.parent in rows)
+        if (not pair.is_cut and (page_count == 1 or first_text(pair.label)))
+        or spread[pair.key] > 1
+        or (pair.row and pair.row.parent in rows and pair.is_cut)
     ]
 
 

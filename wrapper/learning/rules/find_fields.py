@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from statistics import fmean
 
 from wrapper.extract.locate import locate
 from wrapper.learning.rules.columns import Column, Table, without_copies
@@ -33,6 +34,7 @@ PARAGRAPH_TAGS = frozenset({"p", TEXT})
 NOT_AN_ADDRESS = re.compile(r"javascript:|#|about:")
 TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{24,}|[{\[]\s*[\"{].*")
 MANY_ROWS = 8
+MOSTLY_WHOLE = 0.6  # of a part's values; if so many are their cell's whole text, it is no further column
 MIN_FILL = 0.04  # a column that fewer rows have is an intruder's, such as an advert's
 
 
@@ -93,7 +95,10 @@ class FieldFinder:
             parts = [
                 each for each in inside.columns if not each.locator.attribute and 2 * len(each.flat) > cells
             ]
-            table.columns += [each for each in parts if each.values != whole.values]
+            said = set(whole.flat)
+            table.columns += [
+                each for each in parts if fmean(text in said for text in each.flat) < MOSTLY_WHOLE
+            ]
             table.nested += inside.nested
         return table
 

@@ -52,7 +52,12 @@ SCHEMA_NAMES = {"headline": "title", "ratingValue": "rating", "datePublished": "
                 "articleSection": "section", "articleBody": "text"}  # fmt: skip
 PROFILE_LINK = re.compile(r"(?i)(?:^|[/?&])(?:u|users?|authors?|people|profiles?|members?)[/?=]|/@")
 PLAIN_NAMES = ("text", "number", "items", "rows", "description")
+# These name data in "product-color", and style in "max-width" or "color-neutral".
+ALSO_OF_STYLE = frozenset(
+    {"color", "height", "order", "page", "position", "size", "style", "weight", "width"}
+)
 MAX_NAME_WORDS = 4
+MAX_UNIT_BYTES = 18  # longer words around a number are a sentence
 NEAR = 3  # ancestors whose class may still describe a value
 JUDGED_VALUES = 20
 MAX_PLACES_OF_A_NAME = 8  # a class that more places have is one of style, as "color-base" is
@@ -151,6 +156,10 @@ class Namer:
         A number is the last resort, since it says nothing.
         """
         names = [name for name in wanted if name]
+        if cell := next(
+            (header_name(each.header) for each in self.survey.ancestors(node) if each.header), ""
+        ):
+            names = [name if name.startswith(cell) else f"{cell}_{name}" for name in names]
         first = names[0]
         blocks = [name for outer in self.survey.lineage(node)[: 2 * NEAR] for name in self._classes(outer)]
         options = [
@@ -161,7 +170,7 @@ class Namer:
                 for block in (*blocks, *self._headings(node))
                 if first not in block and block not in first
             ),
-            *(name for name in names[1:] if name in PLAIN_NAMES),
+            *(name for name in names[1:] if name in PLAIN_NAMES and first != "price"),
         ]
         name = next((name for name in options if name not in self.taken), None)
         name = name or next(each for number in count(2) if (each := f"{first}_{number}") not in self.taken)
@@ -225,6 +234,9 @@ class Namer:
         if attribute == "src":
             yield from (name for name in classes if name in ("cover", "logo", "photo", "poster", "thumbnail"))
             yield "images" if column.many else "image"
+            return
+        if attribute in ("alt", "title") and node.tag == "img":  # its classes tell of the picture
+            yield from filter(None, [self._by_form(column), "caption"])
             return
         yield "breadcrumbs" * (
             column.many
@@ -309,6 +321,8 @@ class Namer:
             name, _, value = mark.partition("=")
             if name in ("itemprop", "property") or (name == "name" and node.tag == "meta"):
                 yield schema_name(value)
+            elif name == "title":
+                yield slug(value)
 
     def _linked_data_name(self, column: Column) -> str:
         """The JSON-LD property that has the same value on every sample."""
@@ -322,13 +336,17 @@ class Namer:
         """The real words of its classes and id, the more particular name first."""
         names = []
         for mark in node.marks if node.tag not in ("body", "html") else ():
-            if mark.startswith(("role=", "name=", "itemprop=", "property=")) or re.search(r"[:\[]", mark):
+            if mark.startswith(("role=", "name=", "itemprop=", "property=", "title=")) or re.search(
+                r"[:\[]", mark
+            ):
                 continue
             if self.survey.places_marked[mark] > MAX_PLACES_OF_A_NAME:
                 continue
             own = mark.partition("=")[2] or mark[1:]
             parts = [part for part in own.split("__") if not is_generated(f".{part}") or "-" in part]
             words = [SPELLED_OUT.get(word, word) for word in telling_words(parts[-1] if parts else "")]
+            if not all(map(is_data_word, words_in(own))):
+                words = [word for word in words if word not in ALSO_OF_STYLE]
             words = [word for word in words if self._is_word(word) or word in QUALIFIERS]
             if data := [at for at, word in enumerate(words) if is_data_word(word)] or [
                 at for at, word in enumerate(words) if word not in QUALIFIERS
@@ -407,7 +425,7 @@ def _unit(values: Sequence[str]) -> str:
     ]
     common = max(sorted(units), key=lambda unit: (units.count(unit), len(unit)), default="")
     alike = sum(unit[:MIN_STEM] == common[:MIN_STEM] for unit in units)
-    is_steady = 2 * alike > len(units) and len(set(values)) > 1
+    is_steady = 2 * alike > len(units) and len(set(values)) > 1 and len(common.encode()) <= MAX_UNIT_BYTES
     return slug(common) if is_steady and (len(common.rpartition(" ")[2]) > 2 or not common.isascii()) else ""
 
 

@@ -16,17 +16,19 @@ from wrapper.learning.rules.find_content import find_body
 from wrapper.learning.rules.find_fields import FieldFinder
 from wrapper.learning.rules.find_json import align_json
 from wrapper.learning.rules.json_rules import json_rules
-from wrapper.learning.rules.name_fields import Namer
+from wrapper.learning.rules.name_fields import Namer, is_numbered
 from wrapper.learning.rules.standard_fields import missed_fields
 from wrapper.learning.samples import Sample, are_shells, own_chars
 from wrapper.learning.template.merge_pages import induce
 from wrapper.learning.template.prune import prune
 from wrapper.learning.template.survey import Survey
+from wrapper.model.locators import is_plain
 from wrapper.model.rules import FORMAT, USUAL_SHARE, Field, Model, Records
 from wrapper.page.spelling import letters
 from wrapper.structure.pairs import pairs_under_header
 
 MANY_PAIRS = 8  # a page with so many is no article, and its main text is also its description
+FEW_ROWS = 0.15  # a column that fewer have is not worth a name that is only a number
 JSON_OVER_SHOWN = 1.5  # times as much text; a copy of the shown values has a little more than they
 
 
@@ -105,9 +107,19 @@ def _describe(survey: Survey, table: Table, name: str) -> Records:
             samples=shown(_sample_values(column, table)),
         )
         for name, column in zip(namer.columns(table.columns), table.columns)
+        if not (table.node.repeats and is_numbered(name) and _adds_little(survey, column, table))
     ]
     nested = [_describe(survey, inner, namer.list_name(inner.node)) for inner in table.nested]
     return Records(name, table.node.id, columns, nested)
+
+
+def _adds_little(survey: Survey, column: Column, table: Table) -> bool:
+    """Do few rows have it, or does another column hold its text already?"""
+    around = set(survey.ancestors(column.node))
+    return len(column.flat) < FEW_ROWS * sum(map(len, survey.items(table.node))) or any(
+        each.node in around and is_plain(each.locator) and not column.locator.attribute
+        for each in table.columns
+    )
 
 
 def _is_usual(survey: Survey, column: Column, table: Table) -> bool:

@@ -152,5 +152,9 @@ def _recurring(
     spread = Counter(feature for each in pages.values() for feature in each)
     kept = {f for f, count in counts.items() if (spread[f] > 1 if f[0] == '"' else count > 1 or f[0] == "~")}
     if not across:  # a class without digits is a name, though only one page has it
-        kept |= {f for f in counts if f[0] != "#" and not any(c.isdigit() or c == "*" for c in f)}
+        kept |= {
+            f
+            for f in counts
+            if not (f.startswith(("#", "title=")) or any(c.isdigit() or c == "*" for c in f))
+        }
     return [[frozenset(each & kept) for each in row] for row in features]

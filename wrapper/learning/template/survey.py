@@ -125,7 +125,11 @@ class Survey:
     def heading(self) -> Node | None:
         """The page's own heading."""
         headings = [
-            n for n in self.body.walk() if n.tag == "h1" and self.varying_text[n.id] and not self.in_list(n)
+            node
+            for node in self.body.walk()
+            if node.tag == "h1"
+            and self.varying_text[node.id]
+            and (not self.in_list(node) or all(len(items) == 1 for items in self.items(node)))
         ]
         return min(headings, key=lambda node: sum(not items for items in self.items(node)), default=None)
 
