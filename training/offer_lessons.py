@@ -30,7 +30,7 @@ from wrapper.values.form import form_of
 
 NAMERS = ("label", "beside", "mark", "outer", "property")
 SPEAK_FOR = [f"{namer}_{each}" for namer in NAMERS for each in ("near", "part", "words", "covered")] + (
-    "near words is_exact named label_cue mark_cue property_cue sort_fit digits_fit value_near "
+    "near words is_exact is_own_label named label_cue mark_cue property_cue sort_fit digits_fit value_near "
     "like_values like_form "
     "title_fit prose_fit meant is_meant subject filled variety copies"
 ).split()

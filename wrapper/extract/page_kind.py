@@ -40,7 +40,12 @@ def other_kind(reading: PageReading, exact: Match) -> str:
     """Why a page that the template fits is another kind of page all the same, or ""."""
     model = reading.model
     usual = [reading.values.fields[field.name] for field in model.fields if field.usual]
-    sure = [each for each in usual if each.chosen and not each.problems]
+    # A doubt from learning stays on every page, and so says nothing of this one.
+    sure = [
+        each
+        for each in usual
+        if each.chosen and all(own.message == evidence.UNCONFIRMED.says for own in each.problems)
+    ]
     lists = [each for each in reading.values.lists.values() if each.rows and not each.problems]
     if exact.fit == 1 and len(sure) == len(usual) and (lists or not model.records):
         return ""
@@ -67,7 +72,7 @@ def _is_a_listing(reading: PageReading) -> bool:
     places = [
         nodes[field.locators[0].node] for field in reading.model.fields if field.usual and field.locators
     ]
-    named = [node for node in places if node.unique and node.marks and node.tag != "h1"]
+    named = [node for node in places if node.unique and node.marks and node.tag not in ("h1", "tr", "table")]
     if named:  # a card may have the same classes on other tags
         shown = Counter(map(marks_of, reading.document.body.iter()))
         counts = (sum(n for marks, n in shown.items() if marks.issuperset(node.marks)) for node in named)

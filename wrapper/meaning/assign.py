@@ -192,7 +192,7 @@ def _likely(wanted: Wanted, offers: Sequence[Offer], row: Sequence[Features]) ->
         for each in scored
         if each[0] >= (LIKELY if wanted.is_optional else POSSIBLE) and may_be(wanted, each[1])
     ]
-    named = [
+    named = [each for each in scored if each[0] >= LIKELY and each[2]["is_own_label"]] or [
         each
         for each in scored
         if each[0] >= LIKELY and each[2]["label_words"] == each[2]["label_covered"] == 1

@@ -134,7 +134,8 @@ class Asker:
             shares = [[share * worth for share in _shared(name, text)] for name, worth in self.names.items()]
             found, covered = max(shares, key=sum)
             near = (self.vectors @ vectors_of(text).T).max(axis=0).tolist()
-            self._named[text] = near[0], max(near), found, covered
+            # A word that has no vector is still as near as can be to itself.
+            self._named[text] = max(near[0], found * covered), max(*near, found), found, covered
         return self._named[text]
 
     def features(self, offer: Described) -> Features:
@@ -146,6 +147,9 @@ class Asker:
         features["near"] = max((near + part) / 2 for near, part, _, _ in own)
         features["words"] = max(found for _, _, found, _ in own)
         features["is_exact"] = any(found == covered == 1 for _, _, found, covered in own)
+        features["is_own_label"] = any(
+            _shared(self.wanted.name, each) == (1, 1) for each in offer.namers["label"]
+        )
         features["named"] = max(
             (near + part + found * (1 + covered)) / 4 for near, part, found, covered in own
         )

@@ -36,7 +36,7 @@ MAX_BY_POSITION = 6  # of like elements that no label tells apart
 MAX_LABEL_STEPS = 5  # up and down the tree, from a value to its label
 MAX_SIGN_BYTES = 3  # a constant text as short as "RM" is part of a value
 MAX_PARTS = 7
-MAX_OFFERS = 400  # those most likely of the subject
+MAX_OFFERS = 400  # the pairs, and then those most likely of the subject
 HINT = re.compile(r"(?:data-[\w-]+|aria-label|title|alt)=[A-Za-z_ -]{3,24}")  # it may name its element
 BETWEEN_PARTS = re.compile(r"\s[-–—/]\s|\s?[|｜·•]\s?|(?<=[^\x00-\x7f])/|/(?=[^\x00-\x7f])")
 
@@ -92,7 +92,8 @@ def page_offers(outlines: Sequence[Outline]) -> list[Offer]:
     subjects = [Subject(*each).likelihoods.tolist() for each in zip(outlines, others)]
     collector = _Collector([Unit(each, 0, len(each.stretches)) for each in outlines], subjects)
     offers = [*collector.shown(), *collector.pairs(others)]
-    offers = sorted(offers, key=lambda each: -each.subject)[:MAX_OFFERS]
+    offers = sorted(offers, key=lambda each: -each.subject - (each.source == "pair"))[:MAX_OFFERS]
+    offers.sort(key=lambda each: -each.subject)
     amounts = {_amounts(each): each for each in reversed(offers)}
     for stated in _stated(outlines):
         if (
@@ -215,6 +216,7 @@ class _Collector:
             for pair in find_pairs(outline, others=others[number], least=POSSIBLE):
                 if pair.items and (text := trim(pair.text)):
                     inside = outline.inside(Run(GROUP, pair.items)) or [outline.start_of(pair.label)]
+                    text = self._without_constant_link(number, text, inside)
                     piece = Piece(
                         text, pair.items[0], outline.stretches[inside[0]].box, inside[0], inside[-1] + 1
                     )
@@ -224,6 +226,15 @@ class _Collector:
         for (label, is_listed), pieces in found.items():
             if not is_listed or any(len(own) > 1 for own in pieces.values()):
                 yield self._described(Offer(pieces, "pair", is_listed, {label}))
+
+    def _without_constant_link(self, number: int, text: str, inside: Sequence[int]) -> str:
+        """A link such as "Show on the map" may follow the value on every page."""
+        stretches = self.units[number].outline.stretches
+        first, last = stretches[inside[0]], stretches[inside[-1]]
+        is_control = last.box.is_in("link") and kind_of(last.box) != kind_of(first.box)
+        return (
+            is_control and self._constant_at(number, inside[-1]) and trim(text.removesuffix(last.text))
+        ) or text
 
     def addresses(self) -> Iterator[Offer]:
         """Those of each row's links and pictures."""

@@ -42,7 +42,10 @@ SORTS = {
     "email": ("email", r".{0,12}\S+@\S+"),
     "url": ("url link website", r"(?!.*\.(?:jpe?g|png|webp|gif|avif))(?:https?://|www\.|/)\S+"),
     "image": ("image photo picture thumbnail", r"(?i)\S+\.(?:jpe?g|png|webp|gif|avif)\S*"),
-    "date": ("date time published updated posted born started ends deadline", r".{0,30}\d[:/.\-月]\d.{0,30}"),
+    "date": (
+        "date time published updated posted born started ends deadline",
+        r".{0,30}(?:\d[:/.\-月]\d|\w ago|\d.{1,3}前).{0,30}",
+    ),
     "price": ("price cost salary fee rent value", r"\D{0,4}\d[\d.,]*\s?[万億亿]\D{0,6}"),
 }
 NUMERIC = ("count", "rating", "measure", "year", "code", "phone", "date", "price")

@@ -49,7 +49,9 @@ CODES = (
     "USD|EUR|GBP|JPY|CNY|RMB|KRW|TWD|HKD|SGD|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|RON|BGN|RUB|UAH|BYN"
     "|TRY|ILS|AED|SAR|EGP|ZAR|NGN|KES|INR|PKR|IDR|MYR|THB|VND|PHP|BRL|MXN|ARS|CLP|COP|PEN"
 )
-CURRENCY = rf"[A-Z]{{0,2}}\$|[€£¥￥₩₹₪₽₺₫฿₴]|(?<![A-Za-z])(?:{CODES}|Rs\.?|RM|Rp|[Kk]r\.?|Fr\.?)(?![A-Za-z])"
+CURRENCY = (
+    rf"[A-Z]{{0,2}}\$|[£¥￥฿\u20a0-\u20bf]|(?<![A-Za-z])(?:{CODES}|Rs\.?|RM|Rp|[Kk]r\.?|Fr\.?)(?![A-Za-z])"
+)
 CURRENCY_AFTER = (
     rf"{CURRENCY}|[円元원]|(?:zł|Kč|Ft|lei|kn|TL|[Ee]uros?|руб|грн|р|б\.р|ر\.س|د\.إ)(?!\w)|[,.][-–]"
 )

@@ -14,8 +14,8 @@ from wrapper.learning.rules.choose_lists import (
 )
 from wrapper.learning.rules.columns import Column, Table, with_alternatives_joined, without_copies
 from wrapper.learning.rules.name_fields import Namer, is_numbered
+from wrapper.learning.template.find_labels import MOST
 from wrapper.learning.template.survey import Survey
-from wrapper.model.rules import USUAL_SHARE
 from wrapper.model.template import TABLE, Node
 from wrapper.page.items import HEADINGS, pieces
 from wrapper.page.labels import ends_in_colon, has_letter
@@ -191,7 +191,7 @@ def choose_fields(survey: Survey, page: Table, pairs: Sequence[Sequence[Pair]]) 
 
 
 def _is_usual_price(name: str, column: Column) -> bool:
-    return name.startswith("price") and sum(map(bool, column.values)) >= USUAL_SHARE * len(column.values)
+    return name.startswith("price") and sum(map(bool, column.values)) > MOST * len(column.values)
 
 
 def _is_said_before(column: Column, ranked: Sequence[Column]) -> bool:
