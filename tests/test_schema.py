@@ -213,3 +213,26 @@ def test_scrape_gives_just_the_schema(web, details):
     assert list(rows[0]) == ["title", "price", "url", "status"]
     wanted = [(each["title"], each["price"], "ok") for each in shop.items.values()]
     assert [(row["title"], row["price"], row["status"]) for row in rows] == wanted
+
+
+def venue(name, street, phone, seats):
+    facts = f"""<tr><th>Address</th><td><span>{street}</span> <a href="/map">Show on the map</a></td></tr>
+<tr><th>Phone</th><td>{phone}</td></tr><tr><th>Zorbex</th><td>{seats}</td></tr>"""
+    return page(f"<h1>{name}</h1><table class='facts'>{facts}</table>", name)
+
+
+VENUES = [
+    venue("Old Mill", "4 Weir Lane, Ashby", "01632 960 111", "120"),
+    venue("Corn Hall", "18 Market Row, Brill", "01632 960 245", "340"),
+    venue("The Granary", "7 Dock Street, Cley", "01632 960 378", "85"),
+    venue("Tithe Barn", "2 Church Road, Dent", "01632 960 402", "210"),
+]
+
+
+def test_a_label_that_is_no_known_word_is_found_by_its_spelling():
+    assert wrapper.learn(VENUES[:3], schema=["zorbex"]).apply(VENUES[3]).fields == {"zorbex": "210"}
+
+
+def test_a_link_that_follows_the_value_on_every_page_is_left_out():
+    learned = wrapper.learn(VENUES[:3], schema=["address"])
+    assert learned.apply(VENUES[3]).fields == {"address": "2 Church Road, Dent"}

@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from pages import BOOKS, all_values, book, book_values, page
+from pages import BOOKS, EXAMPLES, all_values, book, book_values, page
 from test_edited_pages import name
 
 import wrapper
@@ -114,3 +114,27 @@ def test_very_many_keys_do_not_cost_the_title(form, row):
     result = untaught(render)
     assert next(iter(result.fields.items())) == ("title", "Low Tide")
     assert len(all_values(result)) > 10
+
+
+def test_a_tooltip_names_its_value():
+    cars = [
+        ("Aster Van", "91,000", "Diesel"),
+        ("Brook Coupe", "12,500", "Petrol"),
+        ("Cove Estate", "48,200", "Hybrid"),
+    ]
+    pages = [
+        page(
+            f'<h1>{name}</h1><div><span title="Mileage">{miles}</span> <span title="Fuel">{fuel}</span></div>'
+        )
+        for name, miles, fuel in cars
+    ]
+    result = wrapper.learn(pages[:2]).apply(pages[2])
+    found = {name.lower(): value for name, value in (result.fields | result.pairs).items()}
+    assert found["mileage"] in ("48,200", ["48,200"]) and found["fuel"] in ("Hybrid", ["Hybrid"])
+
+
+def test_a_short_listing_has_no_price_of_its_own():
+    samples = sorted((EXAMPLES / "shop/samples").iterdir())
+    result = wrapper.learn(samples).apply(samples[0])
+    assert "price" not in result.fields
+    assert all(row["price"] for row in result.records["products"])

@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from wrapper.meaning.clues import Clues
-from wrapper.meaning.lines import Line, best_run, line_features, lines_of, without_copies
+from wrapper.meaning.lines import Line, best_run, line_features, lines_of, with_siblings, without_copies
 from wrapper.meaning.mentions import Mention, mentions_of
 from wrapper.meaning.value_features import Features, ValueFeatures
 from wrapper.page.items import Item
@@ -132,7 +132,7 @@ class MeaningSearch:
 
     def _lines(self, clues: Clues) -> list[Finding]:
         rows = line_features(self.outline, clues, self.lines)
-        likelihoods = fitted("line").likelihoods(rows)
+        likelihoods = with_siblings(fitted("line").likelihoods(rows), self.lines)
         run = without_copies(best_run(likelihoods), self.lines)
         values: list[tuple[str, Item | None]] = [(self.lines[at].text, self.lines[at].item) for at in run]
         shown = [Finding(values, fmean(likelihoods[at] for at in run), _reasons(rows[run[0]]))] if run else []

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
-from math import nan
-from statistics import fmean
+from math import nan, sqrt
+from statistics import fmean, median
 from typing import NamedTuple
 
 from wrapper.meaning.clues import Clues
@@ -180,6 +180,19 @@ def _add_neighbours(rows: list[Features], lines: Sequence[Line]) -> None:
         row |= {
             f"near_{name}": sum([each[name] for each in near]) for name in ("has_value_word", "is_stated")
         }
+
+
+def with_siblings(likelihoods: Sequence[float], lines: Sequence[Line]) -> list[float]:
+    """A doubtful item gains from the likely items of its list. One with nothing for it gains little."""
+    lists: dict[object, list[float]] = defaultdict(list)
+    keys = [(line.box.parent, slot_of(line.box)) for line in lines]
+    for key, likelihood in zip(keys, likelihoods):
+        lists[key].append(likelihood)
+    usual = {key: median(own) for key, own in lists.items()}
+    return [
+        max(own, sqrt(own * usual[key])) if line.box.tag == "li" else own
+        for own, key, line in zip(likelihoods, keys, lines)
+    ]
 
 
 def best_run(likelihoods: Sequence[float]) -> list[int]:

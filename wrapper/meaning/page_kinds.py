@@ -56,8 +56,13 @@ def kind_likelihood(kind: Kind, outline: Outline, findings: Findings) -> float:
 
 
 def kind_of(search: MeaningSearch) -> tuple[Kind, Findings] | None:
-    """The kind that the page surely is. A recipe is an article too, so the richer kind is asked first."""
+    """The kind that the page surely is, or may be and says in its markup that it is.
+
+    A recipe is an article too, so the richer kind is asked first.
+    """
+    types = set(types_in(search.outline.document))
     for kind in sorted(kinds().values(), key=lambda each: -len(each.fields)):
-        if kind_likelihood(kind, search.outline, findings := fields_of(kind, search)) >= SURE_KIND:
+        enough = SURE_KIND if types.isdisjoint(kind.types) else MIN_KIND
+        if kind_likelihood(kind, search.outline, findings := fields_of(kind, search)) >= enough:
             return kind, findings
     return None

@@ -46,9 +46,15 @@ def missed_fields(survey: Survey, model: Model, labelled: set[str]) -> Iterator[
         examples += [Example() for _ in survey.samples[MAX_PAGES:]]
         pages = zip(survey.samples, searches, survey.matches, examples)
         choice = Chooser(survey, [Case(s, f, m.found, e) for s, f, m, e in pages], name, many).choose()
-        if choice.score >= MIN_SCORE:
+        if choice.score >= MIN_SCORE and (name in kind.lists or not _is_in_a_row(survey, model, choice)):
             usual = sum(map(bool, choice.values)) >= USUAL_SHARE * len(choice.values)
             yield Field(name, choice.locators, many=many, joined=choice.joined, usual=usual), choice
+
+
+def _is_in_a_row(survey: Survey, model: Model, choice: Choice) -> bool:
+    """A short listing can pass for a product, but its first row's price is not the page's."""
+    around = {node.id for node in survey.lineage(survey.nodes[choice.locators[0].node])}
+    return any(each.node in around for each in model.records)
 
 
 def _returned(survey: Survey, model: Model) -> Iterator[list[str]]:
