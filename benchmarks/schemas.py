@@ -3,14 +3,17 @@
 Each site is read by the models that were trained without it. The descriptions are in descriptions.toml.
 """
 
+import re
 import sys
 import time
 import tomllib
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from statistics import mean, median
 
 import sites
+import track_rows
 import tracks
 from score import applies
 
@@ -33,7 +36,19 @@ def schema_of(site: sites.Site, descriptions: dict[str, str]) -> dict:
     return {"type": "object", "properties": fields}
 
 
-def scored(site: sites.Site, **lesson: dict) -> tuple[float, float]:
+def list_schema(site: sites.Site) -> dict | None:
+    """The columns of the `rows` track, if there are several and they have real names."""
+    (example,) = (track_rows.lesson(site) or {"": {track_rows.NAME: [{}]}}).values()
+    names = list(example[track_rows.NAME][0])
+    if len(names) < 2 or any(re.fullmatch(r"col\d+", name) for name in names):
+        return None
+    row = {"type": "object", "properties": {name: {"type": "string"} for name in names}}
+    return {"type": "object", "properties": {track_rows.NAME: {"type": "array", "items": row}}}
+
+
+def scored(
+    site: sites.Site, judge: Callable[..., float] = tracks.taught, **lesson: dict
+) -> tuple[float, float]:
     """F1, and the CPU seconds of learning."""
     start = time.process_time()
     try:
@@ -41,15 +56,19 @@ def scored(site: sites.Site, **lesson: dict) -> tuple[float, float]:
     except wrapper.WrapperError:
         return 0.0, time.process_time() - start
     seconds = time.process_time() - start
-    return tracks.taught(site, lambda page: learned.apply(page).to_dict(), lambda _: None), seconds
+    return judge(site, lambda page: learned.apply(page).to_dict(), lambda _: None), seconds
 
 
 def main() -> None:
     folds, *corpora = map(Path, sys.argv[1:])
     scores, ratios = defaultdict(list), []
-    for site in (site for corpus in corpora for site in sites.load_all(corpus) if applies("taught", site)):
+    for site in (site for corpus in corpora for site in sites.load_all(corpus)):
         use_fold(folds, site.name)
         del site.test[MAX_TEST:]
+        if schema := list_schema(site):
+            scores["lists, names alone"].append(scored(site, track_rows.rows, schema=schema)[0])
+        if not applies("taught", site):
+            continue
         score, seconds = scored(site, schema=schema_of(site, {}))
         ratios.append(seconds / scored(site, examples=site.examples())[1])
         if site.name.startswith("swde-"):
