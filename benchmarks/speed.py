@@ -8,13 +8,11 @@ It also checks that a taught wrapper's plan gives the full path's result on ever
 import sys
 from collections import Counter, defaultdict
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import mean, median
 
 import parsel
 import sites
-import systems
 from lxml import etree
 from score import applies, cpu_seconds, parse_only
 from w3lib.encoding import html_to_unicode
@@ -61,8 +59,6 @@ def main() -> None:
             "wrapper, taught": taught.apply,
             "wrapper, untaught": wrapper.learn(site.train).apply,
         }
-        if find_spec("autoscraper"):
-            runs["autoscraper"] = systems.autoscraper(site.train, site.examples())
         parses = [min(cpu_seconds(parse_only, [page]) for _ in range(3)) for page in pages]
         for name, run in runs.items():
             run(site.train[0])
