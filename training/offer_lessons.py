@@ -20,6 +20,7 @@ from wrapper.meaning.assign import JUDGED_ROWS, Questions, cell_questions, may_b
 from wrapper.meaning.find import MeaningSearch
 from wrapper.meaning.kinds import kinds
 from wrapper.meaning.mentions import key_of
+from wrapper.meaning.offer_features import NAMERS
 from wrapper.meaning.offers import Offer, Unit
 from wrapper.meaning.wanted import Wanted, of_kind
 from wrapper.model.profile import Profile
@@ -28,7 +29,6 @@ from wrapper.structure.pairs import find_pairs
 from wrapper.structure.rows import find_lists
 from wrapper.values.form import form_of
 
-NAMERS = ("label", "beside", "mark", "outer", "property")
 SPEAK_FOR = [f"{namer}_{each}" for namer in NAMERS for each in ("near", "part", "words", "covered")] + (
     "near words is_exact is_own_label named label_cue mark_cue property_cue sort_fit digits_fit value_near "
     "like_values like_form "

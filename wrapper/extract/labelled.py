@@ -42,10 +42,8 @@ class PairsReader:
         candidates: dict[str, list[Candidate]] = {}
         seen: set[str] = set()
         for number, match in enumerate(matches):
-            found = [(rule, block) for rule, block in self.blocks(match)]
-            self._add(
-                candidates, seen, [(rule, block, _place(rule, match)) for rule, block in found], not number
-            )
+            found = [(rule, block, _place(rule, match)) for rule, block in self.blocks(match)]
+            self._add(candidates, seen, found, takes_new_labels=not number)
         document = matches[0].document
         if any(label not in seen and any(texts_labelled(label, document)) for label in self.expected):
             away = ((rule, block, evidence.AWAY_FROM_PLACE) for rule, block in self._anywhere(document))

@@ -18,6 +18,7 @@ from wrapper.page.script_json import unnumbered
 from wrapper.page.spelling import letters
 from wrapper.page.trees import Element, whole_text
 from wrapper.page.visible_text import NOT_READ, clean, shown_texts, text_of
+from wrapper.structure.labels import NO_DIGITS
 from wrapper.structure.outline import Outline, outline_of
 from wrapper.structure.pairs import LIKELY, POSSIBLE, Pair, find_pairs
 from wrapper.structure.row_proposals import Rows
@@ -217,7 +218,7 @@ def structure_of(document: Document) -> set[str]:
         if element.tag in _PASSED_OVER:
             kinds[element] = around
             continue
-        name = (element.get("class") or element.get("id") or "").translate(_NO_DIGITS).split()[:1]
+        name = (element.get("class") or element.get("id") or "").translate(NO_DIGITS).split()[:1]
         kinds[element] = kind = ".".join([str(element.tag), *name])
         structure.add(f"{around} {kind}" + " related" * (element in related))
     return structure | _json_structure(document) if _is_shell(document) else structure
@@ -257,7 +258,6 @@ def are_shells(samples: Sequence[Sample]) -> bool:
 _PASSED_OVER = STYLING | TRANSPARENT | UNSEEN
 _NOT_OWN = NOT_READ | {"header", "nav", "footer", "noscript"}
 _NESTING = BLOCKS - TRANSPARENT - {"form"}
-_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 def needs_browser_tree(document: Document) -> bool:

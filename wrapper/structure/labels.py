@@ -24,7 +24,7 @@ IN_A_REMARK = re.compile(r"\w ?[(（][^()（）]*$")  # as the colon in "2s (Gro
 ENDS_IN_SEPARATOR = re.compile(r"[/|·•▪,;，；｜\u3000\n]\s*$|\s\s$")
 WORD_START = re.compile(r"(?<=\s)\S")
 PADDED_LABEL = re.compile(rf"(?<![{CJK}])(?:[{CJK}]\s+)+[{CJK}]\s*$")
-_NO_DIGITS = str.maketrans("", "", "0123456789")
+NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 @dataclass(slots=True, eq=False)
@@ -129,7 +129,7 @@ class Texts:
 
 @lru_cache(maxsize=4096)
 def _name(tag: str, classes: str | None) -> str:
-    return ".".join([tag, *(classes or "").translate(_NO_DIGITS).split()[:3]])
+    return ".".join([tag, *(classes or "").translate(NO_DIGITS).split()[:3]])
 
 
 def proposals(texts: Texts) -> list[Label]:

@@ -1,24 +1,21 @@
 """From pages and examples to a model."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import takewhile
-from statistics import fmean
 from typing import Any
 
 from wrapper.errors import LearnError
 from wrapper.extract.result import Notice
-from wrapper.learning.from_examples.cases import Case, agreement
-from wrapper.learning.from_examples.choose import Choice, Chooser, Option
+from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Example, Examples, PageName, as_example, by_position
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, telling
-from wrapper.learning.from_examples.rows import listed_elements, possible_lists, row_cases
+from wrapper.learning.from_examples.rows import listed_elements, row_cases
+from wrapper.learning.from_examples.teach_rules import Taught, brief, teach_rules
 from wrapper.learning.learner import Lesson, read_samples, without_outliers
 from wrapper.learning.plan import note_plan
 from wrapper.learning.provenance import taught_pages
-from wrapper.learning.rules.describe_values import describe_values, shown
+from wrapper.learning.rules.describe_values import describe_values
 from wrapper.learning.rules.find_content import find_body
 from wrapper.learning.rules.note_meaning import note_meaning
 from wrapper.learning.rules.widen_lists import find_odd_rows, found_at, note_other_lists, widen
@@ -29,33 +26,13 @@ from wrapper.learning.template.survey import Survey
 from wrapper.learning.xpath.export import add_xpaths
 from wrapper.model.locators import (
     AtNode,
-    pick_of,
 )
-from wrapper.model.rules import FORMAT, USUAL_SHARE, Field, Model, Records
+from wrapper.model.rules import FORMAT, Model, Records
 from wrapper.page.labels import as_label
 from wrapper.page.source import PageLike
 from wrapper.page.spelling import NEARLY_EQUAL, letters
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
-
-MAX_LISTS_TRIED = 8
-
-
-@dataclass
-class Taught:
-    """The rules for a page or a row."""
-
-    fields: list[Field] = field(default_factory=list)
-    lists: list[Records] = field(default_factory=list)
-    scores: list[float] = field(default_factory=list)
-    warnings: list[Notice] = field(default_factory=list)
-
-    @property
-    def score(self) -> float:
-        return fmean(self.scores or [0])
-
-    def warn(self, code: str, name: str, message: str) -> None:
-        self.warnings.append({"code": code, "field": name, "message": f"{name}: {message}"})
 
 
 def teach_model(pages: Iterable[PageLike], examples: Examples, name: str, content: bool) -> Lesson:
@@ -160,7 +137,7 @@ def _aligned_and_taught(
     def attempt(listed: set[Element]) -> tuple[Survey, list[Case], Taught]:
         survey = Survey(induce(samples, opened, listed, is_taught=True), samples)
         cases = [Case(s, searches[s], match.found, examples[s]) for s, match in zip(samples, survey.matches)]
-        return survey, cases, _teach(survey, cases, "", names, guessed)
+        return survey, cases, teach_rules(survey, cases, "", names, guessed)
 
     survey, cases, taught = attempt(set())
     if min(taught.scores) < NEARLY_EQUAL or any(
@@ -208,7 +185,7 @@ def _settle_groups(
             left_out.update(row for row in earlier if isinstance(row, Element) and row not in placed)
     widen(survey, node, left_out)
     if len(lists) == 1 and len(left_out) > 1:
-        first = _brief([text_of(min(left_out, key=lambda row: row.sourceline or 0))])
+        first = brief([text_of(min(left_out, key=lambda row: row.sourceline or 0))])
         advice = "To read all groups, give the first rows of the page."
         taught.warn(
             "groups",
@@ -244,153 +221,6 @@ def _opened(search: ExampleSearch, example: Example) -> set[Element]:
     elements = {each.element for value in values for each in search.occurrences(value)[:MAX_OCCURRENCES]}
     inner = (_opened(search, row) for rows in example.rows.values() for row in rows[:3])
     return elements.union(*(element.iterancestors() for element in elements), *inner)
-
-
-def _teach(
-    survey: Survey, cases: Sequence[Case], parent: str, names: Sequence[str], guessed: Collection[str]
-) -> Taught:
-    taught = Taught()
-    examples = [case.example for case in cases]
-    lists = [name for name in names if any(name in example.rows for example in examples)]
-    for name in lists:
-        if any(example.values.get(name) for example in examples):
-            raise LearnError(
-                f"The examples contradict each other: {parent}{name} is rows on one page and text on another."
-            )
-    choosers = [
-        Chooser(survey, cases, name, many=any(name in example.lists for example in examples))
-        for name in names
-        if name not in lists
-    ]
-    for chooser in choosers:
-        _forget_constants(chooser)
-    choosers = [_outvoted(each) if each.name in guessed else each for each in choosers]
-    firsts = _told_apart(choosers)
-    for chooser in choosers:
-        choice = chooser.choose(firsts.get(chooser))
-        taught.scores.append(choice.score)
-        taught.fields.append(_as_field(chooser, choice))
-        _report(taught, chooser, choice, parent + chooser.name, settled=chooser in firsts)
-    for name in lists:
-        _teach_list(survey, cases, taught, parent, name, name in guessed)
-    return taught
-
-
-def _forget_constants(chooser: Chooser) -> None:
-    """What reads the same on every page, while the examples differ, equals one of them by chance."""
-    examples = {tuple(letters(value.text) for value in values) for values in chooser.wanted.values()}
-    if len(examples) > 1:
-        varying = [each for each in chooser.options if any(v != each.values[0] for v in each.values)]
-        chooser.options = varying or chooser.options
-
-
-def _outvoted(chooser: Chooser) -> Chooser:
-    """Examples are dropped where the place that most agree on shows another value."""
-    values = chooser.options[0].values if chooser.options else [[] for _ in chooser.cases]
-    right = [at for at, wanted in chooser.wanted.items() if agreement(values[at], wanted) >= NEARLY_EQUAL]
-    wrong = [at for at in chooser.wanted if values[at] and at not in right]
-    if not wrong or len(right) < max(2, len(wrong)):
-        return chooser
-    for at in wrong:
-        del chooser.cases[at].example.values[chooser.name]
-    _forget_constants(again := Chooser(chooser.survey, chooser.cases, chooser.name, chooser.many))
-    return again
-
-
-def _told_apart(choosers: Sequence[Chooser]) -> dict[Chooser, Option]:
-    """Fields with the same examples take the places that have them, in the order of the page."""
-    alike: dict[object, list[Chooser]] = defaultdict(list)
-    for chooser in choosers:
-        alike[tuple((index, *values) for index, values in chooser.wanted.items())].append(chooser)
-    firsts: dict[Chooser, Option] = {}
-    for group in (group for group in alike.values() if len(group) > 1):
-        taken: set[object] = set()
-        for chooser in sorted(group, key=lambda each: len(each.equals())):
-            if free := chooser.equals(taken):
-                firsts[chooser] = min(free, key=lambda each: (pick_of(each.locator) or 0, each.locator.node))
-                taken.add(chooser.location(firsts[chooser].locator))
-    return firsts
-
-
-def _as_field(chooser: Chooser, choice: Choice) -> Field:
-    filled = [values for values in choice.values if values]
-    return Field(
-        chooser.name,
-        choice.locators,
-        many=chooser.many,
-        joined=choice.joined,
-        usual=len(filled) >= USUAL_SHARE * len(choice.values),
-        samples=shown(" | ".join(values) for values in filled),
-    )
-
-
-def _report(taught: Taught, chooser: Chooser, choice: Choice, name: str, settled: bool) -> None:
-    if not any(chooser.wanted.values()):
-        taught.warn("no-example", name, "no example has a value, so it will always be empty.")
-        return
-    wrong = [
-        index
-        for index, wanted in chooser.wanted.items()
-        if agreement(choice.values[index], wanted) < NEARLY_EQUAL
-    ]
-    right = [chooser.cases[index].sample.name for index in chooser.wanted if index not in wrong]
-    for index in wrong[:3]:
-        got, wanted = choice.values[index], [value.text for value in chooser.wanted[index]]
-        if wanted and chooser.many and list(map(letters, got[: len(wanted)])) == list(map(letters, wanted)):
-            continue  # the start of a list stands for all of it
-        rule = (
-            f"the examples contradict each other. The rule that fits {right[0]}" if right else "the best rule"
-        )
-        page = chooser.cases[index].sample.name
-        taught.warn(
-            "contradiction",
-            name,
-            f"{rule} reads {_brief(got)} on {page}, where the example is {_brief(wanted)}.",
-        )
-    if wrong or settled:
-        return
-    for rival in chooser.equals()[1:]:
-        for case, mine, theirs in zip(chooser.cases, choice.values, rival.values):
-            differs = mine and theirs and list(map(letters, mine)) != list(map(letters, theirs))
-            if differs or not chooser.unlabelled:
-                doubt = (
-                    f"on {case.sample.name} it could be {_brief(mine)} or {_brief(theirs)}"
-                    if differs
-                    else "the value stands in several places"
-                )
-                taught.warn(
-                    "ambiguous",
-                    name,
-                    f'{doubt}. The first was taken; add an example, or say where with "$at".',
-                )
-                return
-
-
-def _brief(values: Sequence[str]) -> str:
-    return repr(shown([" | ".join(values)])[0]) if values else "nothing"
-
-
-def _teach_list(
-    survey: Survey, cases: Sequence[Case], taught: Taught, parent: str, name: str, is_guessed: bool
-) -> None:
-    examples = [row for case in cases for row in case.example.rows.get(name, [])]
-    names = list(dict.fromkeys(key for row in examples for key in row.names))
-    laid = [(records, *row_cases(survey, cases, records)) for records in possible_lists(survey, cases, name)]
-    best: tuple[float, Records, Taught] = 0, Records(name, 0), Taught([Field(key) for key in names])
-    for records, rows, placed in sorted(laid, key=lambda each: -each[2])[:MAX_LISTS_TRIED]:
-        if (
-            placed > best[0]
-            and (inner := _teach(survey, rows, f"{parent}{name}.", names, names * is_guessed)).score * placed
-            > best[0]
-        ):
-            best = inner.score * placed, records, inner
-    score, records, inner = best
-    records.columns, records.nested = inner.fields, inner.lists
-    taught.lists.append(records)
-    taught.scores.append(score)
-    taught.warnings += inner.warnings
-    if score < NEARLY_EQUAL and not inner.warnings:
-        taught.warn("contradiction", parent + name, "no one list on the page holds all the example rows.")
 
 
 def _forget_values(survey: Survey, model: Model, values: Sequence[str]) -> None:

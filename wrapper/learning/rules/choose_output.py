@@ -13,7 +13,8 @@ from wrapper.learning.rules.choose_lists import (
     share_of_samples,
 )
 from wrapper.learning.rules.columns import Column, Table, with_alternatives_joined, without_copies
-from wrapper.learning.rules.name_fields import Namer, is_numbered
+from wrapper.learning.rules.name_fields import Namer
+from wrapper.learning.rules.spell_names import is_numbered
 from wrapper.learning.template.find_labels import MOST
 from wrapper.learning.template.survey import Survey
 from wrapper.model.template import TABLE, Node

@@ -13,13 +13,14 @@ from itertools import count, islice, product
 
 from wrapper.learning.rules.columns import Column, Table
 from wrapper.learning.rules.name_by_meaning import Names, name_of, names_in_row
+from wrapper.learning.rules.spell_names import BY, header_name, plural_of, schema_name, slug, unit_name
 from wrapper.learning.template.survey import Survey
 from wrapper.match.features import is_generated
 from wrapper.model.locators import AtNode
 from wrapper.model.template import ROW_HEADING, TABLES, Node
 from wrapper.page.class_words import telling_words, words_in
 from wrapper.page.items import HEADINGS, Item, holder
-from wrapper.page.labels import MAX_LABEL_CHARS, as_key, has_letter, spelled_as_label
+from wrapper.page.labels import MAX_LABEL_CHARS, has_letter
 from wrapper.page.plain_words import QUALIFIERS, SPELLED_OUT, is_data_word
 from wrapper.page.spelling import letters
 from wrapper.page.table_grid import Grid
@@ -28,8 +29,6 @@ from wrapper.page.visible_text import is_struck
 from wrapper.structure.outline import Outline
 from wrapper.values.form import shared_kind
 
-MUTE_LABELS = frozenset({"a", "an", "the", "and", "of", "at", "on", "in", "to", "for", "with", "le", "am"})
-BY = frozenset({"by", "par", "von", "por", "door", "posted by", "written by"})
 TAG_NAMES = {"time": "date", "address": "address", "blockquote": "quote", "q": "quote", "cite": "source",
              "figcaption": "caption", "caption": "caption", "pre": "code", "code": "code"}  # fmt: skip
 FORMS = {
@@ -42,52 +41,15 @@ FORMS = {
     "phone": r"\+?\(?\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{4}",
     "duration": r"(?i)(?:\d+ ?(?:h|hr|hour|min|minute)s? ?){1,2}|\d+h \d+m|\d+分钟",
 }
-SCHEMA_NAMES = {"headline": "title", "ratingValue": "rating", "datePublished": "published",
-                "itemreviewed": "title", "dateModified": "modified", "average": "rating",
-                "published_time": "published", "updated_time": "modified",
-                "article_published_time": "published",
-                "article_modified_time": "modified",
-                "modified_time": "modified",
-                "addressLocality": "city", "mainEntityOfPage": "url", "reviewCount": "reviews",
-                "articleSection": "section", "articleBody": "text"}  # fmt: skip
 PROFILE_LINK = re.compile(r"(?i)(?:^|[/?&])(?:u|users?|authors?|people|profiles?|members?)[/?=]|/@")
 PLAIN_NAMES = ("text", "number", "items", "rows", "description")
 # These name data in "product-color", and style in "max-width" or "color-neutral".
 ALSO_OF_STYLE = frozenset(
     {"color", "height", "order", "page", "position", "size", "style", "weight", "width"}
 )
-MAX_NAME_WORDS = 4
-MAX_UNIT_BYTES = 18  # longer words around a number are a sentence
 NEAR = 3  # ancestors whose class may still describe a value
 JUDGED_VALUES = 20
 MAX_PLACES_OF_A_NAME = 8  # a class that more places have is one of style, as "color-base" is
-MIN_STEM = 5  # letters that the singular and the plural of a unit share
-
-
-def slug(text: str) -> str:
-    if text.lower() in BY:
-        return "author"
-    words = re.findall(r"[^\W_]+", as_key(text))
-    return "" if len(words) > MAX_NAME_WORDS or text.lower() in MUTE_LABELS else "_".join(words).lower()
-
-
-def is_numbered(name: str) -> bool:
-    return bool(re.search(r"_\d+$", name))
-
-
-def header_name(header: str) -> str:
-    """All the words of a header path, and the signs that tell "FG%" from "FG".
-
-    >>> header_name("2024 / Q1"), header_name("FG %"), header_name("#2")
-    ('2024_q1', 'fg%', '')
-    """
-    text = re.sub(r"(?:^| )#\d+$", "", spelled_as_label(header) or header)
-    return re.sub(r"_(?=%)", "", "_".join(re.findall(r"[^\W_]+|%", text))).lower()
-
-
-def schema_name(name: str) -> str:
-    name = name.split()[-1].rpartition(":")[2].rpartition("/")[2] if name.strip() else ""
-    return SCHEMA_NAMES.get(name) or "_".join(words_in(name.removeprefix("address") or name))
 
 
 class Namer:
@@ -140,9 +102,9 @@ class Namer:
         heading, default = "", "rows" if node.tag == "tr" else "items"
         if (table := self.survey.parents[node.id]).tag in TABLES:
             node, heading, default = self.survey.in_page(table), slug(table.label), "rows"
-        own = [_plural(name) for name in self._classes(node) if name not in TAG_NAMES.values()]
+        own = [plural_of(name) for name in self._classes(node) if name not in TAG_NAMES.values()]
         around = [name for outer in self.survey.lineage(node)[1:NEAR] for name in self._classes(outer)]
-        declared = map(_plural, self._declared(node))
+        declared = map(plural_of, self._declared(node))
         plural = [name for name in around if name.endswith("s")]
         name_by_meaning = "" if self.in_list else self._by_meaning(self.survey.texts(node))
         return self._claim(
@@ -250,8 +212,8 @@ class Namer:
         kind = "datetime" if attribute == "datetime" else self._by_form(column)
         yield from (name for name in classes if kind and kind in name)  # "old_price" says more than "price"
         yield from filter(None, [kind, "page_title" if node.tag == "title" else ""])
-        yield from map(_plural, classes) if column.many else classes
-        yield from filter(None, [TAG_NAMES.get(node.tag), _unit(column.flat[:JUDGED_VALUES])])
+        yield from map(plural_of, classes) if column.many else classes
+        yield from filter(None, [TAG_NAMES.get(node.tag), unit_name(column.flat[:JUDGED_VALUES])])
         yield from () if self.in_list else self._headings(node)
 
     @cached_property
@@ -415,21 +377,3 @@ def _length(column: Column) -> float:
 def _counts_up(values: Sequence[str]) -> bool:
     numbers = [re.fullmatch(r"\W*(\d{1,6})\W*", value) for value in values]
     return all(numbers) and len({int(each[1]) - at for at, each in enumerate(numbers) if each}) == 1
-
-
-def _unit(values: Sequence[str]) -> str:
-    """The words around each number: "12 points" and "1 point" are points, and "(20% off)" is off."""
-    units = [
-        " ".join(re.findall(r"[^\W\d]+", re.sub(r"\d[kK]\b", "", each))) if re.search(r"\d", each) else ""
-        for each in values
-    ]
-    common = max(sorted(units), key=lambda unit: (units.count(unit), len(unit)), default="")
-    alike = sum(unit[:MIN_STEM] == common[:MIN_STEM] for unit in units)
-    is_steady = 2 * alike > len(units) and len(set(values)) > 1 and len(common.encode()) <= MAX_UNIT_BYTES
-    return slug(common) if is_steady and (len(common.rpartition(" ")[2]) > 2 or not common.isascii()) else ""
-
-
-def _plural(name: str) -> str:
-    if not name.isascii() or name.endswith("s") or not is_data_word(name.rpartition("_")[2]):
-        return name
-    return f"{name[:-1]}ies" if re.search("[^aeiou]y$", name) else f"{name}s"

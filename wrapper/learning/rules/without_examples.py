@@ -16,7 +16,8 @@ from wrapper.learning.rules.find_content import find_body
 from wrapper.learning.rules.find_fields import FieldFinder
 from wrapper.learning.rules.find_json import align_json
 from wrapper.learning.rules.json_rules import json_rules
-from wrapper.learning.rules.name_fields import Namer, is_numbered
+from wrapper.learning.rules.name_fields import Namer
+from wrapper.learning.rules.spell_names import is_numbered
 from wrapper.learning.rules.standard_fields import missed_fields
 from wrapper.learning.samples import Sample, are_shells, own_chars
 from wrapper.learning.template.merge_pages import induce
