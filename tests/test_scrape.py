@@ -218,6 +218,16 @@ def test_read_joins_the_pages_of_an_article(web, run, no_pause):
     assert "/bridge.html" not in web.paths
 
 
+@pytest.mark.parametrize("second", ['{"error": "busy"}', " ", "<html><body><div></div></body></html>"])
+def test_an_article_whose_further_page_has_no_text_is_not_ok(web, run, no_pause, second):
+    text = "".join(f"<p>On day {day} the ferry left the pier before dawn.</p>" for day in range(9))
+    first = page(f'<article><h1>The ferry</h1>{text}</article><a href="/ferry_2.html" rel="next">Next</a>')
+    web.routes |= {"/ferry.html": first, "/ferry_2.html": second}
+    result = json.loads(run("read", f"{web.url}/ferry.html", "--json").stdout)
+    assert (result["status"], [each["code"] for each in result["warnings"]]) == ("drifted", ["next-page"])
+    assert "On day 8" in result["content"]
+
+
 def test_a_run_on_a_crawl_that_failed_is_stale(web, site, run):
     web.routes["/"] = book(0)
     for name in ("last", "next", "stale"):

@@ -50,11 +50,13 @@ def _joined(page: Page, fetch: Fetch, read: Callable[[PageLike], Result]) -> Res
                 raise CrawlError(f"Only the first {MAX_PARTS} pages were read.")
             seen.add(url)
             part = read(page := fetch(url))
+            if not part.content:
+                raise CrawlError(part.error or f"{url} has no main text.")
         except CrawlError as error:
             result.warn("next-page", f"The text may be cut short. {error}")
             result.status = "drifted"
             break
-        own = (part.content or "").split("\n\n")
+        own = part.content.split("\n\n")
         if not (fresh := list(dropwhile(partial(_is_repeated, blocks), own))):
             break
         blocks += fresh
