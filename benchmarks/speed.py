@@ -18,7 +18,7 @@ from score import applies, cpu_seconds, parse_only
 from w3lib.encoding import html_to_unicode
 
 import wrapper
-from wrapper.extract.extractor import NO_EXTRAS
+from wrapper.applying.extractor import NO_EXTRAS
 from wrapper.page.parse import parse_source, source_of
 from wrapper.page.source import as_page
 

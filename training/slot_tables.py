@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from corpus import LabelledPage, Site
+from corpus import WHOLE, LabelledPage, Site
 from wanted_columns import Wanted, matches, wanted_of
 
+from wrapper.applying.lone_lists import lone_table
 from wrapper.errors import WrapperError
 from wrapper.judges.verdict import Verdict
 from wrapper.learning.learner import of_one_template, read_samples
-from wrapper.learning.lone_lists import lone_table
 from wrapper.page.items import holder
 from wrapper.slots.overlap import Taken
 from wrapper.slots.propose import page_table, propose_cells
@@ -73,8 +73,8 @@ class LabelledTable:
         )
 
 
-def survey_of(pages: Sequence[LabelledPage]) -> Survey:
-    samples = of_one_template(read_samples([page.page() for page in pages], []), [])
+def survey_of(pages: Sequence[LabelledPage], stripped: int = WHOLE) -> Survey:
+    samples = of_one_template(read_samples([page.page(stripped) for page in pages], []), [])
     return Survey(induce(samples), samples)
 
 

@@ -6,6 +6,7 @@ model is small enough to run with numpy here too.
 """
 
 import re
+import sys
 from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
@@ -106,5 +107,19 @@ def save(words: list[str], signs: np.ndarray, lengths: np.ndarray) -> None:
     )
 
 
+def apply_glossary() -> None:
+    """Keep the vectors that the model gave. This takes a second, and serves when labels were only added."""
+    with np.load(TARGET) as stored:
+        words, signs, lengths = (
+            stored["tokens"].tobytes().decode().split("\n"),
+            stored["signs"],
+            stored["lengths"],
+        )
+    save(words, signs, lengths)
+
+
 if __name__ == "__main__":
-    main()
+    if "--glossary" in sys.argv:
+        apply_glossary()
+    else:
+        main()

@@ -21,11 +21,11 @@ from joblib import Parallel, delayed
 from wrapper.structure.trees import WEIGHTS
 
 # Each has a module NAME_lessons.py, and may use the models before it.
-MODELS = ("label", "subject", "row", "pager", "slot", "rival", "meaning", "kind", "offer", "likelihood")
+MODELS = ("label", "subject", "row", "pager", "slot", "rival", "meaning", "kind", "asked", "likelihood")
 
 
 def lessons_of(name: str, site: Site, sites: Sequence[Site], folds: Path) -> list[Lesson]:
-    if name not in ("slot", "rival") and not site.has_truth:
+    if name not in ("slot", "rival", "asked") and not site.has_truth:
         return []
     use_fold(folds, site.name)
     return import_module(f"{name}_lessons").lessons_of(site, sites)

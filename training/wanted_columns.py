@@ -35,10 +35,10 @@ class Wanted:
 
 
 def wanted_of(site: Site) -> list[Wanted]:
-    return list(_from_truth(site)) if site.table else judged_columns().get(site.name, [])
+    return list(columns_in_truth(site)) if site.table else judged_columns().get(site.name, [])
 
 
-def _from_truth(site: Site) -> Iterator[Wanted]:
+def columns_in_truth(site: Site) -> Iterator[Wanted]:
     names = site.table.get("names", {})
     for kind, part in (("pair", "pairs"), ("field", "fields")):
         for key in dict.fromkeys(key for page in site.pages for key in page.truth.get(part, {})):

@@ -9,18 +9,19 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from warnings import warn
 
+from wrapper.applying.extractor import Extractor, Extras, attempt
+from wrapper.applying.route import Dispatcher
 from wrapper.batch.changes import Changes
 from wrapper.batch.runs import Run
 from wrapper.batch.workers import apply_all
 from wrapper.crawling.folder import Crawl
 from wrapper.errors import WrapperError
-from wrapper.extract.extractor import Extractor, Extras, attempt
 from wrapper.extract.result import Notice, Result
-from wrapper.extract.route import Dispatcher
 from wrapper.meaning.kinds import Kind, kind_named
 from wrapper.model import edit, file
 from wrapper.model.columns import flat_columns
 from wrapper.model.exported import all_exported
+from wrapper.model.history import last_step
 from wrapper.model.rules import Model
 from wrapper.notebook import tables_html
 from wrapper.page.source import Page, PageLike, checked
@@ -128,6 +129,10 @@ class Wrapper:
     def require(self, *names: str, required: bool = True) -> "Wrapper":
         """A wrapper for which a page without these values is not "ok"."""
         return Wrapper(edit.required(self._model, names, required))
+
+    def confirm(self, *names: str) -> "Wrapper":
+        """A wrapper in which these guessed fields count as right, and are no longer in doubt."""
+        return Wrapper(edit.confirmed(self._model, names))
 
     def update(
         self, pages: Iterable[PageLike], examples: Mapping[Any, Mapping[str, Any]] | None = None
@@ -340,7 +345,7 @@ def learn(
         lesson = learn_model(pages, name, choose)
     else:
         lesson = teach_model(pages, examples, name, content)
-    lesson.model.steps = [step_of(lesson.survey.samples)]
+    last_step(lesson.model).pages = step_of(lesson.survey.samples).pages
     return Wrapper(lesson.model, lesson.warnings, lesson.confidence, lesson.agreement)
 
 
@@ -380,11 +385,11 @@ def read(page: PageLike, *, kind: str | None = None, records: bool = False, expl
     `evidence`. A page of another kind is a "mismatch". With `records`, the result has the page's lists, the
     main one first, its `pairs` and its `next_page` instead.
     """
-    from wrapper.extract.lone import failed_alone, read_alone
+    from wrapper.applying.lone import failed_alone, read_alone
 
     wanted = _kind(kind)
     if records:
-        from wrapper.learning.lone_lists import read_records
+        from wrapper.applying.lone_lists import read_records
 
         if wanted:
             raise WrapperError("A kind gives a page's fields, and records its lists. Ask for one at a time.")

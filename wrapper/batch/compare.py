@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
-from wrapper.extract.extractor import Extractor
+from wrapper.applying.extractor import Extractor
 from wrapper.extract.result import Result
 from wrapper.model.edit import entries
 from wrapper.model.history import is_rows

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from wrapper.applying.extractor import Extractor, Extras
+from wrapper.applying.route import Dispatcher
 from wrapper.errors import PageError, WrapperError
-from wrapper.extract.extractor import Extractor, Extras
 from wrapper.extract.result import Result
-from wrapper.extract.route import Dispatcher
 from wrapper.model.rules import Model
 from wrapper.page.source import Page, PageFile, PageLike, Unreadable, as_page, checked, name_of
 from wrapper.sources.files import several

@@ -72,6 +72,7 @@ def _assignments(flag: str, metavar: str, text: str) -> Callable[[Any], Any]:
 )
 @click.option("--require", multiple=True, metavar="NAME", help='A page without it is not "ok".')
 @click.option("--optional", multiple=True, metavar="NAME", help="Undo --require.")
+@click.option("--confirm", multiple=True, metavar="NAME", help="Say that a guessed field is right.")
 @click.option("-o", "--output", type=options.FILE, help="Save here, and leave WRAPPER as it is.")
 def edit(wrapper_file: Path, output: Path | None, **changes: Any) -> None:
     """Rename, drop, add, type and check what a wrapper extracts.
@@ -119,6 +120,7 @@ def edit(wrapper_file: Path, output: Path | None, **changes: Any) -> None:
         for name, check in changes["check"]:
             edited = edited.set_check(name, check)
     edited = edited.require(*changes["require"]).require(*changes["optional"], required=False)
+    edited = edited.confirm(*changes["confirm"])
     edited.save(output or wrapper_file)
     options.display(_described(edited._model))
     options.say(f"Saved {output or wrapper_file}.")
@@ -133,9 +135,9 @@ def _edit_table(path: Path, output: Path | None, changes: dict[str, Any]) -> Non
     from wrapper.scraping.scrape import read_again
     from wrapper.scraping.write_table import TableWriter
 
-    if output or changes["xpath"] or changes["css"] or changes["lists"]:
+    if output or changes["xpath"] or changes["css"] or changes["lists"] or changes["confirm"]:
         raise click.UsageError(
-            f"-o, --xpath, --css and --list go with one wrapper: edit {path / 'detail.json'} or "
+            f"-o, --xpath, --css, --list and --confirm go with one wrapper: edit {path / 'detail.json'} or "
             f"{path / 'listing.json'}."
         )
     with locked(path) as folder:

@@ -105,7 +105,7 @@ def write_and_tell(scraped: "Scraped", writer: "TableWriter", output: Path | Non
 
 
 def _show_first_rows(document: "Document") -> None:
-    from wrapper.learning.lone_lists import read_records
+    from wrapper.applying.lone_lists import read_records
     from wrapper.notebook import in_words
     from wrapper.report.tables import SHOWN_ROWS, console, table
 

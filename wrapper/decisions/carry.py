@@ -93,7 +93,7 @@ def _origins(saved: Model, taught: Model) -> dict[str, str]:
 def _values(model: Model) -> dict[str, set[str]]:
     """The texts that each path is known to have had. A list has those of its columns."""
     found = [(each.path, text) for each in edit.entries(model) for text in getattr(each.part, "samples", ())]
-    found += [each for page in current_examples(model) for each in _texts(page.values, "")]
+    found += [each for page in current_examples(model, with_guesses=True) for each in _texts(page.values, "")]
     values = defaultdict(set)
     for path, text in found:
         while path:

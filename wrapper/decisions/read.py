@@ -42,6 +42,7 @@ class Decisions(Learning):
     schema: str | list[str] = ""  # the path of a JSON Schema, or names
     content: bool = False
     choices: dict[str, str] = {}
+    guessed: list[str] = []
     decimal: str = ""
     update: list[Learning] = []
     fields: dict[str, Settings] = {}

@@ -87,6 +87,7 @@ def decisions_text(
         taken = {*step.drop, *step.rename, *(each.name for each in model.fields)}
         writer.put(drop=step.drop + [_key_path(key, taken) for key in keys if key.dropped])
         if not number:
+            writer.put(guessed=step.guessed)
             writer.table(["choices"], model.choices)
         writer.examples(step, own, title)
         writer.table([*title, "rename"], step.rename | dict(_key_names(keys, taken)))

@@ -93,7 +93,6 @@ class FieldLocator:
         first = self.places[0] if self.places and not field.joined else None
         self._is_simple = bool(
             first
-            and field.confidence >= evidence.SURE
             and isinstance(first.locator, AtNode)
             and not (
                 first.locator.without
@@ -263,13 +262,11 @@ class FieldLocator:
             weighed += own_evidence(found[0], self.field.form, place.context, match.document)
         if unlike and evidence.IN_HEAD not in weighed:
             weighed += unlike + [evidence.UNLIKE_AND_MOVED] * is_moved
-        weighed += [evidence.UNCONFIRMED] * (self.field.confidence < evidence.SURE)
         measures = None if self.is_cell else self._measures(found[0][0], place, match)
         return Candidate(found, weighed, place.locator.attribute, measures=measures)
 
     def _measures(self, text: str, place: Place, match: Match) -> dict[str, float]:
         return form_measures(text, self.field.form) | {
-            "confidence": self.field.confidence,
             "lost_fit": 1 - match.fit,
             "is_cut": bool(place.locator.pattern),
             "is_attribute": bool(place.locator.attribute),

@@ -74,9 +74,7 @@ NOT_IN_HEAD = Evidence(-1, "The page's title and meta tags don't say so, as they
 LIKELY = 0.2  # below it, most values were wrong in cross-validation
 SURE = 0.6  # above it, few were
 BY_MEANING = Evidence(0, "Its place is gone, so it was found by what it says.", "meaning")
-UNCONFIRMED = Evidence(
-    0, "Its field was found by meaning, with little to go by. An example confirms it.", "unsure"
-)
+SURE_GUESS = 0.85  # a field that was asked for by name and is less likely right is in doubt
 MEANS_OTHER = Evidence(-3, "Another text on the page is surely this field.")
 
 

@@ -42,7 +42,7 @@ def of_value(candidate: Candidate, rival: Candidate | None = None) -> float:
     measures = candidate.measures or {}
     if "meant" in measures:
         return measures["meant"]
-    return min(measures.get("confidence", 1), _logistic("value", value_features(candidate, rival)))
+    return _logistic("value", value_features(candidate, rival))
 
 
 def of_reading(reading: Reading) -> float:

@@ -46,12 +46,7 @@ def other_kind(reading: PageReading, exact: Match) -> str:
     """Why a page that the template fits is another kind of page all the same, or ""."""
     model = reading.model
     usual = [reading.values.fields[field.name] for field in model.fields if field.usual]
-    # A doubt from learning stays on every page, and so says nothing of this one.
-    sure = [
-        each
-        for each in usual
-        if each.chosen and all(own.message == evidence.UNCONFIRMED.says for own in each.problems)
-    ]
+    sure = [each for each in usual if each.chosen and not each.problems]
     lists = [each for each in reading.values.lists.values() if each.rows and not each.problems]
     if exact.fit == 1 and len(sure) == len(usual) and (lists or not model.records):
         return ""

@@ -1,19 +1,22 @@
 """From readings to a result: the values in their types, a warning for each problem, and the status."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from wrapper.content.metadata import metadata_of
 from wrapper.extract.decide import ABSENT, SHOWN_CHARS
+from wrapper.extract.evidence import SURE_GUESS
 from wrapper.extract.locate import cut
 from wrapper.extract.reading import ListReading, PageReading, Problem, RowReading
 from wrapper.extract.result import Result
 from wrapper.model.rules import Field, Key, Model, Records
-from wrapper.model.value_checks import fault
+from wrapper.model.value_checks import fault, list_fault
 from wrapper.page.parse import Document
 from wrapper.page.source import name_of
 from wrapper.values.convert import convert
 
 REQUIRED = Problem("required", "It is required, but the page doesn't have it.")
+UNCONFIRMED = "It is a guess that nobody has confirmed."
 
 
 def blank_result(model: Model, source: str | None, url: str | None) -> Result:
@@ -42,7 +45,21 @@ def result_of(reading: PageReading, typed: bool = True) -> Result:
         result.warn(problem.code, f"{name}: {problem.message}" if name else problem.message, name)
     result.fit = round(reading.fit, 3)
     result.status = "mismatch" if reading.is_mismatch else "drifted" if result.warnings else "ok"
+    for path in _guessed(model.fields, model.records, [result.fields | result.records], "") if typed else ():
+        result.warn("unsure", f"{path}: {UNCONFIRMED}", path)  # the page is not at fault, so its status stays
     return result
+
+
+def _guessed(
+    fields: list[Field], lists: list[Records], rows: list[dict[str, Any]], parent: str
+) -> Iterator[str]:
+    """Yield the path of each field that is in doubt and has a value."""
+    for field in fields:
+        if field.confidence < SURE_GUESS and any(row.get(field.name) not in (None, []) for row in rows):
+            yield parent + field.name
+    for records in lists:
+        inner = [inner for row in rows for inner in row[records.name]]
+        yield from _guessed(records.columns, records.nested, inner, f"{parent}{records.name}.")
 
 
 def cells_of(model: Model, result: Result) -> dict[str, Any]:
@@ -110,6 +127,8 @@ class _Writer:
             for text in (text for text, value in zip(texts, values) if value is not None):
                 if reason := fault(text, check, rule.type, self.decimal):
                     self.problems.append((path, Problem("check", f"{text[:SHOWN_CHARS]!r} {reason}.")))
+            if reason := list_fault(values, check):
+                self.problems.append((path, Problem("check", f"The list {reason}.")))
         if rule.required and values in ([], [None]):
             self.problems.append((path, REQUIRED))
         return values

@@ -11,8 +11,9 @@ from wrapper.highlight.from_readings import examples_of
 from wrapper.highlight.marked import Marks, Values
 from wrapper.highlight.picking import whole_list
 from wrapper.highlight.pins import Pinned
-from wrapper.learning.from_examples.examples import as_value, paths_in
+from wrapper.learning.from_examples.examples import as_value
 from wrapper.learning.from_examples.occurrences import ExampleSearch
+from wrapper.model.history import paths_in
 from wrapper.model.rules import Step
 from wrapper.report.panel import Entry, Panel
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from wrapper.learning.from_examples.examples import paths_in
-from wrapper.model.history import edited, is_rows
+from wrapper.model.history import edited, is_rows, paths_in
 from wrapper.model.rules import Step
 
 Values = dict[str, Any]  # the examples of one page, or of one row

@@ -11,12 +11,12 @@ import msgspec
 from wrapper.errors import LearnError, WrapperError
 from wrapper.files import write_atomically
 from wrapper.highlight.marked import Marks, Values
-from wrapper.learning.from_examples.examples import as_example, paths_in, read_examples
+from wrapper.learning.from_examples.examples import as_example, read_examples
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.teach import examples_for
 from wrapper.learning.provenance import digest_of
 from wrapper.model import file
-from wrapper.model.history import current_examples
+from wrapper.model.history import current_examples, paths_in
 from wrapper.model.rules import Model, TaughtPage
 
 

@@ -1,26 +1,33 @@
-"""The judge for fields that are asked for by name: the model of offers gives each one a slot."""
+"""The judge for fields that are asked for by name. A fitted model scores each field against each slot."""
 
-from collections.abc import Iterator, Sequence
-from math import isnan
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
+from wrapper.judges.asked_features import asked_features
+from wrapper.judges.nearness import Numbers
+from wrapper.judges.network import Network
 from wrapper.judges.untaught import judge_likely_lists
 from wrapper.judges.verdict import Verdict
-from wrapper.meaning.agree import searches_for
-from wrapper.meaning.assign import assigned, cell_questions, page_questions
-from wrapper.meaning.offers import Offer, Piece, Unit, note_marks
 from wrapper.meaning.wanted import Wanted
-from wrapper.page.items import Item, holder
-from wrapper.structure.outline import Outline, common_box
+from wrapper.slots.slot import Slot
+from wrapper.structure.trees import stored
 
-ANY_COLUMN = 0.01  # a slot that is less likely wanted is a glued block or a stray part, whatever its name
-SOURCES = {"text": "element", "link": "href", "picture": "src", "attribute": "markup"}  # as offers call them
+ANY_COLUMN = 0.001  # a slot that is less likely wanted is a glued block or a stray part, whatever its name
+MAX_SLOTS = 300
+POSSIBLE = 0.2  # a less likely slot is not taken, and its field stays empty
+LIKELY = 0.4  # the same for a field that many pages of its kind lack
+MIN_ACCEPTED = 0.6  # of a slot's values, which must be of the wanted type and within its limits
+JUDGED_VALUES = 12
+ROUNDS = 8  # of sharing out the slots, after which the shares hardly change
 
 
 class Answer(NamedTuple):
     likelihood: float
     verdict: Verdict
-    columns: "dict[str, Answer]" = {}  # of a list
+    columns: "Mapping[str, Answer]" = {}  # of a list
 
 
 def answers_for(wanted: Sequence[Wanted], verdicts: Sequence[Verdict]) -> dict[str, Answer]:
@@ -28,67 +35,79 @@ def answers_for(wanted: Sequence[Wanted], verdicts: Sequence[Verdict]) -> dict[s
     answers = _for_fields([field for field in wanted if not field.columns], verdicts)
     for rows in (field for field in wanted if field.columns):
         judge_likely_lists(verdicts)
-        lists = [(verdict, _for_fields(rows.columns, verdict.cells)) for verdict in verdicts if verdict.cells]
-        verdict, columns = max(lists, key=lambda entry: _worth(*entry), default=(None, {}))
-        if verdict and columns:
-            answers[rows.name] = Answer(1, verdict, columns)
+        taken = {answer.verdict for answer in answers.values()}
+        free = [verdict for verdict in verdicts if verdict.cells and verdict not in taken]
+        lists = [Answer(1, verdict, _for_fields(rows.columns, verdict.cells)) for verdict in free]
+        if found := [answer for answer in lists if answer.columns]:
+            answers[rows.name] = max(found, key=_worth)
     return answers
 
 
-def _worth(rows: Verdict, columns: dict[str, Answer]) -> float:
-    return (rows.likelihood + 1 / 2) * sum(answer.likelihood for answer in columns.values())
+def _worth(rows: Answer) -> float:
+    """A list that users would not want by itself still counts half, since this one was asked for."""
+    return (rows.verdict.likelihood + 1 / 2) * sum(column.likelihood for column in rows.columns.values())
 
 
-def _for_fields(wanted: Sequence[Wanted], verdicts: Sequence[Verdict]) -> dict[str, Answer]:
-    possible = [
-        one for one in verdicts if one.likelihood >= ANY_COLUMN and one.slot.values and not one.slot.rows
-    ]
-    if not (wanted and possible):
+def possible_answers(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    with_values = [verdict for verdict in verdicts if verdict.slot.values and not verdict.slot.rows]
+    return [verdict for verdict in with_values if verdict.likelihood >= ANY_COLUMN][:MAX_SLOTS]
+
+
+def may_be(field: Wanted, slot: Slot) -> bool:
+    """Return whether the field's shape, type and limits allow the slot."""
+    is_a_list = all(one.many and not one.pairs for one in (slot, *slot.copies))
+    if is_a_list and not field.many:
+        return False
+    if field.type == "text" and not field.checks:
+        return True
+    return fmean(map(field.accepts, slot.values[:JUDGED_VALUES])) >= MIN_ACCEPTED
+
+
+def _for_fields(fields: Sequence[Wanted], verdicts: Sequence[Verdict]) -> dict[str, Answer]:
+    """The likeliest pairing is settled first. No later field gets the same values."""
+    possible = possible_answers(verdicts)
+    if not (fields and possible):
         return {}
-    table = possible[0].table
-    offers = {offer: verdict for verdict in possible for offer in _as_offers(verdict)}
-    if table.is_list:
-        rows = [_as_row(unit.sample.outline, unit.item) for unit in table.units]
-        questions = cell_questions(wanted, rows, list(offers))
-    else:
-        searches = searches_for([unit.sample.document for unit in table.units])
-        questions = page_questions(wanted, searches, list(offers))
-    return {
-        name: Answer(likelihood, offers[offer]) for name, (likelihood, offer) in assigned(questions).items()
-    }
+    shares = _shares(_odds(fields, possible))
+    answers: dict[str, Answer] = {}
+    for row, column in zip(*np.unravel_index(np.argsort(-shares, axis=None, kind="stable"), shares.shape)):
+        field, slot = fields[row], possible[column].slot
+        if shares[row, column] < POSSIBLE / 4:  # its likelihood may be shared among a few copies
+            break
+        if field.name in answers or any(_is_same(slot, other.verdict.slot) for other in answers.values()):
+            continue
+        likelihood = float(shares[row] @ [_is_same(slot, other.slot) for other in possible])
+        if likelihood >= (LIKELY if field.is_optional else POSSIBLE):
+            answers[field.name] = Answer(likelihood, possible[column])
+    return answers
 
 
-def _as_row(outline: Outline, row: Item) -> Unit:
-    inside = outline.inside(row) or [0]
-    return Unit(outline, inside[0], inside[-1] + 1)
+def _odds(fields: Sequence[Wanted], verdicts: Sequence[Verdict]) -> Numbers:
+    """Return a row for each field, with the odds of each slot against the field's being absent."""
+    network, rows = Network(stored("asked")), []
+    for field, features in zip(fields, asked_features(fields, verdicts)):
+        is_allowed = [may_be(field, verdict.slot) for verdict in verdicts]
+        rows.append(np.where(is_allowed, np.exp(network.scores(features), dtype=float), 0))
+    return np.array(rows)
 
 
-def _as_offers(verdict: Verdict) -> Iterator[Offer]:
-    """The values under a label serve as a list, and also as one text."""
-    slot, words, subject = verdict.slot, verdict.words, verdict.features.get("subject", 0)
-    outlines = [unit.sample.outline for unit in verdict.table.units]
-    pieces = {
-        number: [_as_piece(outlines[number], text, item) for text, item in found]
-        for number, found in enumerate(slot.found)
-        if found
-    }
-    for is_listed in {slot.many, slot.many and not slot.pairs}:
-        offer = Offer(pieces, SOURCES.get(slot.source, slot.source), is_listed)
-        offer.labels = {slot.label if slot.is_labelled else "", slot.rule.name if slot.rule else ""} - {""}
-        offer.before, offer.after = {words.before} - {""}, {words.after} - {""}
-        offer.properties = {copy.markup_name for copy in (slot, *slot.copies)} - {""}
-        offer.subject = 0 if isnan(subject) else subject
-        offer.copies, offer.by_position = 1 + len(slot.copies), slot.is_by_position
-        number = min(pieces)
-        note_marks(offer, outlines[number], pieces[number][0])
-        yield offer
+def _shares(odds: Numbers) -> Numbers:
+    """Return the likelihoods, given that a field has one slot at most, and a slot one field.
+
+    This is belief propagation: each pairing is weighed against the others of its row and of its column.
+    """
+    is_free = np.ones_like(odds)
+    for _ in range(ROUNDS):
+        wishes = odds * is_free
+        claims = odds / (1 + wishes.sum(axis=1, keepdims=True) - wishes)
+        is_free = 1 / (1 + claims.sum(axis=0) - claims)
+    wishes = odds * is_free
+    return np.asarray(wishes / (1 + wishes.sum(axis=1, keepdims=True)))
 
 
-def _as_piece(outline: Outline, text: str, item: Item | None) -> Piece:
-    if item is None or not (box := outline.boxes.get(holder(item))):
-        return Piece(text, item)
-    if inside := outline.inside(item):
-        return Piece(
-            text, item, common_box(outline.stretches[inside[0]].box, inside[-1]), inside[0], inside[-1] + 1
-        )
-    return Piece(text, item, box, box.start, box.end)
+def _is_same(one: Slot, other: Slot) -> bool:
+    """Return whether they have the same text on most of the units that both fill. Counts may by chance."""
+    if one.is_labelled and other.is_labelled and one.label != other.label:
+        return False
+    both = [mine == theirs for mine, theirs in zip(one.spellings, other.spellings) if mine and theirs]
+    return 2 * sum(both) > len(both)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wrapper.judges.nearness import name_words
 from wrapper.meaning.vectors import vector_of, vectors_of
 from wrapper.slots.describe import LOOKS, PART_FORMS, Features
 from wrapper.slots.words import Words
@@ -97,6 +98,29 @@ def cues_of(words: Words) -> dict[str, NDArray[np.float32]]:
         "named_properties": _named(words.properties),
         "cue_last_class": _cued(words.classes.rpartition(" ")[2]),
     }
+
+
+class Affinities(NamedTuple):
+    """Each has a number from 0 to 1 for each standard name."""
+
+    same: NDArray[np.float32]  # it is the given name
+    cued: NDArray[np.float32]  # the share of the given name's words that tell of it
+    last: NDArray[np.float32]  # the last word tells of it; that word says what a `release_date` is
+    near: NDArray[np.float32]  # in meaning
+
+
+@lru_cache(maxsize=2**10)
+def affinities(name: str) -> Affinities:
+    """Return how much a name that a user gave has in common with each standard name."""
+    words = name_words(name) or (name,)
+    told = [np.maximum(_cued(word), [word in own[-1:] for own in _name_words()]) for word in words]
+    named = [
+        np.maximum(numbers, [word in own for own in _name_words()]) for word, numbers in zip(words, told)
+    ]
+    cued = np.mean(named if len(words) > 1 else told, axis=0)
+    same = np.array([own == words for own in _name_words()], np.float32)
+    is_a_name = np.array([known != NONE for known in standard().names])
+    return Affinities(*(numbers * is_a_name for numbers in (same, cued, told[-1], _near(" ".join(words)))))
 
 
 class NameFeatures(NamedTuple):

@@ -1,6 +1,7 @@
 """The untaught judge. Fitted models say how likely users want each slot; each thing is then kept once."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from math import isnan
 
@@ -9,7 +10,7 @@ from wrapper.judges.standard_names import NONE, cues_of, standard
 from wrapper.judges.verdict import NEAR_SUBJECT, SURE, WANTED, Verdict, needed
 from wrapper.judges.wholes import prefer_wholes
 from wrapper.page.items import holder
-from wrapper.slots.describe import Features, describe
+from wrapper.slots.describe import Features, describe, value_features
 from wrapper.slots.json_rules import json_slots
 from wrapper.slots.overlap import Taken
 from wrapper.slots.propose import propose_cells
@@ -17,7 +18,7 @@ from wrapper.slots.slot import Slot, Table
 from wrapper.slots.words import Words, words_around
 from wrapper.structure.cues import words_of
 from wrapper.structure.sections import OTHER_PAGES
-from wrapper.structure.trees import fitted, stored
+from wrapper.structure.trees import UNKNOWN, fitted, stored
 from wrapper.template.samples import are_shells
 
 BY_WORDS = "by_words"  # the feature that the model of words gives
@@ -153,7 +154,9 @@ def json_verdicts(table: Table, verdicts: Sequence[Verdict]) -> list[Verdict]:
 
     def kept_whole(table: Table, slot: Slot) -> Verdict:
         cells = [kept_whole(slot.rows, cell) for cell in slot.rows.slots] if slot.rows else []
-        return Verdict(table, slot, {}, Words(), 1, True, slot.rule.name if slot.rule else "", cells)
+        name = slot.rule.name if slot.rule else ""
+        features = defaultdict(lambda: UNKNOWN, value_features(slot))
+        return Verdict(table, slot, features, Words(properties=name), 1, True, name, cells)
 
     return [kept_whole(table, slot) for slot in json_slots(table, kept)]
 

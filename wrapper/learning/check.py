@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from wrapper.applying.extractor import Extractor
 from wrapper.errors import PageError
-from wrapper.extract.extractor import Extractor
 from wrapper.extract.result import Result
 from wrapper.extract.to_result import result_of
 from wrapper.learning.from_examples.examples import Examples, PageName, as_value, by_position
@@ -36,7 +36,7 @@ def check_pages(extractor: Extractor, pages: Iterable[PageLike], examples: Examp
 
 def check_taught(extractor: Extractor, pages: Iterable[PageLike]) -> Checked:
     """Hold every page to the wrapper's checks, and those that it was taught on to their examples."""
-    taught = {each.digest: each for each in current_examples(extractor.model)}
+    taught = {each.digest: each for each in current_examples(extractor.model, with_guesses=True)}
     untried, faults, count = dict(taught), [], 0
     for count, page in enumerate(several(pages), 1):
         example: Mapping[str, Any] = {}

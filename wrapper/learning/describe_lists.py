@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wrapper.extract.extractor import Extractor
+from wrapper.applying.extractor import Extractor
 from wrapper.extract.odd_rows import read_odd_row
 from wrapper.match.gather_rows import path_of
 from wrapper.model.rules import Model

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from wrapper.applying.extractor import Extractor
 from wrapper.extract.candidates import FieldLocator
-from wrapper.extract.extractor import Extractor
 from wrapper.extract.locate import first_found, locate, rows_of
 from wrapper.extract.weigh import NEAR_TEXTS, is_in_head, is_struck_out, shares_its_line
 from wrapper.match.exact_walk import Match, Scope

@@ -1,48 +1,48 @@
 """Teaching from examples that are only mostly right.
 
-A schema, a kind and other sites' wrappers say what is wanted, and a fitted model guesses its values. Known
-rows give values that may be stale. Either way, what a page lacks is dropped, and the pages outvote the rest.
+A schema, a kind and other sites' wrappers say what is wanted, and a fitted model chooses a slot for it. Known
+rows give values that may be stale: what a page lacks is dropped, and the pages outvote the rest.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from wrapper.errors import LearnError
-from wrapper.extract.evidence import SURE
+from wrapper.extract.evidence import SURE_GUESS
 from wrapper.extract.result import Notice
+from wrapper.judges.asked import Answer, answers_for
 from wrapper.learning.draw_samples import DRAWN_SAMPLES
-from wrapper.learning.from_examples.examples import Examples, Value
+from wrapper.learning.from_examples.cases import Case
+from wrapper.learning.from_examples.examples import Examples
+from wrapper.learning.from_examples.from_slots import show_absent, show_field, show_list
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.teach import examples_for, teach_from
 from wrapper.learning.from_known.guesses import Known
 from wrapper.learning.from_known.rows import known_rows
 from wrapper.learning.learner import Lesson, read_samples, without_outliers
-from wrapper.meaning.agree import searches_for
-from wrapper.meaning.assign import AssignedList, assign_fields, assign_list
+from wrapper.learning.without_examples import judge_survey
 from wrapper.meaning.find import MeaningSearch
 from wrapper.meaning.kinds import Kind
-from wrapper.meaning.offers import Piece
 from wrapper.meaning.page_kinds import MIN_KIND, fields_of, kind_likelihood
 from wrapper.meaning.schema import wanted_in
 from wrapper.meaning.wanted import Wanted, like, of_kind
 from wrapper.model import edit
+from wrapper.model.history import last_step
 from wrapper.model.rules import Field, Key, Model, Records
 from wrapper.page.source import PageLike
 from wrapper.structure.outline import Outline
-from wrapper.template.samples import Sample, distinct, outliers
+from wrapper.template.samples import distinct, outliers
+from wrapper.template.survey import Survey
 from wrapper.values.convert import convert
 from wrapper.values.form import ValueType
 
-MAX_PAGES = 5  # that vote on each field
-MAX_LISTINGS = 2  # whose first rows are taught
-FIRST_ROWS = 6
+MAX_PAGES = 5  # that are asked whether they are of a kind
+BEST_GUESS = 0.99  # only the user's word makes a field certain
 NOTES = {
     "not-found": "it was not found on these pages, so it will be empty. Teach it by an example.",
-    "unsure": "look at its values, since it may have been mistaken. An example corrects or confirms it.",
+    "unsure": "it may have been mistaken. Correct it by an example, or confirm it with edit --confirm.",
 }
-
-Guesses = dict[str, dict[Sample, Any]]  # each field's examples
 
 
 class Wish(NamedTuple):
@@ -85,47 +85,94 @@ def teach_from_guesses(
         _refuse_other_kind(wish.kind, [each.outline for each in list(searches)[:MAX_PAGES]])
     known = None if rows is None else Known(rows, wish.key, searches)
     wanted = {each.name: each for each in (*(known.wanted() if known else ()), *wish.wanted)}
-    settled = {field for values in stated.values() for field in values}
-    from_rows = {each: known.examples(each) for each in known.names if each not in settled} if known else {}
-    from_rows = {field: own for field, own in from_rows.items() if own}
-    confidence = {each: 0.0 for each in wanted if each not in settled}
-    guesses = _guessed(wish.wanted, settled | from_rows.keys(), searches, confidence) | from_rows
-    if not (settled or guesses):
-        raise LearnError(
-            f"None of the fields {', '.join(wanted)} was found on these pages. Teach them by examples."
-        )
-    open_fields = [each for each in wanted.values() if each.name not in settled]
-    given = _as_examples(stated, guesses, open_fields, next(iter(searches)))
+    guesser = _Guesser(wanted, wish.wanted, known, {field for values in stated.values() for field in values})
+    given = {position: dict(values) for position, values in stated.items()}
+    for field, shown in guesser.from_rows.items():
+        for sample, value in shown.items():
+            given.setdefault(sample.position, {})[field] = value
     has_content = content or bool(wish.kind and wish.kind.has_content)
-    lesson = teach_from(samples, given, name, warnings, content=has_content, guessed=guesses.keys())
+    lesson = teach_from(
+        samples,
+        given,
+        name,
+        warnings,
+        content=has_content,
+        stale=guesser.from_rows.keys(),
+        guess=guesser.guess,
+    )
     lesson.model.kind = wish.kind.name if wish.kind else ""
     _add_the_rest(lesson.model, list(wanted.values()))
+    confidence = guesser.confidence
     if known:
         lesson.agreement = known.agreement(lesson.model)
-        confidence |= dict.fromkeys(from_rows, 1.0) | {
-            field: _from_agreement(each["agree"], each["rows"])
-            for field, each in lesson.agreement.items()
-            if field in from_rows
-        }
+        for field in guesser.known_names & lesson.agreement.keys():
+            confidence[field] = _from_agreement(
+                lesson.agreement[field]["agree"], lesson.agreement[field]["rows"]
+            )
     set_rules(lesson.model, wish.wanted)
+    last_step(lesson.model).guessed = guesser.guessed
     return _with_doubts(lesson, confidence)
 
 
-def _as_examples(
-    stated: Mapping[int, Mapping[str, Any]], guesses: Guesses, wanted: Sequence[Wanted], first: Sample
-) -> dict[int, dict[str, Any]]:
-    """A field with no guess is absent on the first page, so that it stays in the wrapper."""
-    given = {position: dict(values) for position, values in stated.items()}
-    for each in wanted:
-        absent: dict[Sample, object] = {} if each.columns else {first: [] if each.many else None}
-        for sample, value in guesses.get(each.name, absent).items():
-            given.setdefault(sample.position, {})[each.name] = value
-    return dict(sorted(given.items(), key=lambda each: -len(each[1])))  # the fullest sets the fields' order
+class _Guesser:
+    """Chooses a slot for each field that no example settles: by the known rows, or else by its name."""
+
+    def __init__(
+        self,
+        wanted: Mapping[str, Wanted],
+        described: Sequence[Wanted],
+        known: Known | None,
+        settled: set[str],
+    ) -> None:
+        self.wanted, self.described, self.known, self.settled = wanted, described, known, settled
+        in_rows = [name for name in known.names if name not in settled] if known else []
+        self.typed = [name for name in in_rows if known and known.is_typed(name)]
+        shown = {name: known.examples(name) for name in in_rows if known and name not in self.typed}
+        self.from_rows = {name: examples for name, examples in shown.items() if examples}
+        self.known_names = set(self.from_rows)
+        self.confidence = {name: float(name in self.from_rows) for name in wanted if name not in settled}
+        self.guessed: list[str] = []
+
+    def guess(self, survey: Survey, cases: Sequence[Case]) -> list[str]:
+        names = [name for name in self.confidence if name not in self.from_rows]
+        asked = [field for field in self.described if field.name in names]
+        verdicts = judge_survey(survey).verdicts if asked or self.typed else []
+        for name in self.typed:
+            if self.known and self.known.show(name, verdicts, cases):
+                self.known_names.add(name)
+        # A field that is settled takes part too, so that no other field gets its value.
+        answers = answers_for(self.described, verdicts) if asked else {}
+        for field in (field for field in asked if field.name in answers.keys() - self.known_names):
+            answer = answers[field.name]
+            if field.columns:
+                columns = {name: column.verdict.slot for name, column in answer.columns.items()}
+                show_list(cases, field, answer.verdict.slot, columns)
+            else:
+                show_field(cases, field, answer.verdict.slot)
+            self._note(field, answer)
+        if not (self.settled or self.known_names or self.guessed):
+            raise LearnError(
+                f"None of the fields {', '.join(self.wanted)} was found on these pages. "
+                "Teach them by examples."
+            )
+        shown = {name for case in cases for name in (*case.example.values, *case.example.rows)}
+        for name in (name for name in names if name not in shown and not self.wanted[name].columns):
+            show_absent(cases[0].example, self.wanted[name])
+            self.guessed.append(name)
+        return [name for name in names if name in shown or not self.wanted[name].columns]
+
+    def _note(self, field: Wanted, answer: Answer) -> None:
+        self.confidence[field.name] = 1 if field.columns else min(answer.likelihood, BEST_GUESS)
+        paths = [f"{field.name}.{column.name}" for column in field.columns]
+        for path, column in zip(paths, field.columns):
+            found = answer.columns.get(column.name)
+            self.confidence[path] = min(found.likelihood, BEST_GUESS) if found else 0
+        self.guessed += paths or [field.name]
 
 
 def _from_agreement(agree: int, rows: int) -> float:
     """Three rows that agree show the place, however many others are stale."""
-    return max(agree / (rows or 1), 1 - 0.7**agree, 0.01)
+    return max(agree / (rows or 1), 1 - 0.5**agree, 0.01)
 
 
 def _refuse_other_kind(kind: Kind, outlines: Sequence[Outline]) -> None:
@@ -133,58 +180,6 @@ def _refuse_other_kind(kind: Kind, outlines: Sequence[Outline]) -> None:
         raise LearnError(
             f"These pages are not of the kind {kind.name!r}. Give another kind, or examples of the values."
         )
-
-
-def _guessed(
-    wanted: Sequence[Wanted],
-    settled: set[str],
-    searches: Mapping[Sample, ExampleSearch],
-    confidence: dict[str, float],
-) -> Guesses:
-    """It notes in `confidence` how likely each is right. A settled field keeps its value from others."""
-    voters, guesses = list(searches)[:MAX_PAGES], Guesses()
-    if all(each.name in settled for each in wanted):
-        return guesses
-    fields = {each.name: each for each in wanted if not each.columns}
-    by_meaning = searches_for([each.document for each in voters])
-    for name, (likelihood, offer) in assign_fields(list(fields.values()), by_meaning).items():
-        values = {
-            voters[at]: _example(own, fields[name], searches[voters[at]]) for at, own in offer.pieces.items()
-        }
-        if name not in settled and any(values.values()):
-            guesses[name], confidence[name] = {page: own for page, own in values.items() if own}, likelihood
-    for each in (each for each in wanted if each.columns and each.name not in settled):
-        found = assign_list(each, [sample.outline for sample in voters[:MAX_LISTINGS]])
-        if rows := _example_rows(found, each, searches):
-            guesses[each.name], confidence[each.name] = rows, 1.0
-            own = {column.name: found.columns.get(column.name, (0.0,))[0] for column in each.columns}
-            confidence |= {f"{each.name}.{column}": likelihood for column, likelihood in own.items()}
-    return guesses
-
-
-def _example(pieces: Sequence[Piece], wanted: Wanted, search: ExampleSearch) -> str | list[str]:
-    texts = [each.text for each in pieces[: None if wanted.many else 1]]
-    if not all(search.occurrences(Value(each)) or search.in_scripts(Value(each)) for each in texts):
-        return []
-    return texts if wanted.many or not texts else texts[0]
-
-
-def _example_rows(
-    found: AssignedList, wanted: Wanted, searches: Mapping[Sample, ExampleSearch]
-) -> dict[Sample, Any]:
-    """The first rows of each page, and later ones that show a column which those lack."""
-    pages: dict[Sample, list[dict[str, Any]]] = {}
-    offers = [(each, found.columns[each.name].offer) for each in wanted.columns if each.name in found.columns]
-    for at, unit in enumerate(found.rows):
-        sample = next(each for each in searches if each.outline is unit.outline)
-        cells = {
-            each.name: _example(offer.pieces.get(at, ()), each, searches[sample]) for each, offer in offers
-        }
-        row, rows = {name: value for name, value in cells.items() if value}, pages.setdefault(sample, [])
-        if row and (len(rows) < FIRST_ROWS or any(sum(name in each for each in rows) < 2 for name in row)):
-            rows.append(row)
-    absent = {each.name: None for each in wanted.columns if each.name not in found.columns}
-    return {sample: [rows[0] | absent, *rows[1:]] for sample, rows in pages.items() if rows}
 
 
 def _add_the_rest(model: Model, wanted: Sequence[Wanted]) -> None:
@@ -240,12 +235,12 @@ def _with_doubts(lesson: Lesson, confidence: dict[str, float]) -> Lesson:
     doubted = {each["field"] for each in lesson.warnings if each["code"] == "contradiction"}
     lesson.warnings = [each for each in lesson.warnings if each["field"] not in confidence]
     for entry in (entry for entry in edit.entries(lesson.model) if entry.path in confidence):
-        likelihood = round(min(confidence[entry.path], SURE - 0.1 if entry.path in doubted else 1), 2)
+        likelihood = round(min(confidence[entry.path], SURE_GUESS - 0.1 if entry.path in doubted else 1), 2)
         if isinstance(entry.part, Field):
-            likelihood *= bool(entry.part.locators)
-            entry.part.confidence = likelihood if 0 < likelihood < 1 else 1
+            likelihood = likelihood if entry.part.locators else 0
+            entry.part.confidence = likelihood or 1
         lesson.confidence[entry.path] = likelihood
-        if likelihood < SURE:
+        if likelihood < SURE_GUESS:
             code = "unsure" if likelihood else "not-found"
             lesson.warnings.append(
                 {"code": code, "field": entry.path, "message": f"{entry.path}: {NOTES[code]}"}

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from wrapper.extract.extractor import Extractor
+from wrapper.applying.extractor import Extractor
 from wrapper.extract.locate import first_found
 from wrapper.meaning.find import MeaningSearch
 from wrapper.meaning.page_kinds import kind_of, link_share

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from wrapper.extract.extractor import NO_EXTRAS, Extractor
+from wrapper.applying.extractor import NO_EXTRAS, Extractor
 from wrapper.model.rules import Model
 from wrapper.page.parse import Source, parse_source
 from wrapper.template.samples import Sample

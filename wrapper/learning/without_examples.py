@@ -37,8 +37,11 @@ class Judged(NamedTuple):
 def judge_samples(
     samples: Sequence[Sample], known: Collection[str] = (), needs_a_list: bool = False
 ) -> Judged:
+    return judge_survey(Survey(induce(samples), samples), known, needs_a_list)
+
+
+def judge_survey(survey: Survey, known: Collection[str] = (), needs_a_list: bool = False) -> Judged:
     """`known` are values that an earlier wrapper read. Their slots are kept, whatever the judge says."""
-    survey = Survey(induce(samples), samples)
     table = page_table(survey)
     verdicts = judged(table, needs_a_list)
     keep_known(verdicts, known)

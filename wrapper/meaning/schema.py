@@ -3,12 +3,11 @@
 >>> [(each.name, each.type, each.checks) for each in wanted_in(
 ...     {"properties": {"title": {"type": "string"}, "pages": {"type": "integer", "minimum": 1}}}
 ... )]
-[('title', 'text', []), ('pages', 'number', ['1..'])]
+[('title', 'text', []), ('pages', 'number', ['1..', '{"type": "integer"}'])]
 """
 
 import json
 import os
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,8 +15,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from wrapper.errors import LearnError, WrapperError
+from wrapper.meaning.references import inlined
 from wrapper.meaning.wanted import Wanted
 from wrapper.model.checks import parse_check
+from wrapper.model.schema_checks import OF_LISTS, as_listed, rules_in
 from wrapper.values.form import ValueType
 
 MAX_FIELDS = 200
@@ -25,6 +26,7 @@ MAX_DEPTH = 6  # of objects in objects; a schema may refer to itself
 LIST_NAME = "items"  # of a schema that is an array
 FORMS = "Give a JSON Schema, a pydantic model, a dataclass, a TypedDict, or a list of names."
 TYPES: dict[str, ValueType] = {"integer": "number", "number": "number", "boolean": "boolean"}
+TYPE_NAMES = {int: "integer", float: "number", bool: "boolean", type(None): "null"}
 FORMATS: dict[str, ValueType] = {
     "date": "date",
     "date-time": "date",
@@ -65,11 +67,10 @@ def _from_file(path: Path) -> object:
 
 
 def wanted_in(given: object) -> list[Wanted]:
-    root = json_schema(given)
     try:
-        top = _resolved(root, root)
+        top = _flat(inlined(json_schema(given)))
         top = {"properties": {LIST_NAME: top}} if "items" in top else top
-        wanted = list(_fields(top, root, "", 0, is_row=False))
+        wanted = list(_fields(top, "", 0, is_row=False))
     except (TypeError, AttributeError, KeyError, ValueError, RecursionError) as error:
         raise LearnError(f"The schema is not a valid JSON Schema: {error!r}.") from error
     names = [each.name for each in wanted]
@@ -80,70 +81,67 @@ def wanted_in(given: object) -> list[Wanted]:
     return wanted
 
 
-def _resolved(schema: Any, root: Schema) -> dict[str, Any]:
-    """Without references, and with the first choice that is not null. A decimal is a number or a text."""
+def _flat(schema: Any) -> dict[str, Any]:
+    """Return the shape of a value: all its `allOf` parts as one, and one of its choices that is not null."""
     own = dict(schema) if isinstance(schema, Mapping) else {}
-    if reference := own.pop("$ref", None):
-        if not reference.startswith("#"):
-            raise LearnError(f"The schema refers to {reference}, which is not fetched. Copy that part in.")
-        target: Any = root
-        for step in reference.split("/")[1:]:
-            target = target[step.replace("~1", "/").replace("~0", "~")]
-        return _resolved(target, root) | own
-    for part in (_resolved(each, root) for each in own.pop("allOf", ())):
-        own = part | own | {key: part[key] | own[key] for key in {"properties"} & part.keys() & own.keys()}
-    kinds = own["type"] if isinstance(own.get("type"), list) else ()
-    choices = [_resolved(each, root) for each in own.pop("anyOf", None) or own.pop("oneOf", ())]
-    choices += ({"type": kind} for kind in kinds if own.pop("type", True))
-    if real := [each for each in choices if each.get("type") != "null"]:
-        types = {str(choice.get("type")) for choice in real}
-        is_a_code = types == {"integer", "string"}  # as a number, SK-1011 would lose its letters
-        chosen = {"type": "string"} if is_a_code else min(real, key=lambda one: one.get("type") not in TYPES)
-        return chosen | own | {"nullable": real != choices}
-    return own
+    for part in map(_flat, own.pop("allOf", ())):
+        properties = part.get("properties", {}) | own.get("properties", {})
+        required = [*part.get("required", ()), *own.get("required", ())]
+        own = (
+            part | own | ({"properties": properties, "required": required} if properties or required else {})
+        )
+    choices = list(map(_flat, own.pop("anyOf", None) or own.pop("oneOf", ())))
+    if isinstance(own.get("type"), list):
+        choices += ({"type": kind} for kind in own.pop("type"))
+    elif "type" not in own:
+        choices += ({"type": TYPE_NAMES.get(type(value), "string")} for value in _listed_in(own))
+    if not (real := [choice for choice in choices if choice.get("type") != "null"]):
+        return own
+    types = {choice.get("type") for choice in real}
+    if types == {"integer", "string"}:  # as a number, SK-1011 would lose its letters
+        return {"type": "string"} | own | {"nullable": real != choices}
+    chosen = min(real, key=lambda choice: choice.get("type") not in TYPES)  # a decimal is a number or a text
+    return chosen | own | {"nullable": real != choices}
 
 
-def _fields(schema: Schema, root: Schema, prefix: str, depth: int, is_row: bool) -> Iterator[Wanted]:
+def _listed_in(schema: Schema) -> list[Any]:
+    return [schema["const"]] if "const" in schema else list(schema.get("enum", ()))
+
+
+def _fields(schema: Schema, prefix: str, depth: int, is_row: bool) -> Iterator[Wanted]:
     """An object inside an object gives fields such as `address_city`."""
     if depth > MAX_DEPTH or len(schema.get("properties", ())) > MAX_FIELDS:
         raise LearnError(f"A schema may have {MAX_FIELDS} fields in an object, and {MAX_DEPTH} levels.")
     for name, part in schema.get("properties", {}).items():
-        own = _resolved(part, root)
+        own = _flat(part)
         many = own.get("type") == "array" or "items" in own
-        value = _resolved(own.get("items"), root) if many else own
+        value = _flat(own.get("items")) if many else own
+        is_required = name in schema.get("required", ()) and not (many or own.get("nullable"))
         if "properties" in value and not many:
-            optional = (
-                {} if name in schema.get("required", ()) and not own.get("nullable") else {"required": ()}
-            )
-            yield from _fields(value | optional, root, f"{prefix}{name}_", depth + 1, is_row)
+            inner = value if is_required else value | {"required": ()}
+            yield from _fields(inner, f"{prefix}{name}_", depth + 1, is_row)
         elif "properties" in value and is_row:
             raise LearnError(f"{name} is a list of objects inside another. Teach such a list by examples.")
         elif "properties" in value:
-            yield Wanted(prefix + name, columns=list(_fields(value, root, "", depth + 1, is_row=True)))
+            yield Wanted(prefix + name, columns=list(_fields(value, "", depth + 1, is_row=True)))
         else:
             kind = FORMATS.get(value.get("format", "")) or TYPES.get(value.get("type", ""), "text")
-            is_required = name in schema.get("required", ()) and not (many or own.get("nullable"))
             title = own.get("title", "") if own.get("title", "").lower() != name.replace("_", " ") else ""
-            description = own.get("description") or title
-            yield Wanted(prefix + name, many, description, kind, _checks(name, value, kind), is_required)
+            checks = _checks(name, own.get("items") if many else part, own if many else {})
+            yield Wanted(prefix + name, many, own.get("description") or title, kind, checks, is_required)
 
 
-def _checks(name: str, schema: Schema, kind: ValueType) -> list[str]:
-    step = schema.get("type") == "integer"  # an exclusive limit is kept as the nearest that a range can state
-    low, high = (
-        schema[f"exclusive{end.title()}"] + sign * step
-        if type(schema.get(f"exclusive{end.title()}")) in (int, float)
-        else schema.get(end, "")
-        for end, sign in (("minimum", 1), ("maximum", -1))
-    )
-    checks = [f"{low}..{high}"] * ((low, high) != ("", ""))
-    choices = [each for each in schema.get("enum", [schema.get("const")]) if each is not None]
-    if kind == "text" and choices:
-        checks.append(f"/^(?:{'|'.join(re.escape(str(each)) for each in choices)})$/i")
-    elif kind == "text" and schema.get("pattern"):
-        checks.append(f"/{schema['pattern']}/")
-    elif kind == "text" and schema.keys() & {"minLength", "maxLength"}:
-        checks.append(f"/^.{{{schema.get('minLength', 0)},{schema.get('maxLength', '')}}}$/")
+def _checks(name: str, of_value: Any, of_list: Schema) -> list[str]:
+    """A range and a pattern become checks of their own, which `edit` can replace. The rest stays a schema."""
+    rules = rules_in(of_value)
+    low, high = rules.pop("minimum", ""), rules.pop("maximum", "")
+    checks = [f"{low}..{high}"] if (low, high) != ("", "") else []
+    if pattern := rules.pop("pattern", ""):
+        checks.append(f"/{pattern}/")
+    if rules.get("type") != "integer":  # the field's type sees to the others
+        rules.pop("type", None)
+    if rules := rules | {key: of_list[key] for key in OF_LISTS if key in of_list}:
+        checks.append(json.dumps(rules, ensure_ascii=False))
     try:
         list(map(parse_check, checks))
     except WrapperError as error:
@@ -153,9 +151,8 @@ def _checks(name: str, schema: Schema, kind: ValueType) -> list[str]:
 
 def instance_of(kind: type[Instance], values: Mapping[str, Any]) -> Instance:
     """`values` are a result's, by name. An empty one takes the class's default."""
-    root = json_schema(kind)
-    top = _resolved(root, root)
-    data = _shaped(top, root, values.get(LIST_NAME) if "items" in top else values)
+    top = inlined(json_schema(kind))
+    data = _shaped(top, values.get(LIST_NAME) if "items" in top else values)
     try:
         if validate := getattr(kind, "model_validate_json", None):  # a strict model takes a date only so
             made: Instance = validate(json.dumps(data))
@@ -165,36 +162,33 @@ def instance_of(kind: type[Instance], values: Mapping[str, Any]) -> Instance:
         raise WrapperError(f"The result doesn't fit {getattr(kind, '__name__', kind)}: {error}") from error
 
 
-def _shaped(schema: Schema, root: Schema, value: Any, prefix: str = "") -> Any:
+def _shaped(given: Any, value: Any, prefix: str = "") -> Any:
+    schema = _flat(given)
     if "properties" in schema:
-        data = {}
-        for name, part in schema["properties"].items():
-            own = _resolved(part, root)
-            is_inner = "properties" in own and any(key.startswith(f"{prefix}{name}_") for key in value)
-            if is_inner:
-                shaped = _shaped(own, root, value, f"{prefix}{name}_")
-                shaped = shaped if any(each is not None for each in shaped.values()) else None
-            else:
-                shaped = (
-                    None if value.get(prefix + name) is None else _shaped(own, root, value[prefix + name])
-                )
-            if shaped is not None or (own.get("nullable") and name in schema.get("required", ())):
-                data[name] = shaped
-        return data
+        return _as_object(schema, value, prefix)
     if "items" in schema or schema.get("type") == "array":
         items = value if isinstance(value, list) else [value]
-        return [
-            _shaped(_resolved(schema.get("items"), root), root, each) for each in items if each is not None
-        ]
-    value = next(iter(value), None) if isinstance(value, list) and len(value) < 2 else value
-    if schema.get("format") in ("date", "date-time") and isinstance(value, str):
-        return (
-            value[: len("2020-05-03")]
-            if schema["format"] == "date"
-            else value + "T00:00:00" * ("T" not in value)
-        )
+        return [_shaped(schema.get("items"), item) for item in items if item is not None]
+    if isinstance(value, list) and len(value) < 2:
+        value = next(iter(value), None)
+    if schema.get("format") == "date" and isinstance(value, str):
+        return value[: len("2020-05-03")]
+    if schema.get("format") == "date-time" and isinstance(value, str):
+        return value if "T" in value else f"{value}T00:00:00"
     if isinstance(value, dict) and "amount" in value and schema.get("type") in TYPES:
         return value["amount"]
-    return next(
-        (each for each in schema.get("enum", ()) if str(each).casefold() == str(value).casefold()), value
-    )
+    return as_listed(value, given)
+
+
+def _as_object(schema: Schema, values: Mapping[str, Any], prefix: str) -> dict[str, Any]:
+    data = {}
+    for name, part in schema["properties"].items():
+        own, shaped = _flat(part), None
+        if "properties" in own and any(key.startswith(f"{prefix}{name}_") for key in values):
+            inner = _as_object(own, values, f"{prefix}{name}_")
+            shaped = inner if any(value is not None for value in inner.values()) else None
+        elif values.get(prefix + name) is not None:
+            shaped = _shaped(part, values[prefix + name])
+        if shaped is not None or (own.get("nullable") and name in schema.get("required", ())):
+            data[name] = shaped
+    return data

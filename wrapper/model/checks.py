@@ -1,13 +1,17 @@
-"""The checks that a user puts on a value: a range such as `1..100`, or a pattern such as `/^\\d{13}$/`."""
+"""The checks on a value: a range such as `1..100`, a pattern such as `/^\\d{13}$/`, or a JSON Schema."""
 
 import re
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from wrapper.errors import WrapperError
+from wrapper.model.schema_checks import SchemaCheck, compiled_pattern
 from wrapper.values.durations import ISO_DURATION
+
+if TYPE_CHECKING:
+    from regex import Pattern
 
 NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d{1,3})?")
 DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -24,12 +28,12 @@ class Range(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def parse_check(text: str) -> Range | re.Pattern[str]:
+def parse_check(text: str) -> "Range | Pattern[str] | SchemaCheck":
+    if text.startswith("{"):
+        return SchemaCheck(text)
     if pattern := re.fullmatch(r"(?s)/(.+)/(i?)", text):
-        try:
-            return re.compile(pattern[1], re.IGNORECASE if pattern[2] else 0)
-        except (re.error, OverflowError, RecursionError) as error:
-            raise WrapperError(f"{pattern[1]!r} is not a valid regular expression: {error}.") from error
+        compiled: Pattern[str] = compiled_pattern(pattern[1], ignores_case=bool(pattern[2]))
+        return compiled
     ends = [_end(each.strip(), text) for each in text.split("..")]
     kinds = {kind for kind, _ in ends if kind}
     if len(ends) != 2 or len(kinds) != 1:

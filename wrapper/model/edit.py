@@ -11,9 +11,10 @@ from lxml import etree
 
 from wrapper.errors import WrapperError
 from wrapper.model.checks import Range, parse_check
-from wrapper.model.history import note_drop, note_rename
+from wrapper.model.history import later_path, note_drop, note_rename
 from wrapper.model.locators import BySelector, Locator
 from wrapper.model.rules import DecimalSign, Field, Key, Model, Records
+from wrapper.model.schema_checks import SchemaCheck
 from wrapper.page.trees import compiled
 from wrapper.values.form import ValueType
 
@@ -201,6 +202,17 @@ def required(model: Model, paths: Iterable[str], is_required: bool) -> Model:
     return _changed(model, paths, lambda _, each: setattr(each.part, "required", is_required))
 
 
+def confirmed(model: Model, paths: Iterable[str]) -> Model:
+    """Return the model with these guesses taken as right. A list stands for all its columns."""
+    named = [find(model, path).path for path in paths]
+    fields = [entry for entry in entries(model) if isinstance(entry.part, Field)]
+    own = [entry.path for entry in fields if any(f"{entry.path}.".startswith(f"{path}.") for path in named)]
+    model = _changed(model, own, lambda _, entry: setattr(entry.part, "confidence", 1))
+    for step in model.steps:
+        step.guessed = [path for path in step.guessed if later_path(model, path) not in own]
+    return model
+
+
 def _own_path(model: Model, path: str) -> str:
     """A label that shares another's name has no settings of its own."""
     part = find(model, path).part
@@ -223,12 +235,16 @@ def _with_setting(model: Model, path: str, name: str, value: object) -> Model:
 def typed(model: Model, path: str, kind: str) -> Model:
     if kind not in get_args(ValueType):
         raise WrapperError(f"{kind!r} is no type. The types are {', '.join(get_args(ValueType))}.")
-    _check_ranges(path, kind, _value_rule(model, path, "a type").checks)
+    rule = _value_rule(model, path, "a type")
+    _check_ranges(path, kind, rule.checks)
+    if kind != rule.type:  # a JSON Schema is about values of the type that it gave
+        kept = [check for check in rule.checks if not isinstance(parse_check(check), SchemaCheck)]
+        model = _with_setting(model, path, "checks", kept)
     return _with_setting(model, path, "type", intern(kind))  # msgspec knows a default by its identity
 
 
 def with_checks(model: Model, path: str, checks: Iterable[str]) -> Model:
-    """A range replaces the range, and a pattern the pattern. An empty check removes both."""
+    """A check replaces the one of its kind: range, pattern or schema. An empty one removes all."""
     rule = _value_rule(model, path, "a check")
     kept = {type(parse_check(each)): each for each in rule.checks}
     for check in map(str.strip, checks):

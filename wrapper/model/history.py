@@ -3,7 +3,7 @@
 Examples are stored as they were given. Each step notes what was dropped and renamed after it.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -97,31 +97,59 @@ def _start_alike(old: Mapping[str, Any], new: Mapping[str, Any]) -> bool:
     return len(shared) < 2 or any(old[key] == new[key] for key in shared)
 
 
-def current_examples(model: Model, restated: Collection[str] = ()) -> list[TaughtPage]:
-    """All that was taught, one entry a page, under today's names.
+def current_examples(model: Model, with_guesses: bool = False) -> list[TaughtPage]:
+    """Return all that was taught, one entry a page, under today's names.
 
-    The first examples of a kind's fields were found, not given. They yield to any later example of the same
-    field, and to the `restated` ones that are about to be taught.
+    A guess is no example. `with_guesses` includes those that no later example has displaced.
     """
     pages: dict[str, TaughtPage] = {}
-    found: dict[str, Any] = {}  # its keys are the names whose examples were found
+    guesses: dict[str, TaughtPage] = {}
     for number, step in enumerate(model.steps or [Step()]):
-        own = [each for each in model.examples if each.step == number]
-        names = dict.fromkeys(name for each in own for name in each.values)
-        pages = _without(pages, found.keys() & names)
-        found = {name: None for name in found if name not in names} if number else names if model.kind else {}
-        for each in own:
-            known = pages.get(each.digest)
-            pages[each.digest] = replace(each, values=merged(known.values if known else {}, each.values))
-        pages = {digest: replace(each, values=edited(each.values, step)) for digest, each in pages.items()}
-        found = edited(found, step)
-    return [each for each in _without(pages, found.keys() & restated).values() if each.values]
+        for page in (page for page in model.examples if page.step == number):
+            stated = without_paths(page.values, step.guessed)
+            guesses = {
+                digest: replace(other, values=without_paths(other.values, list(paths_in(stated))))
+                for digest, other in guesses.items()
+            }
+            guesses.setdefault(page.digest, replace(page, values=with_paths(page.values, step.guessed)))
+            known = pages.get(page.digest)
+            pages[page.digest] = replace(page, values=merged(known.values if known else {}, stated))
+        for kept in (pages, guesses):
+            kept |= {digest: replace(page, values=edited(page.values, step)) for digest, page in kept.items()}
+    for digest, page in guesses.items() if with_guesses else ():
+        pages[digest].values = merged(page.values, pages[digest].values)
+    return [page for page in pages.values() if page.values]
 
 
-def _without(pages: Mapping[str, TaughtPage], names: Collection[str]) -> dict[str, TaughtPage]:
-    return {
-        digest: replace(
-            each, values={name: value for name, value in each.values.items() if name not in names}
-        )
-        for digest, each in pages.items()
-    }
+def unconfirmed(model: Model) -> set[str]:
+    """Return today's paths of the guessed fields and columns that have no example."""
+    guessed = {later_path(model, path) for step in model.steps for path in step.guessed}
+    shown = {path for page in current_examples(model) for path in paths_in(page.values)}
+    return {path for path in guessed - shown if path}
+
+
+def without_paths(values: Mapping[str, Any], paths: Collection[str]) -> dict[str, Any]:
+    return with_paths(values, [path for path in paths_in(values) if path not in paths])
+
+
+def paths_in(values: Mapping[str, Any], parent: str = "") -> Iterator[str]:
+    """The fields and columns that an example or a result names, such as "title" and "offers.price"."""
+    for name, value in values.items():
+        if is_rows(value):
+            yield from dict.fromkeys(path for row in value for path in paths_in(row, f"{parent}{name}."))
+        else:
+            yield f"{parent}{name}"
+
+
+def with_paths(values: Mapping[str, Any], paths: Collection[str], parent: str = "") -> dict[str, Any]:
+    """Only these fields and columns."""
+    kept = {}
+    for name, value in values.items():
+        path = f"{parent}{name}"
+        if path in paths:
+            kept[name] = value
+        elif is_rows(value) and (
+            rows := [own for row in value if (own := with_paths(row, paths, f"{path}."))]
+        ):
+            kept[name] = rows
+    return kept

@@ -31,7 +31,7 @@ class Field(Part):
     css: str = ""  # that selector, if it was CSS
     overrides: bool = False  # that selector took the place of a learned rule
     form: Form | None = None
-    confidence: float = 1  # that it is the wanted value, if it was found by meaning and not by an example
+    confidence: float = 1  # that it is the wanted value, if it is a guess that nobody has confirmed
     profile: Profile | None = None  # of a taught field
     xpath: str = ""  # gave the same values on every sample
     xpath_regex: str | None = None  # goes with it, if not the first locator's pattern
@@ -116,6 +116,7 @@ class Step(Part):
     """The first learning or an update, and what the user then did to its fields, lists and columns."""
 
     pages: list[str] = []  # the samples' digests
+    guessed: list[str] = []  # the paths whose examples were found, and not given
     drop: list[str] = []
     rename: dict[str, str] = {}  # from the path that the step gave, to a name
 

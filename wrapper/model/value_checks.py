@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from wrapper.model.checks import Range, parse_check, seconds_in
+from wrapper.model.schema_checks import SchemaCheck
 from wrapper.values.convert import convert
 from wrapper.values.form import ValueType
 
@@ -12,6 +13,8 @@ from wrapper.values.form import ValueType
 def fault(text: str, check: str, kind: ValueType, decimal: str) -> str:
     """Why the page's text fails the check, or ""."""
     rule = parse_check(check)
+    if isinstance(rule, SchemaCheck):
+        return rule.fault(convert(text, kind, decimal))
     if not isinstance(rule, Range):
         return "" if rule.search(text) else f"doesn't match {check}"
     try:
@@ -20,6 +23,12 @@ def fault(text: str, check: str, kind: ValueType, decimal: str) -> str:
         return f"can't be held to the range {check}: {reason}"
     is_outside = (rule.low is not None and high < rule.low) or (rule.high is not None and low > rule.high)
     return f"is outside the range {check}" * is_outside
+
+
+def list_fault(values: list[object], check: str) -> str:
+    """Return why the values together fail the check, or ""."""
+    rule = parse_check(check)
+    return rule.fault(values) if values and isinstance(rule, SchemaCheck) else ""
 
 
 def _extent(text: str, of: str, kind: ValueType, decimal: str) -> tuple[Decimal, Decimal]:

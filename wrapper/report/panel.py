@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import msgspec
 
+from wrapper.applying.extractor import Extractor
 from wrapper.errors import PageError
 from wrapper.extract.decide import ABSENT
-from wrapper.extract.extractor import Extractor
 from wrapper.extract.reading import Candidate, ListReading, PageReading, Reading, RowReading
 from wrapper.extract.result import Result
 from wrapper.extract.to_result import cells_of, result_of

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rich.text import Text
 
-from wrapper.extract.extractor import Extractor
+from wrapper.applying.extractor import Extractor
 from wrapper.extract.locate import locate, read_items
 from wrapper.extract.reading import Found
 from wrapper.model.edit import entries

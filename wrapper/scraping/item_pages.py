@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from wrapper.applying.extractor import NO_EXTRAS, Extractor
 from wrapper.crawling.addresses import Address, address_of
 from wrapper.crawling.on_request import Answer, Answers
 from wrapper.crawling.scope import Link, Scope
 from wrapper.errors import LearnError, PageError
-from wrapper.extract.extractor import NO_EXTRAS, Extractor
 from wrapper.extract.page_kind import is_a_notice
 from wrapper.extract.result import Notice, Result
 from wrapper.learning.learner import learn_from, with_one_parser

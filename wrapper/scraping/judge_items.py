@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from wrapper.crawling.addresses import address_of
 from wrapper.errors import LearnError
-from wrapper.extract.evidence import SURE
+from wrapper.extract.evidence import SURE_GUESS
 from wrapper.judges.asked import Answer, answers_for
 from wrapper.judges.namer import name_kept, name_of
 from wrapper.judges.outside import Choose, choose_with, id_of
@@ -107,7 +107,7 @@ def judge_by_schema(wanted: Sequence[Wanted], items: Items, twins: dict[Verdict,
             found[name] = answer.likelihood
             _keep_answer(name, answer, items)
     names = [field.name for field in wanted]
-    doubts = {name: "may have been mistaken" for name in names if found.get(name, 1) < SURE}
+    doubts = {name: "may have been mistaken" for name in names if found.get(name, 1) < SURE_GUESS}
     doubts |= {name: "was not found" for name in names if name not in found}
     return Choice(True, names, _keep_anchors(anchors, names), doubts)
 

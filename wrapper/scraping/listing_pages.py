@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from wrapper.applying.extractor import NO_EXTRAS, Extractor
 from wrapper.crawling.addresses import Address, address_of
 from wrapper.crawling.on_request import Answer, Answers
 from wrapper.crawling.replies import DISALLOWED
 from wrapper.crawling.scope import Link, Role
 from wrapper.errors import CrawlError, PageError
-from wrapper.extract.extractor import NO_EXTRAS, Extractor
 from wrapper.extract.page_kind import FAILURE, is_a_notice
 from wrapper.extract.reading import PageReading
 from wrapper.extract.result import Result

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from wrapper.applying.extractor import Extractor
 from wrapper.errors import WrapperError
-from wrapper.extract.extractor import Extractor
 from wrapper.judges.outside import Choose
 from wrapper.meaning.schema import wanted_in
 from wrapper.meaning.wanted import Wanted

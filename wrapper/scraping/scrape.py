@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from wrapper.applying.extractor import Extractor
 from wrapper.crawling import crawler
 from wrapper.crawling.addresses import Address, address_of, start_address
 from wrapper.crawling.folder import Crawl
@@ -16,7 +17,6 @@ from wrapper.crawling.on_request import Answers, asking
 from wrapper.crawling.scope import Scope
 from wrapper.crawling.settings import Settings, merged
 from wrapper.errors import CrawlError, LearnError
-from wrapper.extract.extractor import Extractor
 from wrapper.judges.outside import Choose
 from wrapper.model import file
 from wrapper.page.parse import Document

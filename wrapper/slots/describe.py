@@ -65,7 +65,7 @@ def describe(table: Table, slots: Sequence[Slot]) -> list[Features]:
     pages = {sample: _Page(sample, table) for sample in table.samples}
     rivals = _Rivals(table.slots)
     return [
-        _of_kind(table, slot) | _of_values(slot) | _of_place(table, slot, pages) | rivals.of(slot)
+        _of_kind(table, slot) | value_features(slot) | _of_place(table, slot, pages) | rivals.of(slot)
         for slot in slots
     ]
 
@@ -103,7 +103,7 @@ def _looks(text: str) -> NDArray[np.float32]:
     return np.array([digits, *(bool(has(ends)) for has in LOOKS.values())], np.float32)
 
 
-def _of_values(slot: Slot) -> Features:
+def value_features(slot: Slot) -> Features:
     values = slot.values[:: len(slot.values) // JUDGED_VALUES + 1] or [""]
     sizes = [len(value.encode()) for value in values]
     spellings = [spelling for spelling in slot.spellings if spelling]

@@ -1,30 +1,38 @@
 """The places of some units: what the template has aligned, and what one selector reaches in each."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 
 from wrapper.model.locators import AtNode, BySelector
 from wrapper.model.template import ROW_HEADING, TABLES, Node
-from wrapper.page.items import GROUP, LINE, Item, spot
+from wrapper.page.items import GROUP, LINE, Item, holder, pieces, spot
 from wrapper.page.labels import as_key
+from wrapper.page.trees import Element
 from wrapper.slots.selectors import Index, Selector, as_xpath
 from wrapper.slots.slot import Table
-from wrapper.structure.outline import Box
+from wrapper.structure.outline import Box, Outline
 from wrapper.structure.subject import UNLIKELY
 from wrapper.structure.subject_features import Parts
 from wrapper.template.samples import Sample
 
 MAX_ITEMS = 200  # at one place of one unit; more are the rows of a list, and no value of a column
 WORDLESS_DATA = ("style", "title", "aria-label", "content")  # where an element with no text may hold data
+MAX_SELECTORS = 5  # of one place; the others count more positions or take more steps
 LABEL_SHARE = 0.1  # of the units have a text that may be a label; an optional fact is in few rows
 
 
 @dataclass(eq=False)
 class Place:
     items: Sequence[Sequence[Item]]  # by unit
-    node: Node | None = None
+    nodes: list[Node] = field(default_factory=list)
     selectors: list[tuple[Node, Selector]] = field(default_factory=list)  # each with the place it starts at
+
+    @property
+    def node(self) -> Node | None:
+        return next(iter(self.nodes), None)
 
     @property
     def is_by_position(self) -> bool:
@@ -35,41 +43,99 @@ class Place:
         locators: list[AtNode | BySelector] = [AtNode(self.node.id)] if self.node else []
         if not self.selectors or (self.node and self.node.header):
             return locators
-        start, selector = min(self.selectors, key=lambda each: (_counts(each[1]), len(each[1])))
+        start, selector = min(self.selectors, key=_rank)
         if locators and (_counts(selector) or selector[0].axis == "top"):
             return locators
-        xpath, pick = as_xpath(selector)
-        return [*locators, BySelector(start.id, xpath, pick)]
+        return [*locators, BySelector(start.id, *as_xpath(selector))]
+
+    def all_locators(self) -> list[AtNode | BySelector]:
+        """Return its places of the template and its best few selectors, for a judge to choose among."""
+        selectors = sorted(self.selectors, key=_rank)[:MAX_SELECTORS]
+        return [
+            *(AtNode(node.id) for node in self.nodes),
+            *(BySelector(start.id, *as_xpath(selector)) for start, selector in selectors),
+        ]
+
+
+def _rank(way: tuple[Node, Selector]) -> tuple[bool, int]:
+    return _counts(way[1]), len(way[1])
 
 
 def _counts(selector: Selector) -> bool:
     return any(step.position for step in selector)
 
 
-def places_of(table: Table) -> list[Place]:
-    """Return each set of items once, with all the ways to it."""
-    places: dict[object, Place] = {}
+class Places:
+    """Finds the places of one table. Each set of items stands once, with all the ways to it."""
 
-    def place_with(items: Sequence[Sequence[Item]]) -> Place:
-        key = tuple([tuple(map(spot, in_unit)) for in_unit in items])
-        return places.setdefault(key, Place(items))
+    def __init__(self, table: Table) -> None:
+        self.table = table
 
-    for node in _aligned_nodes(table):
-        place = place_with([unit.scope.at(node.id) for unit in table.units])
-        place.node = place.node or node
-    labels = _possible_labels(table)
-    wanted = {sample: _boxes_with_data(table, sample) for sample in table.samples}
-    body = [child for child in table.node.children if child.tag == "body"]
-    cells = [column for column in table.columns if column.header != ROW_HEADING]
-    for start in cells or [table.node]:
-        tops = [unit.scope.at(start.id) if table.columns else [unit.item] for unit in table.units]
-        indexes = [Index(unit.sample.outline, top, labels) for unit, top in zip(table.units, tops)]
-        selectors = (index.selectors(wanted[unit.sample]) for unit, index in zip(table.units, indexes))
-        for selector in dict.fromkeys(selector for in_unit in selectors for selector in in_unit):
-            # A path from the top of a page starts at its body. Other selectors search the whole page.
-            origin = body[0] if body and selector[0].axis != "anywhere" else start
-            place_with([index.select(selector) for index in indexes]).selectors.append((origin, selector))
-    return [place for place in places.values() if 0 < max(map(len, place.items)) <= MAX_ITEMS]
+    def with_data(self) -> list[Place]:
+        """Return all the places that hold more than template."""
+        wanted = {box for sample in self.table.samples for box in _boxes_with_data(self.table, sample)}
+        places = self._places(_aligned_nodes(self.table), wanted, wanted)
+        return [place for place in places if max(map(len, place.items)) <= MAX_ITEMS]
+
+    def at(self, elements: Collection[Element]) -> list[Place]:
+        """Return the places of these elements, and of the loose texts in them."""
+        nodes = dict.fromkeys(node for element in elements for node in self.nodes_at(element))
+        ends = {box for element in elements if (box := self._box_of(element))}
+        around = {
+            box for end in ends for element in end.element.iterancestors() if (box := self._box_of(element))
+        }
+        return self._places(nodes, ends | around, ends)
+
+    def nodes_at(self, element: Element) -> Sequence[Node]:
+        """Return the template's places that have the element, or a loose text in it."""
+        return self._nodes_by_element.get(element, ())
+
+    def _box_of(self, element: Element) -> Box | None:
+        return self._outlines[element.getroottree().getroot()].boxes.get(element)
+
+    @cached_property
+    def _outlines(self) -> dict[Element, Outline]:
+        return {sample.document.root: sample.outline for sample in self.table.samples}
+
+    @cached_property
+    def _nodes_by_element(self) -> dict[Element, list[Node]]:
+        nodes = defaultdict(list)
+        for node in (node for node in self.table.node.walk() if node.tag not in ("html", *TABLES)):
+            items = (item for unit in self.table.units for item in unit.scope.at(node.id))
+            for element in {holder(piece) for item in items for piece in pieces(item)}:
+                nodes[element].append(node)
+        return dict(nodes)
+
+    @cached_property
+    def _indexes(self) -> list[tuple[Node, list[Index]]]:
+        """For each place that selectors start at, an index of each unit. A data table's cells are apart."""
+        table, labels = self.table, _possible_labels(self.table)
+        cells = [column for column in table.columns if column.header != ROW_HEADING]
+        indexes = []
+        for start in cells or [table.node]:
+            tops = [unit.scope.at(start.id) if table.columns else [unit.item] for unit in table.units]
+            indexes.append(
+                (start, [Index(unit.sample.outline, top, labels) for unit, top in zip(table.units, tops)])
+            )
+        return indexes
+
+    def _places(self, nodes: Iterable[Node], wanted: set[Box], ends: set[Box]) -> list[Place]:
+        """`ends` are the boxes to reach, and `wanted` has those around them too."""
+        places: dict[object, Place] = {}
+
+        def place_with(items: Sequence[Sequence[Item]]) -> Place:
+            key = tuple([tuple(map(spot, in_unit)) for in_unit in items])
+            return places.setdefault(key, Place(items))
+
+        for node in nodes:
+            place_with([unit.scope.at(node.id) for unit in self.table.units]).nodes.append(node)
+        body = [child for child in self.table.node.children if child.tag == "body"]
+        for start, indexes in self._indexes:
+            for selector in dict.fromkeys(one for index in indexes for one in index.selectors(wanted, ends)):
+                # A path from the top of a page starts at its body. Other selectors search the whole page.
+                origin = body[0] if body and selector[0].axis != "anywhere" else start
+                place_with([index.select(selector) for index in indexes]).selectors.append((origin, selector))
+        return [place for place in places.values() if any(place.items)]
 
 
 def _aligned_nodes(table: Table) -> Iterator[Node]:

@@ -24,7 +24,7 @@ from wrapper.slots.labels import label_over
 from wrapper.slots.lists import heading_slots, list_slots
 from wrapper.slots.main_text import find_body
 from wrapper.slots.pairs import pair_slots
-from wrapper.slots.places import Place, places_of
+from wrapper.slots.places import Place, Places
 from wrapper.slots.slot import SHOWN_SOURCES, Slot, Source, Table, Unit
 from wrapper.slots.split_amounts import is_in_split_amount, split_amount
 from wrapper.slots.text_parts import CURRENCY, STRAY_SIGNS, text_parts
@@ -70,7 +70,7 @@ def _main_text(survey: Survey, table: Table) -> Iterator[Slot]:
 
 def propose(table: Table, others: Iterable[Slot] = ()) -> list[Slot]:
     """Return the table's slots, those with the same values as one. `others` are its pairs and main text."""
-    slots = [*others, *(slot for place in places_of(table) for slot in _slots_at(table, place))]
+    slots = [*others, *(slot for place in Places(table).with_data() for slot in _slots_at(table, place))]
     if not table.is_list:
         slots += _markup_slots(table)
     return _with_copies_merged(table, [slot for slot in slots if slot.values or slot.is_column])

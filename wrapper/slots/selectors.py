@@ -153,8 +153,11 @@ class Index:
         following = start.getnext()
         return [] if following is None else [following]
 
-    def selectors(self, wanted: set[Box]) -> Iterator[Selector]:
-        """Yield several selectors for each wanted element, and for the loose texts in it."""
+    def selectors(self, wanted: set[Box], ends: set[Box]) -> Iterator[Selector]:
+        """Yield several selectors for each of the `ends`, and for the loose texts in it.
+
+        `wanted` has the boxes on the way to them too.
+        """
         paths: dict[Box | None, list[Selector]] = {}
         named_around: dict[Box | None, list[Selector]] = {}
         if any(isinstance(piece, Text) for piece in self.top):
@@ -171,8 +174,9 @@ class Index:
             named_around[box] = [*by_name[:1], *around][:MAX_NAMED_AROUND]
             tests = names[:1] or LISTED_TAGS.intersection([box.tag])
             inside = [(*outer, Step("below", test)) for outer in around for test in tests]
-            yield from (*by_name, *inside, *paths[box])
-            yield from self._to_texts(box, [*by_name[:1], *paths[box]])
+            if box in ends:
+                yield from (*by_name, *inside, *paths[box])
+                yield from self._to_texts(box, [*by_name[:1], *paths[box]])
 
     def _paths(self, box: Box, by_name: list[Selector], outer: list[Selector] | None) -> list[Selector]:
         """Return paths from the nearest element that is the only one of its name, label or icon."""

@@ -16,9 +16,10 @@ from wrapper.model.locators import (
     NAMED_SEPARATORS,
     Locator,
 )
-from wrapper.page.items import Item, pieces
+from wrapper.page.items import Item, holder, pieces, spot
 from wrapper.page.spelling import letters, sameness
 from wrapper.page.trees import Element
+from wrapper.slots.slot import Unit
 from wrapper.template.samples import Sample
 
 
@@ -30,6 +31,10 @@ class Case:
     example: Example = field(default_factory=Example)
     row: Item | None = None
     _read: dict[bytes, list[str]] = field(default_factory=dict)
+
+    @property
+    def unit(self) -> Unit:
+        return Unit(self.sample, self.sample.document.body if self.row is None else self.row, self.scope)
 
     def read(self, locator: Locator) -> list[str]:
         if locator.pattern or locator.split not in ("", *NAMED_SEPARATORS):
@@ -43,6 +48,12 @@ class Case:
     def _elements(self) -> set[Element]:
         parts = [] if self.row is None else pieces(self.row)
         return {inner for part in parts if isinstance(part, Element) for inner in part.iter()}
+
+    def has(self, item: Item) -> bool:
+        """Return whether the item starts in this row."""
+        first = next(pieces(item))
+        own = () if self.row is None else pieces(self.row)
+        return holder(first) in self._elements or spot(first) in map(spot, own)
 
     def occurrences(self, value: Value) -> list[Occurrence]:
         if self.scope.data is not None:

@@ -9,13 +9,15 @@ from msgspec.json import encode
 from msgspec.structs import replace
 
 from wrapper.extract.locate import items_of
-from wrapper.learning.from_examples import propose
+from wrapper.learning.from_examples import narrow
+from wrapper.learning.from_examples.candidates import Candidates
 from wrapper.learning.from_examples.cases import Case, agreement
 from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.priors import Priors
 from wrapper.model.locators import (
     LIST_SEPARATORS,
     AtNode,
+    BySelector,
     InScript,
     Locator,
     UnderLabel,
@@ -26,6 +28,7 @@ from wrapper.model.locators import (
 from wrapper.page.items import TEXT, pieces, spot
 from wrapper.page.spelling import NEARLY_EQUAL, letters
 from wrapper.page.trees import Element
+from wrapper.slots.around import SlotsAround
 from wrapper.template.survey import Survey
 from wrapper.values.form import coarse_form, form_of, form_similarity
 
@@ -59,8 +62,10 @@ class Choice:
 class Chooser:
     """One field over all pages, or one column over all rows."""
 
-    def __init__(self, survey: Survey, cases: Sequence[Case], name: str, many: bool) -> None:
-        self.survey, self.cases, self.name, self.many = survey, cases, name, many
+    def __init__(
+        self, survey: Survey, cases: Sequence[Case], slots: SlotsAround, name: str, many: bool
+    ) -> None:
+        self.survey, self.cases, self.slots, self.name, self.many = survey, cases, slots, name, many
         self.wanted = {
             i: case.example.values[name] for i, case in enumerate(cases) if name in case.example.values
         }
@@ -78,16 +83,9 @@ class Chooser:
 
     def _gather(self, shown: Sequence[int]) -> None:
         found: dict[bytes, tuple[int, Option]] = {}
+        candidates = Candidates(self.survey, self.cases, self.slots, self.many)
         for index in shown[:MAX_LOCATORS]:
-            self._propose(
-                index, propose.places(self.survey, self.cases[index], self.wanted[index], self.many), found
-            )
-        is_settled = any(each.score == 1 and all(each.values) for each in self._options.values())
-        if self.cases[0].row is None and (self.priors.has_one_sample or not is_settled):
-            for index in shown[:2]:
-                self._propose(
-                    index, propose.selectors(self.cases[index], self.wanted[index], self.many), found
-                )
+            self._propose(index, candidates.for_values(index, self.wanted[index]), found)
         whole = [option for option in self._options.values() if option.score == 1]
         if any(all(option.values) and option.merit >= 0 for option in whole):
             return
@@ -97,12 +95,12 @@ class Chooser:
         loose.sort(
             key=lambda each: (-self._may_hold(each[1]), -each[1].merit - 3 * fmean(map(bool, each[1].values)))
         )
-        for index, option in loose[:MAX_CUT_PLACES]:
+        for index, option in _best_for_each_text(loose)[:MAX_CUT_PLACES]:
             sources = dict.fromkeys([index, *shown[:2]])
             cuts = [
                 cut
                 for at in sources
-                for cut in propose.parts(self.cases[at], option.locator, self.wanted[at], self.cases)
+                for cut in narrow.parts(self.cases[at], option.locator, self.wanted[at], self.cases)
             ]
             right = 0
             for locator, cost in sorted(cuts, key=lambda cut: cut[1])[:MAX_PATTERNS]:
@@ -117,7 +115,7 @@ class Chooser:
         self, index: int, locators: Iterable[Locator], found: dict[bytes, tuple[int, Option]]
     ) -> None:
         for locator in locators:
-            splits = propose.splits(self.cases[index], locator, self.wanted[index]) if self.many else ()
+            splits = narrow.splits(self.cases[index], locator, self.wanted[index]) if self.many else ()
             for each in (locator, *splits):
                 found.setdefault(encode(each), (index, self._try(each)))
 
@@ -312,6 +310,7 @@ class Chooser:
             each
             for each in self.options
             if each.locator.node
+            and each.locator.attribute == choice.locators[0].attribute
             and bool(each.locator.pattern) <= bool(choice.locators[0].pattern)
             and all(own in ([], values) for own, values in zip(each.values, choice.values))
         ]
@@ -380,6 +379,14 @@ class Chooser:
             if each.element in inside and each.attribute == locator.attribute
         )
         return next(found, None) or (spot(parts[0]) if parts else encode(locator))
+
+
+def _best_for_each_text(loose: Sequence[tuple[int, Option]]) -> list[tuple[int, Option]]:
+    """Many locators read one text, and would leave no turn for others. One of each kind is enough."""
+    kept: dict[object, tuple[int, Option]] = {}
+    for index, option in loose:
+        kept.setdefault((repr(option.values), isinstance(option.locator, BySelector)), (index, option))
+    return list(kept.values())
 
 
 def _digest(values: Sequence[str]) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -10,7 +10,10 @@ from urllib.parse import unquote
 
 from wrapper.errors import LearnError
 from wrapper.model.history import is_rows
+from wrapper.model.rules import Records
+from wrapper.page.items import Item
 from wrapper.page.visible_text import clean
+from wrapper.slots.slot import Slot
 
 MAX_NESTING = 8
 SHAPE = 'Examples look like {"1.html": {"title": "Dune", "tags": ["sf"], "isbn": null}}.'
@@ -18,10 +21,18 @@ SHAPE = 'Examples look like {"1.html": {"title": "Dune", "tags": ["sf"], "isbn":
 Examples = Mapping[Any, Mapping[str, Any]]
 
 
+class Source(NamedTuple):
+    """Where a judge found a value. Such a value needs no search."""
+
+    slot: Slot
+    item: Item | None
+
+
 class Value(NamedTuple):
     text: str
     at: str = ""  # an XPath to the occurrence that is meant
     spellings: tuple[str, ...] = ()  # of a number: 12.5 may stand as "12.50"
+    read_from: Source | None = None
 
 
 @dataclass
@@ -32,6 +43,7 @@ class Example:
     rows: "dict[str, list[Example]]" = field(default_factory=dict)
     lists: set[str] = field(default_factory=set)  # the names that were written as lists
     names: list[str] = field(default_factory=list)
+    chosen_lists: dict[str, Records] = field(default_factory=dict)  # where a judge found the rows
 
     def all_values(self, parent: str = "") -> list[tuple[str, Value]]:
         own = [(parent + name, value) for name, values in self.values.items() for value in values]
@@ -129,29 +141,6 @@ def _is_same_path(one: str, other: str) -> bool:
     return os.path.abspath(one) == os.path.abspath(other)
 
 
-def paths_in(values: Mapping[str, Any], parent: str = "") -> Iterator[str]:
-    """The fields and columns that an example or a result names, such as "title" and "offers.price"."""
-    for name, value in values.items():
-        if is_rows(value):
-            yield from dict.fromkeys(path for row in value for path in paths_in(row, f"{parent}{name}."))
-        else:
-            yield f"{parent}{name}"
-
-
-def with_paths(values: Mapping[str, Any], paths: Collection[str], parent: str = "") -> dict[str, Any]:
-    """Only these fields and columns."""
-    kept = {}
-    for name, value in values.items():
-        path = f"{parent}{name}"
-        if path in paths:
-            kept[name] = value
-        elif is_rows(value) and (
-            rows := [own for row in value if (own := with_paths(row, paths, f"{path}."))]
-        ):
-            kept[name] = rows
-    return kept
-
-
 def as_example(given: Mapping[str, Any], where: str, depth: int = 0) -> Example:
     example = Example(names=list(given))
     for name, value in given.items():
@@ -166,6 +155,18 @@ def as_example(given: Mapping[str, Any], where: str, depth: int = 0) -> Example:
             values = [as_value(item, f"{name!r} of {where}") for item in items if item is not None]
             example.values[name] = [each for each in values if each.text]
     return example
+
+
+def as_given(example: Example, names: Iterable[str]) -> dict[str, Any]:
+    """Return the values of these names, as a user would write them."""
+    given: dict[str, Any] = {}
+    for name in names:
+        texts = [value.text for value in example.values.get(name, ())]
+        if name in example.rows:
+            given[name] = [as_given(row, row.names) for row in example.rows[name]]
+        elif name in example.values:
+            given[name] = texts if name in example.lists else next(iter(texts), None)
+    return given
 
 
 def as_value(given: object, where: str) -> Value:

@@ -9,9 +9,10 @@ from lxml import etree
 from rapidfuzz import fuzz, process
 
 from wrapper.errors import LearnError
-from wrapper.learning.from_examples.examples import Example, Value
+from wrapper.learning.from_examples.examples import Example, Source, Value
+from wrapper.page.items import holder, pieces
 from wrapper.page.parse import Document
-from wrapper.page.script_json import HAVING, as_text, follow, leaves, opened
+from wrapper.page.script_json import leaves, opened
 from wrapper.page.spelling import letters, plain, spans
 from wrapper.page.trees import Element, compiled
 from wrapper.page.visible_text import (
@@ -30,9 +31,6 @@ from wrapper.template.samples import Sample
 NOT_DATA = frozenset({"style", "width", "height", "target", "rel", "type", "srcset"})
 MAX_SEARCHED_CHARS = 3000  # around a value; no pattern would find it again in a longer text
 NEAREST_CHARS = 100
-# An array of objects such as {"name": "Weight", "value": "2 kg"} holds labelled values.
-LABEL_KEYS = ("name", "label", "key", "title", "type")
-VALUE_KEYS = frozenset({"value", "values", "text", "content"})
 
 
 class Occurrence(NamedTuple):
@@ -103,17 +101,10 @@ class ExampleSearch:
         whole = [path for path, text in self._script_values if letters(text) == wanted]
         return whole or [path for path, text in self._script_values if _holds(text, value.text)]
 
-    def under_labels(self, path: tuple[str | int, ...]) -> Iterator[tuple[str | int, ...]]:
-        """The path with a label in the place of a position, which may be another on the next page."""
-        for at in range(1, len(path) - 1):
-            if isinstance(path[at], int) and path[at + 1] in VALUE_KEYS:
-                for item in follow(self.document.scripts.source(str(path[0])), path[1 : at + 1])[:1]:
-                    labels = [(key, text) for key in LABEL_KEYS for text in map(as_text, follow(item, [key]))]
-                    for key, text in labels[:1]:
-                        yield (*path[:at], f"{HAVING}{key}={text}", *path[at + 1 :])
-
     def occurrences(self, value: Value) -> list[Occurrence]:
         """Whole texts first, then whole attributes, then parts; each in the page's order."""
+        if value.read_from:
+            return _where_read(value.read_from)
         if value not in self._found:
             found = [each for root in self._roots for each in self._in_text(root, value.text)]
             found += [
@@ -147,7 +138,7 @@ class ExampleSearch:
             besides = letters(text).count(needle) > sum(
                 letters(self.text(each)).count(needle) for each in inner
             )
-            if (besides or not inner) and (len(text) > MAX_SEARCHED_CHARS + len(value) or spans(text, value)):
+            if (besides or not inner) and _shows(element, text, value):
                 yield Occurrence(element, "", letters(text) == needle)
 
     def hits(self, xpath: str) -> list[Any]:
@@ -237,3 +228,18 @@ class ExampleSearch:
 
 def _holds(text: str, value: str) -> bool:
     return len(text) < MAX_SEARCHED_CHARS + len(value) and bool(spans(text, value))
+
+
+def _shows(element: Element, text: str, value: str) -> bool:
+    """A word ends where its element does, even if no space follows, as in <b>Size</b>Large."""
+    if len(text) > MAX_SEARCHED_CHARS + len(value) or spans(text, value):
+        return True
+    return _holds(" ".join(shown_texts(element)), value)
+
+
+def _where_read(source: Source) -> list[Occurrence]:
+    if source.item is None:
+        return []
+    attribute = source.slot.locators[0].attribute if source.slot.locators else ""
+    elements = dict.fromkeys(map(holder, pieces(source.item)))
+    return [Occurrence(element, attribute, whole=True) for element in elements]

@@ -31,6 +31,7 @@ STATED = 0.3  # a state that picks out the examples is surer than their position
 AROUND_PIN = -2.0  # what was pointed at is what is meant
 SURVIVES = 1.5  # for a selector, where one sample can't show which blocks on the way to a place are optional
 BY_POSITION, IN_FRAME, UNSHOWN, CUT, SEARCHED = -1.0, -0.7, -0.6, -0.6, -0.35
+POSITION = re.compile(r"(?!following-sibling|preceding).*\[(?:\d+|last\(\))\]")  # a step that counts siblings
 
 
 class Priors:
@@ -49,7 +50,7 @@ class Priors:
                 - len(locator.path) / 100
             )
         survey = self.survey
-        if is_page_wide(locator):
+        if isinstance(locator, BySelector) and _is_by_name(locator):
             return merit + self._selector_prior(locator)
         node = survey.nodes[locator.node]
         lineage = survey.lineage(node)
@@ -88,7 +89,6 @@ class Priors:
             (AROUND_PIN, self._is_around_pin(locator)),
             (CUT / 2, isinstance(locator, AtNode) and locator.without),
             (SEARCHED, is_searched),
-            (SEARCHED, isinstance(locator, BySelector) and "@class=" in locator.xpath),
             (STATED, isinstance(locator, BySelector) and "ancestor-or-self" in locator.xpath),
             (SEARCHED / 2, locator.split not in ("", USUAL_SEPARATORS)),
             (SEARCHED / 3, locator.split),
@@ -103,16 +103,16 @@ class Priors:
 
     def _is_around_pin(self, locator: Locator) -> bool:
         """Does it read a block around the block that an example names with "$at"?"""
-        for case in self.cases if is_plain(locator) and not self.many else ():
+        is_whole = is_plain(locator) or (isinstance(locator, BySelector) and not locator.pattern)
+        for case in self.cases if is_whole and not self.many else ():
             for value in (each for each in case.example.values.get(self.name, ())[:1] if each.at):
                 pins = [
                     each
                     for each in case.search.hits(value.at)
                     if isinstance(each, Element) and each.tag in BLOCKS
                 ]
-                if any(
-                    outer in case.scope.at(locator.node) for each in pins for outer in each.iterancestors()
-                ):
+                items = items_of(locator, case.scope, case.sample.document)
+                if any(outer in items for each in pins for outer in each.iterancestors()):
                     return True
         return False
 
@@ -133,20 +133,28 @@ class Priors:
         if first is None:
             return 0
         sample = next(case.sample for case, items in zip(self.cases, pages) if items)
-        steps = locator.xpath.replace("//", "/").split("/")[1:]
+        steps = re.split("/+", re.sub("'[^']*'", "''", locator.xpath))
+        is_alone = self.has_one_sample and self.cases[0].row is None
+        is_one_of_several = not self.many and any(len(set(map(text_of, items))) > 1 for items in pages)
+        is_counted = locator.pick is not None or any(map(POSITION.fullmatch, steps))
         merits = (
-            (SURVIVES if self.has_one_sample else SEARCHED, True),
-            (2 * NAMED, self._is_named(re.findall(r"'([^']*)'", locator.xpath))),
+            (SURVIVES if is_alone and not locator.node else SEARCHED, True),
+            (2 * NAMED if is_alone else NAMED, self._is_named(re.findall(r"'([^']*)'", locator.xpath))),
             (LABELLED, re.search("@itemprop|@property", steps[-1]) and not locator.attribute),
-            (MARKED, "[" in steps[-1]),
-            (2 * HEADING, any(each.tag == "h1" for each in (first, *first.iterancestors()))),
+            (LABELLED, _follows_a_label(locator)),
+            (MARKED, "@" in steps[-1] and not locator.split),
             (
-                BY_POSITION * (2 if self.has_one_sample else 6),  # several samples offer surer ways
-                not self.many and any(len(set(map(text_of, items))) > 1 for items in pages),
+                2 * HEADING if is_alone else HEADING,
+                any(each.tag == "h1" for each in (first, *first.iterancestors())),
             ),
-            (2 * IN_FRAME, sample.subject.of(first) < UNLIKELY),
+            (BY_POSITION * (2 if is_alone else 6), is_one_of_several),  # several samples offer surer ways
+            (2 * BY_POSITION, is_counted),
+            (2 * IN_FRAME, self.cases[0].row is None and sample.subject.of(first) < UNLIKELY),
             (2 * UNSHOWN, locator.attribute or any(map(is_hidden, (first, *first.iterancestors())))),
+            (CUT, locator.attribute and self._is_on_show),
+            (AROUND_PIN, self._is_around_pin(locator)),
             (SEARCHED, locator.split),
+            (SEARCHED, "@class=" in locator.xpath),
             (SEARCHED / 2 * (len(steps) - 1), True),
         )
         return sum(weight for weight, applies in merits if applies)
@@ -157,9 +165,9 @@ class Priors:
     def is_known(self, locator: Locator) -> bool:
         """Does the page itself say what stands there? A pattern can cut anything out of any text."""
         node = self.survey.nodes[locator.node]
-        is_marked = (
-            isinstance(locator, InScript) or is_page_wide(locator) or (node.marks and not node.marks_optional)
-        )
+        is_marked = isinstance(locator, InScript) or bool(node.marks and not node.marks_optional)
+        if isinstance(locator, BySelector) and _is_by_name(locator):
+            is_marked = locator.pick is None and not any(map(POSITION.fullmatch, locator.xpath.split("/")))
         return self.is_under_label(locator) or bool((is_marked or node.tag == "h1") and not locator.pattern)
 
     def _is_named(self, texts: Iterable[str]) -> bool:
@@ -167,6 +175,8 @@ class Priors:
         return any(word.rstrip("s") in own for text in texts for word in words_in(text))
 
     def is_under_label(self, locator: Locator) -> bool:
+        if isinstance(locator, BySelector) and _is_by_name(locator):
+            return _follows_a_label(locator)
         near = self.survey.lineage(self.survey.nodes[locator.node])[:2]
         return self._has_label(locator) or any(each.after or each.keyed for each in near)
 
@@ -178,6 +188,15 @@ class Priors:
         return not (locator.attribute or locator.pattern) and any(
             each.tag == "body" or each.header for each in lineage
         )
+
+
+def _is_by_name(locator: BySelector) -> bool:
+    """Return whether it finds its way by itself. Other selectors only narrow a place of the template."""
+    return not locator.xpath.startswith(".")
+
+
+def _follows_a_label(locator: BySelector) -> bool:
+    return bool(re.search(r"normalize-space\(\)='[^']*'\]/following-sibling", locator.xpath))
 
 
 def _label(locator: Locator) -> str:

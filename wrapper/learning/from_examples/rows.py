@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from wrapper.extract.locate import in_scripts
+from wrapper.learning.from_examples.candidates import MAX_OCCURRENCES, telling
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Example, Value
 from wrapper.learning.from_examples.occurrences import ExampleSearch
-from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, script_paths, telling
 from wrapper.match.exact_walk import Scope
 from wrapper.model.rules import Records
 from wrapper.page.items import STYLING
@@ -16,6 +16,7 @@ from wrapper.page.script_json import EVERY, EVERY_VALUE, is_own_key, leaves, unn
 from wrapper.page.spelling import spans
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
+from wrapper.slots.json_paths import paths_like
 from wrapper.template.survey import Survey
 
 MAX_UNLABELLED_ROWS = 30  # of a page, that a column's rule is tried on
@@ -23,6 +24,9 @@ MAX_UNLABELLED_ROWS = 30  # of a page, that a column's rule is tried on
 
 def possible_lists(survey: Survey, cases: Sequence[Case], name: str) -> Iterator[Records]:
     """Every repeat that a value of the first rows lies in."""
+    if chosen := [case.example.chosen_lists[name] for case in cases if name in case.example.chosen_lists]:
+        yield chosen[0]
+        return
     seen: set[object] = set()
     for case in cases:
         for _, value in (
@@ -55,7 +59,7 @@ def _lists_in_scripts(case: Case, value: Value) -> Iterator[list[str | int]]:
         for index, step in enumerate(path):
             if index == 0 and case.scope.data is None:  # it names the source
                 continue
-            starts = list(script_paths(path[:index], many=False)) if index else [[]]
+            starts = list(paths_like(path[:index], many=False)) if index else [[]]
             if isinstance(step, int):
                 yield from ([*start, EVERY] for start in starts)
             elif index + 1 < len(path) and is_own_key(step):  # the rows stand under their ids
@@ -105,6 +109,8 @@ def _rows(survey: Survey, case: Case, records: Records) -> Iterator[Case]:
 def _holds(row: Case, value: Value) -> bool:
     if row.row is None:
         return any(spans(text, value.text) for _, text in leaves(row.scope.data))
+    if value.read_from and value.read_from.item is not None:
+        return row.has(value.read_from.item)
     return bool(
         row.occurrences(value) or (not isinstance(row.row, Element) and spans(text_of(row.row), value.text))
     )

@@ -1,6 +1,6 @@
 """From pages and examples to a model."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -8,10 +8,17 @@ from wrapper.errors import LearnError
 from wrapper.extract.result import Notice
 from wrapper.learning.describe_lists import find_odd_rows, note_other_lists
 from wrapper.learning.describe_values import describe_values
+from wrapper.learning.from_examples.candidates import MAX_OCCURRENCES, telling
 from wrapper.learning.from_examples.cases import Case
-from wrapper.learning.from_examples.examples import Example, Examples, PageName, as_example, by_position
+from wrapper.learning.from_examples.examples import (
+    Example,
+    Examples,
+    PageName,
+    as_example,
+    as_given,
+    by_position,
+)
 from wrapper.learning.from_examples.occurrences import ExampleSearch
-from wrapper.learning.from_examples.propose import MAX_OCCURRENCES, telling
 from wrapper.learning.from_examples.rows import listed_elements, row_cases
 from wrapper.learning.from_examples.teach_rules import Taught, brief, teach_rules
 from wrapper.learning.learner import Lesson, read_samples, without_outliers
@@ -34,6 +41,9 @@ from wrapper.template.prune import prune
 from wrapper.template.reach import found_at, widen
 from wrapper.template.samples import Sample, compare, distinct, outliers
 from wrapper.template.survey import Survey
+
+# It adds examples of further names to the cases, and returns those names.
+Guess = Callable[[Survey, Sequence[Case]], list[str]]
 
 
 def teach_model(pages: Iterable[PageLike], examples: Examples, name: str, content: bool) -> Lesson:
@@ -59,9 +69,10 @@ def teach_from(
     warnings: list[Notice],
     quick: bool = False,
     content: bool = False,
-    guessed: Collection[str] = (),
+    stale: Collection[str] = (),
+    guess: Guess | None = None,
 ) -> Lesson:
-    """`quick` leaves out what only a saved wrapper needs. The examples of `guessed` names may be outvoted."""
+    """`quick` leaves out what only a saved wrapper needs. The examples of `stale` names may be outvoted."""
     samples = _of_one_template(samples, given, warnings)
     examples = {sample: as_example(given.get(sample.position, {}), sample.name) for sample in samples}
     searches = {sample: ExampleSearch(sample) for sample in samples}
@@ -69,12 +80,9 @@ def teach_from(
         opened_samples = [Sample(each.name, each.position, each.document.with_comments()) for each in samples]
         samples, examples = opened_samples, dict(zip(opened_samples, examples.values()))
         searches = {sample: ExampleSearch(sample) for sample in samples}
-    values = [
-        value.text
-        for sample in samples
-        for _, value in _respell(searches[sample], examples[sample], "").all_values()
-    ]
-    if not values:
+    for sample in samples:
+        _respell(searches[sample], examples[sample], "")
+    if not (guess or any(example.all_values() for example in examples.values())):
         raise LearnError("The examples hold no value. Give at least one as it stands on its page.")
     compare(
         samples,
@@ -84,7 +92,20 @@ def teach_from(
         },
     )
     names = list(dict.fromkeys(key for values in given.values() for key in values))
-    survey, cases, taught = _aligned_and_taught(searches, examples, names, guessed)
+    survey, cases, taught = _aligned_and_taught(searches, examples, names, stale)
+    recorded = {
+        sample.position: _upheld(given[sample.position], examples[sample])
+        for position in given
+        for sample in samples
+        if sample.position == position
+    }
+    if guess:
+        guessed = guess(survey, cases)
+        taught.add(teach_rules(survey, survey.template, cases, "", guessed, ()))
+        for case in cases:
+            if found := as_given(case.example, guessed):
+                recorded[case.sample.position] = recorded.get(case.sample.position, {}) | found
+    values = [value.text for example in examples.values() for _, value in example.all_values()]
     model = Model(
         format=FORMAT,
         name=name,
@@ -92,15 +113,7 @@ def teach_from(
         taught=True,
         parser=samples[0].document.parser,
         reads_comments=reads_comments,
-        examples=taught_pages(
-            samples,
-            {
-                each.position: _upheld(given[each.position], examples[each])
-                for at in given
-                for each in samples
-                if each.position == at
-            },
-        ),
+        examples=taught_pages(samples, recorded),
         fields=taught.fields,
         records=taught.lists,
         template=survey.template,
@@ -129,7 +142,7 @@ def _aligned_and_taught(
     searches: Mapping[Sample, ExampleSearch],
     examples: Mapping[Sample, Example],
     names: list[str],
-    guessed: Collection[str],
+    stale: Collection[str],
 ) -> tuple[Survey, list[Case], Taught]:
     """If the rules fall short, the samples are aligned again, knowing which elements the examples list."""
     samples = list(searches)
@@ -138,10 +151,10 @@ def _aligned_and_taught(
     def attempt(listed: set[Element]) -> tuple[Survey, list[Case], Taught]:
         survey = Survey(induce(samples, opened, listed, is_taught=True), samples)
         cases = [Case(s, searches[s], match.found, examples[s]) for s, match in zip(samples, survey.matches)]
-        return survey, cases, teach_rules(survey, cases, "", names, guessed)
+        return survey, cases, teach_rules(survey, survey.template, cases, "", names, stale)
 
     survey, cases, taught = attempt(set())
-    if min(taught.scores) < NEARLY_EQUAL or any(
+    if min(taught.scores, default=1) < NEARLY_EQUAL or any(
         each.many and len(each.locators) > 1 for each in taught.fields
     ):
         listed = {each for sample in samples for each in listed_elements(searches[sample], examples[sample])}
@@ -208,13 +221,12 @@ def _of_one_template(
     return without_outliers(samples, [sample for sample in odd if sample not in labelled], warnings)
 
 
-def _respell(search: ExampleSearch, example: Example, parent: str) -> Example:
+def _respell(search: ExampleSearch, example: Example, parent: str) -> None:
     for name, values in example.values.items():
         values[:] = [search.as_on_page(parent + name, value) for value in values]
     for name, rows in example.rows.items():
         for row in rows:
             _respell(search, row, f"{parent}{name}.")
-    return example
 
 
 def _opened(search: ExampleSearch, example: Example) -> set[Element]:

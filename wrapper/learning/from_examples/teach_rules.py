@@ -14,7 +14,10 @@ from wrapper.model.locators import (
     pick_of,
 )
 from wrapper.model.rules import USUAL_SHARE, Field, Records
+from wrapper.model.template import Node
 from wrapper.page.spelling import NEARLY_EQUAL, letters
+from wrapper.slots.around import SlotsAround
+from wrapper.slots.slot import Table
 from wrapper.slots.to_rules import shown
 from wrapper.template.survey import Survey
 
@@ -34,14 +37,27 @@ class Taught:
     def score(self) -> float:
         return fmean(self.scores or [0])
 
+    def add(self, other: "Taught") -> None:
+        self.fields += other.fields
+        self.lists += other.lists
+        self.scores += other.scores
+        self.warnings += other.warnings
+
     def warn(self, code: str, name: str, message: str) -> None:
         self.warnings.append({"code": code, "field": name, "message": f"{name}: {message}"})
 
 
 def teach_rules(
-    survey: Survey, cases: Sequence[Case], parent: str, names: Sequence[str], guessed: Collection[str]
+    survey: Survey,
+    node: Node,
+    cases: Sequence[Case],
+    parent: str,
+    names: Sequence[str],
+    stale: Collection[str],
 ) -> Taught:
+    """The cases are the pages or the rows at `node`. The examples of `stale` names may be outvoted."""
     taught = Taught()
+    slots = SlotsAround(Table(node, lambda: [case.unit for case in cases]))
     examples = [case.example for case in cases]
     lists = [name for name in names if any(name in example.rows for example in examples)]
     for name in lists:
@@ -50,13 +66,13 @@ def teach_rules(
                 f"The examples contradict each other: {parent}{name} is rows on one page and text on another."
             )
     choosers = [
-        Chooser(survey, cases, name, many=any(name in example.lists for example in examples))
+        Chooser(survey, cases, slots, name, many=any(name in example.lists for example in examples))
         for name in names
         if name not in lists
     ]
     for chooser in choosers:
         _forget_constants(chooser)
-    choosers = [_outvoted(each) if each.name in guessed else each for each in choosers]
+    choosers = [_outvoted(each) if each.name in stale else each for each in choosers]
     firsts = _told_apart(choosers)
     for chooser in choosers:
         choice = chooser.choose(firsts.get(chooser))
@@ -64,7 +80,7 @@ def teach_rules(
         taught.fields.append(_as_field(chooser, choice))
         _report(taught, chooser, choice, parent + chooser.name, settled=chooser in firsts)
     for name in lists:
-        _teach_list(survey, cases, taught, parent, name, name in guessed)
+        _teach_list(survey, cases, taught, parent, name, name in stale)
     return taught
 
 
@@ -85,7 +101,9 @@ def _outvoted(chooser: Chooser) -> Chooser:
         return chooser
     for at in wrong:
         del chooser.cases[at].example.values[chooser.name]
-    _forget_constants(again := Chooser(chooser.survey, chooser.cases, chooser.name, chooser.many))
+    _forget_constants(
+        again := Chooser(chooser.survey, chooser.cases, chooser.slots, chooser.name, chooser.many)
+    )
     return again
 
 
@@ -163,20 +181,18 @@ def brief(values: Sequence[str]) -> str:
 
 
 def _teach_list(
-    survey: Survey, cases: Sequence[Case], taught: Taught, parent: str, name: str, is_guessed: bool
+    survey: Survey, cases: Sequence[Case], taught: Taught, parent: str, name: str, is_stale: bool
 ) -> None:
     examples = [row for case in cases for row in case.example.rows.get(name, [])]
     names = list(dict.fromkeys(key for row in examples for key in row.names))
     laid = [(records, *row_cases(survey, cases, records)) for records in possible_lists(survey, cases, name)]
     best: tuple[float, Records, Taught] = 0, Records(name, 0), Taught([Field(key) for key in names])
     for records, rows, placed in sorted(laid, key=lambda each: -each[2])[:MAX_LISTS_TRIED]:
-        if (
-            placed > best[0]
-            and (inner := teach_rules(survey, rows, f"{parent}{name}.", names, names * is_guessed)).score
-            * placed
-            > best[0]
-        ):
-            best = inner.score * placed, records, inner
+        if placed > best[0]:
+            stale = names if is_stale else ()
+            inner = teach_rules(survey, survey.nodes[records.node], rows, f"{parent}{name}.", names, stale)
+            if inner.score * placed > best[0]:
+                best = inner.score * placed, records, inner
     score, records, inner = best
     records.columns, records.nested = inner.fields, inner.lists
     taught.lists.append(records)

@@ -18,10 +18,8 @@ from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_known.rows import Untyped
 from wrapper.meaning.spot_values import dates
 from wrapper.model.columns import JOINER
-from wrapper.page.labels import as_key
 from wrapper.page.spelling import letters, spans
 from wrapper.page.visible_text import DIGIT, attribute_of, clean, text_of
-from wrapper.structure.outline import slot_of
 from wrapper.values.convert import convert
 
 Sort = Literal["text", "number", "date", "boolean"]
@@ -39,6 +37,7 @@ TRUTHS = {"true": True, "false": False, "wahr": True, "falsch": False, "vrai": T
 NUMERAL = re.compile(r"\d+(?:[.,'’]\d+|\s\d{3}(?!\d))*")
 MAX_WHOLE_CHARS = 40  # a longer text around a number or a date is cut away
 MAX_SEARCHED_CHARS = 300
+MAX_PIECES = 3  # texts of one value: a currency, an amount and its cents
 
 
 class Cell(NamedTuple):
@@ -98,7 +97,7 @@ class Spellings:
 
     def __init__(self, search: ExampleSearch) -> None:
         self.search, self.outline = search, search.sample.outline
-        self._typed: dict[Sort, dict[Any, dict[object, str]]] = {}
+        self._typed: dict[Sort, dict[Any, list[str]]] = {}
 
     @cached_property
     def _letters(self) -> str:
@@ -108,7 +107,7 @@ class Spellings:
 
     def has(self, cell: Cell, sort: Sort) -> bool:
         """A quick test, for telling which page a row is of."""
-        return letters(cell.text) in self._letters if sort == "text" else bool(self.slots(cell, sort))
+        return letters(cell.text) in self._letters if sort == "text" else bool(self._spellings(cell, sort))
 
     def as_shown(self, text: str) -> str:
         """A text in the page's own case and punctuation, or "" if the page lacks it."""
@@ -124,31 +123,33 @@ class Spellings:
             return next((whole[start:end] for start, end in spans(whole, text) if not inside), text)
         return text if self.search.in_scripts(Value(text)) else ""
 
-    def slots(self, cell: Cell, sort: Sort) -> dict[object, str]:
-        """Each slot that shows a number, a date or a boolean, with its spelling there."""
-        if sort not in self._typed:
-            self._typed[sort] = defaultdict(dict)
-            for slot, text in self._texts():
-                for at, part in enumerate(_parts(text, sort)):
-                    for reading in readings_of(part, sort):
-                        self._typed[sort][reading].setdefault((slot, at), part)
-        known = self._typed[sort]
-        return {slot: text for each in sorted(cell.readings) for slot, text in known.get(each, {}).items()}
+    def spelling(self, cell: Cell, sort: Sort) -> str:
+        """Return how the page writes a number, a date or a boolean, or "" if it has no such value."""
+        return next(filter(None, map(self.as_shown, self._spellings(cell, sort))), "")
 
-    def _texts(self) -> Iterator[tuple[object, str]]:
-        """Those nearest to the title first, and the markup's last."""
+    def _spellings(self, cell: Cell, sort: Sort) -> list[str]:
+        if sort not in self._typed:
+            self._typed[sort] = defaultdict(list)
+            for part in dict.fromkeys(part for text in self._texts() for part in _parts(text, sort)):
+                for reading in readings_of(part, sort):
+                    self._typed[sort][reading].append(part)
+        return [text for reading in sorted(cell.readings) for text in self._typed[sort].get(reading, ())]
+
+    def _texts(self) -> Iterator[str]:
+        """Yield those nearest to the title first, and the markup's last. A price may lie in several tags."""
         stretches, title = self.outline.stretches, self.outline.title
         for at in sorted(range(len(stretches)), key=lambda at: abs(at - title)):
-            box, before = stretches[at].box, stretches[at - 1].text if at else ""
-            is_alone = self.outline.twins[slot_of(box)] == 1
-            label = "" if is_alone or DIGIT.search(before) else as_key(before)
-            for each in (box, box.parent):
-                if each and each.start == at and each.size <= 3 and (each is box or each.size > box.size):
-                    yield (slot_of(each), label, "whole"), text_of(each.element)
-            yield (slot_of(box), label), stretches[at].text
-        yield from ((each.property, each.values[0]) for each in self.outline.statements)
-        yield from ((name, value) for name, _, value, _ in self.outline.attributes)
-        yield from self.search.document.scripts.values()
+            boxes = filter(None, (stretches[at].box, stretches[at].box.parent))
+            yield from (text_of(box.element) for box in boxes if box.start == at and box.size <= MAX_PIECES)
+            yield stretches[at].text
+        yield from (statement.values[0] for statement in self.outline.statements)
+        yield from (value for _, _, value, _ in self.outline.attributes)
+        yield from (text for _, text in self.search.document.scripts.values())
+
+
+def stands_for(cell: Cell, sort: Sort, text: str) -> bool:
+    """Return whether the whole text is the cell's number, date or boolean."""
+    return _parts(text, sort) == [text] and not cell.readings.isdisjoint(readings_of(text, sort))
 
 
 def _parts(text: str, sort: Sort) -> list[str]:

@@ -3,13 +3,27 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
+from wrapper.applying.extractor import Extractor
 from wrapper.errors import LearnError
-from wrapper.extract.extractor import Extractor
 from wrapper.extract.to_result import result_of
+from wrapper.judges.shown import most_agreed
+from wrapper.judges.verdict import Verdict
+from wrapper.learning.from_examples.cases import Case
+from wrapper.learning.from_examples.examples import Value
+from wrapper.learning.from_examples.from_slots import show_field
 from wrapper.learning.from_examples.occurrences import ExampleSearch
-from wrapper.learning.from_known.cells import Cell, Sort, Spellings, cell_of, items_of, readings_of, sort_of
+from wrapper.learning.from_known.cells import (
+    Cell,
+    Spellings,
+    cell_of,
+    items_of,
+    readings_of,
+    sort_of,
+    stands_for,
+)
 from wrapper.learning.from_known.rows import FORMS, Row
 from wrapper.learning.from_known.tie import by_key, by_values, key_column
 from wrapper.learning.learner import Agreement, Disagreement
@@ -80,26 +94,50 @@ class Known:
                 sample: self._shown_rows(sample, row.get(name) or ()) for sample, row in self.rows.items()
             }
             return {sample: own for sample, own in list(rows.items())[:ASKED_PAGES] if own}
-        given = {sample: cells[name] for sample, cells in self.cells.items() if name in cells}
-        given = dict(list(given.items())[:MAX_TAUGHT])
-        found = self._at_best_slot(given, self.sorts[name]) if name not in self.many else {}
-        if self.sorts[name] == "text" or name in self.many:
-            found = {sample: self._shown(sample, cells) for sample, cells in given.items()}
+        given = self._given(name)
+        found = {sample: self._shown(sample, cells) for sample, cells in given.items()}
         shown = {sample: texts if name in self.many else texts[0] for sample, texts in found.items() if texts}
-        return shown if len(shown) > 1 or len(given) < MIN_TO_OUTVOTE else {}
+        return shown if _is_no_chance(len(shown), len(given)) else {}
+
+    def _given(self, name: str) -> dict[Sample, list[Cell]]:
+        given = [(sample, cells[name]) for sample, cells in self.cells.items() if name in cells]
+        return dict(given[:MAX_TAUGHT])
+
+    def is_typed(self, name: str) -> bool:
+        """Return whether the column has one number, date or boolean in each row."""
+        return self.sorts.get(name, "text") != "text" and name not in self.many
+
+    def show(self, name: str, verdicts: Sequence[Verdict], cases: Sequence[Case]) -> bool:
+        """Add examples of a typed column, and return whether it was found.
+
+        A number stands in many places by chance, so the slot that most rows agree on is its own.
+        """
+        sort, given = self.sorts[name], self._given(name)
+        by_position = {sample.position: (self.pages[sample], cells[0]) for sample, cells in given.items()}
+        rows = {
+            at: by_position[case.sample.position]
+            for at, case in enumerate(cases)
+            if case.sample.position in by_position
+        }
+        tests = {at: partial(stands_for, cell, sort) for at, (_, cell) in rows.items()}
+        slot, count = most_agreed(verdicts, tests)
+        # A number in a sentence, in an attribute or in a script may have no slot until it is taught.
+        spelled = {at: text for at, (page, cell) in rows.items() if (text := page.spelling(cell, sort))}
+        if slot and _is_no_chance(count, len(rows)) and 2 * count > len(spelled):
+            show_field(cases, Wanted(name), slot)
+        elif spelled and _is_no_chance(len(spelled), len(rows)):
+            for at, text in spelled.items():
+                cases[at].example.values[name] = [Value(text)]
+        return any(name in case.example.values for case in cases)
 
     def _shown(self, sample: Sample, cells: Sequence[Cell]) -> list[str]:
         """In a column of text, some values may still have been made numbers."""
         page = self.pages[sample]
-        numbers = (
-            page.slots(cell_of(each.text, "number"), "number") if each.text[-1].isdigit() else {}
-            for each in cells
-        )
-        texts = (
-            next(filter(None, map(page.as_shown, (cell.text, *own.values()))), "")
-            for cell, own in zip(cells, numbers)
-        )
+        texts = (page.as_shown(cell.text) or self._as_number(page, cell) for cell in cells)
         return list(filter(None, texts))
+
+    def _as_number(self, page: Spellings, cell: Cell) -> str:
+        return page.spelling(cell_of(cell.text, "number"), "number") if cell.text[-1].isdigit() else ""
 
     def _shown_rows(self, sample: Sample, rows: Sequence[Row]) -> list[dict[str, Any]]:
         shown = []
@@ -112,19 +150,6 @@ class Known:
                 {name: texts if _is_several(row[name]) else texts[0] for name, texts in own.items() if texts}
             )
         return list(filter(None, shown))
-
-    def _at_best_slot(self, given: Mapping[Sample, list[Cell]], sort: Sort) -> dict[Sample, list[str]]:
-        """A number or a date stands in many places by chance. The slot that most rows agree on is its own."""
-        votes: dict[object, dict[Sample, list[str]]] = defaultdict(dict)
-        for sample, cells in given.items() if sort != "text" else ():
-            for slot, text in self.pages[sample].slots(cells[0], sort).items():
-                votes[slot][sample] = [text]
-        # What a page splits over several tags, or hides, may not be there for an example to name.
-        shown = (
-            {page: texts for page, texts in own.items() if self.pages[page].as_shown(texts[0])}
-            for own in sorted(votes.values(), key=len, reverse=True)[:MAX_TAUGHT]
-        )
-        return max(shown, key=len, default={})
 
     def agreement(self, model: Model) -> dict[str, Agreement]:
         """It also gives each field of numbers, dates or booleans the type under which most rows agree."""
@@ -170,6 +195,10 @@ class Known:
                     }
                 )
         return {"rows": len(given), "agree": len(given) - len(others), "others": others}
+
+
+def _is_no_chance(agreeing: int, rows: int) -> bool:
+    return agreeing > 1 or rows < MIN_TO_OUTVOTE
 
 
 def _are_codes(texts: Sequence[str]) -> bool:

@@ -10,19 +10,18 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
+from wrapper.applying.extractor import Extractor
 from wrapper.errors import LearnError
-from wrapper.extract.extractor import Extractor
 from wrapper.extract.result import Notice, Result
 from wrapper.extract.to_result import result_of
 from wrapper.learning.check import differences
-from wrapper.learning.from_examples.examples import paths_in, with_paths
 from wrapper.learning.from_examples.teach import teach_from
 from wrapper.learning.learner import Lesson
 from wrapper.learning.note_meaning import note_meaning
 from wrapper.learning.update.combine_rules import Attempt, Order, Standing
 from wrapper.learning.xpath.export import add_xpaths
 from wrapper.model import edit
-from wrapper.model.history import merged
+from wrapper.model.history import merged, paths_in, unconfirmed, with_paths
 from wrapper.model.locators import UnderLabel
 from wrapper.model.rules import Field, Key, Model, TaughtPage
 from wrapper.page.labels import as_label
@@ -49,6 +48,9 @@ class Fix:
 
     def __post_init__(self) -> None:
         self.named = list(dict.fromkeys(path for values in self.stated.values() for path in paths_in(values)))
+        shown = {path for path in self.named if any(_shows(values, path) for values in self.stated.values())}
+        # An example displaces a guess on all pages, so nothing of the old rule is kept.
+        self._guesses = shown & unconfirmed(self.old)
         self.given = {
             position: values
             for position in {**self.stated, **self.at_hand}
@@ -224,6 +226,8 @@ class Fix:
         return with_paths(values, paths), result.pairs, result.content
 
     def _standing(self, path: str) -> Standing:
+        if path in self._guesses:
+            return Standing(is_right=False, is_wrong=True, is_settled=True, untried=[])
         failed = [result for sample, result in self.known.items() if self.faults(result, sample, path)]
         untried = [each for each in self.absent if _shows(each.values, path)]
         return Standing(

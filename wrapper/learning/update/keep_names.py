@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from wrapper.extract.extractor import Extractor
+from wrapper.applying.extractor import Extractor
 from wrapper.extract.result import Notice, Result
 from wrapper.extract.to_result import cells_of, result_of
 from wrapper.learning.learner import Lesson

@@ -5,15 +5,15 @@ from copy import deepcopy
 
 from msgspec.json import encode
 
+from wrapper.applying.extractor import Extractor
 from wrapper.errors import LearnError
-from wrapper.extract.extractor import Extractor
 from wrapper.extract.result import Result
 from wrapper.extract.to_result import result_of
-from wrapper.learning.from_examples.examples import paths_in, with_paths
 from wrapper.learning.learner import learn_from, read_samples
 from wrapper.learning.provenance import step_of, taught_pages
 from wrapper.learning.update.keep_names import as_examples, take_names
 from wrapper.model.edit import Entry, entries
+from wrapper.model.history import paths_in, with_paths
 from wrapper.model.rules import Field, Key, Model, Step, TaughtPage
 from wrapper.page.source import PageLike
 from wrapper.template.samples import Sample

@@ -5,11 +5,11 @@ from copy import deepcopy
 
 from msgspec.structs import replace
 
+from wrapper.applying.extractor import Extractor
 from wrapper.errors import LearnError
-from wrapper.extract.extractor import Extractor
 from wrapper.extract.result import Notice, Result
 from wrapper.extract.to_result import result_of
-from wrapper.learning.from_examples.examples import Examples, with_paths
+from wrapper.learning.from_examples.examples import Examples
 from wrapper.learning.from_examples.teach import examples_for, teach_from
 from wrapper.learning.learner import Lesson, learn_from, read_samples
 from wrapper.learning.provenance import digest_of, step_of, taught_pages
@@ -22,7 +22,7 @@ from wrapper.learning.update.keep_names import (
     values_read,
 )
 from wrapper.model.edit import entries
-from wrapper.model.history import current_examples, merged
+from wrapper.model.history import current_examples, merged, paths_in, with_paths
 from wrapper.model.rules import Field, Model, Step
 from wrapper.page.source import PageLike
 from wrapper.template.samples import Sample
@@ -45,8 +45,8 @@ def update_model(
     stated = {} if examples is None else examples_for(samples, examples, warnings)
     if examples is not None and not any(stated.values()):
         raise LearnError("The examples hold no value. Give at least one as it stands on its page.")
-    named = {name for values in stated.values() for name in values}
-    earlier = {each.digest: each for each in current_examples(old, named)}
+    named = {path for values in stated.values() for path in paths_in(values)}
+    earlier = {each.digest: each for each in current_examples(old)}
     at_hand = {
         sample.position: page.values
         for sample in samples
@@ -62,8 +62,9 @@ def update_model(
             )
         lesson = _relearned(old, known, stated, at_hand, warnings)
         new, warnings = lesson.model, lesson.warnings
-        for field in (each for each in new.fields if each.name in named):
-            field.confidence = 1
+        for field in (entry.part for entry in entries(new) if entry.path in named):
+            if isinstance(field, Field):
+                field.confidence = 1
         if stated:
             fix.accept_relearned(new, warnings)
     steps = deepcopy(old.steps) or [Step()]

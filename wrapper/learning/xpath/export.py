@@ -6,7 +6,7 @@ from itertools import chain, islice
 from lxml import etree
 from msgspec.structs import replace
 
-from wrapper.extract.extractor import Extractor
+from wrapper.applying.extractor import Extractor
 from wrapper.extract.locate import first_found, locate
 from wrapper.learning.xpath.nearby import paths_nearby, quoted, script_rules, starts
 from wrapper.learning.xpath.trial import MAX_TRIED, Check, Exported, first_right

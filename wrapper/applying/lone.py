@@ -4,12 +4,12 @@ import warnings
 
 from lxml import etree
 
+from wrapper.applying.of_kind import add_fields, blank_fields
 from wrapper.content.anchors import Anchors, id_of, terms_in
 from wrapper.content.code_blocks import blocks_by_code, restore_blocks
 from wrapper.content.markdown import NEVER_PROSE, as_markdown, settle_parts
 from wrapper.content.side_blocks import settle_definitions, settle_notes
 from wrapper.errors import PageError
-from wrapper.extract.of_kind import add_fields, blank_fields
 from wrapper.extract.result import Result
 from wrapper.extract.to_result import add_metadata
 from wrapper.meaning.kinds import Kind

@@ -2,8 +2,8 @@
 
 import re
 
+from wrapper.applying.by_meaning import candidates_from
 from wrapper.extract import evidence, page_kind
-from wrapper.extract.by_meaning import candidates_from
 from wrapper.extract.decide import decide
 from wrapper.extract.explain import accounts
 from wrapper.extract.result import Result

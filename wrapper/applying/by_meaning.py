@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from wrapper.applying.lone_lists import lone_table
 from wrapper.extract import evidence, page_kind
 from wrapper.extract.decide import ABSENT, decide
 from wrapper.extract.evidence import Evidence
+from wrapper.extract.locate import first_found
 from wrapper.extract.reading import Candidate, ListReading, PageReading, Problem, Reading, RowReading
-from wrapper.match.exact_walk import Match
+from wrapper.judges.asked import Answer, answers_for
+from wrapper.judges.untaught import judged
+from wrapper.match.exact_walk import Match, Scope
 from wrapper.meaning.clues import Clues
 from wrapper.meaning.find import Finding, MeaningSearch
 from wrapper.meaning.kinds import kinds
@@ -15,9 +19,14 @@ from wrapper.meaning.page_kinds import MIN_KIND, SURE_KIND, fields_of, kind_like
 from wrapper.meaning.wanted import Wanted, like_fields
 from wrapper.model.profile import Profile, Site
 from wrapper.model.rules import Field, Model, Records
+from wrapper.page.parse import Document
 from wrapper.page.site_names import names_of
 from wrapper.page.spelling import letters
-from wrapper.structure.outline import Outline, outline_of
+from wrapper.slots.lists import unit_of
+from wrapper.slots.slot import Unit
+from wrapper.slots.to_rules import field_of
+from wrapper.structure.outline import outline_of
+from wrapper.template.samples import Sample
 
 MORE_LINKS = 0.25  # than the samples had, as a share of the text; such a page is a listing
 GONE = Problem("missing", "It was not found on the redesigned page.")
@@ -72,7 +81,7 @@ class RedesignReader:
                 if _is_sure(found[field.name], fields[field.name], field.profile):
                     fields[field.name] = _weighed(fields[field.name], found[field.name], field)
             return reading
-        lists = {each.name: _list_by_meaning(each, search.outline) for each in self.model.records}
+        lists = _lists_by_meaning(self.model.records, document)
         if reading.is_mismatch and not self._is_same_kind(search, found, lists, exact):
             return reading
         gone = Reading(problems=(GONE,), why_empty=GONE.message)
@@ -114,30 +123,40 @@ class RedesignReader:
         )
 
 
-def _list_by_meaning(records: Records, outline: Outline) -> ListReading:
-    """The page's list whose cells are like the known columns, if most of those are surely there."""
-    from wrapper.meaning.assign import assign_list  # it loads numpy
+def _lists_by_meaning(lists: Sequence[Records], document: Document) -> dict[str, ListReading]:
+    """Return, for each list, the page's rows whose cells are like the known columns."""
+    if not lists:
+        return {}
+    page = lone_table(Sample("", 0, document))
+    wanted = [Wanted(records.name, columns=like_fields(records.columns)) for records in lists]
+    answers = answers_for([rows for rows in wanted if rows.columns], judged(page))
+    return {records.name: _read_list(records, answers.get(records.name), page.units[0]) for records in lists}
 
-    found = assign_list(Wanted(records.name, columns=like_fields(records.columns)), [outline], limit=None)
-    columns = {name: each for name, each in found.columns.items() if each.likelihood >= evidence.LIKELY}
-    if 2 * sum(each.likelihood >= evidence.SURE for each in columns.values()) < len(records.columns):
+
+def _read_list(records: Records, answer: Answer | None, page: Unit) -> ListReading:
+    """It is read only if most of its columns are surely there."""
+    found = answer.columns.items() if answer else ()
+    columns = {name: column for name, column in found if column.likelihood >= evidence.LIKELY}
+    sure = sum(column.likelihood >= evidence.SURE for column in columns.values())
+    if not (answer and (table := answer.verdict.slot.rows)) or 2 * sure < len(records.columns):
         return ListReading([], [("", GONE)])
 
-    def cell(field: Field, row: int) -> Reading:
-        if not (own := columns.get(field.name)) or not (pieces := own.offer.pieces.get(row)):
+    def cell(field: Field, scope: Scope) -> Reading:
+        if not (column := columns.get(field.name)):
             return ABSENT
-        values = [(each.text, each.item) for each in pieces]
-        attribute = own.offer.source if own.offer.source in ("href", "src") else ""
-        return decide(
-            candidates_from([Finding(values, own.likelihood, [], attribute=attribute)], evidence.BY_MEANING)
-        )
+        rule = field_of(table, column.verdict.slot, field.name)
+        if not (values := first_found(rule, scope, page.sample.document)):
+            return ABSENT
+        finding = Finding(values, column.likelihood, [], attribute=rule.locators[0].attribute)
+        return decide(candidates_from([finding], evidence.BY_MEANING))
 
-    rows = [
-        RowReading({each.name: cell(each, at) for each in records.columns}, {})
-        for at in range(len(found.rows))
-    ]
-    problems = [each for row in rows for each in row.problems()]
-    lost = [(each.name, GONE) for each in records.columns if each.name not in columns]
+    rows = []
+    for item in page.scope.at(table.node.id):
+        scope = unit_of(page.sample, table.node, item).scope
+        rows.append(RowReading({field.name: cell(field, scope) for field in records.columns}, {}, item))
+    rows = [row for row in rows if any(reading.chosen for reading in row.fields.values())]
+    problems = [problem for row in rows for problem in row.problems()]
+    lost = [(field.name, GONE) for field in records.columns if field.name not in columns]
     return ListReading(rows, list(dict.fromkeys(problems + lost)))
 
 

@@ -29,7 +29,7 @@ from wrapper.page.source import PageLike, as_page, name_of
 from wrapper.page.visible_text import text_of
 
 if TYPE_CHECKING:
-    from wrapper.extract.by_meaning import RedesignReader
+    from wrapper.applying.by_meaning import RedesignReader
 
 MAX_NOTICE_CHARS, FAR_SHORTER = 150, 8  # a line in place of the main text, against the shortest sample
 MIN_LOOSE_CONTENT = 500  # characters; less may be a notice that there is no text
@@ -73,7 +73,7 @@ class Extractor:
 
     @cached_property
     def by_meaning(self) -> "RedesignReader":
-        from wrapper.extract.by_meaning import RedesignReader  # pages that fit need none of it
+        from wrapper.applying.by_meaning import RedesignReader  # pages that fit need none of it
 
         return RedesignReader(self.model)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wrapper.extract.extractor import NO_EXTRAS, Extractor, Extras, attempt
+from wrapper.applying.extractor import NO_EXTRAS, Extractor, Extras, attempt
 from wrapper.extract.page_kind import DOUBTFUL_FIT
 from wrapper.extract.result import Result
 from wrapper.extract.to_result import add_metadata
