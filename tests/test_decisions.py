@@ -159,13 +159,20 @@ def test_a_kind_is_all_that_a_file_needs(site):
 def test_a_wrapper_of_a_kind_is_built_again(site, kind, folder):
     learned = wrapper.learn(EXAMPLES / folder / "samples", kind=kind).rename("title", "name").drop("image")
     for each in (learned, *([learned.set_type("published", "text")] if kind == "article" else [])):
-        assert dumps(rebuilt(each, EXAMPLES / folder)._model) == dumps(each._model)
+        assert_reads_alike(rebuilt(each, EXAMPLES / folder), each, EXAMPLES / folder / "samples")
 
 
 def test_a_wrapper_that_was_learned_like_another_is_built_without_it(site):
     other = wrapper.learn(EXAMPLES / "recipes/samples", kind="recipe")
     learned = wrapper.learn(EXAMPLES / "recipes/other-site", like=other)
-    assert dumps(rebuilt(learned, EXAMPLES / "recipes")._model) == dumps(learned._model)
+    assert_reads_alike(rebuilt(learned, EXAMPLES / "recipes"), learned, EXAMPLES / "recipes/other-site")
+
+
+def assert_reads_alike(built, learned, folder):
+    """A guess is written as its values, for which teaching may find another way to the same place."""
+    for path in folder.iterdir():
+        assert built.apply(path).to_dict() == learned.apply(path).to_dict()
+    assert built._model.steps == learned._model.steps
 
 
 def test_samples_in_an_archive_are_named_by_their_digests(site):

@@ -52,6 +52,8 @@ def test_a_wrapper_reads_as_it_did(name, saved_again):
         wrapper.load(f"wrappers/{name}.json").save(f"wrappers/{name}.json")
     loaded = wrapper.load(f"wrappers/{name}.json")
     for before in lines(f"results/{name}.jsonl"):
+        if {warning["code"] for warning in before["warnings"]} == {"unsure"}:
+            before["status"] = "ok"  # the doubt of a guess is the field's, and no longer the page's
         assert without_wording(loaded.apply(Path(before["source"])).to_dict()) == without_wording(before)
 
 

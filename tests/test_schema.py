@@ -134,7 +134,72 @@ def test_a_doubtful_field_stays_unsure_until_an_example_confirms_it(tmp_path):
     assert [(each["code"], each["field"]) for each in loaded.apply(book(3)).warnings] == [
         ("unsure", "author")
     ]
-    assert loaded.update(SAMPLES, {0: {"author": "Ann"}}).apply(book(3)).status == "ok"
+    assert loaded.apply(book(3)).status == "ok"
+    for settled in (loaded.update(SAMPLES, {0: {"author": "Ann"}}), loaded.confirm("author")):
+        assert settled.apply(book(3)).warnings == []
+
+
+def test_an_example_displaces_the_guess_on_all_pages():
+    def inn(number):
+        booking = f'<p class="cuisine">Reserve table {number}</p>'
+        return page(
+            f'<h1>Inn {BOOKS[number][0]}</h1>{booking}<p class="a">{["Thai", "Greek", "Fish", "Basque"][number]}</p>'
+        )
+
+    guessed = wrapper.learn(map(inn, range(3)), schema=["title", "cuisine"])
+    assert guessed.apply(inn(3)).fields["cuisine"] == "Reserve table 3"
+    for pages in ([inn(0)], [inn(n) for n in range(3)]):
+        fixed = guessed.update(pages, {0: {"cuisine": "Thai"}})
+        assert [fixed.apply(inn(n)).fields["cuisine"] for n in (1, 3)] == ["Greek", "Basque"]
+        assert fixed.check(map(inn, range(3))) == []
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<ul class=colours><li>{}</li><li>{}</li></ul>",
+        "<p class=colours>{}, {}</p>",
+        "<p>Colours: {} / {}</p>",
+    ],
+)
+def test_an_array_is_split(markup):
+    pairs = [("Green", "Blue"), ("Sand", "Black"), ("Red", "Grey"), ("Pink", "White")]
+    pages = [page(f"<h1>{book[0]}</h1>{markup.format(*pair)}") for book, pair in zip(BOOKS, pairs)]
+    learned = wrapper.learn(pages[:3], schema={"properties": {"colours": {"type": "array"}}})
+    assert learned.apply(pages[3]).fields == {"colours": ["Pink", "White"]}
+
+
+def test_a_field_that_the_pages_lack_takes_no_lookalike():
+    fields = wrapper.learn(SAMPLES, schema=["title", "price", "old_price", "isbn"]).apply(book(3)).fields
+    assert fields == {"title": "Low Tide", "price": "£15.00", "old_price": None, "isbn": None}
+
+
+WORD = {"$defs": {"a b": {"$anchor": "word", "type": "string", "pattern": r"^\p{L}+$"}}}
+
+
+@pytest.mark.parametrize(
+    ("rule", "good", "bad"),
+    [
+        ({"enum": [1, 2, 3]}, ["1", "2", "3"], "4"),
+        ({"type": "integer"}, ["1", "2", "3"], "4.5"),
+        ({"type": "number", "exclusiveMinimum": 0, "multipleOf": 0.01}, ["19.99", "0.07", "3"], "0"),
+        ({"type": "string", "pattern": "^[A-Z]", "maxLength": 4}, ["Low", "Mid", "High"], "Highest"),
+        ({"anyOf": [{"const": "low"}, {"const": "mid"}, {"const": "high"}]}, ["Low", "Mid", "High"], "Top"),
+        ({"$ref": "#word"}, ["Über", "高い", "Low"], "No 1"),
+        ({"$ref": "#/$defs/a%20b"}, ["Über", "高い", "Low"], "No 1"),
+    ],
+)
+def test_values_are_checked_by_the_specification(rule, good, bad):
+    pages = [flat(["Level", "Town"], (f"Lot {n}", value, "Ely")) for n, value in enumerate([*good, bad])]
+    learned = wrapper.learn(pages[:3], schema=WORD | {"properties": {"level": rule}}).confirm("level")
+    assert [learned.apply(each).status for each in pages] == ["ok", "ok", "ok", "drifted"]
+    assert [each["code"] for each in learned.apply(pages[3]).warnings] == ["check"]
+
+
+def test_each_part_of_all_of_keeps_what_it_requires():
+    parts = [{"properties": {name: {}}, "required": [name]} for name in ("title", "price")]
+    learned = wrapper.learn(SAMPLES, schema={"allOf": parts})
+    assert [field.required for field in learned._model.fields] == [True, True]
 
 
 @pytest.mark.parametrize(

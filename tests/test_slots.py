@@ -15,7 +15,7 @@ from wrapper.extract.locate import items_of
 from wrapper.learning.learner import read_samples
 from wrapper.model.locators import BySelector
 from wrapper.page.items import spot
-from wrapper.slots.places import places_of
+from wrapper.slots.places import Places
 from wrapper.slots.propose import page_table
 from wrapper.slots.selectors import as_xpath
 from wrapper.template.merge_pages import induce
@@ -111,7 +111,7 @@ def test_a_selector_gives_the_same_items_as_its_xpath(site):
     pages = page_table(Survey(induce(samples), samples))
     compared = 0
     for table in (pages, *(slot.rows for slot in pages.slots if slot.rows)):
-        for place in places_of(table):
+        for place in Places(table).with_data():
             for start, selector in place.selectors:
                 locator = BySelector(start.id, *as_xpath(selector))
                 for unit, items in zip(table.units, place.items):

@@ -239,3 +239,29 @@ def test_a_menu_entry_that_equals_the_only_example_is_not_learned():
         for title, genre in [("Oak", "Poetry"), ("Yew", "Travel")]
     ]
     assert taught(mains[:1], [{"genre": "Poetry"}], mains[1]).fields == {"genre": "Travel"}
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<ul><li><label>Language</label>{}</li><li><label>Cover</label>Soft</li></ul>",
+        '<p><span class="sr-only">Written in</span>{}</p>',
+        "<p><b>{}</b>only</p>",
+    ],
+)
+def test_a_value_that_touches_another_word(markup):
+    pages = [
+        page(f"<h1>Book {n}</h1>{markup.format(word)}") for n, word in enumerate(["English", "Welsh", "Manx"])
+    ]
+    learned = wrapper.learn(pages[:2], {0: {"language": "English"}})
+    assert learned.apply(pages[2]).fields == {"language": "Manx"}
+
+
+def test_the_example_s_own_element_is_meant_and_not_the_block_around_it():
+    def offer(number, former=""):
+        return page(
+            f'<h1>Lamp {number}</h1><div class="prices"><span class="now">£{number}.00</span>{former}</div>'
+        )
+
+    learned = wrapper.learn([offer(11), offer(12)], {0: {"price": "£11.00"}})
+    assert learned.apply(offer(13, '<span class="before">£19.00</span>')).fields == {"price": "£13.00"}

@@ -30,7 +30,7 @@ def built(path: Path, learn: Callable[..., Learned]) -> Learned:
         options["schema"] = folder / schema.replace("\\", "/") if isinstance(schema, str) else schema
     try:
         model, warnings = learn(pages_of(decisions, folder), decisions.examples or None, **options)
-        model.steps[0].guessed += decisions.guessed
+        model.steps[0].guessed = sorted({*model.steps[0].guessed, *decisions.guessed})
         model = _with_names(model, decisions, decisions.fields, warnings)
         for step in decisions.update:
             model, more = update_model(model, pages_of(step, folder), step.examples or None)

@@ -110,7 +110,7 @@ def teach_from_guesses(
                 lesson.agreement[field]["agree"], lesson.agreement[field]["rows"]
             )
     set_rules(lesson.model, wish.wanted)
-    last_step(lesson.model).guessed = guesser.guessed
+    last_step(lesson.model).guessed = sorted(guesser.guessed)
     return _with_doubts(lesson, confidence)
 
 

@@ -37,6 +37,12 @@ def select(element: Any, xpath: str, smart_strings: bool = False) -> Any:
     )
 
 
+def owner_of(text: Any) -> Any:
+    """Return the element whose text or tail an XPath has selected."""
+    owner = text.getparent()
+    return ElementView(owner) if isinstance(owner, QuickNode) else owner
+
+
 def whole_text(element: Any) -> str:
     """As it stands in the source, with what is hidden. It is many times quicker to get than `text_of`."""
     if type(element) is ElementView:

@@ -47,7 +47,7 @@ class SlotsAround:
                 ways: list[Locator] = [replace(way, attribute=attribute) for way in place.all_locators()]
                 documents = (unit.sample.document for unit in self.table.units)
                 found = [read_items(items, ways[0], page) for items, page in zip(place.items, documents)]
-                yield Slot("attribute" if attribute else "text", ways, found)
+                yield Slot("attribute" if attribute else "text", ways, found, items=place.items)
         others = (way for spot in spots for way in (*self._under_label(spot), *self._unlisted(spot)))
         yield from self._slots_of(others)
 

@@ -20,6 +20,7 @@ from wrapper.page.script_json import EVERY, LINKED_DATA, leaves
 from wrapper.page.table_grid import PATH_SEPARATOR
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import BACKGROUND, first_text
+from wrapper.slots.from_the_end import counted_from_the_end, without_shifted
 from wrapper.slots.labels import label_over
 from wrapper.slots.lists import heading_slots, list_slots
 from wrapper.slots.main_text import find_body
@@ -71,6 +72,7 @@ def _main_text(survey: Survey, table: Table) -> Iterator[Slot]:
 def propose(table: Table, others: Iterable[Slot] = ()) -> list[Slot]:
     """Return the table's slots, those with the same values as one. `others` are its pairs and main text."""
     slots = [*others, *(slot for place in Places(table).with_data() for slot in _slots_at(table, place))]
+    slots = without_shifted(slots)
     if not table.is_list:
         slots += _markup_slots(table)
     return _with_copies_merged(table, [slot for slot in slots if slot.values or slot.is_column])
@@ -92,6 +94,7 @@ def _slots_at(table: Table, place: Place) -> Iterator[Slot]:
         yield _options(table, place, item)
     elif _is_one_value(table, outline, item) and any(first_text(items[0]) for items in place.items if items):
         whole = _read(table, place, "text", pattern=STRAY_SIGNS if _has_stray_signs(place) else "")
+        yield from counted_from_the_end(whole)
         for slot in _one_and_many(whole):
             slot.label = label_over(table, slot)
             yield slot

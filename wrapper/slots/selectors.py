@@ -198,7 +198,15 @@ class Index:
         paths = [(*path, Step("child", test, position)) for path in outer for position in positions]
         paths = [path for path in paths if len(path) <= MAX_STEPS]
         # The broadest paths and the narrowest ones are the useful ones.
-        return paths if len(paths) <= 2 * 2 else paths[:2] + paths[-3:]
+        paths = paths if len(paths) <= 2 * 2 else paths[:2] + paths[-3:]
+        return paths + self._after_label(box, outer)
+
+    def _after_label(self, box: Box, outer: list[Selector]) -> list[Selector]:
+        """Return a path through a label that several groups have, if the way to its group names that."""
+        previous = box.element.getprevious()
+        labels = [name for name in self.names.get(previous, ()) if "normalize-space()=" in name]  # type: ignore[arg-type]
+        named = [path for path in outer if path[-1].axis == "next"]
+        return [(*path, Step("child", label), Step("next")) for path in named[:1] for label in labels]
 
     def _marks(self, element: Element | None) -> list[Selector]:
         """Return a selector for the element if it is a label or an icon, which names what follows it."""

@@ -41,6 +41,7 @@ class Slot:
     is_column: bool = False  # it is the whole cell under one of a data table's headers
     is_aligned: bool = False  # the template has a place for just these items
     is_by_position: bool = False  # nothing but their order tells these items from their like
+    is_from_the_end: bool = False  # it is one of several like facts, of which the first may be absent
     is_first: bool = False  # it is the first of several values
     copies: "list[Slot]" = field(default_factory=list)  # that have the same values at other places
     pairs: Sequence[Pair | None] = ()  # by unit
@@ -48,6 +49,7 @@ class Slot:
     is_article: bool = False  # it is the main text, and a long one
     rows: "Table | None" = None  # if it is a list
     row_items: Sequence[Sequence[Item]] = ()  # all the rows of a list, by unit; `found` has only some
+    items: Sequence[Sequence[Item]] = ()  # all that its locators reach, by unit, if it is around an example
     rule: Field | Records | None = None  # if it is in a script's JSON, whose keys name it
 
     @cached_property

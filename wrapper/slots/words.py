@@ -48,6 +48,8 @@ def words_around(table: Table, slot: Slot) -> Words:
     (outline, item), box = placed[0], boxes[0]
     classes, outer = _class_words(table, outline, item, box)
     befores, afters, headings = zip(*(_texts_around(outline, item) for outline, item in placed))
+    if slot.is_from_the_end:  # its neighbours are other facts, however often one of them recurs
+        befores = afters = ("",)
     is_address = slot.source in ("link", "picture")
     texts = [_text_in(outline, item) for outline, item in placed] if is_address else slot.values
     addresses = slot.values if is_address else [outline.link_of(box) for box in boxes]

@@ -6,6 +6,7 @@ from wrapper.match.gather_rows import RowPattern
 from wrapper.model.template import Node
 from wrapper.page.items import TRANSPARENT
 from wrapper.page.trees import Element
+from wrapper.page.visible_text import is_hidden
 from wrapper.structure.row_proposals import Rows
 from wrapper.structure.rows import list_with, outermost_boxes
 from wrapper.template.survey import Survey
@@ -32,9 +33,12 @@ def widen(survey: Survey, row: Node, left_out: Collection[Element] = ()) -> set[
         elements = {_with_tag(box.element, lineage[0].tag) for box in boxes} - set(known)
         others.update(each for each in elements if each is not None and pattern.fits(each))
     gained: set[Element] = set()
-    for level, outer in enumerate(lineage[1:-1] if others else (), 1):
-        inside = set(pattern.rows_in(item for items in survey.items(outer) for item in items))
-        if not inside.isdisjoint(left_out):
+    for level, outer in enumerate(lineage[1:-1], 1):
+        if gained == others:
+            break
+        blocks = [item for items in survey.items(outer) for item in items if isinstance(item, Element)]
+        inside = {inner for block in blocks if not is_hidden(block) for inner in block.iter(pattern.row.tag)}
+        if any(map(pattern.fits, inside.intersection(left_out))):
             break
         if inside & others > gained:
             lineage[0].reach, gained = level, inside & others

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from wrapper.page.items import BLOCKS, GROUP, MARK, Item, Run, Text, children, has_blocks, has_word
 from wrapper.page.spelling import CJK
 from wrapper.page.trees import Element, whole_text
-from wrapper.page.visible_text import MORE, first_text, is_button, is_footnote, is_hidden, text_of
+from wrapper.page.visible_text import MORE, NOT_READ, first_text, is_button, is_footnote, is_hidden, text_of
 from wrapper.values.form import KINDS
 
 # A slash parts values when it is set off by spaces or stands between CJK words; AC/DC and 2/15 stay.
@@ -73,7 +73,11 @@ def trim(text: str) -> str:
 def split_items(items: Sequence[Item], at_every_slash: bool = True, depth: int = 0) -> list[str]:
     """Lines, list items and neighbouring links are values of their own; running text is one."""
     values: list[str] = []
-    shown = [item for item in items if not (isinstance(item, Element) and is_hidden(item))]
+    shown = [
+        item
+        for item in items
+        if not (isinstance(item, Element) and (is_hidden(item) or item.tag in NOT_READ))
+    ]
     own = [item for item in shown if not (isinstance(item, Element) and _is_control(item))]
     for part in _parts(own if depth or any(map(first_text, own)) else shown):
         if part[0].tag == "br":

@@ -1,6 +1,6 @@
 """The locators that could give an example's values: those of the slots that hold them, also narrowed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -18,7 +18,8 @@ from wrapper.slots.slot import Slot
 from wrapper.template.survey import Survey
 
 MAX_OCCURRENCES = 30  # of one value; a "1" stands all over a page
-MAX_IN_JSON = 8  # occurrences of one value in the JSON of attributes, and outside its row
+MAX_NARROWED = 8  # occurrences of one value that more than their own slots is tried for
+NARROWED_WAYS = 3
 
 
 def telling(values: Sequence[Value]) -> list[Value]:
@@ -30,43 +31,55 @@ class Candidates:
     def __init__(self, survey: Survey, cases: Sequence[Case], slots: SlotsAround, many: bool) -> None:
         self.survey, self.cases, self.slots, self.many = survey, cases, slots, many
 
-    def for_values(self, index: int, values: Sequence[Value]) -> Iterator[Locator]:
-        """Yield locators whose text holds one of a case's values, whole or with more around it."""
-        case = self.cases[index]
-        for value in telling(values):
-            found = case.occurrences(value)
-            is_shown = any(one.whole and not one.attribute for one in found)
-            in_json = [] if is_shown else [one for one in found if one.inside][:MAX_IN_JSON]
-            plain = [one for one in found if not one.inside][:MAX_OCCURRENCES]
-            if value.read_from:
-                yield from _locators_of(value.read_from.slot)
-            yield from self._of_slots(index, value, plain)
-            for one in in_json:
-                paths = [path[1:] for path in paths_like(["", *one.inside], self.many)]
-                slots = self.slots.at([Spot(case.sample, one.element, one.attribute)], self.many)
-                yield from (
-                    replace(way, inside=path) for slot in slots for way in slot.locators for path in paths
-                )
-            if not (value.at or value.read_from or is_shown):
-                yield from self._in_scripts(case, value)
-
-    def _of_slots(self, index: int, value: Value, found: Sequence[Occurrence]) -> Iterator[Locator]:
-        case = self.cases[index]
-        if case.scope.data is not None:
-            return
-        slots = [*self.slots.at([Spot(case.sample, one.element, one.attribute) for one in found], self.many)]
-        if case.row is not None and not found:
-            outside = case.search.occurrences(value)[:MAX_IN_JSON]
-            slots += self.slots.over_rows(Spot(case.sample, one.element) for one in outside)
-        ways = [
-            way for slot in slots if letters(value.text) in slot.spellings[index] for way in slot.locators
+    def for_values(self, index: int, values: Sequence[Value], whole: bool) -> Iterator[Locator]:
+        """Yield locators whose text is one of a case's values or, unless `whole`, has more around it."""
+        case, shown = self.cases[index], telling(values)
+        if whole and (source := values[0].read_from):
+            yield from _locators_of(source.slot)
+        found = {
+            value: [one for one in case.occurrences(value) if one.whole == whole][:MAX_OCCURRENCES]
+            for value in shown
+        }
+        spots = [
+            Spot(case.sample, one.element, one.attribute)
+            for own in found.values()
+            for one in own
+            if not one.inside
         ]
+        if case.scope.data is None:
+            yield from self._of_slots(index, shown, self.slots.at(dict.fromkeys(spots), self.many))
+        for value, own in found.items():
+            for one in [one for one in own if not one.inside][:MAX_NARROWED]:
+                yield from narrow.within_blocks(self.survey, case, one, value, self.many)
+            is_shown = any(one.whole and not one.attribute for one in case.occurrences(value))
+            if not is_shown:
+                yield from self._in_attributes(case, [one for one in own if one.inside][:MAX_NARROWED])
+            if whole and not (value.at or value.read_from or is_shown):
+                yield from self._in_scripts(case, value)
+            if whole and case.row is not None and not case.occurrences(value):
+                outside = case.search.occurrences(value)[:MAX_NARROWED]
+                headings = self.slots.over_rows(Spot(case.sample, one.element) for one in outside)
+                yield from self._of_slots(index, [value], headings)
+
+    def _of_slots(self, index: int, values: Sequence[Value], slots: Iterable[Slot]) -> Iterator[Locator]:
+        """A slot that has to be narrowed gives only its best locators, since each is tried in many ways."""
+        wanted = {letters(value.text) for value in values}
+        for slot in (slot for slot in slots if any(text in slot.spellings[index] for text in wanted)):
+            for case, items in zip(self.cases, slot.items):
+                for way in slot.locators:
+                    case.note(way, items)
+            is_whole = letters(slot.found[index][0][0]) in wanted
+            yield from slot.locators if is_whole else slot.locators[:NARROWED_WAYS]
+            for way in () if self.many else slot.locators[:NARROWED_WAYS]:
+                yield from narrow.picks(self.survey, self.cases[index], way, values[0])
+
+    def _in_attributes(self, case: Case, found: Sequence[Occurrence]) -> Iterator[Locator]:
         for one in found:
-            ways += narrow.within_blocks(self.survey, case, one, value, self.many)
-        for way in ways:
-            yield way
-            if not self.many:
-                yield from narrow.picks(self.survey, case, way, value)
+            paths = [path[1:] for path in paths_like(["", *one.inside], self.many)]
+            for slot in self.slots.at([Spot(case.sample, one.element, one.attribute)], self.many):
+                yield from (
+                    replace(way, inside=path) for way in slot.locators[:NARROWED_WAYS] for path in paths
+                )
 
     def _in_scripts(self, case: Case, value: Value) -> Iterator[Locator]:
         paths: list[Sequence[str | int]] = []

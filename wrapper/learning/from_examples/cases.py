@@ -8,12 +8,13 @@ from functools import cached_property
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from wrapper.extract.locate import locate, refine
+from wrapper.extract.locate import items_of, locate, picked, read_items, refine
 from wrapper.learning.from_examples.examples import Example, Value
 from wrapper.learning.from_examples.occurrences import ExampleSearch, Occurrence
 from wrapper.match.exact_walk import Scope
 from wrapper.model.locators import (
     NAMED_SEPARATORS,
+    BySelector,
     Locator,
 )
 from wrapper.page.items import Item, holder, pieces, spot
@@ -31,6 +32,7 @@ class Case:
     example: Example = field(default_factory=Example)
     row: Item | None = None
     _read: dict[bytes, list[str]] = field(default_factory=dict)
+    _selected: dict[tuple[int, str], Sequence[Item]] = field(default_factory=dict)
 
     @property
     def unit(self) -> Unit:
@@ -41,8 +43,25 @@ class Case:
             return refine(self.read(replace(locator, pattern="", split="")), locator)
         key = encode(locator)
         if key not in self._read:
-            self._read[key] = [text for text, _ in locate(locator, self.scope, self.sample.document)]
+            document = self.sample.document
+            if isinstance(locator, BySelector):
+                found = read_items(self.items(locator), locator, document)
+            else:
+                found = locate(locator, self.scope, document)
+            self._read[key] = [text for text, _ in found]
         return self._read[key]
+
+    def items(self, locator: Locator) -> Sequence[Item]:
+        if not isinstance(locator, BySelector):
+            return items_of(locator, self.scope, self.sample.document)
+        if (key := (locator.node, locator.xpath)) not in self._selected:
+            self._selected[key] = items_of(BySelector(*key), self.scope, self.sample.document)
+        return picked(self._selected[key], locator.pick)
+
+    def note(self, locator: Locator, items: Sequence[Item]) -> None:
+        """A slot knows what its selectors reach, so they need not be run."""
+        if isinstance(locator, BySelector) and locator.pick is None:
+            self._selected.setdefault((locator.node, locator.xpath), items)
 
     @cached_property
     def _elements(self) -> set[Element]:

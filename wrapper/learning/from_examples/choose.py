@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from statistics import fmean
 
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from wrapper.extract.locate import items_of
 from wrapper.learning.from_examples import narrow
 from wrapper.learning.from_examples.candidates import Candidates
 from wrapper.learning.from_examples.cases import Case, agreement
@@ -84,11 +84,12 @@ class Chooser:
     def _gather(self, shown: Sequence[int]) -> None:
         found: dict[bytes, tuple[int, Option]] = {}
         candidates = Candidates(self.survey, self.cases, self.slots, self.many)
-        for index in shown[:MAX_LOCATORS]:
-            self._propose(index, candidates.for_values(index, self.wanted[index]), found)
-        whole = [option for option in self._options.values() if option.score == 1]
-        if any(all(option.values) and option.merit >= 0 for option in whole):
-            return
+        for whole, index in product((True, False), shown[:MAX_LOCATORS]):
+            self._propose(index, candidates.for_values(index, self.wanted[index], whole), found)
+            if any(
+                option.score == 1 and all(option.values) and option.merit >= 0 for _, option in found.values()
+            ):
+                return
         loose = [
             (index, option) for index, option in found.values() if option.score < 1 and self._may_hold(option)
         ]
@@ -115,9 +116,13 @@ class Chooser:
         self, index: int, locators: Iterable[Locator], found: dict[bytes, tuple[int, Option]]
     ) -> None:
         for locator in locators:
-            splits = narrow.splits(self.cases[index], locator, self.wanted[index]) if self.many else ()
-            for each in (locator, *splits):
-                found.setdefault(encode(each), (index, self._try(each)))
+            if (key := encode(locator)) in found:
+                continue
+            found[key] = index, self._try(locator)
+            is_list_of_items = found[key][1].score == 1 and len(self.wanted[index]) > 1
+            if self.many and not is_list_of_items:
+                for split in narrow.splits(self.cases[index], locator, self.wanted[index]):
+                    found.setdefault(encode(split), (index, self._try(split)))
 
     def _may_hold(self, option: Option) -> int:
         """On how many labelled pages its text has the value in it."""
@@ -370,7 +375,7 @@ class Chooser:
         """The same for all locators that read the same words of the first example."""
         index = next(index for index, values in self.wanted.items() if values)
         case, value = self.cases[index], self.wanted[index][0]
-        items = items_of(locator, case.scope, case.sample.document)[:1]
+        items = case.items(locator)[:1]
         parts = [part for item in items for part in pieces(item)]
         inside = {inner for part in parts if isinstance(part, Element) for inner in part.iter()}
         found = (

@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from wrapper.extract.locate import items_of, row_label
+from wrapper.extract.locate import row_label
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.occurrences import MAX_SEARCHED_CHARS, Occurrence
@@ -30,7 +30,7 @@ def picks(survey: Survey, case: Case, locator: Locator, value: Value) -> Iterato
     """Yield locators for just that one of a slot's items which has the value."""
     if not isinstance(locator, AtNode | BySelector) or locator.pick is not None:
         return
-    items = items_of(locator, case.scope, case.sample.document)
+    items = case.items(locator)
     elements = [found.element for found in case.occurrences(value)] if len(items) > 1 else []
     around = {outer for element in elements for outer in (element, *element.iterancestors())}
     for index, item in enumerate(items if around else ()):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from wrapper.extract.locate import items_of
 from wrapper.learning.from_examples.cases import Case
 from wrapper.model.locators import (
     USUAL_SEPARATORS,
@@ -22,6 +21,7 @@ from wrapper.page.class_words import words_in
 from wrapper.page.items import BLOCKS, HEADINGS, TEXT, holder
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import is_hidden, text_of
+from wrapper.slots.selectors import SELF_NAMING
 from wrapper.structure.subject import UNLIKELY
 from wrapper.template.survey import Survey
 
@@ -29,6 +29,7 @@ from wrapper.template.survey import Survey
 LABELLED, UNDER_HEADER, NAMED, MARKED, HEADING = 1.1, 0.8, 0.6, 0.4, 0.5
 STATED = 0.3  # a state that picks out the examples is surer than their position
 AROUND_PIN = -2.0  # what was pointed at is what is meant
+AROUND_NAMED = -0.3
 SURVIVES = 1.5  # for a selector, where one sample can't show which blocks on the way to a place are optional
 BY_POSITION, IN_FRAME, UNSHOWN, CUT, SEARCHED = -1.0, -0.7, -0.6, -0.6, -0.35
 POSITION = re.compile(r"(?!following-sibling|preceding).*\[(?:\d+|last\(\))\]")  # a step that counts siblings
@@ -41,7 +42,7 @@ class Priors:
 
     def of(self, locator: Locator) -> float:
         """How likely a locator is to go on giving the value, before the other pages are looked at."""
-        merit = CUT * bool(locator.pattern)
+        merit = CUT * bool(locator.pattern) + self._around_example(locator)
         if isinstance(locator, InScript):
             return (
                 merit
@@ -64,14 +65,15 @@ class Priors:
         is_picked = pick_of(locator) is not None or (
             in_rows and not self.many and not isinstance(locator, InColumn)
         )
+        in_groups = in_rows and not node.repeats
         item = survey.first_item(node)
         is_unshown = any(each.tag == "head" for each in lineage) or (
             isinstance(item, Element) and is_hidden(item)
         )
         is_searched = isinstance(locator, BySelector | UnderLabel)
         merits = (
-            # A header says which column it is, but not which of its rows.
-            (LABELLED, any(labels) and not (header and is_picked)),
+            # A header doesn't say which row is meant, nor does a label say which of several groups.
+            (LABELLED, any(labels) and not (is_picked and (header or in_groups))),
             (UNDER_HEADER, header and not is_picked),
             (
                 NAMED,
@@ -85,8 +87,8 @@ class Priors:
             (BY_POSITION, is_picked),
             (IN_FRAME, self.cases[0].row is None and survey.likelihood(node) < UNLIKELY),
             (UNSHOWN, locator.attribute or is_unshown),
-            (UNSHOWN + CUT * bool(locator.pattern), locator.attribute and self._is_on_show),
-            (AROUND_PIN, self._is_around_pin(locator)),
+            (2 * UNSHOWN, locator.attribute and self._is_on_show),
+            (SEARCHED / 2, self.many and is_plain(locator) and not in_rows and not node.repeats),
             (CUT / 2, isinstance(locator, AtNode) and locator.without),
             (SEARCHED, is_searched),
             (STATED, isinstance(locator, BySelector) and "ancestor-or-self" in locator.xpath),
@@ -101,20 +103,19 @@ class Priors:
         # An outer element still has the value when a page leaves its link off; a block is slow to search.
         return merit + len(lineage) / 200 * (1 if is_searched or self.many else -1)
 
-    def _is_around_pin(self, locator: Locator) -> bool:
-        """Does it read a block around the block that an example names with "$at"?"""
+    def _around_example(self, locator: Locator) -> float:
+        """Return the loss of a block around the example's own element. It may hold more on other pages."""
         is_whole = is_plain(locator) or (isinstance(locator, BySelector) and not locator.pattern)
         for case in self.cases if is_whole and not self.many else ():
-            for value in (each for each in case.example.values.get(self.name, ())[:1] if each.at):
-                pins = [
-                    each
-                    for each in case.search.hits(value.at)
-                    if isinstance(each, Element) and each.tag in BLOCKS
-                ]
-                items = items_of(locator, case.scope, case.sample.document)
-                if any(outer in items for each in pins for outer in each.iterancestors()):
-                    return True
-        return False
+            for value in case.example.values.get(self.name, ())[:1]:
+                items = case.items(locator)[:1]
+                elements = [one.element for one in case.occurrences(value) if one.whole and not one.attribute]
+                inner = [one for one in elements if any(outer in items for outer in one.iterancestors())]
+                if value.at and any(one.tag in BLOCKS or one.get("class") for one in inner):
+                    return AROUND_PIN
+                if any(one.tag in SELF_NAMING or (one.tag != "a" and one.get("class")) for one in inner):
+                    return AROUND_NAMED
+        return 0
 
     @cached_property
     def _is_on_show(self) -> bool:
@@ -126,9 +127,7 @@ class Priors:
         )
 
     def _selector_prior(self, locator: BySelector) -> float:
-        pages = [
-            list(map(holder, items_of(locator, case.scope, case.sample.document))) for case in self.cases
-        ]
+        pages = [list(map(holder, case.items(locator))) for case in self.cases]
         first = next((items[0] for items in pages if items), None)
         if first is None:
             return 0
@@ -142,6 +141,7 @@ class Priors:
             (2 * NAMED if is_alone else NAMED, self._is_named(re.findall(r"'([^']*)'", locator.xpath))),
             (LABELLED, re.search("@itemprop|@property", steps[-1]) and not locator.attribute),
             (LABELLED, _follows_a_label(locator)),
+            (LABELLED, locator.xpath.count("normalize-space()=") > 1),  # it is under its group's heading too
             (MARKED, "@" in steps[-1] and not locator.split),
             (
                 2 * HEADING if is_alone else HEADING,
@@ -151,8 +151,7 @@ class Priors:
             (2 * BY_POSITION, is_counted),
             (2 * IN_FRAME, self.cases[0].row is None and sample.subject.of(first) < UNLIKELY),
             (2 * UNSHOWN, locator.attribute or any(map(is_hidden, (first, *first.iterancestors())))),
-            (CUT, locator.attribute and self._is_on_show),
-            (AROUND_PIN, self._is_around_pin(locator)),
+            (2 * UNSHOWN, locator.attribute and self._is_on_show),
             (SEARCHED, locator.split),
             (SEARCHED, "@class=" in locator.xpath),
             (SEARCHED / 2 * (len(steps) - 1), True),
