@@ -122,7 +122,7 @@ class Wrapper:
     def set_check(self, name: str, *checks: str) -> "Wrapper":
         """A wrapper for which a page is "drifted" if this value is outside "1..100", or lacks "/a pattern/".
 
-        A value has one range and one pattern at most. "" removes both.
+        A value has one range, one pattern and one JSON Schema at most. "" removes all.
         """
         return Wrapper(edit.with_checks(self._model, name, checks))
 

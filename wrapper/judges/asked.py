@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wrapper.judges.asked_features import asked_features
+from wrapper.judges.by_profile import ProfileJudge
 from wrapper.judges.nearness import Numbers
 from wrapper.judges.network import Network
 from wrapper.judges.untaught import judge_likely_lists
@@ -18,7 +19,7 @@ from wrapper.structure.trees import stored
 ANY_COLUMN = 0.001  # a slot that is less likely wanted is a glued block or a stray part, whatever its name
 MAX_SLOTS = 300
 POSSIBLE = 0.2  # a less likely slot is not taken, and its field stays empty
-LIKELY = 0.4  # the same for a field that many pages of its kind lack
+LIKELY = 0.3  # the same for a field that many pages of its kind lack
 MIN_ACCEPTED = 0.6  # of a slot's values, which must be of the wanted type and within its limits
 JUDGED_VALUES = 12
 ROUNDS = 8  # of sharing out the slots, after which the shares hardly change
@@ -85,9 +86,12 @@ def _for_fields(fields: Sequence[Wanted], verdicts: Sequence[Verdict]) -> dict[s
 def _odds(fields: Sequence[Wanted], verdicts: Sequence[Verdict]) -> Numbers:
     """Return a row for each field, with the odds of each slot against the field's being absent."""
     network, rows = Network(stored("asked")), []
+    by_profile = None if verdicts[0].table.is_list else ProfileJudge(verdicts)
     for field, features in zip(fields, asked_features(fields, verdicts)):
-        is_allowed = [may_be(field, verdict.slot) for verdict in verdicts]
-        rows.append(np.where(is_allowed, np.exp(network.scores(features), dtype=float), 0))
+        odds = np.exp(network.scores(features), dtype=float)
+        if by_profile and field.profile:
+            odds *= by_profile.factors(field)
+        rows.append(np.where([may_be(field, verdict.slot) for verdict in verdicts], odds, 0))
     return np.array(rows)
 
 

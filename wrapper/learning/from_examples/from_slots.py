@@ -10,7 +10,7 @@ from wrapper.extract.reading import Found
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Example, Source, Value
 from wrapper.meaning.wanted import Wanted
-from wrapper.model.locators import LIST_SEPARATORS, AtNode
+from wrapper.model.locators import LIST_SEPARATORS, USUAL_SEPARATORS, AtNode
 from wrapper.model.rules import Records
 from wrapper.page.parse import Document
 from wrapper.slots.slot import Slot
@@ -75,7 +75,8 @@ def _show(example: Example, field: Wanted, values: list[Value]) -> None:
 def _values(slot: Slot, number: int, many: bool, document: Document) -> list[Value]:
     """A slot and its copies have the same text, as one value or as several."""
     if many:
-        slot = max((slot, *slot.copies), key=lambda one: (one.source != "markup", len(one.values)))
+        listed = [one for one in (slot, *slot.copies) if one.many and one.source != "markup"]
+        slot = min(listed, key=lambda one: len(one.values), default=slot)  # the others cut items into pieces
         found = _split(slot, number, document)
     else:
         slot = next((one for one in (slot, *slot.copies) if one.pairs or not one.many), slot)
@@ -93,5 +94,8 @@ def _split(slot: Slot, number: int, document: Document) -> Sequence[Found]:
     items = list(dict.fromkeys(item for _, item in found if item is not None))
     if items and slot.source in ("text", "pair"):
         whole = slot.locators[0] if slot.locators else AtNode(0)
+        lines = read_items(items, replace(whole, split=USUAL_SEPARATORS), document)
+        if len(lines) > 1:  # a comma in one of several lines is no separator
+            return lines
         return read_items(items, replace(whole, split=LIST_SEPARATORS), document) or found
     return [(name, item) for text, item in found for part in split_text(text) for name in split_names(part)]
