@@ -6,8 +6,7 @@ It also checks that a taught wrapper's plan gives the full path's result on ever
 """
 
 import sys
-from collections import Counter, defaultdict
-from contextlib import suppress
+from collections import defaultdict
 from pathlib import Path
 from statistics import mean, median
 
@@ -18,9 +17,6 @@ from score import applies, cpu_seconds, parse_only
 from w3lib.encoding import html_to_unicode
 
 import wrapper
-from wrapper.applying.extractor import NO_EXTRAS
-from wrapper.page.parse import parse_source, source_of
-from wrapper.page.source import as_page
 
 PATHS = ("string(//title)", "string(//h1)", "string(//*[@class='price'])")
 COMPILED = [etree.XPath(each) for each in PATHS]
@@ -37,19 +33,9 @@ def by_parsel(page: Path) -> list[str | None]:
     return [selector.xpath(each).get() for each in PATHS]
 
 
-def plan_outcome(taught: wrapper.Wrapper, page: Path) -> str:
-    extractor, source = taught._extractor, source_of(as_page(page))
-    with suppress(ValueError):
-        if extractor.has_plan and (planned := extractor.by_plan(source)):
-            full = extractor.result(extractor.read(parse_source(source, extractor.model.parser)), NO_EXTRAS)
-            return "settled" if planned == full else "settled otherwise than by the full path"
-    return "left to the full path"
-
-
 def main() -> None:
     ratios: dict[str, list[float]] = defaultdict(list)
     slowest: dict[str, tuple[float, str]] = defaultdict(lambda: (0, ""))
-    outcomes: Counter[str] = Counter()
     for site in (site for site in sites.load_all(Path(sys.argv[1])) if applies("taught", site)):
         pages = site.test[: int(sys.argv[2]) if sys.argv[2:] else None]
         taught = wrapper.learn(site.train, site.examples())
@@ -68,13 +54,10 @@ def main() -> None:
                 (cost / parse, f"{site.name}/{page.name}") for cost, parse, page in zip(costs, parses, pages)
             )
             slowest[name] = max(slowest[name], *each)
-        outcomes.update(plan_outcome(taught, page) for page in pages)
     print(f"{'times the parse':24}median   mean  slowest page")
     for name, values in ratios.items():
         ratio, page = slowest[name]
         print(f"{name:24}{median(values):6.1f}{mean(values):7.1f}  {ratio:.0f} ({page})")
-    for outcome, count in outcomes.most_common():
-        print(f"{count / outcomes.total():.1%} of {outcomes.total()} pages were {outcome}")
 
 
 if __name__ == "__main__":

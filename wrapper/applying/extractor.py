@@ -1,8 +1,7 @@
 """Applying a model to a page: match it, read each value, and choose among the model's layouts."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from wrapper.content.markdown import read_content
@@ -24,7 +23,7 @@ from wrapper.match.tolerant_walk import TolerantMatcher
 from wrapper.model.columns import flat_columns
 from wrapper.model.rules import Field, Model
 from wrapper.page.items import holder
-from wrapper.page.parse import Document, Source, parse_source, quick_document, source_of
+from wrapper.page.parse import Document, Source, parse_source, source_of
 from wrapper.page.source import PageLike, as_page, name_of
 from wrapper.page.visible_text import text_of
 
@@ -58,7 +57,6 @@ class Extractor:
         self.fields = [FieldLocator(field, matcher, model.template.id) for field in model.fields]
         self.lists = [ListReader(each, matcher, model.taught or each.usual) for each in model.records]
         self.pairs = PairsReader(model)
-        self.has_plan = model.has_plan and not any(each.own_rule for each in model.all_fields())
         self.columns = flat_columns([model])
         alternatives = [
             places
@@ -78,31 +76,10 @@ class Extractor:
         return RedesignReader(self.model)
 
     def apply(self, page: PageLike, extras: Extras = NO_EXTRAS) -> Result:
-        return attempt_source(page, partial(self._apply, extras), self.failure)
+        def extract(source: Source) -> Result:
+            return self.result(self.read(parse_source(source, self.model.parser)), extras)
 
-    def _apply(self, extras: Extras, source: Source) -> Result:
-        # What is given on request names places in the page, and so needs the full tree.
-        with suppress(ValueError):  # turbohtml refuses a few XPaths, and lxml a few of its names
-            if self.has_plan and extras == NO_EXTRAS and (planned := self.by_plan(source)):
-                return planned
-        return self.result(self.read(parse_source(source, self.model.parser)), extras)
-
-    def by_plan(self, source: Source) -> Result | None:
-        """The exact walk and the usual decision, on the quick tree. It gives up at the first doubt."""
-        if not (document := quick_document(source, self.model.parser)):
-            return None
-        exact = Match(self.matcher, document)
-        if (
-            self._needs_tolerance(exact)
-            or document.is_garbled
-            or (self.model.is_closed and not document.is_closed)
-        ):
-            return None
-        reading = self.read_values([exact])
-        if reading.problems() or self._has_gap(reading) or any(self._left_to_earlier(reading)):
-            return None
-        reading = self._judged(reading, exact)
-        return None if reading.page_problems else self.result(reading, NO_EXTRAS)
+        return attempt_source(page, extract, self.failure)
 
     def result(self, reading: PageReading, extras: Extras) -> Result:
         result = result_of(reading)

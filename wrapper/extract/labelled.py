@@ -1,4 +1,4 @@
-"""Reading a page's pairs. The finder of pairs reads the wrapper's blocks, knowing the samples' labels."""
+"""Reading a page's pairs: the known labels by their saved paths, and what those leave over by the finder."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +9,7 @@ from wrapper.extract import evidence
 from wrapper.extract.decide import decide
 from wrapper.extract.evidence import Evidence
 from wrapper.extract.locate import items_of
+from wrapper.extract.pair_paths import ByPaths, pairs_by_paths
 from wrapper.extract.reading import Candidate, Found, Reading
 from wrapper.extract.weigh import form_evidence
 from wrapper.match.exact_walk import Match
@@ -91,14 +92,30 @@ class PairsReader:
         return [pair.key for pair in block if pair.key in self.keys and self.keys[pair.key].usual]
 
     def blocks(self, match: Match) -> Iterator[tuple[PairBlock, Block]]:
-        for rule in self.rules:
-            for item in match.found.at(rule.node):
-                if rule.header_row:
-                    yield rule, list(pairs_under_header(item))
-                else:
-                    for part in self._parts(holder(item), rule):
-                        found = self._wanted(rule, Outline(match.document, part), rule.styles)
-                        yield from ((rule, _outside_prose(block, rule, match)) for _, block in found)
+        return ((rule, block) for rule in self.rules for block in self.blocks_at(rule, match))
+
+    def blocks_at(self, rule: PairBlock, match: Match) -> Iterator[Block]:
+        for item in match.found.at(rule.node):
+            if rule.header_row:
+                yield list(pairs_under_header(item))
+                continue
+            saved, has_more = self._by_paths(rule, holder(item))
+            labels = {pair.key for pair in saved}
+            if saved:
+                yield _outside_prose(saved, rule, match)
+            for part in self._parts(holder(item), rule) if has_more else ():
+                for _, block in self._wanted(rule, Outline(match.document, part), rule.styles):
+                    yield _outside_prose([pair for pair in block if pair.key not in labels], rule, match)
+
+    def _by_paths(self, rule: PairBlock, block: Element) -> ByPaths:
+        """A label that stands twice may be one of a list's rows, which only the finder can tell."""
+        if not rule.paths:
+            return ByPaths([], has_more=True)
+        pairs, has_more = pairs_by_paths(block, rule.paths, self.keys.keys() | rule.ignored)
+        pairs = [pair for pair in pairs if pair.key not in rule.ignored]
+        if len({pair.key for pair in pairs}) < len(pairs):
+            return ByPaths([], has_more=True)
+        return ByPaths(pairs, has_more)
 
     def _parts(self, block: Element, rule: PairBlock) -> list[Element]:
         """Of a large block, just the parts around the known labels and the elements that are marked up so."""
@@ -188,6 +205,8 @@ class PairsReader:
 
 def _outside_prose(block: Block, rule: PairBlock, match: Match) -> Block:
     """Return the pairs whose labels stand in none of the long values."""
+    if not rule.prose:
+        return block
     prose = {item for locator in rule.prose for item in items_of(locator, match.found, match.document)}
     return [
         pair for pair in block if prose.isdisjoint((holder(pair.label), *holder(pair.label).iterancestors()))

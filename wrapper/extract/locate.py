@@ -27,7 +27,7 @@ from wrapper.page.items import GROUP, Item, Run, Text, pieces
 from wrapper.page.labels import label_of
 from wrapper.page.parse import Document
 from wrapper.page.script_json import Path, as_text, follow
-from wrapper.page.trees import Element, owner_of, select
+from wrapper.page.trees import Element, select
 from wrapper.page.visible_text import attribute_of, clean, text_of
 from wrapper.structure.label_search import pair_in
 from wrapper.values.split import split_items, split_names, split_text, trim
@@ -177,7 +177,7 @@ def _select(item: Item, xpath: str, document: Document) -> list[Item]:
             if getattr(each, "attrname", "") in ("href", "src"):
                 text = document.absolute(text.strip())
             if getattr(each, "is_text", False) or getattr(each, "is_tail", False):
-                selected.append(_Selected(text, owner_of(each), each.is_tail))
+                selected.append(_Selected(text, each.getparent(), each.is_tail))
             else:
                 selected.append(_Selected(text, element, False))
     return selected

@@ -11,6 +11,7 @@ from wrapper.judges.outside import Choose
 from wrapper.learning.describe_lists import find_odd_rows, note_other_lists
 from wrapper.learning.describe_values import describe_values
 from wrapper.learning.draw_samples import drawn
+from wrapper.learning.note_pair_paths import note_pair_paths
 from wrapper.learning.without_examples import discover
 from wrapper.learning.xpath.export import add_xpaths
 from wrapper.model.rules import Model
@@ -87,6 +88,7 @@ def describe_rules(model: Model, samples: Sequence[Sample]) -> None:
     find_odd_rows(model, samples)
     note_other_lists(model, samples)
     add_xpaths(model, samples)
+    note_pair_paths(model, samples)
 
 
 def _warn_if_mixed(survey: Survey, warnings: list[Notice]) -> None:

@@ -32,7 +32,9 @@ RENAMED, NEW_MARKS, OTHERS_MARKS, MARKS_DIFFER_IN_KIND = 0.95, 0.8, 0.3, 0.8
 LOOKED_INTO = 3  # rivals for a place, and places for an item
 UNSEEN_INSIDE = 0.7  # what is left of a outer_score when the places inside don't bear it out
 MAX_OPTIONS = 30  # places that one item is compared with; real blocks have fewer that are alike
-MAX_COMPARISONS = 300_000  # bounds the time spent on one page; real redesigns need a few thousand
+# The work on one page is bounded by its size. Real redesigns need fewer steps than this, each of which lays
+# one item among the places of its parent.
+STEPS_AN_ELEMENT, LEAST_STEPS = 4, 4000
 
 
 class Plan(NamedTuple):
@@ -70,7 +72,8 @@ class Subtrees:
 
 
 class Scorer:
-    def __init__(self, subtrees: Subtrees, page_marks: frozenset[str], restyled: bool) -> None:
+    def __init__(self, subtrees: Subtrees, page_marks: frozenset[str], restyled: bool, elements: int) -> None:
+        self._steps_left = LEAST_STEPS + STEPS_AN_ELEMENT * elements
         self.subtrees = subtrees
         self.page_marks = page_marks
         self.restyled = restyled
@@ -89,6 +92,8 @@ class Scorer:
     def resemblance(self, node: Node, item: Item) -> float:
         """From 0 to 1."""
         outer_score = self.outer_score(node, item)
+        if self._steps_left < 0 and (node.id, spot(item)) not in self._plans:
+            return outer_score * UNSEEN_INSIDE if node.children else outer_score
         if not node.children or outer_score < MIN_RESEMBLANCE / 2 or outer_score == 1:
             return outer_score
         inside = self.plan(node, item).score * self._marks_factor(node, item)
@@ -147,8 +152,6 @@ class Scorer:
         """The best way to fill the places under `node` from what lies in `item`."""
         key = node.id, spot(item)
         if key not in self._plans:
-            if len(self._outer_scores) >= MAX_COMPARISONS:
-                return Plan(0, [], [], [])
             layout = self.subtrees.matcher.layout(node)
             best = self._lay(layout, layout.items_of(item))
             for _ in range(MAX_NEW_LAYERS):
@@ -161,7 +164,7 @@ class Scorer:
 
     def _peeled(self, layout: Layout, plan: Plan) -> list[Plan]:
         """The plans in which a doubtful item is a new layer around others."""
-        if plan.score >= GOOD and len(plan.items) > 1:
+        if self._steps_left < 0 or (plan.score >= GOOD and len(plan.items) > 1):
             return []
         doubtful = [
             index
@@ -210,6 +213,7 @@ class Scorer:
         return plan
 
     def _lay(self, layout: Layout, items: Sequence[Item]) -> Plan:
+        self._steps_left -= len(items)
         rows = self._options(layout, items)
         plain = _plain_choices(layout, rows)
         taken = {place for place in plain.values() if not layout.loops[place]}

@@ -16,7 +16,7 @@ from wrapper.page.items import GROUP, TEXT, Item, spot
 from wrapper.page.labels import label_of
 from wrapper.page.parse import Document
 from wrapper.page.spelling import plain
-from wrapper.page.trees import Element
+from wrapper.page.trees import Element, select
 from wrapper.page.visible_text import first_text, text_of
 
 MIN_KNOWN_WORDS = 0.3  # of the template's constant texts; another site has a few, such as "Home"
@@ -103,7 +103,8 @@ class TolerantMatcher:
         page_marks = _marks_in(quick.document)
         marked = [node for node in self.matcher.expected if node.marks and not node.marks_optional]
         kept = sum(not page_marks.isdisjoint(node.marks) for node in marked)
-        scorer = Scorer(self.subtrees, page_marks, restyled=kept < MIN_KEPT_MARKS * len(marked))
+        elements = int(select(quick.document.root, "count(//*)"))
+        scorer = Scorer(self.subtrees, page_marks, kept < MIN_KEPT_MARKS * len(marked), elements)
         if scorer.restyled or not (trusted or kept >= MANY_MARKS):
             words = self.subtrees.words[self.matcher.template.id]
             if len(words & scorer.counter.of(quick.document.root).words) < MIN_KNOWN_WORDS * len(words):

@@ -1,4 +1,4 @@
-"""Opening a wrapper file of format 3. Format 4 only adds keys to it."""
+"""Opening a wrapper file of format 3. Format 4 adds keys to it, and has no `has_plan`."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from wrapper.model.rules import FORMAT
 def migrated(old: dict[str, Any]) -> dict[str, Any]:
     """Return the same wrapper in today's format."""
     new = old | {"format": FORMAT, "earlier": list(map(migrated, old.get("earlier", [])))}
+    new.pop("has_plan", None)
     if old.get("steps"):
         first, *later = old["steps"]
         new["steps"] = [first | {"guessed": _guessed(old, first.get("rename", {}))}, *later]

@@ -62,11 +62,24 @@ class Records(Part):
             yield from inner.walk()
 
 
+# Where a label's value stands: in the next element, on its line, in the rest of its parent, or in its own text.
+Reach = Literal["next", "line", "rest", "inside"]
+
+
+class PairPath(Part):
+    """The way from the labels of one markup to their values."""
+
+    tag: str
+    classes: str  # the whole attribute
+    reach: Reach
+
+
 class PairBlock(Part):
     """A place that holds labelled values."""
 
     node: int
     styles: list[str] = []  # how its labels are marked up, so that new ones are read too
+    paths: list[PairPath] = []  # by which the known labels are read; without them the finder reads all
     ignored: list[str] = []  # labels in it that tell of something other than the page's subject
     splits_at_slash: bool = False  # the site writes lists with slashes, so "a / b" is two values
     keeps_prose: bool = False  # the paragraphs of a value are one text
@@ -131,7 +144,6 @@ class Model(Part, kw_only=True):
     kind: str = ""  # the kind of page whose fields it was learned with
     decimal: DecimalSign = ""
     parser: Parser = "lxml"
-    has_plan: bool = False  # on the samples, the quick tree gave the same results as the full one
     reads_comments: bool = False  # an example stood in a table inside a comment
     is_closed: bool = False  # every sample had its closing tags, so a page without them broke off
     site: Site | None = None  # of a taught wrapper

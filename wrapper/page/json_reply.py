@@ -9,7 +9,7 @@ from wrapper.page.script_json import DECODER
 # Some APIs put a line of nonsense first, so that a reply can't be run as a script.
 GUARD = r"(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);)?"
 START = rf'\s*{GUARD}\s*(?=\{{\s*["}}]|\[\s*[-\d"{{\[\]])'
-JSON_START, JSON_BYTES_START = re.compile(START), re.compile(START.encode())
+JSON_START = re.compile(START)
 MARKUP = re.compile(r"(?i)<(?:!doctype|html|body|div|p|table)\b")
 
 

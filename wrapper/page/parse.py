@@ -6,19 +6,19 @@ samples and records in the wrapper which one is needed.
 
 import re
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import turbohtml
 from lxml import etree
-from turbohtml.etree import ElementView, strip_tags
 from w3lib.encoding import html_to_unicode, resolve_encoding
 
 from wrapper.errors import PageError
 from wrapper.page import as_shown
 from wrapper.page.containers import unwrapped
-from wrapper.page.json_reply import JSON_BYTES_START, JSON_START, reply_data
+from wrapper.page.json_reply import reply_data
 from wrapper.page.script_json import ScriptData
 from wrapper.page.source import MAX_PAGE_BYTES, Page, too_large
 from wrapper.page.trees import Element, select
@@ -205,28 +205,6 @@ def _browser_tree(html: str) -> Element:
     return root
 
 
-def quick_document(source: Source, parser: Parser) -> Document | None:
-    """The page in turbohtml's own tree, standing in for that of `parser`. None if its tree needs changing."""
-    page, _, encoding, html = source
-    if JSON_START.match(html):
-        return None
-    tree = turbohtml.parse(html, positions=False, scripting=True, allow_declarative_shadow_roots=False)
-    for comment in tree.xpath("//comment()"):  # type: ignore[union-attr]
-        comment.extract()  # type: ignore[union-attr]
-    root: Any = ElementView(tree.select_one("html"))  # type: ignore[arg-type]
-    tags = {each.tag for each in root.iter("template", "wbr", "tbody")}
-    if (body := root.find("body")) is None or (
-        "template" in tags and (as_shown.is_streamed(html) or "shadowroot" in html)
-    ):
-        return None
-    if unwanted := tags & {
-        "wbr",
-        *["tbody"] * ("tbody" in tags and "<tbody" not in html and "<TBODY" not in html),
-    }:
-        strip_tags(root, *unwanted)
-    return Document(page, html, root, body, encoding, parser)
-
-
 def _decode(page: Page, name: str) -> tuple[str, str]:
     if len(page.html) > MAX_PAGE_BYTES:
         raise too_large(name)
@@ -237,10 +215,11 @@ def _decode(page: Page, name: str) -> tuple[str, str]:
             raise PageError(f"{name} is {kind}, not HTML. Give the page's HTML instead.")
     if page.encoding and not resolve_encoding(page.encoding):
         raise PageError(f"{page.encoding!r} is not an encoding. Try a name such as utf-8, gbk or shift_jis.")
-    # A <meta> inside one of its texts says nothing of the encoding of JSON.
-    is_json = JSON_BYTES_START.match(page.html) and page.html.rstrip().endswith((b"]", b"}"))
-    encoding = page.encoding or ("utf-8" if is_json else "")
-    content_type = f"text/html; charset={encoding}" if encoding else None
+    # A script that saves a page writes UTF-8, and leaves the old declaration in it.
+    if not (page.encoding or page.html.isascii()):
+        with suppress(UnicodeDecodeError):
+            return "utf-8", page.html.decode("utf-8-sig")
+    content_type = f"text/html; charset={page.encoding}" if page.encoding else None
     return html_to_unicode(content_type, page.html, url=page.url)
 
 

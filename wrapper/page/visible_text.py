@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
 
+from lxml import etree
+
 from wrapper.page.items import BLOCKS, UNSEEN, Item, Run, Text, has_word, pieces
 from wrapper.page.parse import Document
-from wrapper.page.trees import Element, walk_of, whole_text
+from wrapper.page.trees import Element, whole_text
 
 # Joiners (U+200C, U+200D) stay: they change how Persian, Indic scripts and emoji read.
 INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad\x00-\x08\x0e-\x1b\x7f-\x9f]")
@@ -247,7 +249,7 @@ def _write(element: Element, parts: list[str]) -> None:
 
 def shown_texts(root: Element) -> Iterator[str]:
     """Each stretch of text that has a letter or digit, in the page's order."""
-    for event, element in walk_of(root):
+    for event, element in etree.iterwalk(root, events=("start", "end")):
         text = (
             element.tail if event == "end" else None if element.tag in ("script", "style") else element.text
         )

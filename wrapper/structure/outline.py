@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeVar
 
+from lxml import etree
+
 from wrapper.page.class_words import words_in
 from wrapper.page.items import BLOCKS, HEADINGS, Item, Text, has_word, pieces, spot
 from wrapper.page.markup import Statement, statements_in
 from wrapper.page.parse import Document
 from wrapper.page.spelling import letters
-from wrapper.page.trees import Element, select, walk_of
+from wrapper.page.trees import Element, select
 from wrapper.page.visible_text import DIGIT, NOT_READ, clean, is_hidden
 from wrapper.structure.cues import Cues, Words, words_of
 
@@ -115,7 +117,7 @@ class Outline:
     def _walk(self, root: Element) -> None:
         stretches, line = self.stretches, 0
         box: Box | None = None
-        walk = walk_of(root)
+        walk = etree.iterwalk(root, events=("start", "end"))
         for event, element in walk:
             tag = str(element.tag)
             line += tag in BLOCKS

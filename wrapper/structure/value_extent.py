@@ -99,7 +99,7 @@ class Extents:
         """The elements and texts of a value, up to where it stops."""
         own = self.stretches[label.first].item
         if label.kind == CAPTION:
-            return _trimmed([own, *self._steps(own, label.first + 1, stop)])
+            return trimmed([own, *self._steps(own, label.first + 1, stop)])
         items: list[Item] = []
         if label.rest:
             items.append(
@@ -108,9 +108,9 @@ class Extents:
                 )
             )
         if stop <= (label.after, 0) or (label.is_cut and stop[0] == label.first):
-            return _trimmed(items) if label.is_cut else []
+            return trimmed(items) if label.is_cut else []
         start = label.box.element if label.kind in (JOINED, ICON) else own
-        return _trimmed([*items, *self._steps(start, label.after + label.is_cut, stop)])
+        return trimmed([*items, *self._steps(start, label.after + label.is_cut, stop)])
 
     def _steps(self, start: Element | Text, at: int, stop: Position) -> Iterator[Item]:
         """What follows `start`, the next stretch being `at`. Signs after the last stretch belong to it."""
@@ -156,7 +156,7 @@ def _starts_alike(row: Element, other: Element) -> bool:
     return len(other) > 0 and (row[0].tag, row[0].get("class")) == (other[0].tag, other[0].get("class"))
 
 
-def _trimmed(items: list[Item]) -> list[Item]:
+def trimmed(items: list[Item]) -> list[Item]:
     """Without the colon, and without empty cells, separators and line breaks at either end."""
 
     def is_blank(item: Item) -> bool:

@@ -23,7 +23,6 @@ from wrapper.learning.from_examples.rows import listed_elements, row_cases
 from wrapper.learning.from_examples.teach_rules import Taught, brief, teach_rules
 from wrapper.learning.learner import Lesson, read_samples, without_outliers
 from wrapper.learning.note_meaning import note_meaning
-from wrapper.learning.plan import note_plan
 from wrapper.learning.provenance import taught_pages
 from wrapper.learning.xpath.export import add_xpaths
 from wrapper.model.locators import (
@@ -134,7 +133,6 @@ def teach_from(
     if not quick:
         add_xpaths(model, samples)
         note_meaning(model, sorted(samples, key=lambda each: each.position not in given))
-        note_plan(model, samples)
     return Lesson(model, survey, warnings + taught.warnings)
 
 
