@@ -15,6 +15,7 @@ from wrapper.extract.weigh import (
     form_measures,
     is_struck_out,
     label_evidence,
+    like_next,
     own_evidence,
 )
 from wrapper.match.exact_walk import Match, Matcher, Scope
@@ -146,6 +147,9 @@ class FieldLocator:
             return [self._weighed(found, place, match, [evidence.SEVERAL_IN_SCRIPT])]
         if place.sole_in is not None and not (found and place.has_own_markup(found[0][1])):
             found = self._whole_of_parent(place, scope, document) or found
+        if place.context.goes_on and found and not many and (more := list(like_next(found[0][1]))):
+            whole = " ".join(filter(None, (found[0][0], *map(text_of, more))))
+            return [self._weighed([(whole, found[0][1])], place, match, [])]
         rivals, is_open, is_disturbed = self._rivals(found, place, scope, match)
         # A wrapper that knows nothing of the value's surroundings has only its position to go by.
         doubts = [evidence.DISTURBED] * (is_disturbed and locator.context is not None)
@@ -260,7 +264,10 @@ class FieldLocator:
             )
         if not self.is_cell:
             weighed += own_evidence(found[0], self.field.form, place.context, match.document)
-        if unlike and evidence.IN_HEAD not in weighed:
+        # That the samples all had a digit says little, against a label and an undisturbed place.
+        is_labelled = evidence.UNDER_LABEL in weighed and not (is_open or is_moved)
+        is_mere_quantity = self.field.form is not None and self.field.form.kind == "quantity"
+        if unlike and evidence.IN_HEAD not in weighed and not (is_labelled and is_mere_quantity):
             weighed += unlike + [evidence.UNLIKE_AND_MOVED] * is_moved
         measures = None if self.is_cell else self._measures(found[0][0], place, match)
         return Candidate(found, weighed, place.locator.attribute, measures=measures)

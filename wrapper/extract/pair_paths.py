@@ -90,7 +90,7 @@ def _is_shown(element: Element, block: Element) -> bool:
 
 
 def _has_more(pairs: Sequence[Pair], others: Sequence[Element], read: set[Element]) -> bool:
-    """Return whether a label's markup is left over, or an unread row or colon beside the rows that were read."""
+    """Return whether a label's markup is left over, or a row or a colon beside the rows that were read."""
     if not pairs or any(element not in read and first_text(element) for element in others):
         return True
     rows = {_row_of(pair) for pair in pairs}

@@ -8,14 +8,21 @@ from wrapper.extract import evidence
 from wrapper.extract.evidence import Evidence
 from wrapper.extract.reading import Found
 from wrapper.model.locators import Context
-from wrapper.page.items import Item, Text, pieces
-from wrapper.page.labels import MAX_LABEL_CHARS, as_label, ends_in_colon, is_same_label, spelled_as_label
+from wrapper.page.items import Item, Text, has_word, pieces
+from wrapper.page.labels import (
+    MAX_LABEL_CHARS,
+    as_label,
+    ends_in_colon,
+    has_letter,
+    is_same_label,
+    spelled_as_label,
+)
 from wrapper.page.parse import Document
 from wrapper.page.reading_order import texts_beside
 from wrapper.page.spelling import letters, plain
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, first_text, is_struck, text_of
-from wrapper.values.form import LENGTH_SLACK, Form, form_similarity, is_unlike
+from wrapper.values.form import LENGTH_SLACK, NO_VALUE, Form, form_similarity, is_unlike
 
 ALIKE = 0.7  # in form; values of one field that differ in a word or a few digits are more alike
 NEAR_TEXTS = 5  # on each side of a value; farther away, optional parts come between
@@ -24,9 +31,14 @@ JUDGED_VALUES = 5  # of a list
 
 
 def form_evidence(found: Sequence[Found], form: Form | None) -> list[Evidence]:
-    if form and form.kind and all(is_unlike(text, form) for text, _ in found[:JUDGED_VALUES]):
+    if form and form.kind and all(_is_odd(text, form) for text, _ in found[:JUDGED_VALUES]):
         return [evidence.UNLIKE]
     return []
+
+
+def _is_odd(text: str, form: Form) -> bool:
+    """ "N/A" is how a page says that it has no such value, and so is no sign of a fault."""
+    return is_unlike(text, form) and not (has_letter(text) and NO_VALUE.fullmatch(text))
 
 
 def label_evidence(found: Found, context: Context, is_named: bool) -> list[Evidence]:
@@ -38,9 +50,7 @@ def label_evidence(found: Found, context: Context, is_named: bool) -> list[Evide
     if any(anchor and anchor.text == start for anchor in (context.before, context.after)):
         return [evidence.TEMPLATE_TEXT]
     if context.says and item is not None:
-        return [
-            evidence.SAME_LINK_TEXT if as_label(text_of(item)) == context.says else evidence.OTHER_LINK_TEXT
-        ]
+        return [evidence.SAME_LINK_TEXT if said_by(item) == context.says else evidence.OTHER_LINK_TEXT]
     if not context.label or item is None:
         return []
     if _follows_label_in_its_text(item, context.label):
@@ -49,6 +59,26 @@ def label_evidence(found: Found, context: Context, is_named: bool) -> list[Evide
     if before and is_same_label(spelled_as_label(before.text), context.label):
         return [evidence.UNDER_LABEL if same_line or not context.same_line else evidence.OTHER_LABEL]
     return [] if is_named and not (before and ends_in_colon(before.text)) else [evidence.OTHER_LABEL]
+
+
+def said_by(link: Item) -> str:
+    """Return a link's words or signs. One with neither says what its description, or else its icon, does."""
+    if (text := text_of(link)) or not isinstance(link, Element):
+        return as_label(text) or text
+    descriptions = (
+        inner.get(name) for name in ("aria-label", "title", "rel", "alt") for inner in link.iter()
+    )
+    icons = (inner.get("class") for inner in link.iterdescendants())
+    return clean(next(filter(None, descriptions), "") or next(filter(None, icons), ""))
+
+
+def like_next(item: Item | None) -> Iterator[Element]:
+    """Yield the blocks with the item's tag and class that follow it at once."""
+    while isinstance(item, Element) and item.tag in ("p", "div") and not has_word(item.tail or ""):
+        following = item.getnext()
+        if following is None or (following.tag, following.get("class")) != (item.tag, item.get("class")):
+            return
+        yield (item := following)
 
 
 def _follows_label_in_its_text(item: Item, label: str) -> bool:

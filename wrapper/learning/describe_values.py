@@ -1,5 +1,6 @@
 """Noting what each value looked like on the samples, and what stood around it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from wrapper.applying.extractor import Extractor
 from wrapper.extract.candidates import FieldLocator
 from wrapper.extract.locate import first_found, locate, rows_of
-from wrapper.extract.weigh import NEAR_TEXTS, is_in_head, is_struck_out, shares_its_line
+from wrapper.extract.weigh import NEAR_TEXTS, is_in_head, is_struck_out, like_next, said_by, shares_its_line
 from wrapper.match.exact_walk import Match, Scope
 from wrapper.model.locators import Anchor, Context, InScript, Locator, UnderLabel, pick_of
 from wrapper.model.rules import Field, Model, Records
@@ -18,13 +19,18 @@ from wrapper.page.labels import as_label, spelled_as_label
 from wrapper.page.parse import Document
 from wrapper.page.reading_order import texts_beside
 from wrapper.page.trees import Element
-from wrapper.page.visible_text import clean, text_of
+from wrapper.page.visible_text import clean
 from wrapper.slots.to_rules import shown
+from wrapper.structure.outline import PROSE_CHARS
 from wrapper.template.samples import Sample
 from wrapper.values.form import Form, form_of
 
 MAX_ROWS = 20  # of a page, that a column is described by
 MIN_FOR_A_KIND = 3  # different values, before an untaught field is held to their kind
+# One sample can't show that a link's text is constant, unless it is one that only says where it leads.
+WAY_ON = re.compile(
+    r"(?i)^\W+$|\b(?:next|prev|previous|older|newer|right|left|weiter|suivant)\b|^[上下]一|^[前次][のへ]|^다음"
+)
 
 Place = tuple[Scope, Document, Sample]
 
@@ -136,10 +142,19 @@ def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: boo
 def _note_on_page(context: Context, locator: Locator, instances: Sequence[_Instance]) -> None:
     """What is checked for a field, and would be too slow for every cell of a list."""
     context.is_current = not any(is_struck_out(each.item) for each in instances)
-    texts = {as_label(text_of(each.item)) for each in instances} if locator.attribute == "href" else ()
-    context.says = min(texts) if len(texts) == 1 < len(instances) else ""
+    texts = {said_by(each.item) for each in instances} if locator.attribute == "href" else set()
+    if len(texts) == 1 and (len(instances) > 1 or WAY_ON.search(min(texts))):
+        context.says = min(texts)
+    is_prose = any(len(each.text.encode()) >= PROSE_CHARS for each in instances) and not (
+        locator.pattern or locator.split
+    )
+    context.goes_on = is_prose and not any(map(_has_like_next, instances))
     is_shown = holder(instances[0].item).tag not in ("title", "meta")
     context.in_head = is_shown and all(is_in_head(each.text, each.document) for each in instances)
+
+
+def _has_like_next(instance: _Instance) -> bool:
+    return next(like_next(instance.item), None) is not None
 
 
 def _within(texts: list[tuple[Text, bool]], row: Scope | None) -> list[tuple[Text, bool]]:

@@ -31,6 +31,7 @@ class Context(Part):
     is_alone: bool = False  # it had its line to itself, unlike others at its place
     is_current: bool = False  # it was never struck out
     says: str = ""  # the text of the link whose address it is, such as "Next"
+    goes_on: bool = False  # it is prose, and no like block followed it; one that does is its continuation
     among: int = 0  # the value was one of this many at its place; 0 if that varied
 
 

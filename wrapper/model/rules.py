@@ -62,7 +62,7 @@ class Records(Part):
             yield from inner.walk()
 
 
-# Where a label's value stands: in the next element, on its line, in the rest of its parent, or in its own text.
+# Where a label's value stands: in the next element, on its line, in the rest of its parent, or in its text.
 Reach = Literal["next", "line", "rest", "inside"]
 
 

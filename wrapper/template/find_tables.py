@@ -177,9 +177,20 @@ def _has_plain_header(grid: Grid, recurs: bool, is_only_sample: bool) -> bool:
         and any(map(first_text, below[at]))
         for at, path in named
     )
+    # Two listings may start with the same story. Its row has a link or a number, as the rows under it do.
+    is_a_row = any(
+        _has_link(grid.header_cells[at][-1]) and any(map(_has_link, below[at])) and not over_numbers
+        for at, _ in named
+    ) or any(path.rstrip(".") == "1" for _, path in named[:1])
+    if is_a_row and not stands_out:
+        return False
     return stands_out or (
         len(named) >= MIN_PLAIN_COLUMNS and (over_numbers or (recurs and len(grid.rows) > 2))
     )
+
+
+def _has_link(cell: Element) -> bool:
+    return cell.find(".//a[@href]") is not None
 
 
 def _markup(cell: Element) -> tuple[object, ...]:

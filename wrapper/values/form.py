@@ -158,7 +158,7 @@ def is_unlike(text: str, form: Form) -> bool:
     if form.kind in KINDS and KINDS[form.kind].fullmatch(text):
         return False
     if form.kind in ("url", "email"):
-        return " " in text or not ("/" in text or "@" in text)
+        return not text.startswith("http") and (" " in text or not ("/" in text or "@" in text))
     if not _has_digit(text) or len(text) > FAR_LONGER * (form.longest + LENGTH_SLACK):
         return True
     if form.kind == "price" and not ONE_AMOUNT.fullmatch(text):

@@ -16,6 +16,7 @@ from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.priors import Priors
 from wrapper.model.locators import (
     LIST_SEPARATORS,
+    USUAL_SEPARATORS,
     AtNode,
     BySelector,
     InScript,
@@ -40,6 +41,7 @@ CLOSE = 0.25  # in merit; a rival this near is reported if it reads something el
 # What a locator gains on top of its prior. Filling the unlabelled pages counts most.
 FILLED, CONSENSUS, LOOKS_ALIKE, VARIES = 3.0, 1.0, 1.5, 1.3
 NEEDLESS_SEARCH = 0.75  # enough to put a search for a label behind the place that gives the same
+GLUED = 2.5  # for giving as one value what another locator gives as several
 MISSPELT = 35  # for each unit of agreement lost: punctuation that differs costs as much as a pattern does
 
 
@@ -160,18 +162,34 @@ class Chooser:
         """The unlabelled pages on which none of these options gives a value."""
         return [i for i in self.unlabelled if options and not any(each.values[i] for each in options)]
 
+    def _emptied(self, right: Sequence[Option]) -> list[int]:
+        """Return the unlabelled cases in which the value's own, named element stands empty."""
+        named = [each for each in right if is_plain(each.locator) and self.priors.is_known(each.locator)]
+        best = max(named, key=lambda each: each.merit, default=None)
+        return [
+            at
+            for at in self.unlabelled
+            if best and not best.values[at] and self.cases[at].items(best.locator)
+        ]
+
     def _earns_its_value(self, option: Option, choice: Choice) -> bool:
         """What a fallback adds must be of the same form as the other values, and shown on its page."""
         form = form_of(text for values in choice.values for text in values)
-        return form is not None and all(
-            form_similarity(theirs[0], form) >= FALLBACK_LIKENESS
-            and (
-                self.priors.is_shown(option.locator)
-                or any(each.whole and not each.attribute for each in case.occurrences(Value(theirs[0])))
-                or isinstance(option.locator, InScript)
+        is_constant = all(values == option.values[0] for values in option.values)
+        is_cut_from_markup = option.locator.attribute and option.locator.pattern
+        return (
+            form is not None
+            and not (is_constant or is_cut_from_markup)
+            and all(
+                form_similarity(theirs[0], form) >= FALLBACK_LIKENESS
+                and (
+                    self.priors.is_shown(option.locator)
+                    or any(each.whole and not each.attribute for each in case.occurrences(Value(theirs[0])))
+                    or isinstance(option.locator, InScript)
+                )
+                for case, mine, theirs in zip(self.cases, choice.values, option.values)
+                if theirs and not mine
             )
-            for case, mine, theirs in zip(self.cases, choice.values, option.values)
-            if theirs and not mine
         )
 
     def _looks_alike(self, text: str, locator: Locator) -> bool:
@@ -193,6 +211,8 @@ class Chooser:
         # Where the value's label is missing, so is the value: what only its position picks is a neighbour.
         right = [each for each in rivals if each.score == best]
         lacking = self._lacking([each for each in right if self.priors.is_under_label(each.locator)])
+        emptied = self._emptied(right)
+        options = [each for each in options if not any(each.values[at] for at in emptied)] or options
         options = [
             each
             for each in options
@@ -200,6 +220,7 @@ class Chooser:
         ]
         self._reward_other_pages(options, rivals, right)
         self._discourage_searches(options, right)
+        self._discourage_gluing(rivals)
         leading = set(rivals)
         return sorted(
             options,
@@ -242,6 +263,17 @@ class Chooser:
                     for index in filled
                 )
             option.merit += VARIES * (len({_digest(values) for values in option.values if values}) > 1)
+
+    def _discourage_gluing(self, rivals: Sequence[Option]) -> None:
+        """Where the examples have one item each, only other pages show what keeps a list's items apart."""
+        most: Counter[str] = Counter()
+        texts = {option: letters("".join(map("".join, option.values))) for option in rivals if self.many}
+        for option, text in texts.items():
+            if option.locator.split in ("", USUAL_SEPARATORS):
+                most[text] = max(most[text], sum(map(len, option.values)))
+        for option, text in texts.items():
+            if sum(map(len, option.values)) < most[text]:
+                option.merit -= GLUED
 
     def _discourage_searches(self, options: list[Option], right: list[Option]) -> None:
         # The place after a label gives the same value as a search for that label, in a fraction of the time.

@@ -51,7 +51,10 @@ def within_blocks(
         for block in blocks:
             tops = (outer for outer in found.element.iterancestors() if outer in case.scope.items[block.id])
             for top in islice(tops, 1):
-                paths = [*state_paths(top, found.element), *_in_section(top, found.element)]
+                paths = [
+                    *state_paths(top, found.element, many),
+                    *(_in_section(top, found.element) if many else ()),
+                ]
                 yield from (BySelector(block.id, path, attribute=found.attribute) for path in paths)
         for block in () if found.attribute else blocks[: 2 if many else 1]:
             if others := [child.id for child in block.children if _is_beside(case, child, value)]:
@@ -115,7 +118,9 @@ def parts(
             if locator.split:
                 end = max((last for _, last in spans(text, values[-1].text)), default=end)
             if end - start < len(text):
-                yield from (
-                    (replace(locator, pattern=pattern), cost)
-                    for pattern, cost in patterns_for(text, start, end, others)
-                )
+                for pattern, cost in patterns_for(text, start, end, others):
+                    yield replace(locator, pattern=pattern), cost
+                    if (
+                        isinstance(locator, AtNode) and locator.pick is not None
+                    ):  # the pattern may pick it out
+                        yield replace(locator, pattern=pattern, pick=None), cost

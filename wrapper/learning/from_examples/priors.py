@@ -20,8 +20,9 @@ from wrapper.model.locators import (
 from wrapper.page.class_words import words_in
 from wrapper.page.items import BLOCKS, HEADINGS, TEXT, holder
 from wrapper.page.trees import Element
-from wrapper.page.visible_text import is_hidden, text_of
+from wrapper.page.visible_text import is_hidden
 from wrapper.slots.selectors import SELF_NAMING
+from wrapper.structure.outline import PROSE_CHARS
 from wrapper.structure.subject import UNLIKELY
 from wrapper.template.survey import Survey
 
@@ -32,6 +33,7 @@ AROUND_PIN = -2.0  # what was pointed at is what is meant
 AROUND_NAMED = -0.3
 SURVIVES = 1.5  # for a selector, where one sample can't show which blocks on the way to a place are optional
 BY_POSITION, IN_FRAME, UNSHOWN, CUT, SEARCHED = -1.0, -0.7, -0.6, -0.6, -0.35
+ADDRESSES = ("href", "src")
 POSITION = re.compile(r"(?!following-sibling|preceding).*\[(?:\d+|last\(\))\]")  # a step that counts siblings
 
 
@@ -86,8 +88,9 @@ class Priors:
             (HEADING / 3, any(each.tag in HEADINGS for each in near)),
             (BY_POSITION, is_picked),
             (IN_FRAME, self.cases[0].row is None and survey.likelihood(node) < UNLIKELY),
-            (UNSHOWN, locator.attribute or is_unshown),
-            (2 * UNSHOWN, locator.attribute and self._is_on_show),
+            (UNSHOWN, _reads_markup(locator) or is_unshown),
+            (SEARCHED / 2, locator.pattern and pick_of(locator) is not None),
+            (2 * UNSHOWN, locator.attribute and not self._is_as_shown(locator)),
             (SEARCHED / 2, self.many and is_plain(locator) and not in_rows and not node.repeats),
             (CUT / 2, isinstance(locator, AtNode) and locator.without),
             (SEARCHED, is_searched),
@@ -113,18 +116,24 @@ class Priors:
                 inner = [one for one in elements if any(outer in items for outer in one.iterancestors())]
                 if value.at and any(one.tag in BLOCKS or one.get("class") for one in inner):
                     return AROUND_PIN
+                if len(value.text) >= PROSE_CHARS:  # the next page's text may fill more of its block
+                    return -AROUND_NAMED if inner else 0
                 if any(one.tag in SELF_NAMING or (one.tag != "a" and one.get("class")) for one in inner):
                     return AROUND_NAMED
         return 0
 
+    def _is_as_shown(self, locator: Locator) -> bool:
+        """Return False if the examples were copied from a text or picture, and it reads something else."""
+        return not self._shown_as or (locator.attribute in self._shown_as and "" not in self._shown_as)
+
     @cached_property
-    def _is_on_show(self) -> bool:
-        """Does a reader see every example? It was then copied from there, and an attribute may say less."""
-        return all(
-            any(not each.attribute for each in case.occurrences(value))
-            for case in self.cases
-            for value in case.example.values.get(self.name, ())[:1]
+    def _shown_as(self) -> set[str]:
+        """How a reader meets all the examples: as a text (""), as a picture or as a link."""
+        values = (
+            (case, value) for case in self.cases for value in case.example.values.get(self.name, ())[:1]
         )
+        ways = [{one.attribute for one in case.occurrences(value)} for case, value in values]
+        return {"", *ADDRESSES}.intersection(*ways)
 
     def _selector_prior(self, locator: BySelector) -> float:
         pages = [list(map(holder, case.items(locator))) for case in self.cases]
@@ -134,7 +143,7 @@ class Priors:
         sample = next(case.sample for case, items in zip(self.cases, pages) if items)
         steps = re.split("/+", re.sub("'[^']*'", "''", locator.xpath))
         is_alone = self.has_one_sample and self.cases[0].row is None
-        is_one_of_several = not self.many and any(len(set(map(text_of, items))) > 1 for items in pages)
+        is_one_of_several = not self.many and any(len(set(case.read(locator))) > 1 for case in self.cases)
         is_counted = locator.pick is not None or any(map(POSITION.fullmatch, steps))
         merits = (
             (SURVIVES if is_alone and not locator.node else SEARCHED, True),
@@ -150,8 +159,8 @@ class Priors:
             (BY_POSITION * (2 if is_alone else 6), is_one_of_several),  # several samples offer surer ways
             (2 * BY_POSITION, is_counted),
             (2 * IN_FRAME, self.cases[0].row is None and sample.subject.of(first) < UNLIKELY),
-            (2 * UNSHOWN, locator.attribute or any(map(is_hidden, (first, *first.iterancestors())))),
-            (2 * UNSHOWN, locator.attribute and self._is_on_show),
+            (2 * UNSHOWN, _reads_markup(locator) or any(map(is_hidden, (first, *first.iterancestors())))),
+            (2 * UNSHOWN, locator.attribute and not self._is_as_shown(locator)),
             (SEARCHED, locator.split),
             (SEARCHED, "@class=" in locator.xpath),
             (SEARCHED / 2 * (len(steps) - 1), True),
@@ -189,13 +198,18 @@ class Priors:
         )
 
 
+def _reads_markup(locator: Locator) -> bool:
+    return locator.attribute not in ("", *ADDRESSES) or bool(locator.attribute and locator.pattern)
+
+
 def _is_by_name(locator: BySelector) -> bool:
     """Return whether it finds its way by itself. Other selectors only narrow a place of the template."""
     return not locator.xpath.startswith(".")
 
 
 def _follows_a_label(locator: BySelector) -> bool:
-    return bool(re.search(r"normalize-space\(\)='[^']*'\]/following-sibling", locator.xpath))
+    """A page's title and a link recur too, but name nothing."""
+    return bool(re.search(r"\b(?!h1|a\[)\w+\[normalize-space\(\)='[^']*'\]/following-sibling", locator.xpath))
 
 
 def _label(locator: Locator) -> str:
