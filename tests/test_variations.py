@@ -138,3 +138,50 @@ def test_a_description_that_goes_on_in_further_blocks(blocks):
     taught = wrapper.learn([html for html, _ in samples], {0: {"about": samples[0][1]}})
     html, whole = product(3, ["The second part is set ten years later.", "A map is included."])
     assert taught.apply(html).fields == {"about": whole}
+
+
+@pytest.mark.parametrize("charset", ["windows-1250", "gb2312", "shift_jis"])
+def test_a_page_that_was_saved_again_as_utf8_and_declares_its_old_charset(charset):
+    pages = [page(f"<h1>{title} – čaj 茶</h1>").replace("utf-8", charset).encode() for title in TITLES]
+    result = wrapper.learn(pages[:3]).apply(pages[3])
+    assert (result.status, result.fields) == ("ok", {"title": "Low Tide – čaj 茶"})
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["<tr><th>{}</th><td>{}</td></tr>", "<dt>{}</dt><dd>{}</dd>", "<b>{}:</b> {}<br>", "<li>{}: {}</li>"],
+)
+def test_known_labels_are_read_without_the_finder(row, monkeypatch):
+    def facts(number, **more):
+        rows = {"Author": BOOKS[number][1], "Price": BOOKS[number][2], "Pages": str(200 + number), **more}
+        outer = {"<tr": "table", "<dt": "dl", "<b>": "div", "<li": "ul"}[row[:3]]
+        return page(
+            f"<h1>{TITLES[number]}</h1><{outer}>{''.join(row.format(*pair) for pair in rows.items())}</{outer}>"
+        )
+
+    learned = wrapper.learn(map(facts, range(3)))
+    assert learned.apply(facts(3, Cover="Soft")).pairs["Cover"] == ["Soft"]
+    monkeypatch.delattr("wrapper.extract.labelled.find_pairs")
+    assert learned.apply(facts(3)).pairs == {"Author": ["Dee Ann"], "Price": ["£15.00"], "Pages": ["203"]}
+
+
+def test_a_first_story_that_two_listings_share_is_no_header():
+    def listing(first, number):
+        titles = [first, *(f"{title} {number}" for title in TITLES)]
+        rows = (
+            f'<tr><td>{at + 1}.</td><td><a href="/{at}">{title}</a></td><td>by Ann</td></tr>'
+            for at, title in enumerate(titles)
+        )
+        return page(f"<table>{''.join(rows)}</table>")
+
+    learned = wrapper.learn([listing("Top story", 1), listing("Top story", 2), listing("Other", 3)])
+    [rows] = learned.apply(listing("New", 4)).records.values()
+    assert len(rows) == 5 and "New" in rows[0].values()
+
+
+def test_a_description_at_120_levels():
+    def deep(number):
+        inner = f"<h1>{TITLES[number]}</h1><div class=description>{BOOKS[number][3] * 3}</div>"
+        return page("<div class=layer>" * 120 + inner + "</div>" * 120)
+
+    assert wrapper.learn(map(deep, range(3))).apply(deep(3)).fields["description"] == BOOKS[3][3] * 3

@@ -126,7 +126,7 @@ def fit(lessons: Sequence[Lesson]) -> dict:
 
 def _fit(lessons: Sequence[Lesson]) -> dict[str, float]:
     """A logistic regression in which support can only count for a value."""
-    names = sorted({name for each in lessons for name in each.features} - {"confidence", ""})
+    names = sorted({name for each in lessons for name in each.features} - {""})
     table = np.array(
         [[dict(zip(each.features, each.table)).get(name, 0) for name in names] for each in lessons]
     )

@@ -9,6 +9,7 @@ from typing import Any
 from lxml import etree
 
 from wrapper.errors import PageError
+from wrapper.extract.pair_paths import pair_under
 from wrapper.extract.reading import Found
 from wrapper.match.exact_walk import Scope
 from wrapper.model.locators import (
@@ -23,13 +24,14 @@ from wrapper.model.locators import (
     is_page_wide,
 )
 from wrapper.model.rules import Field, Records
-from wrapper.page.items import GROUP, Item, Run, Text, pieces
+from wrapper.page.items import GROUP, Item, Run, Text, holder, pieces
 from wrapper.page.labels import label_of
 from wrapper.page.parse import Document
 from wrapper.page.script_json import Path, as_text, follow
 from wrapper.page.trees import Element, select
 from wrapper.page.visible_text import attribute_of, clean, text_of
 from wrapper.structure.label_search import pair_in
+from wrapper.structure.pairs import Pair
 from wrapper.values.split import split_items, split_names, split_text, trim
 
 NEAREST_BEFORE = re.compile(r"preceding::(\w+(?:\[contains\(@class, '[\w-]+'\)\])?)\[1\]")
@@ -125,8 +127,8 @@ def items_of(locator: Locator, scope: Scope, document: Document) -> Sequence[Ite
         return ()
     items: Sequence[Item] = scope.at(locator.node)
     if isinstance(locator, UnderLabel):
-        pairs = filter(None, (pair_in(item, locator.label, document) for item in items))
-        return [Run(GROUP, pair.items) for pair in islice(pairs, 1)]
+        pairs = filter(None, (_pair_in(item, locator, document) for item in items))
+        return [Run(GROUP, pair.items) for pair in islice(pairs, 1) if pair.items]
     if isinstance(locator, InColumn):
         return [cell for cell in items if row_label(cell) == locator.row][:1]
     if is_page_wide(locator) and items:  # teaching tries each one with many cuts and splits
@@ -136,6 +138,11 @@ def items_of(locator: Locator, scope: Scope, document: Document) -> Sequence[Ite
     elif isinstance(locator, BySelector):
         items = [found for item in items for found in _select(item, locator.xpath, document)]
     return picked(items, locator.pick)
+
+
+def _pair_in(block: Item, locator: UnderLabel, document: Document) -> Pair | None:
+    by_path = pair_under(holder(block), locator.label, locator.path) if locator.path else None
+    return by_path or pair_in(block, locator.label, document)
 
 
 def picked(items: Sequence[Item], position: int | None) -> Sequence[Item]:

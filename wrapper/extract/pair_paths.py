@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from wrapper.model.rules import PairPath
+from wrapper.model.locators import PairPath
 from wrapper.page.items import BLOCKS, Item, Text
 from wrapper.page.labels import COLON, MAX_LABEL_CHARS, spelled_as_label
 from wrapper.page.trees import Element, whole_text
@@ -37,6 +37,16 @@ def pairs_by_paths(block: Element, paths: Sequence[PairPath], known: Container[s
         read.add(element)
         read.update(inner for item in pair.items if isinstance(item, Element) for inner in item.iter())
     return ByPaths(pairs, _has_more(pairs, others, read))
+
+
+def pair_under(block: Element, label: str, path: PairPath) -> Pair | None:
+    """Return the first pair that the path gives under this label."""
+    for element in block.iter(path.tag):
+        if element.get("class", "") == path.classes and label[:1] in whole_text(element):
+            pair = pair_at(element, path, [(path.tag, path.classes)])
+            if pair.key == label and _is_shown(element, block):
+                return pair
+    return None
 
 
 def pair_at(label: Element, path: PairPath, label_markup: Container[tuple[str, str]]) -> Pair:

@@ -118,11 +118,9 @@ class ListReader:
         if self.pattern is None or not (self.pattern.is_distinct or self.pattern.parent_names):
             return []
         own = {each for each in read if isinstance(each, Element)}
-        others = [
-            each
-            for each in document.body.iter(self.pattern.row.tag)
-            if each not in own and self.pattern.fits(each)
-        ]
+        tag = self.pattern.row.tag
+        inside = {inner for row in own for inner in row.iter(tag)}
+        others = [each for each in document.body.iter(tag) if each not in inside and self.pattern.fits(each)]
         others = list(filter(without_copies(others, own).__contains__, others))
         around = {outer for each in own for outer in each.iterancestors()} if others else set()
         return [

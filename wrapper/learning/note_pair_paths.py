@@ -3,14 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
+from msgspec.structs import replace
+
 from wrapper.applying.extractor import Extractor
 from wrapper.extract.labelled import PairsReader
+from wrapper.extract.locate import locate
 from wrapper.extract.pair_paths import pair_at
 from wrapper.match.exact_walk import Match
-from wrapper.model.rules import Model, PairBlock, PairPath, Reach
+from wrapper.model.locators import PairPath, Reach, UnderLabel
+from wrapper.model.rules import Model, PairBlock
 from wrapper.page.items import Text, holder
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
+from wrapper.structure.label_search import pair_in
 from wrapper.structure.pairs import Pair
 from wrapper.template.samples import Sample
 
@@ -18,7 +23,7 @@ Markup = tuple[str, str]  # a tag, and its class attribute
 
 
 def note_pair_paths(model: Model, samples: Sequence[Sample]) -> None:
-    """A block gets paths only if they give just what the finder gives, on every sample."""
+    """A block or a field gets paths only if they give just what the finder gives, on every sample."""
     extractor = Extractor(model)
     matches = [extractor.match(sample.document) for sample in samples]
     reader = extractor.pairs
@@ -30,6 +35,23 @@ def note_pair_paths(model: Model, samples: Sequence[Sample]) -> None:
         )
         if [_values(reader, rule, match) for match in matches] != found:
             rule.paths = []
+    for locator in (way for field in model.fields for way in field.locators if isinstance(way, UnderLabel)):
+        locator.path = _path_under(locator, matches)
+
+
+def _path_under(locator: UnderLabel, matches: Sequence[Match]) -> PairPath | None:
+    def read(path: PairPath | None) -> list[list[str]]:
+        way = replace(locator, path=path)
+        return [[text for text, _ in locate(way, match.found, match.document)] for match in matches]
+
+    blocks = [(block, match.document) for match in matches for block in match.found.at(locator.node)]
+    for block, document in blocks:
+        if pair := pair_in(block, locator.label, document):
+            label, found = _label_element(pair), read(None)
+            paths = (PairPath(str(label.tag), label.get("class", ""), reach) for reach in get_args(Reach))
+            own = (path for path in paths if pair_at(label, path, ()).key == locator.label)
+            return next((path for path in own if read(path) == found), None)
+    return None
 
 
 def _values(reader: PairsReader, rule: PairBlock, match: Match) -> list[tuple[str, list[str]]]:

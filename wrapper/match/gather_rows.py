@@ -3,7 +3,15 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
-from wrapper.match.features import RICH_SHAPE, marks_of, names_in, overlap, shape_of, structure_in
+from wrapper.match.features import (
+    RICH_SHAPE,
+    class_marks,
+    marks_of,
+    names_in,
+    overlap,
+    shape_of,
+    structure_in,
+)
 from wrapper.model.template import Node
 from wrapper.page.items import HEADINGS, Item
 from wrapper.page.trees import Element, select
@@ -23,11 +31,12 @@ class RowPattern:
         self.row, self.parent = row, parent = lineage[:2]
         self.names = names_in(() if row.marks_optional else row.marks)
         self.parent_names = names_in(() if parent.marks_optional else parent.marks)
+        self._are_classes = bool(self.names) and all(name[0] == "." for name in self.names)
         self.structure = structure_in(row.shape)
         self.is_distinct = bool(self.names) or len(self.structure) >= RICH_SHAPE
 
     def fits(self, element: Element) -> bool:
-        if self.names and not element.keys():
+        if self._are_classes and self.names.isdisjoint(class_marks(element.get("class") or "")):
             return False
         if not self.names and len(element) == 0 and len(self.structure) >= RICH_SHAPE:
             return False

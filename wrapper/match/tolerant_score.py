@@ -32,9 +32,9 @@ RENAMED, NEW_MARKS, OTHERS_MARKS, MARKS_DIFFER_IN_KIND = 0.95, 0.8, 0.3, 0.8
 LOOKED_INTO = 3  # rivals for a place, and places for an item
 UNSEEN_INSIDE = 0.7  # what is left of a outer_score when the places inside don't bear it out
 MAX_OPTIONS = 30  # places that one item is compared with; real blocks have fewer that are alike
-# The work on one page is bounded by its size. Real redesigns need fewer steps than this, each of which lays
-# one item among the places of its parent.
-STEPS_AN_ELEMENT, LEAST_STEPS = 4, 4000
+# The work on one page is bounded by its size. A step lays one item among the places of its parent.
+STEPS_AN_ELEMENT, LEAST_STEPS = 0.5, 1000
+AFTER_A_RESTYLE = 8  # times as many, since no place is settled by its class then
 
 
 class Plan(NamedTuple):
@@ -73,7 +73,7 @@ class Subtrees:
 
 class Scorer:
     def __init__(self, subtrees: Subtrees, page_marks: frozenset[str], restyled: bool, elements: int) -> None:
-        self._steps_left = LEAST_STEPS + STEPS_AN_ELEMENT * elements
+        self._steps_left = (LEAST_STEPS + STEPS_AN_ELEMENT * elements) * (AFTER_A_RESTYLE if restyled else 1)
         self.subtrees = subtrees
         self.page_marks = page_marks
         self.restyled = restyled

@@ -1,7 +1,7 @@
 """The ways to a value. Each finds parts of the page; the text steps then make values of them."""
 
 import re
-from typing import TypeAlias, TypeGuard
+from typing import Literal, TypeAlias, TypeGuard
 
 from wrapper.part import Part
 from wrapper.values.form import Form
@@ -35,6 +35,18 @@ class Context(Part):
     among: int = 0  # the value was one of this many at its place; 0 if that varied
 
 
+# Where a label's value stands: in the next element, on its line, in the rest of its parent, or in its text.
+Reach = Literal["next", "line", "rest", "inside"]
+
+
+class PairPath(Part):
+    """The way from the labels of one markup to their values."""
+
+    tag: str
+    classes: str  # the whole attribute
+    reach: Reach
+
+
 class _Locator(Part, tag_field="by", kw_only=True):
     """What every locator has. The text steps that are set apply in this order."""
 
@@ -66,6 +78,7 @@ class UnderLabel(_Locator, tag="label"):
 
     node: int
     label: str
+    path: PairPath | None = None  # the finder of pairs is asked only if this gives nothing
 
 
 class InColumn(_Locator, tag="column"):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from wrapper.model.locators import AtNode, Locator
+from wrapper.model.locators import AtNode, Locator, PairPath
 from wrapper.model.profile import Profile, Site
 from wrapper.model.template import Node
 from wrapper.page.parse import Parser
@@ -60,18 +60,6 @@ class Records(Part):
         yield self
         for inner in self.nested:
             yield from inner.walk()
-
-
-# Where a label's value stands: in the next element, on its line, in the rest of its parent, or in its text.
-Reach = Literal["next", "line", "rest", "inside"]
-
-
-class PairPath(Part):
-    """The way from the labels of one markup to their values."""
-
-    tag: str
-    classes: str  # the whole attribute
-    reach: Reach
 
 
 class PairBlock(Part):

@@ -23,6 +23,7 @@ from wrapper.learning.from_examples.rows import listed_elements, row_cases
 from wrapper.learning.from_examples.teach_rules import Taught, brief, teach_rules
 from wrapper.learning.learner import Lesson, read_samples, without_outliers
 from wrapper.learning.note_meaning import note_meaning
+from wrapper.learning.note_pair_paths import note_pair_paths
 from wrapper.learning.provenance import taught_pages
 from wrapper.learning.xpath.export import add_xpaths
 from wrapper.model.locators import (
@@ -132,6 +133,7 @@ def teach_from(
         taught.warnings = [each for each in taught.warnings if each["field"] != records.name]
     if not quick:
         add_xpaths(model, samples)
+        note_pair_paths(model, samples)
         note_meaning(model, sorted(samples, key=lambda each: each.position not in given))
     return Lesson(model, survey, warnings + taught.warnings)
 
