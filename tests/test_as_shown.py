@@ -153,6 +153,6 @@ def test_linked_data_names_the_subject_and_its_author(data, url):
 
 
 def test_a_missing_example_names_a_wrong_encoding():
-    html = page("<h1>活着</h1>").replace("utf-8", "iso-8859-1").encode()
+    html = wrapper.Page(page("<h1>活着</h1>").encode(), encoding="cp1252")
     with pytest.raises(wrapper.LearnError, match="read as cp1252, which is not its encoding"):
         wrapper.learn([html], {0: {"title": "活着"}})

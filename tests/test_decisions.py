@@ -172,7 +172,7 @@ def assert_reads_alike(built, learned, folder):
     """A guess is written as its values, for which teaching may find another way to the same place."""
     for path in folder.iterdir():
         assert built.apply(path).to_dict() == learned.apply(path).to_dict()
-    assert built._model.steps == learned._model.steps
+    assert repr(built._model.steps) == repr(learned._model.steps)
 
 
 def test_samples_in_an_archive_are_named_by_their_digests(site):

@@ -4,7 +4,7 @@ They are fitted on real misses and on edited pages; see docs/training.md.
 
 >>> plain = Candidate([("£5", None)], [evidence.AT_PLACE, evidence.NAMED])
 >>> shifted = Candidate([("£5", None)], [evidence.AT_PLACE, evidence.DISTURBED, evidence.OTHER_LABEL])
->>> of_value(plain) > 0.9 > 0.7 > of_value(shifted)
+>>> of_value(plain) > 0.95 > 0.8 > of_value(shifted)
 True
 """
 

@@ -63,7 +63,8 @@ def pair_at(label: Element, path: PairPath, label_markup: Container[tuple[str, s
     key = spelled_as_label(text_of(label)) if len(whole_text(label)) < 8 * MAX_LABEL_CHARS else ""
     items: list[Item]
     if path.reach == "next":
-        items = _cells_after(label)
+        cells = _cells_after(label)
+        items = cells if label.tag == "td" else list(filter(is_no_label, cells))  # cells all look alike
     else:
         following = takewhile(is_no_label, _after(label))
         items = list(
@@ -77,7 +78,7 @@ def _cells_after(label: Element) -> list[Item]:
     if label.tag == "dt":
         return list(takewhile(lambda sibling: sibling.tag == "dd", label.itersiblings()))
     following = label.getnext()
-    return [] if following is None or label.tag == "th" == following.tag else [following]
+    return [] if following is None else [following]
 
 
 def _after(element: Element) -> Iterator[Item]:

@@ -30,7 +30,7 @@ def inlined(root: Mapping[str, Any]) -> Any:
             return schema
         if "$id" in schema:
             resolver = resolver.in_subresource(DRAFT202012.create_resource(schema))
-        own = {}
+        own: dict[str, Any] = {}
         for key, part in schema.items():
             if key == "properties":
                 own[key] = {name: expanded(field, resolver, depth) for name, field in part.items()}

@@ -35,8 +35,9 @@ class Context(Part):
     among: int = 0  # the value was one of this many at its place; 0 if that varied
 
 
-# Where a label's value stands: in the next element, on its line, in the rest of its parent, or in its text.
-Reach = Literal["next", "line", "rest", "inside"]
+# Where a label's value stands: on its line, in the next element, in the rest of its parent, or in its text.
+# The line comes first, since a line with one name on every sample may hold two on the next page.
+Reach = Literal["line", "next", "rest", "inside"]
 
 
 class PairPath(Part):

@@ -17,11 +17,12 @@ class SchemaCheck:
     """It holds for each of a field's values, and its keywords for lists hold for all of them together."""
 
     def __init__(self, text: str) -> None:
-        from jsonschema import Draft202012Validator, SchemaError, validators
+        from jsonschema import Draft202012Validator, FormatChecker, SchemaError, validators
 
         try:
             self.rules = json.loads(text)
-            Draft202012Validator.check_schema(self.rules, format_checker=None)
+            # An empty checker leaves patterns alone: `re` would refuse `\p{L}`.
+            Draft202012Validator.check_schema(self.rules, format_checker=FormatChecker(()))
         except (ValueError, SchemaError) as error:
             raise WrapperError(
                 f"{text} is not a valid JSON Schema: {getattr(error, 'message', error)}."

@@ -108,7 +108,7 @@ class Priors:
 
     def _around_example(self, locator: Locator) -> float:
         """Return the loss of a block around the example's own element. It may hold more on other pages."""
-        is_whole = is_plain(locator) or (isinstance(locator, BySelector) and not locator.pattern)
+        is_whole = isinstance(locator, AtNode | BySelector) and not (locator.pattern or locator.attribute)
         for case in self.cases if is_whole and not self.many else ():
             for value in case.example.values.get(self.name, ())[:1]:
                 items = case.items(locator)[:1]

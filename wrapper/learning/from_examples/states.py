@@ -59,7 +59,7 @@ def _depth(element: Element) -> int:
 
 
 def _states_of(element: Element) -> list[str]:
-    states = []
+    states: list[str] = []
     for outer in (element, *islice(element.iterancestors(), MAX_LEVELS - 1)):
         names = filter(STATE_NAME.fullmatch, outer.get("class", "").split())
         states += (f"contains(concat(' ', normalize-space(@class), ' '), ' {name} ')" for name in names)
