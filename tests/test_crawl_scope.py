@@ -224,7 +224,7 @@ def test_downloads_stay_in_the_folder(web, crawl, tmp_path):
     [
         (["shop.test"], "https://"),
         (["file:///x"], "not a web address"),
-        (["http://ann:pw@127.0.0.1:1/"], "does not log in"),
+        (["http://ann:pw@127.0.0.1:1/"], "leave the user name and password out"),
         ([], "holds no crawl"),
         (["URL", "--regex", "("], "not a regular expression"),
         (["URL", "--delay", "-1"], "delay"),

@@ -246,25 +246,33 @@ def crawl(
     on_page: Callable[[PageLike], object] | None = None,
     if_due: bool = False,
     reset: bool = False,
+    headers: Mapping[str, str] | None = None,
+    cookies: PathLike | None = None,
     **settings: Any,
 ) -> Crawl:
     """Collect the pages from `start` on into `folder`, or go on with or repeat the crawl that is there.
 
     `settings` are the command's options, such as `patterns`, `process`, `max_pages` and `delay`. Those that
     are left out stay as they were saved, unless `reset`. `on_page` is called with each page that is kept.
+    `headers` go only to the start's hosts. `cookies` is the path of a cookies.txt file. Neither is saved.
     """
     from wrapper.crawling.crawler import run, settings_for
+    from wrapper.crawling.credentials import Credentials
 
     settings["start"] = start if start is None or isinstance(start, str) else list(start)
-    run(Path(folder), settings_for(Path(folder), settings, reset), if_due, on_page)
+    credentials = Credentials(headers, cookies)
+    run(Path(folder), settings_for(Path(folder), settings, reset), if_due, on_page, None, credentials)
     return Crawl(folder)
 
 
-def fetch(url: str, **settings: Any) -> Page:
+def fetch(
+    url: str, *, headers: Mapping[str, str] | None = None, cookies: PathLike | None = None, **settings: Any
+) -> Page:
     """One page, fetched as the crawler would. `settings` are crawl's, such as `render` and `timeout`."""
+    from wrapper.crawling.credentials import Credentials
     from wrapper.crawling.single import fetching
 
-    with fetching([url], settings) as get:
+    with fetching([url], settings, Credentials(headers, cookies)) as get:
         return get(url)
 
 
@@ -275,6 +283,8 @@ def scrape(
     details: bool = True,
     folder: PathLike | None = None,
     choose: Callable[[list[dict[str, Any]]], Mapping[str, str]] | None = None,
+    headers: Mapping[str, str] | None = None,
+    cookies: PathLike | None = None,
     **settings: Any,
 ) -> list[dict[str, Any]]:
     """A flat row for each item of the listing at `url`, from all its pages and from the item's own page.
@@ -284,9 +294,10 @@ def scrape(
     later call goes on from them. If rows may be lacking, `warnings.warn` says why, and so does a key
     `incomplete` in each row.
     """
+    from wrapper.crawling.credentials import Credentials
     from wrapper.scraping.scrape import Request, scraping
 
-    request = Request(url, settings, details, schema, choose)
+    request = Request(url, settings, details, schema, choose, Credentials(headers, cookies))
     with (
         nullcontext(folder) if folder else TemporaryDirectory() as place,
         scraping(Path(place), request) as done,

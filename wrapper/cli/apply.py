@@ -50,6 +50,7 @@ SHOWN_NOTICES = 10
 )
 @options.only_option
 @options.encoding_option
+@options.credential_options
 def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how: Any) -> None:
     """Extract the data from pages.
 

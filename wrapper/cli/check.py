@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 )
 @options.only_option
 @options.encoding_option
+@options.credential_options
 def check(
     file: Path,
     pages: tuple[str, ...],

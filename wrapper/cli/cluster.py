@@ -25,6 +25,7 @@ SHOWN_STRAYS = 10
 @options.jobs_option
 @options.only_option
 @options.encoding_option
+@options.credential_options
 def cluster(
     pages: tuple[str, ...], output: Path | None, jobs: int, only: tuple[str, ...], encoding: str | None
 ) -> None:

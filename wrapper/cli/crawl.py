@@ -48,6 +48,7 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def fetching_options(command: Command) -> Command:
+    command = options.credential_options(command)
     for option in reversed(_FETCHING):
         command = option(command)
     return command
@@ -179,7 +180,7 @@ def _run(
 
     try:
         with crawl_progress(is_live=not (reader and sys.stdout.isatty())) as show:
-            has_run = run(folder, settings, if_due, extract if reader else None, show)
+            has_run = run(folder, settings, if_due, extract if reader else None, show, options.credentials())
     except KeyboardInterrupt:
         raise WrapperError("Stopped. What is done is kept: the same command goes on.") from None
     done = Crawl(folder)

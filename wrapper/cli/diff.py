@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @options.remote_option
 @options.only_option
 @options.encoding_option
+@options.credential_options
 def diff(
     pages: tuple[str, ...],
     wrapper_file: Path | None,

@@ -27,6 +27,7 @@ from wrapper.cli import options
 @options.remote_option
 @options.only_option
 @options.encoding_option
+@options.credential_options
 def highlight(
     pages: tuple[str, ...],
     output: Path,

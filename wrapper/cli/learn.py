@@ -45,6 +45,7 @@ from wrapper.cli import options
 @click.option("--json", "as_json", is_flag=True, help="Print what was learned as JSON, for programs.")
 @options.only_option
 @options.encoding_option
+@options.credential_options
 def learn(
     pages: tuple[str, ...],
     output: Path | None,

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,6 +17,7 @@ from wrapper.report.safe import printable
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from wrapper.crawling.credentials import Credentials
     from wrapper.extract.result import Notice
     from wrapper.judges.outside import Choose
 
@@ -48,6 +50,37 @@ encoding_option = click.option(
     callback=_known_encoding,
     help="Read the pages in this encoding, whatever they declare.",
 )
+
+
+def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
+    context.meta[f"wrapper.{option.name}"] = value
+
+
+def credential_options(command: Command) -> Command:
+    """Add --header and --cookies. The command gets them from `credentials`."""
+    option = partial(click.option, expose_value=False, callback=_remember)
+    header = option(
+        "--header", multiple=True, metavar="'NAME: VALUE'", help="Send this to the given addresses' hosts."
+    )
+    cookies = option("--cookies", metavar="FILE", help="Send the cookies of this cookies.txt.")
+    with_both: Command = header(cookies(command))
+    return with_both
+
+
+def credentials() -> "Credentials":
+    from wrapper.crawling.credentials import Credentials
+
+    given = click.get_current_context().meta
+    lines = given.get("wrapper.header", ())
+    if not all(":" in line for line in lines):
+        raise click.UsageError("Write a header with a colon, like --header 'Authorization: Bearer …'.")
+    headers: dict[str, str] = {}
+    for name, _, value in (line.partition(":") for line in lines):
+        earlier = headers.get(name.lower())
+        separator = ";" if name.lower() == "cookie" else ","
+        headers[name.lower()] = f"{earlier}{separator}{value}" if earlier else value
+    with as_wrong_call():
+        return Credentials(headers, given.get("wrapper.cookies"))
 
 
 def _some_jobs(_context: click.Context, _option: click.Parameter, jobs: int) -> int:

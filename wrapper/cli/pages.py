@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 
+from wrapper.cli.options import credentials
 from wrapper.sources import files
 from wrapper.sources.files import Source
 
@@ -20,7 +21,9 @@ def find_pages(
     from wrapper.crawling.single import fetched  # files need none of it
 
     runs = [
-        fetched(list(run), encoding) if are_addresses else files.find_pages(list(run), encoding)
+        fetched(list(run), encoding, credentials())
+        if are_addresses
+        else files.find_pages(list(run), encoding)
         for are_addresses, run in groupby(arguments, is_address)
     ]
     return files.fitting(chain(*runs), only) if only else chain(*runs)

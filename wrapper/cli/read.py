@@ -36,6 +36,7 @@ NOT_OF_LISTS = ("wrapper", "fit", "fields", "content")
 )
 @options.only_option
 @options.encoding_option
+@options.credential_options
 def read(
     pages: tuple[str, ...],
     kind: str | None,
@@ -120,7 +121,7 @@ def _results(
         return map(read, find_pages(pages, encoding, only))
     from wrapper.scraping.articles import whole_articles
 
-    return whole_articles(pages, read, encoding)
+    return whole_articles(pages, read, encoding, options.credentials())
 
 
 def _print(results: "Iterable[Result]") -> bool:

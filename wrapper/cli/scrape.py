@@ -64,7 +64,7 @@ def scrape(url: str, output: Path | None, summary: Path | None, strict: bool, **
         asked_for(schema, judge)
         if output:
             check_output(output)
-    request = Request(url, how, how.pop("details"), schema, judge)
+    request = Request(url, how, how.pop("details"), schema, judge, options.credentials())
     if not (schema or judge or names):  # the first rows are shown with the columns that we would choose
         request.on_first = _show_first_rows
     with ExitStack() as stack:

@@ -53,5 +53,8 @@ def start_address(given: str) -> str:
     if not (address.hostname and re.match(r"(?i)\s*https?://", given)):
         raise CrawlError(f"{given!r} is not a web address. Write it whole, from http:// or https:// on.")
     if "@" in urlsplit(given.strip()).netloc:
-        raise CrawlError("A crawl does not log in. Leave the user name and password out of the address.")
+        raise CrawlError(
+            "An address is stored, so leave the user name and password out of it. "
+            "Give them as --header 'Authorization: Basic …'."
+        )
     return address.url

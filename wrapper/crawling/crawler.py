@@ -12,6 +12,7 @@ from typing import Any
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from wrapper.crawling.addresses import address_of, start_address
+from wrapper.crawling.credentials import NONE, Credentials
 from wrapper.crawling.fetching import Reply, client_for
 from wrapper.crawling.folder import REPORT, Crawl, Visit
 from wrapper.crawling.frontier import FROM_ROBOTS, Frontier, Row
@@ -58,12 +59,15 @@ def run(
     if_due: bool = False,
     on_page: OnPage | None = None,
     on_progress: OnProgress | None = None,
+    credentials: Credentials = NONE,
 ) -> bool:
     """Whether it was due."""
     with opened(folder) as store:
         state = store.state
         frontier = Frontier(store.database, settings, Scope(settings))
+        credentials.refuse_if_lacking(state.sent_headers)
         with store.transaction():
+            state.sent_headers = credentials.sent_names
             earlier, state.settings = state.settings, settings
             is_alike = settings.covers_the_same(earlier)
             has_room = bool(frontier.hosts) and earlier.max_pages <= state.pages < settings.max_pages
@@ -82,7 +86,7 @@ def run(
                 for page in crawled_pages(folder, outcomes=KEPT):
                     on_page(page)
             handler = ReplyHandler(store, frontier)
-            with visiting(handler, on_page, on_progress) as visit_all:
+            with visiting(handler, credentials, on_page, on_progress) as visit_all:
                 visit_all()
             finish_round(handler)
         finally:
@@ -138,13 +142,14 @@ class _Round:
 
 
 @contextmanager
-def connected(settings: Settings, scope: Scope) -> Iterator[tuple[BlockingPortal, Visitor, Render | None]]:
+def connected(
+    settings: Settings, scope: Scope, credentials: Credentials
+) -> Iterator[tuple[BlockingPortal, Visitor, Render | None]]:
     with ExitStack() as stack:
         # The event loop has a thread of its own, so that this works where one runs already, as in Jupyter.
         portal = stack.enter_context(start_blocking_portal())
-        visitor = Visitor(
-            stack.enter_context(portal.wrap_async_context_manager(client_for(settings))), settings
-        )
+        client = stack.enter_context(portal.wrap_async_context_manager(client_for(settings, credentials)))
+        visitor = Visitor(client, settings)
         render = None
         if settings.render:
             from wrapper.crawling.rendering import renderer_for  # it needs the extra
@@ -157,10 +162,10 @@ def connected(settings: Settings, scope: Scope) -> Iterator[tuple[BlockingPortal
 
 @contextmanager
 def visiting(
-    handler: ReplyHandler, on_page: OnPage | None, on_progress: OnProgress | None
+    handler: ReplyHandler, credentials: Credentials, on_page: OnPage | None, on_progress: OnProgress | None
 ) -> Iterator[Callable[[], None]]:
     """Give a function that visits addresses until none waits."""
-    with connected(handler.store.state.settings, handler.scope) as (portal, visitor, render):
+    with connected(handler.store.state.settings, handler.scope, credentials) as (portal, visitor, render):
         work = _Round(handler, visitor, render)
 
         def visit_all() -> None:

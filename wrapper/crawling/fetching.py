@@ -1,6 +1,6 @@
 """One request, with its limits of time and size."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
@@ -14,6 +14,7 @@ import anyio
 import httpx
 from socksio import SOCKSError
 
+from wrapper.crawling.credentials import NONE, Credentials
 from wrapper.crawling.settings import Settings
 from wrapper.errors import CrawlError
 from wrapper.page.source import MAX_PAGE_BYTES
@@ -43,6 +44,7 @@ class Request:
     method: str = "GET"
     headers: Mapping[str, str] = field(default_factory=dict)
     content: bytes | None = None
+    is_anonymous: bool = False  # it goes without the user's headers and cookies
 
 
 @dataclass
@@ -86,33 +88,63 @@ class Refused(Exception):
     """A request is not made, or not finished. The message says why."""
 
 
-class _Cookies:
-    """They go back as the bytes that came. httpx's own jar fails on any that are not ASCII."""
+class _Session:
+    """It adds the user's headers and all cookies to each request, so each step of a redirect is judged anew.
 
-    def __init__(self) -> None:
-        self.jar = httpx.Cookies()
+    Cookies go back as the bytes that came. httpx's own jar fails on any that are not ASCII.
+    """
+
+    def __init__(self, credentials: Credentials, starts: Sequence[str]) -> None:
+        self._credentials, self._starts = credentials, starts
+        self._jar = httpx.Cookies()
 
     async def keep(self, response: httpx.Response) -> None:
         if cookies := [each for each in response.headers.raw if each[0].lower() == b"set-cookie"]:
             bare = httpx.Response(response.status_code, headers=cookies, request=response.request)
             bare.headers.encoding = COOKIE_ENCODING
-            self.jar.extract_cookies(bare)
+            self._jar.extract_cookies(bare)
 
     async def send(self, request: httpx.Request) -> None:
         request.headers.encoding = COOKIE_ENCODING
-        # A rendered page sends the cookies that its scripts have set. The server's own go with them.
-        own = request.headers.pop("cookie", "")
-        self.jar.set_cookie_header(request)
-        if own:
-            both = [*request.headers.get("cookie", "").split("; "), *own.split("; ")]
-            request.headers["cookie"] = "; ".join(
-                {each.partition("=")[0]: each for each in both if each}.values()
-            )
+        credentials = NONE if request.extensions.get("is_anonymous") else self._credentials
+        given = credentials.headers_for(str(request.url), self._starts)
+        of_scripts = request.headers.pop("cookie", "")
+        # Of two cookies with one name, the later of these counts, since a server may renew a session.
+        cookies = [
+            _as_bytes(given.pop("cookie", "")),
+            _as_bytes(_cookies_for(request, httpx.Cookies(credentials.jar))),
+            _cookies_for(request, self._jar),
+            of_scripts,
+        ]
+        for name, value in given.items():
+            request.headers[name] = _as_bytes(value)
+        if header := _merged(cookies):
+            request.headers["cookie"] = header
 
 
-def client_for(settings: Settings) -> httpx.AsyncClient:
+def _as_bytes(text: str) -> str:
+    return text.encode().decode(COOKIE_ENCODING)
+
+
+def _cookies_for(request: httpx.Request, jar: httpx.Cookies) -> str:
+    probe = httpx.Request(request.method, request.url)
+    probe.headers.encoding = "utf-8"
+    jar.set_cookie_header(probe)
+    return probe.headers.get("cookie", "")
+
+
+def _merged(headers: Sequence[str]) -> str:
+    by_name: dict[str, list[str]] = {}
+    for header in headers:
+        cookies = [cookie.strip(" ") for cookie in header.split(";") if cookie.strip(" ")]
+        names = [cookie.partition("=")[0] for cookie in cookies]
+        by_name |= {name: [one for one, own in zip(cookies, names) if own == name] for name in names}
+    return "; ".join(cookie for cookies in by_name.values() for cookie in cookies)
+
+
+def client_for(settings: Settings, credentials: Credentials) -> httpx.AsyncClient:
     contact = f"; +{settings.contact}" if settings.contact else ""
-    cookies = _Cookies()
+    session = _Session(credentials, settings.start)
     headers = httpx.Headers(
         {
             "User-Agent": f"{AGENT}/{version('wrapper-induction')} (crawler{contact})",
@@ -124,7 +156,7 @@ def client_for(settings: Settings) -> httpx.AsyncClient:
         return httpx.AsyncClient(
             headers=headers,
             cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-            event_hooks={"request": [cookies.send], "response": [cookies.keep]},
+            event_hooks={"request": [session.send], "response": [session.keep]},
             timeout=settings.timeout,
         )
     except (ValueError, httpx.InvalidURL) as error:
@@ -142,7 +174,11 @@ async def fetch(client: httpx.AsyncClient, request: Request, timeout: float) -> 
     try:
         with anyio.fail_after(timeout) as clock:
             async with client.stream(
-                request.method, request.url, headers=headers, content=request.content
+                request.method,
+                request.url,
+                headers=headers,
+                content=request.content,
+                extensions={"is_anonymous": request.is_anonymous},
             ) as response:
                 reply = Reply(response.status_code, response.reason_phrase, response.headers)
                 reply.may_pass = reply.status in PASSING_STATUSES

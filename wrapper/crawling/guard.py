@@ -39,7 +39,7 @@ class Guard:
     """
 
     def __init__(self, scope: Scope, start: tuple[str, ...], is_public: Callable[[Endpoint], bool]) -> None:
-        self._scope, self._start, self._is_public = scope, start, is_public
+        self.scope, self._start, self._is_public = scope, start, is_public
         self._hosts: dict[tuple[str, int], bool] = {}
 
     async def _has_public_host(self, url: httpx.URL) -> bool:
@@ -64,7 +64,7 @@ class Guard:
             return "not a valid address"
         if all([await self._has_public_host(httpx.URL(page)) for page in pages]):
             return PRIVATE
-        return "" if self._scope.holds(address_of(url)) else PRIVATE_OUTSIDE
+        return "" if self.scope.holds(address_of(url)) else PRIVATE_OUTSIDE
 
     async def check(self, request: httpx.Request) -> None:
         """The client calls this before each request of the crawl, whoever asked for it."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from wrapper.crawling.addresses import Address, address_of
 from wrapper.crawling.crawler import OnProgress, finish_round, visiting, write_report
+from wrapper.crawling.credentials import Credentials
 from wrapper.crawling.folder import Crawl
 from wrapper.crawling.frontier import Frontier
 from wrapper.crawling.replies import GONE_STATUSES, ReplyHandler
@@ -86,7 +87,7 @@ class _FreshAnswers(Answers):
 
 @contextmanager
 def asking(
-    folder: Path, settings: Settings, goes_on: bool, on_progress: OnProgress | None
+    folder: Path, settings: Settings, credentials: Credentials, goes_on: bool, on_progress: OnProgress | None
 ) -> Iterator[Answers]:
     """A round that was stopped goes on, and so does a finished one with `goes_on`.
 
@@ -95,6 +96,7 @@ def asking(
     with opened(folder) as store:
         state, frontier = store.state, Frontier(store.database, settings, Scope(settings))
         with store.transaction():
+            state.sent_headers = credentials.sent_names
             if settings.covers_the_same(state.settings) and (goes_on or not state.is_finished):
                 frontier.forget_visits(f"{OF_THE_LISTING} OR outcome IN ('queued', 'failed')")
             else:
@@ -103,7 +105,7 @@ def asking(
             state.settings, state.is_finished, state.pages = settings, False, 0
         try:
             handler = ReplyHandler(store, frontier, follows_links=False)
-            with visiting(handler, None, on_progress) as visit_all:
+            with visiting(handler, credentials, None, on_progress) as visit_all:
                 yield _FreshAnswers(handler, visit_all)
             finish_round(handler)
             store.database.execute("DELETE FROM addresses WHERE outcome IS NULL")

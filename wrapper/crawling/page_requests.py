@@ -173,7 +173,9 @@ class PageRequests:
         async with self._turns:
             self._spend(len(request.content or b""))
             reply = self.shared.get(request.url) if may_share else None
-            limited = replace(request, limit=self._bytes_left)
+            # A script could read the reply, so it gets nothing of another site in the user's name.
+            is_own = all(self.guard.scope.holds(address_of(url)) for url in (self.url, request.url))
+            limited = replace(request, limit=self._bytes_left, is_anonymous=not is_own)
             reply = reply or await fetch(self.visitor.client, limited, self.visitor.settings.timeout)
             self.visitor.heed(request.url, reply)
             self._spend(len(reply.body or b""))

@@ -11,6 +11,7 @@ from w3lib.encoding import http_content_type_encoding, resolve_encoding
 
 from wrapper.crawling import reading
 from wrapper.crawling.addresses import address_of
+from wrapper.crawling.credentials import LOG_OUT
 from wrapper.crawling.fetching import Reply, Request
 from wrapper.crawling.frontier import Frontier, Row
 from wrapper.crawling.scope import MAX_ADDRESS_CHARS, MAX_REDIRECTS, Link
@@ -24,6 +25,7 @@ NO_COPY = dict.fromkeys(("start", "size", "file", "digest", "etag", "modified"))
 DISALLOWED = "disallowed by robots.txt"
 GONE_STATUSES = (404, 410)
 LOGIN_STATUSES = (401, 403)
+NEEDS_LOG_IN = "; it needs a login, which --cookies or --header can give, or refuses crawlers"
 NO_CONTENT = 204
 
 
@@ -48,7 +50,7 @@ def refusal_in(reply: Reply) -> str:
         return DISALLOWED
     if reply.problem or 200 <= reply.status < 400:
         return reply.problem
-    hint = "; it needs a login, or refuses crawlers" * (reply.status in LOGIN_STATUSES)
+    hint = NEEDS_LOG_IN if reply.status in LOGIN_STATUSES else ""
     return f"{reply.status} {reply.phrase}".strip() + hint
 
 
@@ -187,6 +189,7 @@ class ReplyHandler:
             Link(each.address, each.role, each.text, row["url"], row["depth"] + 1, 0, barren)
             for each in reading.links_of(document, bool(settings.keywords), bool(settings.download))
             if each.role != "image" or self.scope.downloads(each.address.url)
+            if not (self.store.state.sent_headers and LOG_OUT.search(each.address.url))
         ]
 
     def _keep(self, row: Row, reply: Reply, digest: str, **place: Any) -> None:

@@ -83,3 +83,4 @@ class State(msgspec.Struct):
     pages: int = 0  # kept in this round
     parsed: int = 0
     shells: int = 0
+    sent_headers: list[str] = []  # the names of those that the user gave

@@ -8,6 +8,7 @@ from typing import Any
 
 from wrapper.crawling.addresses import address_of, start_address
 from wrapper.crawling.crawler import connected
+from wrapper.crawling.credentials import Credentials
 from wrapper.crawling.fetching import Request
 from wrapper.crawling.replies import page_in, refusal_in
 from wrapper.crawling.scope import MAX_REDIRECTS, Scope
@@ -20,10 +21,10 @@ READABLE = re.compile("html|json|^$")  # media types
 
 
 @contextmanager
-def fetching(urls: Sequence[str], given: Mapping[str, Any]) -> Iterator[Fetch]:
+def fetching(urls: Sequence[str], given: Mapping[str, Any], credentials: Credentials) -> Iterator[Fetch]:
     """Gives a function that fetches one address. Its calls share their cookies, robots.txt and pauses."""
     settings = merged(Settings(start=tuple(map(start_address, urls))), given)
-    with connected(settings, Scope(settings)) as (portal, visitor, render):
+    with connected(settings, Scope(settings), credentials) as (portal, visitor, render):
 
         def fetch(asked: str) -> Page:
             url = start_address(asked)
@@ -45,9 +46,11 @@ def fetching(urls: Sequence[str], given: Mapping[str, Any]) -> Iterator[Fetch]:
         yield fetch
 
 
-def fetched(urls: Sequence[str], encoding: str | None) -> Iterator[Page | Unreadable]:
+def fetched(
+    urls: Sequence[str], encoding: str | None, credentials: Credentials
+) -> Iterator[Page | Unreadable]:
     """An address that fails keeps its turn, so that it stops no batch."""
-    with fetching(urls, {}) as fetch:
+    with fetching(urls, {}, credentials) as fetch:
         for url in urls:
             try:
                 page = fetch(url)

@@ -29,6 +29,7 @@ from wrapper.errors import CrawlError
 from wrapper.sources.crawl_folder import FILES, FORMAT, INDEX, PAGES, connection
 
 LOCK, DRAFTS = ".lock", ".drafts"
+SECRET_HEADERS = ("set-cookie", "set-cookie2", "authorization")
 MAX_NAME_CHARS = 50  # of up to four bytes each; file systems take 255 bytes
 SCHEMA = f"""
 BEGIN;
@@ -65,8 +66,11 @@ class Store:
     def add_page(self, url: str, reply: Reply, body: bytes) -> tuple[int, int]:
         """Where its record starts, and its size."""
         headers = [(name.decode("latin-1"), value.decode("latin-1")) for name, value in reply.headers.raw]
+        secret = {*SECRET_HEADERS, *self.state.sent_headers} - {"content-type"}
         headers = [
-            ("X-Archive-Orig-" * (name.lower() in TRANSPORT_HEADERS) + name, value) for name, value in headers
+            (f"X-Archive-Orig-{name}" if name.lower() in TRANSPORT_HEADERS else name, value)
+            for name, value in headers
+            if name.lower() not in secret
         ]
         http = StatusAndHeaders(
             f"{reply.status} {reply.phrase}", [*headers, ("Content-Length", str(len(body)))], "HTTP/1.1"

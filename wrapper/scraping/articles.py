@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import dropwhile
 
+from wrapper.crawling.credentials import Credentials
 from wrapper.crawling.single import Fetch, fetching
 from wrapper.errors import CrawlError
 from wrapper.extract.result import Result
@@ -21,9 +22,9 @@ ENDING = re.compile(r"(?:[-_/]\d{1,2})?(?:\.\w+|/)?$")  # of an address, which i
 
 
 def whole_articles(
-    urls: Sequence[str], read: Callable[[PageLike], Result], encoding: str | None
+    urls: Sequence[str], read: Callable[[PageLike], Result], encoding: str | None, credentials: Credentials
 ) -> Iterator[Result]:
-    with fetching(urls, {}) as fetch:
+    with fetching(urls, {}, credentials) as fetch:
 
         def get(url: str) -> Page:
             page = fetch(url)

@@ -106,7 +106,7 @@ def _judged_listing(documents: Sequence[Document]) -> tuple[Judged, Verdict]:
 def why_no_list(document: Document) -> str:
     start = f"{document.url} shows no list"
     if document.body.xpath(".//input[@type='password']") and is_a_notice(document):
-        return f"{start}, but asks for a log-in. Give a listing that needs none."
+        return f"{start}, but asks for a log-in. Give a valid session with --cookies or --header."
     if NO_RESULTS.search(text_of(document.body)):
         return f"{start}, and says that there are no results. Give a search or a category that has some."
     if is_a_notice(document):

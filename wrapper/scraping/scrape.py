@@ -12,10 +12,11 @@ import msgspec
 from wrapper.applying.extractor import Extractor
 from wrapper.crawling import crawler
 from wrapper.crawling.addresses import Address, address_of, start_address
+from wrapper.crawling.credentials import NONE, Credentials
 from wrapper.crawling.folder import Crawl
 from wrapper.crawling.on_request import Answers, asking
 from wrapper.crawling.scope import Scope
-from wrapper.crawling.settings import Settings, merged
+from wrapper.crawling.settings import Settings, State, merged
 from wrapper.errors import CrawlError, LearnError
 from wrapper.judges.outside import Choose
 from wrapper.model import file
@@ -42,6 +43,7 @@ class Request:
     details: bool = True
     schema: object = None
     choose: Choose | None = None
+    credentials: Credentials = NONE
     on_first: Callable[[Document], object] = lambda _: None
     on_progress: crawler.OnProgress | None = None
 
@@ -52,12 +54,16 @@ def scraping(path: Path, request: Request) -> Iterator[Scraped]:
     start, asked = address_of(start_address(request.url)), asked_for(request.schema, request.choose)
     with locked(path) as folder, ExitStack() as stack:
         with _advice_on_damage(folder):
-            earlier = _earlier_settings(folder)
+            state = _earlier_state(folder)
+        request.credentials.refuse_if_lacking(state.sent_headers)
+        earlier = state.settings
         settings = _settings_for(start, earlier, request.settings)
         goes_on = folder.record.was_cut_short and settings.max_pages > earlier.max_pages
         with ExitStack() as crawl:
             with _advice_on_damage(folder):
-                answers = crawl.enter_context(asking(folder.crawl, settings, goes_on, request.on_progress))
+                answers = crawl.enter_context(
+                    asking(folder.crawl, settings, request.credentials, goes_on, request.on_progress)
+                )
             listing, pages = _pages_in(answers, settings, stack)
             request.on_first(listing.first)
             room = settings.max_pages - len(listing.samples) if request.details else 0
@@ -77,7 +83,7 @@ def scraping(path: Path, request: Request) -> Iterator[Scraped]:
 @contextmanager
 def read_again(folder: Folder) -> Iterator[Scraped]:
     """Give the last run's table anew, from the pages that it kept."""
-    settings, details = _earlier_settings(folder), folder.record.has_details
+    settings, details = _earlier_state(folder).settings, folder.record.has_details
     with reading(folder.crawl) as database, ExitStack() as stack:
         listing, pages = _pages_in(Answers(folder.crawl, database), settings, stack)
         scraped = _read(folder, saved(folder, details), listing, pages, settings, details, may_fetch=False)
@@ -95,9 +101,9 @@ def _advice_on_damage(folder: Folder) -> Iterator[None]:
         raise CrawlError(f"{error} Deleting {folder.crawl} has the pages fetched anew.") from error
 
 
-def _earlier_settings(folder: Folder) -> Settings:
+def _earlier_state(folder: Folder) -> State:
     has_crawl = (folder.crawl / INDEX).is_file() and is_begun(folder.crawl)
-    return Crawl(folder.crawl)._state.settings if has_crawl else Settings()
+    return Crawl(folder.crawl)._state if has_crawl else State()
 
 
 def _settings_for(start: Address, earlier: Settings, given: Mapping[str, Any]) -> Settings:
