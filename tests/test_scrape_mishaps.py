@@ -10,7 +10,7 @@ from shops import Shop, assert_whole, ids_in, table_in
 
 import wrapper
 from wrapper.batch.outputs import write_table
-from wrapper.scraping.listing_pages import ListingPages
+from wrapper.scraping.listing_documents import ListingDocuments
 
 LOG_IN = '<form><input name="user"><input type="password" name="word"></form>'
 
@@ -167,14 +167,14 @@ def test_a_listing_that_never_holds_still_is_a_gap(scrape, web):
 def test_a_run_that_is_resumed_reads_the_listing_as_it_is_now(scrape, web, monkeypatch):
     shop = forty()
     with monkeypatch.context() as patch:
-        patch.setattr(ListingPages, "fetch", _stopping_at(4))
+        patch.setattr(ListingDocuments, "fetch", _stopping_at(4))
         assert scrape(shop, code=1) is None
     del shop.items["/item/102"]
     assert_whole(scrape(shop), shop)
 
 
 def _stopping_at(last):
-    fetch = ListingPages.fetch
+    fetch = ListingDocuments.fetch
 
     def stopping(pages, address, number):
         if number == last:

@@ -277,7 +277,7 @@ def fetch(
 
 
 def scrape(
-    url: str,
+    url: str | Iterable[str],
     schema: object = None,
     *,
     details: bool = True,
@@ -289,15 +289,23 @@ def scrape(
 ) -> list[dict[str, Any]]:
     """A flat row for each item of the listing at `url`, from all its pages and from the item's own page.
 
-    With a `schema` or with `choose`, as for `learn`, the rows have just those columns. `settings` are
-    crawl's, such as `delay` and `max_pages`. With `folder`, the pages and the wrappers are kept there, and a
-    later call goes on from them. If rows may be lacking, `warnings.warn` says why, and so does a key
-    `incomplete` in each row.
+    `url` is a page, a JSON API or a sitemap, or several of one template. `headers` and `cookies` are as for
+    `crawl`. With a `schema` or with `choose`, as for `learn`, the rows have just those columns. `settings`
+    are crawl's, such as `delay` and `max_pages`. With `folder`, the pages and the wrappers are kept there,
+    and a later call goes on from them. If rows may be lacking, `warnings.warn` says why, and so does a
+    key `incomplete` in each row.
     """
     from wrapper.crawling.credentials import Credentials
     from wrapper.scraping.scrape import Request, scraping
 
-    request = Request(url, settings, details, schema, choose, Credentials(headers, cookies))
+    request = Request(
+        [url] if isinstance(url, str) else list(url),
+        settings,
+        details,
+        schema,
+        choose,
+        Credentials(headers, cookies),
+    )
     with (
         nullcontext(folder) if folder else TemporaryDirectory() as place,
         scraping(Path(place), request) as done,

@@ -20,7 +20,7 @@ SHOWN_GAPS = 10
 
 
 @click.command()
-@click.argument("url")
+@click.argument("urls", metavar="URL...", nargs=-1, required=True)
 @click.option("-o", "--output", type=options.FILE, help="A .csv, .jsonl, .json, .sqlite or .parquet file.")
 @options.schema_options
 @options.choose_option
@@ -30,10 +30,17 @@ SHOWN_GAPS = 10
 @click.option(
     "--max-pages", type=click.IntRange(1), metavar="N", help="Keep at most N pages. Default: 100,000."
 )
+@click.option(
+    "--pattern", "patterns", multiple=True, metavar="P", help="Of a sitemap, take the addresses that fit."
+)
 @fetching_options
 @click.option("--strict", is_flag=True, help="Exit with 1 if any row is not ok, too.")
-def scrape(url: str, output: Path | None, summary: Path | None, strict: bool, **how: Any) -> None:
+def scrape(
+    urls: tuple[str, ...], output: Path | None, summary: Path | None, strict: bool, **how: Any
+) -> None:
     """Turn a listing, its further pages and its items' pages into one table.
+
+    A URL is a page, a JSON API or a sitemap. Several of one template give one table.
 
     The pages and the two wrappers are kept in a folder beside the output. The same command goes on
     after a stop, and on another day fetches only what has changed. Without -o, JSON Lines go to
@@ -60,11 +67,12 @@ def scrape(url: str, output: Path | None, summary: Path | None, strict: bool, **
         options.judge_of(how.pop("choose")),
     )
     with options.as_wrong_call():
-        start_address(url)
+        for url in urls:
+            start_address(url)
         asked_for(schema, judge)
         if output:
             check_output(output)
-    request = Request(url, how, how.pop("details"), schema, judge, options.credentials())
+    request = Request(urls, how, how.pop("details"), schema, judge, options.credentials())
     if not (schema or judge or names):  # the first rows are shown with the columns that we would choose
         request.on_first = _show_first_rows
     with ExitStack() as stack:
@@ -109,6 +117,8 @@ def _show_first_rows(document: "Document") -> None:
     from wrapper.notebook import in_words
     from wrapper.report.tables import SHOWN_ROWS, console, table
 
+    if document.reply is not None:
+        return
     for rows in list(read_records(document).records.values())[:1]:
         cells = [(name, "", *(in_words(row[name]) for row in rows[:SHOWN_ROWS])) for name in rows[0]]
         for line in table(f"The first of {len(rows)} rows on the first page", cells):

@@ -27,7 +27,7 @@ from wrapper.page.source import Page, PageLike
 from wrapper.sources.crawl_folder import INDEX, KEPT, crawled_pages, is_begun
 
 OnPage = Callable[[PageLike], object]
-Render = Callable[[str, Reply], Awaitable[Reply]]
+Render = Callable[[str, Reply, bool], Awaitable[Reply]]  # the last says whether to load all its rows
 OnProgress = Callable[[Counter[str], str], object]  # this run's outcomes, and the latest address
 
 
@@ -116,7 +116,9 @@ class _Round:
 
     async def _visit(self, row: Row) -> Reply:
         reply = await self.visitor.visit(self.handler.request_for(row))
-        return await self.render(row["url"], reply) if self.render and is_page(row, reply) else reply
+        if self.render and is_page(row, reply):
+            return await self.render(row["url"], reply, self.handler.is_of_a_listing(row))
+        return reply
 
     async def step(self) -> tuple[str, Page | None] | None:
         """The next address that is done, with its page if that is kept."""

@@ -130,7 +130,7 @@ def _cookies_for(request: httpx.Request, jar: httpx.Cookies) -> str:
     probe = httpx.Request(request.method, request.url)
     probe.headers.encoding = "utf-8"
     jar.set_cookie_header(probe)
-    return probe.headers.get("cookie", "")
+    return str(probe.headers.get("cookie", ""))
 
 
 def _merged(headers: Sequence[str]) -> str:

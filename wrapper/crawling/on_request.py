@@ -10,12 +10,13 @@ from typing import NamedTuple
 from wrapper.crawling.addresses import Address, address_of
 from wrapper.crawling.crawler import OnProgress, finish_round, visiting, write_report
 from wrapper.crawling.credentials import Credentials
+from wrapper.crawling.fetching import Reply
 from wrapper.crawling.folder import Crawl
 from wrapper.crawling.frontier import Frontier
-from wrapper.crawling.replies import GONE_STATUSES, ReplyHandler
+from wrapper.crawling.replies import EMPTY, GONE_STATUSES, NO_CONTENT, ReplyHandler
 from wrapper.crawling.scope import MAX_REDIRECTS, Link, Scope
 from wrapper.crawling.settings import Settings
-from wrapper.crawling.store import opened
+from wrapper.crawling.store import opened, stored_reply
 from wrapper.errors import PageError
 from wrapper.page.parse import Document, parse
 from wrapper.page.source import as_page
@@ -42,8 +43,8 @@ class Answers:
     def ask(self, links: Iterable[Link]) -> None:
         """Fetch those addresses that this round has not visited yet."""
 
-    def forget_the_listing(self) -> None:
-        """Let the listing's pages be fetched anew."""
+    def forget_visits(self, addresses: Iterable[Address]) -> None:
+        """Let these addresses, and those that they led to, be fetched anew."""
 
     def answer(self, address: Address) -> Answer:
         for _ in range(MAX_REDIRECTS + 1):
@@ -54,7 +55,8 @@ class Answers:
                 return Answer(address_of(row["url"])._replace(key=row["key"]), digest=row["digest"])
             if not row["target"]:
                 is_file = row["reason"].endswith("not a page")
-                return Answer(address, row["reason"], is_gone=row["status"] in GONE_STATUSES, is_file=is_file)
+                is_gone = row["status"] in (*GONE_STATUSES, NO_CONTENT) or row["reason"] == EMPTY
+                return Answer(address, row["reason"], is_gone=is_gone, is_file=is_file)
             address = address_of(row["target"])._replace(key=row["target"])
         return Answer(address, "the redirects go on without end")
 
@@ -63,6 +65,12 @@ class Answers:
         if not (row := self._row(answer.address)):
             raise PageError(answer.problem)
         return parse(as_page(stored_page(self.folder, row)))
+
+    def reply(self, answer: Answer) -> Reply:
+        """Return the headers and the bytes of an answer that has a page."""
+        if not (row := self._row(answer.address)):
+            raise PageError(answer.problem)
+        return stored_reply(self.folder, row)
 
     def _row(self, address: Address) -> sqlite3.Row | None:
         query = "SELECT * FROM addresses WHERE key = ?"
@@ -80,9 +88,11 @@ class _FreshAnswers(Answers):
             self._handler.frontier.add(links)
         self._visit_all()
 
-    def forget_the_listing(self) -> None:
+    def forget_visits(self, addresses: Iterable[Address]) -> None:
+        rows = (self._row(own) for address in addresses for own in (address, self.answer(address).address))
+        numbers = ", ".join(str(row["id"]) for row in rows if row)
         with self._handler.store.transaction():
-            self._handler.frontier.forget_visits(OF_THE_LISTING)
+            self._handler.frontier.forget_visits(f"id IN ({numbers})")
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from playwright.async_api import Request as BrowserRequest
 from w3lib.encoding import html_body_declared_encoding
 
 from wrapper.crawling.addresses import address_of
-from wrapper.crawling.fetching import TRANSPORT_HEADERS, Refused, Reply, Request, fetch
+from wrapper.crawling.fetching import PASSING_STATUSES, TRANSPORT_HEADERS, Refused, Reply, Request, fetch
 from wrapper.crawling.guard import Guard
 from wrapper.crawling.politeness import Visitor
 from wrapper.crawling.scope import MAX_REDIRECTS
@@ -66,6 +66,7 @@ class PageRequests:
         self.tab: Page | None = None
         self.moved_to = ""  # where a script or a refresh sent the browser
         self.problem = ""  # with the first request that was refused or failed
+        self.lost_data = ""  # why the page did not get data that it asked for in this step
         self._document: Reply | None = reply
         self._cookies = {""}  # with which the page has been loaded
         self._open: set[anyio.CancelScope] = set()
@@ -76,6 +77,11 @@ class PageRequests:
     @property
     def quiet_seconds(self) -> float:
         return 0 if self._open else time.monotonic() - self._last_ended
+
+    def begin_step(self) -> None:
+        """Each press or scroll may load as much as a page, and the page stays where it is."""
+        self._requests_left, self._bytes_left = MAX_REQUESTS, MAX_BYTES
+        self._last_ended, self.lost_data, self.moved_to = time.monotonic(), "", ""
 
     def stop(self) -> None:
         self._requests_left = 0
@@ -132,14 +138,19 @@ class PageRequests:
             try:
                 return await self._followed(asked)
             except Refused as reason:
-                self._note(asked.url, str(reason))
+                self._note(asked, str(reason))
             finally:
                 self._open.remove(scope)
                 self._last_ended = time.monotonic()
         return None
 
-    def _note(self, url: str, reason: str) -> None:
-        self.problem = self.problem or f"it did not get {url[:MAX_SHOWN_CHARS]}: {reason}"
+    def _note(self, asked: BrowserRequest, reason: str, status: int = 0) -> None:
+        """Other sites' counters and adverts fail all the time, and many lists end in a 404."""
+        problem = f"it did not get {asked.url[:MAX_SHOWN_CHARS]}: {reason}"
+        self.problem = self.problem or problem
+        is_own = self.guard.scope.holds(address_of(asked.url)) or status in PASSING_STATUSES
+        if asked.resource_type in ("xhr", "fetch") and is_own and status != 404:
+            self.lost_data = problem
 
     async def _followed(self, asked: BrowserRequest) -> Reply:
         """Playwright does not show the requests that follow a redirect, so redirects are followed here."""
@@ -151,7 +162,7 @@ class PageRequests:
             reply = await self._fetched(request, asked.resource_type in ("script", "stylesheet"))
             if not (target := reply.target(request.url)):
                 if reply.status >= 400:
-                    self._note(asked.url, f"{reply.status} {reply.phrase}".strip())
+                    self._note(asked, f"{reply.status} {reply.phrase}".strip(), reply.status)
                 return reply
             if address_of(target)[2:] != address_of(request.url)[2:] or target[:5] != request.url[:5]:
                 headers = {name: headers[name] for name in headers.keys() - {"cookie", "authorization"}}

@@ -11,17 +11,21 @@ import httpx
 from playwright.async_api import Browser, BrowserContext, Error, Page
 
 from wrapper.crawling import guard
+from wrapper.crawling.addresses import address_of
 from wrapper.crawling.browser import CLOSE_SECONDS, Chromium, first_line
 from wrapper.crawling.fetching import Reply
+from wrapper.crawling.more_rows import ENDING, MAX_STEPS, load_all, plan_for
 from wrapper.crawling.page_requests import PageRequests, SharedFiles
 from wrapper.crawling.politeness import Visitor
 from wrapper.crawling.scope import Scope
 from wrapper.errors import CrawlError
 from wrapper.page.source import MAX_PAGE_BYTES
 
-WATCH, SNAPSHOT = (
-    (files("wrapper.crawling") / "static" / name).read_text("utf-8") for name in ("watch.js", "snapshot.js")
+WATCH, SNAPSHOT, MORE_ROWS = (
+    (files("wrapper.crawling") / "static" / name).read_text("utf-8")
+    for name in ("watch.js", "snapshot.js", "more_rows.js")
 )
+ROWS = "window[Symbol.for('wrapper.rows')]"  # what more_rows.js leaves in the page
 POLL_SECONDS = 0.1
 QUIET_SECONDS = 0.5  # with no request, no change and no short timer, after which a page has settled
 MAX_RESTLESS_SECONDS = 3  # after its last request; a page that still changes shows a clock or a slide show
@@ -42,27 +46,30 @@ class Renderer:
         self._shared = SharedFiles()
         self._second_try = anyio.Lock()
 
-    async def render(self, url: str, reply: Reply) -> Reply:
+    async def render(self, url: str, reply: Reply, loads_more: bool) -> Reply:
         """`reply` with the rendered page as its body, or with a problem."""
         try:
             with suppress(_BrowserLost):
-                return await self._in_browser(url, reply)
+                return await self._in_browser(url, reply, loads_more)
             # Second tries take turns, so that the page which ended the browser fails alone.
             async with self._second_try:
-                return await self._in_browser(url, reply)
+                return await self._in_browser(url, reply, loads_more)
         except _BrowserLost:
             return replace(reply, problem="the browser died on it twice")
         finally:
             self.visitor.pause_after(url)
 
-    async def _in_browser(self, url: str, reply: Reply) -> Reply:
+    async def _in_browser(self, url: str, reply: Reply, loads_more: bool) -> Reply:
         browser = await self.chromium.running()
         requests = PageRequests(url, reply, self.visitor, self.guard, self._shared)
         problem = f"the page hangs: it did not answer in {self.settings.timeout:g} s"
         try:
             async with self._tab(browser, requests) as tab:
-                with anyio.move_on_after(self.settings.timeout + SNAPSHOT_SECONDS):
-                    return await self._read(tab, requests, reply)
+                with anyio.move_on_after(self.settings.timeout + SNAPSHOT_SECONDS) as clock:
+                    rendered = await self._read(tab, requests, reply)
+                    if not loads_more or rendered.problem or rendered.moved_to:
+                        return rendered
+                    return await self._with_all_rows(tab, requests, rendered, clock)
         except Exception as error:  # Playwright raises a plain Exception when its driver is gone
             problem = f"the browser failed on it: {first_line(error)}"
         if self.chromium.has_lost(browser):
@@ -96,10 +103,8 @@ class Renderer:
                 self.chromium.give_up(browser)
 
     async def _read(self, tab: Page, requests: PageRequests, reply: Reply) -> Reply:
-        deadline = time.monotonic() + self.settings.timeout
         await tab.goto(requests.url, wait_until="commit", timeout=0)
-        while not (is_ready := await self._is_ready(tab, requests)) and time.monotonic() < deadline:
-            await anyio.sleep(POLL_SECONDS)
+        is_ready = await self._waited(tab, requests, self.settings.wait_for)
         if requests.moved_to or not tab.url.startswith("http"):
             return replace(reply, moved_to=requests.moved_to or tab.url)
         html, encoding = await tab.evaluate(SNAPSHOT, [requests.url, MAX_PAGE_BYTES])
@@ -121,11 +126,55 @@ class Renderer:
             note="; ".join(filter(None, notes)),
         )
 
-    async def _is_ready(self, tab: Page, requests: PageRequests) -> bool:
+    async def _with_all_rows(
+        self, tab: Page, requests: PageRequests, rendered: Reply, clock: anyio.CancelScope
+    ) -> Reply:
+        """Return the page after pressing or scrolling until its list ends. Each step has its own time."""
+        host = self.visitor.hosts[address_of(requests.url).host]
+
+        def renew_clock(pause: float = 0) -> None:
+            clock.deadline = anyio.current_time() + pause + self.settings.timeout + SNAPSHOT_SECONDS
+
+        async def step(action: str) -> int:
+            pause = max(host.delay - requests.quiet_seconds, host.ready - time.monotonic(), 0)
+            renew_clock(pause)
+            await anyio.sleep(pause)
+            requests.begin_step()
+            if await tab.evaluate(f"{ROWS}.{action}()") and not await self._waited(tab, requests, ""):
+                requests.lost_data = requests.lost_data or "the page did not settle"
+            return int(await tab.evaluate(f"{ROWS}.collect()"))
+
+        renew_clock()
+        await tab.evaluate(MORE_ROWS)
+        numbered, _ = await tab.evaluate(
+            f"args => {ROWS}.numbered(() => ({SNAPSHOT}\n)(args))", [requests.url, MAX_PAGE_BYTES]
+        )
+        if not (numbered and (plan := plan_for(numbered, requests.url))):
+            return rendered
+        count = await tab.evaluate(f"plan => {ROWS}.begin(plan)", plan)
+        limit = min(MAX_STEPS, self.settings.max_pages)
+        ending = await load_all(step, count, plan["control"] is not None, limit, lambda: requests.lost_data)
+        if not ending:
+            return rendered
+        renew_clock()
+        finish = f"([ending, args]) => ({ROWS}.finish('{ENDING}', ending), ({SNAPSHOT}\n)(args))"
+        html, _ = await tab.evaluate(finish, [ending, [requests.url, MAX_PAGE_BYTES]])
+        if html is None:
+            return replace(rendered, problem=f"with all its rows, larger than {MAX_PAGE_BYTES >> 20} MB")
+        return replace(rendered, body=html.encode(errors="replace"))
+
+    async def _waited(self, tab: Page, requests: PageRequests, selector: str) -> bool:
+        """Wait for the selector, or else until the page has settled. Return whether that came in time."""
+        deadline = time.monotonic() + self.settings.timeout
+        while not (is_ready := await self._is_ready(tab, requests, selector)) and time.monotonic() < deadline:
+            await anyio.sleep(POLL_SECONDS)
+        return is_ready
+
+    async def _is_ready(self, tab: Page, requests: PageRequests, selector: str) -> bool:
         if requests.moved_to or not tab.url.startswith("http"):
             return True
-        if self.settings.wait_for:
-            return bool(await tab.locator(f"css={self.settings.wait_for}").count())
+        if selector:
+            return bool(await tab.locator(f"css={selector}").count())
         if requests.quiet_seconds < QUIET_SECONDS:
             return False
         try:

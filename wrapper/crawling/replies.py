@@ -27,16 +27,28 @@ GONE_STATUSES = (404, 410)
 LOGIN_STATUSES = (401, 403)
 NEEDS_LOG_IN = "; it needs a login, which --cookies or --header can give, or refuses crawlers"
 NO_CONTENT = 204
+EMPTY = "the page is empty"
+JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"')  # some APIs call their replies text/html
+TOTAL_HEADERS, PAGES_HEADERS = (
+    ("x-total-count", "x-total", "x-wp-total"),
+    ("x-total-pages", "x-wp-totalpages"),
+)
+PAGING_HEADERS = ("link", *TOTAL_HEADERS, *PAGES_HEADERS)
 
 
 def _is_sitemap(row: Row, body: bytes) -> bool:
     return row["role"] in ("start", "sitemap") and reading.is_sitemap(body)
 
 
+def _is_data(reply: Reply) -> bool:
+    body = reply.body or b""
+    return "json" in reply.media_type or bool(JSON_START.match(body)) or reading.is_sitemap(body)
+
+
 def is_page(row: Row, reply: Reply) -> bool:
     if not reply.body or reply.problem or row["role"] == "sitemap":
         return False
-    return reply.is_html and not _is_sitemap(row, reply.body)
+    return reply.is_html and not (_is_sitemap(row, reply.body) or (row["role"] != "link" and _is_data(reply)))
 
 
 def page_in(reply: Reply, url: str) -> Page:
@@ -68,7 +80,11 @@ class ReplyHandler:
         has_copy = (self.store.folder / row["file"]).exists() if row["file"] else not renders
         known = [row[name] or "" for name in ("etag", "modified")] if has_copy else ["", ""]
         draft = self.store.draft(row["id"]) if downloads else None
-        return Request(row["url"], known[0], known[1], may_be_sitemap, draft)
+        return Request(row["url"], known[0], known[1], may_be_sitemap or self.is_of_a_listing(row), draft)
+
+    def is_of_a_listing(self, row: Row) -> bool:
+        """Return whether `scrape` takes its rows from this address. It may be JSON or a sitemap too."""
+        return not self.follows_links and row["role"] in ("start", "listing")
 
     def file(self, row: Row, reply: Reply) -> Page | None:
         """The page, if it is kept."""
@@ -132,6 +148,8 @@ class ReplyHandler:
     def _content(self, row: Row, reply: Reply) -> Page | None:
         if reply.file:
             self._download(row, reply, reply.file)
+        elif reply.body and self.is_of_a_listing(row) and _is_data(reply):
+            self._keep_data(row, reply, reply.body)
         elif reply.body and _is_sitemap(row, reply.body):
             # An index is one step from its sitemaps, so that endless indexes end like endless links.
             found = reading.sitemap_links(reply.body, row["url"])
@@ -148,6 +166,16 @@ class ReplyHandler:
             self._settle(row, "skipped", f"{reply.media_type}, not a page", **NO_COPY)
         return None
 
+    def _keep_data(self, row: Row, reply: Reply, body: bytes) -> None:
+        """The same body may come with another next page, so its headers count too, and it has no ETag."""
+        paging = [reply.header(name) for name in PAGING_HEADERS]
+        digest = sha256(repr(paging).encode() + body).hexdigest()
+        place = {}
+        if digest != row["digest"]:
+            start, size = self.store.add_page(row["url"], reply, body)
+            place = {"start": start, "size": size, "file": None}
+        self._keep(row, Reply(), digest, **place)
+
     def _download(self, row: Row, reply: Reply, draft: Path) -> None:
         with draft.open("rb") as file:
             digest = file_digest(file, "sha256").hexdigest()
@@ -162,7 +190,7 @@ class ReplyHandler:
                 return None
             self.store.state.pages += 1
         elif not page.html.strip():
-            raise PageError("the page is empty")
+            raise PageError(EMPTY)
         if reply.body is None:
             self._settle(row, "unchanged")
         elif (digest := sha256(reply.body).hexdigest()) == row["digest"]:

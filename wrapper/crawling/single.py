@@ -31,7 +31,7 @@ def fetching(urls: Sequence[str], given: Mapping[str, Any], credentials: Credent
             for _ in range(MAX_REDIRECTS + 1):
                 reply = portal.call(visitor.visit, Request(url, any_type=True))
                 if render and reply.body and reply.is_html and not reply.problem:
-                    reply = portal.call(render, url, reply)
+                    reply = portal.call(render, url, reply, False)
                 if reason := refusal_in(reply):
                     raise CrawlError(f"Can't fetch {asked}: {reason}.")
                 if not (target := reply.target(url)):

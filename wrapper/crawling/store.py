@@ -17,16 +17,20 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import unquote, urlsplit
 
+import httpx
 import msgspec
 from filelock import FileLock, Timeout
+from warcio.archiveiterator import ArchiveIterator
+from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from wrapper.crawling.fetching import TRANSPORT_HEADERS, Reply
 from wrapper.crawling.folder import state_of
 from wrapper.crawling.settings import State
-from wrapper.errors import CrawlError
+from wrapper.errors import CrawlError, PageError
 from wrapper.sources.crawl_folder import FILES, FORMAT, INDEX, PAGES, connection
+from wrapper.sources.streams import DAMAGE
 
 LOCK, DRAFTS = ".lock", ".drafts"
 SECRET_HEADERS = ("set-cookie", "set-cookie2", "authorization")
@@ -98,6 +102,17 @@ class Store:
             os.fsync(written.fileno())
         draft.replace(self.folder / path)
         return path
+
+
+def stored_reply(folder: Path, row: sqlite3.Row) -> Reply:
+    try:
+        with (folder / PAGES).open("rb") as file:
+            file.seek(row["start"])
+            record = next(iter(ArchiveIterator(BytesIO(file.read(row["size"])))))
+        headers = httpx.Headers(record.http_headers.headers, encoding="utf-8")
+        return Reply(200, headers=headers, body=record.raw_stream.read())
+    except (*DAMAGE, ArchiveLoadFailed, StopIteration) as error:
+        raise PageError(f"{row['url']} is damaged in {folder / PAGES}. Delete {folder}.") from error
 
 
 @contextmanager

@@ -58,6 +58,7 @@ class RowReading:
     fields: dict[str, Reading]
     lists: "dict[str, ListReading]"
     item: Item | None = None
+    data: object = None  # the row itself, if it is of JSON
 
     def problems(self, parent: str = "") -> Iterator[tuple[str, Problem]]:
         """Each with the name that it concerns, such as "price" or "offers.seller"."""

@@ -96,7 +96,7 @@ class ListReader:
         for each in scopes:
             cells = {column.field.name: self._cell(column, each, match) for column in self.columns}
             inner = {reader.records.name: reader._read(each, match) for reader in self.nested}
-            row = RowReading(cells, inner, each.items.get(self.records.node, [None])[0])
+            row = RowReading(cells, inner, each.items.get(self.records.node, [None])[0], each.data)
             if self._is_a_record(row):
                 rows.append(row)
                 for name, problem in row.problems():

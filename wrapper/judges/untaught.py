@@ -151,14 +151,15 @@ def json_verdicts(table: Table, verdicts: Sequence[Verdict]) -> list[Verdict]:
     shows_data = len(kept) > FEW_COLUMNS or any(slot.rows or slot.content for slot in kept.values())
     if shows_data or not are_shells(table.samples):
         return []
-
-    def kept_whole(table: Table, slot: Slot) -> Verdict:
-        cells = [kept_whole(slot.rows, cell) for cell in slot.rows.slots] if slot.rows else []
-        name = slot.rule.name if slot.rule else ""
-        features = defaultdict(lambda: UNKNOWN, value_features(slot))
-        return Verdict(table, slot, features, Words(properties=name), 1, True, name, cells)
-
     return [kept_whole(table, slot) for slot in json_slots(table, kept)]
+
+
+def kept_whole(table: Table, slot: Slot) -> Verdict:
+    """Return the verdict on a slot of JSON, which has its name from its key."""
+    cells = [kept_whole(slot.rows, cell) for cell in slot.rows.slots] if slot.rows else []
+    name = slot.rule.name if slot.rule else ""
+    features = defaultdict(lambda: UNKNOWN, value_features(slot))
+    return Verdict(table, slot, features, Words(properties=name), 1, True, name, cells)
 
 
 def judge_likely_lists(verdicts: Sequence[Verdict]) -> None:

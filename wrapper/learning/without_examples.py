@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from wrapper.judges.namer import name_kept
 from wrapper.judges.outside import Choose, choose_with
 from wrapper.judges.shown import keep_known
-from wrapper.judges.untaught import in_reading_order, json_verdicts, judged
+from wrapper.judges.untaught import in_reading_order, json_verdicts, judged, kept_whole
 from wrapper.judges.verdict import Verdict
 from wrapper.model.rules import FORMAT, Model, Records
+from wrapper.slots.json_rules import reply_slot
 from wrapper.slots.propose import page_table
 from wrapper.slots.slot import Slot, Table
 from wrapper.slots.to_rules import field_of, keys_of, pair_blocks
@@ -47,6 +48,14 @@ def judge_survey(survey: Survey, known: Collection[str] = (), needs_a_list: bool
     keep_known(verdicts, known)
     name_kept(verdicts)
     return Judged(survey, table, verdicts + json_verdicts(table, verdicts))
+
+
+def judge_replies(samples: Sequence[Sample]) -> Judged:
+    """Return the main array of an API's replies as their one list, if they have one."""
+    survey = Survey(induce(samples), samples)
+    table = page_table(survey)
+    slot = reply_slot(table)
+    return Judged(survey, table, [kept_whole(table, slot)] if slot else [])
 
 
 def discover(

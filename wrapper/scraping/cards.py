@@ -18,10 +18,12 @@ class Card(msgspec.Struct):
     status: str  # of the listing's page
     exact: bytes  # a digest of its address and its texts
     steady: bytes  # the same without the counts that change from one request to the next
+    others: dict[str, list[str]] = {}  # the values of JSON under keys that no sample had
+    listing: str = ""  # the start address that led to it
 
 
 def card_of(values: dict[str, Any], row: LinkedRow, address: Address | None, status: str) -> Card:
-    texts = row.texts or list(map(str, values.values()))  # a row from JSON has no texts
+    texts = row.texts or list(map(str, values.values()))
     steady = [_without_count(text, bool(address)) for text in texts]
     key = address and address.key
     return Card(values, row.title, address, status, _digest([key, texts]), _digest([key, steady]))

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
+from wrapper.scraping.folder import Extent
 from wrapper.scraping.walk import Visit, Walk
 
 FAR_FEWER = 0.7  # of a full page's rows; a site may leave out an item or two that it has just withdrawn
-FEW_PAGES = 2  # a listing that had no more may well have shrunk to one
 MAX_LOOKS = 3  # walks along one listing; one that keeps changing will not hold still
+NO_SECOND_LOOK = "A second look, which would show rows that slipped between the pages, failed."
 KEEPS_CHANGING = "The listing kept changing while it was read, so rows may have slipped between its pages."
 
 
@@ -19,16 +20,14 @@ def steady_walk(walk_anew: Callable[[], Walk], first: Walk) -> tuple[Walk, list[
     walk = first
     for _ in range(MAX_LOOKS - 1):
         if len(walk.visits) == 1 or walk.is_cut_short or _is_confirmed(walk) or any(_failed_pages(walk)):
-            break
+            return walk, gaps_in(walk)
         again = walk_anew()
-        if any(_failed_pages(again)):
-            break
+        if failures := list(_failed_pages(again)):
+            return walk, [*gaps_in(walk), f"{NO_SECOND_LOOK} {failures[0]}"]
         earlier, walk = walk, again
         if not _shows_a_slip(earlier, walk):
-            break
-    else:
-        return walk, [] if _is_confirmed(walk) else [KEEPS_CHANGING]
-    return walk, gaps_in(walk)
+            return walk, gaps_in(walk)
+    return walk, [] if _is_confirmed(walk) else [KEEPS_CHANGING, *gaps_in(walk)]
 
 
 def _shows_a_slip(earlier: Walk, later: Walk) -> bool:
@@ -56,11 +55,9 @@ def gaps_in(walk: Walk) -> list[str]:
     if _is_confirmed(walk):
         return []
     if walk.is_cut_short:
-        return [
-            *_failed_pages(walk),
-            f"The limit on pages, {walk.max_pages:,}, is reached. Raise it to go on.",
-        ]
-    gaps = [*_failed_pages(walk), *_unread_rows(walk), *_unfollowed_control(walk)]
+        return list(_failed_pages(walk))
+    gaps = [*_failed_pages(walk), *_unread_rows(walk), *_unfollowed_control(walk), *_broken_promise(walk)]
+    gaps += (gap for visit in walk.good for gap in visit.page.gaps)
     stated, count = max(_stated_counts(walk), default=0), _count_rows(walk)
     if stated > count:
         gaps.append(f"The listing says that it has {stated:,} results, and {count:,} were read.")
@@ -68,6 +65,10 @@ def gaps_in(walk: Walk) -> list[str]:
     if not gaps and pages > (last := max((visit.number for visit in walk.good), default=0)):
         gaps.append(f"The listing says that it has {pages:,} pages, and no link led past page {last:,}.")
     return gaps
+
+
+def limit_reached(max_pages: int) -> str:
+    return f"The limit on pages, {max_pages:,}, is reached. Raise it to go on."
 
 
 def _said_of(visit: Visit, words: str) -> str:
@@ -109,13 +110,29 @@ def _unfollowed_control(walk: Walk) -> Iterator[str]:
     """A pager that has led on by addresses ends in a control that does nothing."""
     last = max(walk.good, key=lambda visit: visit.number, default=None)
     if last and (control := last.page.control) and (control.loads_more or len(walk.good) == 1):
-        yield _said_of(last, f"has {control.description} that only a script can follow.")
+        advice = "--render presses it, unless it sends a form." if control.can_be_pressed else ""
+        yield _said_of(last, f"has {control.description} that only a script can follow. {advice}").rstrip()
 
 
-def lost_pager(walk: Walk, pages_before: int) -> list[str]:
-    """Return a gap if a listing that had several pages has one now, and nothing on it confirms that."""
+def _broken_promise(walk: Walk) -> Iterator[str]:
+    """An API may offer a next page that is empty. Any other end after that offer means rows were missed."""
+    last, end = walk.good[-1], walk.visits[-1]
+    is_empty = end.page.digest and not end.page.rows
+    if last.page.promises_more and not is_empty and not any(_failed_pages(walk)):
+        yield _said_of(last, "says that there is more, but no further page could be had.")
+
+
+def lost_pager(walk: Walk, before: Extent) -> list[str]:
+    """Return a gap if a listing that had several pages has one full one now, and nothing confirms that."""
     last = walk.good[-1]
     is_confirmed = last.page.stated.results == last.page.rows or last.page.stated.pages == 1
-    if len(walk.visits) > 1 or pages_before <= FEW_PAGES or walk.is_cut_short or is_confirmed:
+    is_full = last.page.rows > FAR_FEWER * before.page_size
+    if len(walk.visits) > 1 or before.pages < 2 or walk.is_cut_short or is_confirmed or not is_full:
         return []
-    return [_said_of(last, f"shows no pager, though the last run read {pages_before:,} pages.")]
+    return [
+        _said_of(
+            last,
+            f"shows no pager, though an earlier run read {before.pages:,} pages. "
+            "If that is right, delete the folder `crawl` beside the wrappers.",
+        )
+    ]

@@ -15,6 +15,11 @@ from wrapper.model.rules import Model
 from wrapper.sources.crawl_folder import SCRAPED_CRAWL
 
 
+class Extent(msgspec.Struct):
+    pages: int = 0
+    page_size: int = 0
+
+
 class Record(msgspec.Struct):
     """What the earlier runs were asked for, and how they ended."""
 
@@ -26,7 +31,7 @@ class Record(msgspec.Struct):
         ""  # a digest of the listing's wrapper as it was learned; an edit of the table clears it
     )
     gaps: list[str] = []
-    pages: int = 0  # of the listing
+    extents: dict[str, Extent] = {}  # by the address of each listing
     was_cut_short: bool = False  # by the limit on pages
     output: str = ""  # the name of the last table, beside the folder
     columns: list[str] = []  # that were picked for it, if not all were

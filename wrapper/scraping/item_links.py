@@ -11,6 +11,7 @@ from typing import NamedTuple
 from wrapper.crawling.addresses import Address, address_of
 from wrapper.page.items import HEADINGS, Item, Text, pieces
 from wrapper.page.parse import Document
+from wrapper.page.script_json import leaves
 from wrapper.page.targets import may_lead_somewhere, target_of
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, is_button, shown_texts, text_of
@@ -23,6 +24,12 @@ SOME_ROWS = 0.25  # have the link; the others may be items that have no page yet
 ACTIONS = ("cart", "basket", "login", "signin", "wishlist", "favorite", "compare", "vote", "delete", "share")
 OF_A_TITLE = re.compile(r"(?i)title|headline|subject|(?:product|item)\W?name|^name$")
 OF_A_PERSON = re.compile(r"(?i)author|avatar|user|member|profile|seller|poster")
+# The keys of JSON that hold an item's own address. Some tell that it is a page, and no further reply.
+OF_ITS_PAGE = re.compile(
+    r"(?i)(?:(?:node|attributes|_source|fields)\.)?"
+    r"(?:(?:html|web|page|detail|item|product|canonical|absolute|perma)_?)?(?:url|link|href|path)"
+)
+FOR_PEOPLE = re.compile(r"(?i)html|web|page|canonical|perma")
 DATE_OR_PRICE = re.compile("|".join(FORMS[form] for form in ("date", "time", "price")))
 MAX_TITLE_BYTES = 60  # a longer text of a link says no more that it is the title
 # What speaks for a link being the item's own. One further link to its address counts 1.
@@ -51,6 +58,21 @@ def linked_row(row: Item, document: Document) -> LinkedRow:
         if text.strip()
     ]
     return LinkedRow(texts, _title_in(parts, texts), _links_in(parts, document))
+
+
+def linked_data(data: object, document: Document) -> LinkedRow:
+    """Return what a row of JSON says and links to. Its own values count for more than an inner object's."""
+    values = {path: text for path, text in leaves(data) if text.strip()}
+    named = {
+        ".".join(map(str, path)): text for path, text in sorted(values.items(), key=lambda one: len(one[0]))
+    }
+    titles = (text for key, text in named.items() if OF_A_TITLE.search(key))
+    links = []
+    for key, text in named.items():
+        address = address_of(document.absolute(text).partition("#")[0])
+        if OF_ITS_PAGE.fullmatch(key) and re.match(r"https?://|/", text) and address.hostname:
+            links.append(RowLink(key, address, AS_TITLE if FOR_PEOPLE.search(key) else 1, False))
+    return LinkedRow(list(values.values()), next(titles, ""), links)
 
 
 def _texts_in(element: Element) -> list[str]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from wrapper.applying.extractor import NO_EXTRAS, Extractor
 from wrapper.crawling.addresses import Address, address_of
-from wrapper.crawling.on_request import Answer, Answers
+from wrapper.crawling.on_request import NOT_ASKED_FOR, Answer, Answers
 from wrapper.crawling.scope import Link, Scope
 from wrapper.errors import LearnError, PageError
 from wrapper.extract.page_kind import is_a_notice
@@ -65,6 +65,12 @@ class ItemPages:
 
     def fetch(self, addresses: Iterable[Address]) -> None:
         self.answers.ask(Link(address, "link", "", self._start.url, 1) for address in addresses)
+
+    def are_files(self, addresses: Iterable[Address]) -> bool:
+        """Return whether no page stands at any of them, as far as they were fetched."""
+        answers = [self.answers.answer(address) for address in addresses]
+        fetched = [answer for answer in answers if answer.problem != NOT_ASKED_FOR]
+        return not answers or (bool(fetched) and all(answer.is_file for answer in fetched))
 
     def document(self, address: Address) -> Document | None:
         """Return a fetched page, and keep it until it is read."""

@@ -14,7 +14,7 @@ from wrapper.scraping.cards import Card
 from wrapper.scraping.item_pages import ItemPage, has_title
 from wrapper.scraping.layout import CARD, Joined, Layout, Source, is_on_card
 
-URL, STATUS = "url", "status"
+LISTING, URL, STATUS = "listing", "url", "status"
 OUR_COLUMNS = (OTHER_PAIRS, INCOMPLETE, URL, STATUS)
 SHOWN_CHARS = 60
 
@@ -42,6 +42,7 @@ class ItemTable:
         self.layout, self.sources = layout, sources
         self._ids = {(source.part, source.name): key for key, source in sources.items()}
         self.gaps: list[str] = []  # why rows may be lacking
+        self.has_listings = False  # the rows come from several
         self.is_headed = False  # the site heads an item's page with its card's title
         for column in layout.columns:
             self._share_type(column)
@@ -68,7 +69,7 @@ class ItemTable:
 
     def names(self) -> dict[str, Joined]:
         """Return the shown columns by their names in the header, where none may be taken twice."""
-        taken, names = set(OUR_COLUMNS) - (set() if self.layout.has_urls else {URL}), {}
+        taken, names = {OTHER_PAIRS, INCOMPLETE, *self._last_names()}, {}
         for column in self._shown():
             name = column.name
             while name.casefold() in taken:
@@ -87,8 +88,11 @@ class ItemTable:
         ]
         if self.layout.has_other_pairs:
             header.append(Column(OTHER_PAIRS, "", OTHER_PAIRS, "json"))
-        last = [*([INCOMPLETE] if self.gaps else []), *([URL] if self.layout.has_urls else []), STATUS]
-        return header + [Column(name, "", name) for name in last]
+        return header + [Column(name, "", name) for name in self._last_names()]
+
+    def _last_names(self) -> list[str]:
+        shown = {INCOMPLETE: self.gaps, LISTING: self.has_listings, URL: self.layout.has_urls, STATUS: True}
+        return [name for name, is_shown in shown.items() if is_shown]
 
     def cells(self, item: Item) -> list[Any]:
         cells = []
@@ -101,11 +105,13 @@ class ItemTable:
                     cells.append([value] if own.many and not isinstance(value, list | None) else value)
         if self.layout.has_other_pairs:
             cells.append(self.other_pairs(item) or None)
-        if self.gaps:
-            cells.append(self.gaps[0])
-        if self.layout.has_urls:
-            cells.append(item.card.address and item.card.address.url)
-        return [*cells, item.status]
+        last = {
+            INCOMPLETE: next(iter(self.gaps), None),
+            LISTING: item.card.listing,
+            URL: item.card.address and item.card.address.url,
+            STATUS: item.status,
+        }
+        return cells + [last[name] for name in self._last_names()]
 
     def _filled(self, column: Joined, values: Mapping[str, Mapping[str, Any]]) -> Iterator[tuple[str, Any]]:
         """Yield each of the column's sources that has a value, with that value."""
@@ -144,7 +150,8 @@ class ItemTable:
         for column in self.layout.columns:
             on_page = [key for key, _ in self._filled(column, item.values) if not is_on_card(key)]
             placed.update(on_page if column.is_dropped else on_page[:1])
-        return {name: value for key, name, value in self.sources_in(item) if key not in placed}
+        of_page = {name: value for key, name, value in self.sources_in(item) if key not in placed}
+        return item.card.others | of_page
 
     def item(self, card: Card, page: ItemPage | None, listed: Counter[str]) -> Item:
         """`listed` counts the cards by the keys of their addresses."""
@@ -155,11 +162,11 @@ class ItemTable:
         both = list(self._on_both(values))
         if page.status != "error" and (reason := self._why_not_its_own(card, page, both, listed)):
             return Item(card, on_card, f"mismatch: {reason}, so the row has only the card's values.")
-        dropped = {
-            self._source(key).name for one in self.layout.columns if one.is_dropped for key in one.sources
-        }
-        for warning in (warning for warning in page.warnings if warning["field"] not in dropped):
-            return Item(card, values, f"{page.status}: {warning['message']}")
+        dropped = (key for column in self.layout.columns if column.is_dropped for key in column.sources)
+        hidden = {self._source(key).name for key in dropped if not is_on_card(key)}
+        warnings = [one for one in page.warnings if one["field"] not in hidden and one["code"] != "unsure"]
+        if warnings and page.status != "ok":
+            return Item(card, values, f"{page.status}: {warnings[0]['message']}")
         for one in (one for one in both if one.differs and not one.column.is_dropped):
             said = (
                 f"{one.card[:SHOWN_CHARS]!r} on the card, and {one.page[:SHOWN_CHARS]!r} on the item's page"

@@ -17,14 +17,14 @@ from wrapper.learning.draw_samples import most_varied
 from wrapper.learning.from_guesses import set_rules
 from wrapper.learning.learner import describe_rules, of_one_template, with_one_parser
 from wrapper.learning.provenance import step_of
-from wrapper.learning.without_examples import Judged, judge_samples, model_of
+from wrapper.learning.without_examples import Judged, judge_replies, judge_samples, model_of
 from wrapper.meaning.wanted import Wanted
 from wrapper.model.rules import Model
 from wrapper.page.labels import MAX_LABEL_CHARS
 from wrapper.page.parse import Document
 from wrapper.page.spelling import letters
 from wrapper.page.visible_text import text_of
-from wrapper.scraping.item_links import LinkedRow, link_column, linked_row
+from wrapper.scraping.item_links import LinkedRow, link_column, linked_data, linked_row
 from wrapper.scraping.item_pages import ItemPages, has_title, headlines_of
 from wrapper.scraping.judge_items import Choice, choices_of, judge_by_choice, judge_by_schema, judge_untaught
 from wrapper.slots.overlap import SAME_START
@@ -34,6 +34,10 @@ from wrapper.template.samples import Sample, distinct, structure_of
 
 FIRST_PAGES = 40  # of items, among which the samples are chosen
 SAMPLES = 10
+GIVE_A_LISTING = (
+    "Give the address of a page that lists the items, such as a category or a search. "
+    "To read this page itself, use `wrapper read`."
+)
 NO_RESULTS = re.compile(
     r"(?i)\b(?:no|0|zero) (?:\w+ )?(?:results?|items|products|matches|records|jobs)\b|nothing (?:was )?found"
     r"|keine (?:ergebnisse|treffer)|aucun résultat|sin resultados|ничего не найдено"
@@ -59,8 +63,11 @@ def learn_wrappers(documents: Sequence[Document], pages: ItemPages, room: int, a
     """`room` is the number of items' pages that may be fetched."""
     listing, rows = _judged_listing(documents)
     assert rows.slot.rows
-    units = [] if rows.slot.rule else rows.slot.rows.units
-    cards = [linked_row(unit.item, unit.sample.document) for unit in units]
+    units = rows.slot.rows.units
+    if rows.slot.rule:
+        cards = [linked_data(unit.scope.data, unit.sample.document) for unit in units]
+    else:
+        cards = [linked_row(unit.item, unit.sample.document) for unit in units]
     addresses = list(map(link_column(cards).address_in, cards))
     detail, items = None, Items(rows.cells, [], [])
     in_order = sorted(range(len(units)), key=lambda row: units[row].sample.position)
@@ -85,7 +92,7 @@ def learn_wrappers(documents: Sequence[Document], pages: ItemPages, room: int, a
         _model_of(listing._replace(verdicts=[rows]), "listing", choice),
         _model_of(detail, "detail", choice) if detail and wants_pages else None,
         choice,
-        needs_no_details=not linked or (detail is not None and not wants_pages),
+        needs_no_details=pages.are_files(linked.values()) or (detail is not None and not wants_pages),
     )
     _set_schema(wrappers, asked.wanted)
     return wrappers
@@ -97,7 +104,11 @@ def _judged_listing(documents: Sequence[Document]) -> tuple[Judged, Verdict]:
     for count in dict.fromkeys((len(documents), 1)):
         samples = [Sample(page.url or "", number, page) for number, page in enumerate(documents[:count])]
         with suppress(LearnError):
-            judgement = judge_samples(of_one_template(with_one_parser(samples), []), needs_a_list=has_a_list)
+            if documents[0].reply is None:
+                samples = of_one_template(with_one_parser(samples), [])
+                judgement = judge_samples(samples, needs_a_list=has_a_list)
+            else:
+                judgement = judge_replies(samples)
             if rows := next((one for one in judgement.verdicts if one.is_kept and one.slot.rows), None):
                 return judgement, rows
     raise LearnError(why_no_list(documents[0]))
@@ -105,6 +116,8 @@ def _judged_listing(documents: Sequence[Document]) -> tuple[Judged, Verdict]:
 
 def why_no_list(document: Document) -> str:
     start = f"{document.url} shows no list"
+    if document.reply is not None:
+        return f"{start}: its JSON has no array of objects. Give an address whose reply lists the items."
     if document.body.xpath(".//input[@type='password']") and is_a_notice(document):
         return f"{start}, but asks for a log-in. Give a valid session with --cookies or --header."
     if NO_RESULTS.search(text_of(document.body)):
@@ -115,10 +128,7 @@ def why_no_list(document: Document) -> str:
         return (
             f"{start}, and looks like a shell that a script fills in. Add --render, and perhaps --wait-for."
         )
-    return (
-        f"{start}. Give the address of a page that lists the items, such as a category or a search. "
-        "To read this page itself, use `wrapper read`."
-    )
+    return f"{start}. {GIVE_A_LISTING}"
 
 
 def _is_a_shell(document: Document) -> bool:
@@ -153,7 +163,8 @@ def _shows_its_card(document: Document, card: LinkedRow, counts: Counter[str]) -
     own = [text for text in card.texts if counts[text] == 1 or text == card.title]
     shown = letters(f"{document.head_text} {outline_of(document).whole_text}")
     starts = (letters(text)[:SAME_START] for text in own if len(letters(text)) >= MIN_TELLING_CHARS)
-    return not is_a_notice(document) and any(start in shown for start in starts)
+    is_bare = len(card.texts) == 1 and not card.title  # a sitemap gives nothing but the address
+    return not is_a_notice(document) and (is_bare or any(start in shown for start in starts))
 
 
 def _model_of(judgement: Judged, name: str, choice: Choice) -> Model:

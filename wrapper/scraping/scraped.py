@@ -1,13 +1,13 @@
 """A finished table, whose rows can be gone through several times."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from wrapper.scraping.folder import Folder
 from wrapper.scraping.item_pages import ItemPages, has_title
 from wrapper.scraping.item_table import Item, ItemTable
-from wrapper.scraping.walk import Walk
+from wrapper.scraping.walk import Walk, cards_of
 
 MOST_PAGES = 0.7  # have their card's title as a headline, on a site that heads its pages so
 SHOWN_LABELS = 5
@@ -18,16 +18,16 @@ NO_WRAPPER = "mismatch: The items' pages could not be learned, so the row has on
 class Scraped:
     folder: Folder
     table: ItemTable
-    walk: Walk
+    walks: Sequence[Walk]
     pages: ItemPages | None
     lacks_a_wrapper: bool = False  # for the items' pages
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._listed = Counter(card.address.key for card in self.walk.cards() if card.address)
+        self._listed = Counter(card.address.key for card in cards_of(self.walks) if card.address)
 
     def items(self) -> Iterator[Item]:
-        for card in self.walk.cards():
+        for card in cards_of(self.walks):
             page = self.pages.of(card) if self.pages else None
             item = self.table.item(card, page, self._listed)
             is_unread = page and self.lacks_a_wrapper and item.status == "ok"
@@ -41,10 +41,12 @@ class Scraped:
             self._look_at_pages(self.pages)
         if self.pages and not layout.is_closed:
             self._settle_labels()
+        if not layout.is_closed and any(card.others for card in cards_of(self.walks)):
+            layout.has_other_pairs = True
 
     def _look_at_pages(self, pages: ItemPages) -> None:
         headed, statuses = Counter[bool](), Counter[str]()
-        for card in self.walk.cards():
+        for card in cards_of(self.walks):
             if (page := pages.of(card)) and page.headlines:
                 headed[has_title(page.headlines, card.title)] += 1
                 statuses[page.status] += 1

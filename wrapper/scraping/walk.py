@@ -1,6 +1,6 @@
 """Going along a listing's pager. A page that fails does not end the walk, if later ones are known."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -36,23 +36,26 @@ class Walk:
         self._asked: set[str] = set()
         self._by_rows: dict[bytes, Visit] = {}
         self.good: list[Visit] = []
-        kept = 0
-        step: Visit | None = Visit(1, self.pages.start)
-        while step and kept < self.max_pages:
+        self.kept = 0  # the pages that count towards the limit
+        step: Visit | None = Visit(1, self.pages.documents.start)
+        while step and self.kept < self.max_pages:
             visit = self._visited(step)
             self.visits.append(visit)
             if not visit.problem:
                 self._take(visit)
-                kept += 1 + (visit.page.rows if self.counts_items else 0)
-            step = self._following(visit) or self._linked_page() or self._guessed_page()
-        self.is_cut_short = step is not None
+                self.kept += 1 + (visit.page.rows if self.counts_items else 0)
+            step = (
+                self._following(visit) or self._linked_page() or self._next_fragment() or self._guessed_page()
+            )
+        sitemap = self.pages.documents.sitemap
+        self.is_cut_short = sitemap.is_cut_short if sitemap else step is not None
 
     def cards(self) -> Iterator[Card]:
         pages = [visit.page for visit in sorted(self.good, key=lambda visit: visit.number)]
         return each_once(map(self.pages.cards, pages), any(page.is_told_by_numbers for page in pages))
 
     def _visited(self, visit: Visit) -> Visit:
-        answer = self.pages.fetch(visit.address, visit.number)
+        answer = self.pages.documents.fetch(visit.address, visit.number)
         self._asked |= {visit.address.key, answer.address.key}
         if answer.problem:
             return visit._replace(problem=f"failed: {answer.problem}", may_be_the_end=answer.is_gone)
@@ -94,6 +97,15 @@ class Walk:
         ]
         return Visit(min(waiting), self.linked[min(waiting)]) if waiting else None
 
+    def _next_fragment(self) -> Visit | None:
+        """Return the page after a full fragment that names none, since its button counts on by a script."""
+        last = self.visits[-1]
+        if last.problem or not last.page.is_fragment or last.page.rows < self.good[0].page.rows:
+            return None
+        address = _next_in_series(self.visits[-2].address.url, last.address.url)
+        is_counted = len(self.visits) == 2 or not self.visits[-2].page.following
+        return Visit(last.number + 1, address) if address and is_counted else None
+
     def _guessed_page(self) -> Visit | None:
         """Return the page after one that failed, if no pager shows numbers and the list may go on."""
         if len(self.visits) < 2 or self.linked:
@@ -107,6 +119,21 @@ class Walk:
     @property
     def page_size(self) -> int:
         return max((visit.page.rows for visit in self.good), default=0)
+
+
+def cards_of(walks: Sequence[Walk]) -> Iterator[Card]:
+    """Yield the cards of several listings. An item that more than one has stands with the first."""
+    earlier: set[object] = set()
+    for walk in walks:
+        own: set[object] = set()
+        for card in walk.cards():
+            key = card.address.key if card.address else card.exact
+            if walk is not walks[-1]:
+                own.add(key)
+            if key not in earlier:
+                card.listing = walk.pages.documents.start.url
+                yield card
+        earlier |= own
 
 
 def _next_in_series(before: str, url: str) -> Address | None:

@@ -11,10 +11,12 @@ from wrapper.page.script_json import (
     EVERY,
     EVERY_VALUE,
     LINKED_DATA,
+    REPLY,
     as_text,
     filters_for,
     follow,
     is_collection,
+    leaves,
     opened,
     step_to,
     unnumbered,
@@ -37,6 +39,8 @@ MACHINERY = re.compile(
 ENVELOPE = re.compile(r"(?:^|_)(?:timestamp|ts|now|time|took|version|revision|build|hash|token|cursor)$")
 TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d+=]{24,}")
 IDENTIFIER = re.compile(r"(?:^|_)(?:id|sku|code|key|number)$")
+OF_ROWS = frozenset({"results", "items", "data", "rows", "records", "hits", "docs", "edges", "content"})
+BESIDE_ROWS = re.compile(r"errors|facets|filters|links|included|columns")
 ROOTS = {"#__NEXT_DATA__": ["props"]}  # what lies beside it is the router's
 
 Path = list[str | int]
@@ -100,6 +104,35 @@ def align_json(documents: Sequence[Document]) -> JsonTable:
                 is_list = any(len(each) > 1 for each in items)
                 _gather(page, [name, *start, EVERY if is_list else 0], items)
     return page
+
+
+def main_array(reply: Any) -> tuple[list[str], list[Any]]:
+    """Return the path and the items of the array of objects, or of rows, that a reply is sent for."""
+    ranks = dict(_arrays_in(reply, ()))
+    if not ranks:
+        return [], []
+    steps = [*max(ranks, key=ranks.__getitem__), EVERY]
+    return steps, follow(reply, steps)
+
+
+def main_list(replies: Sequence[Any]) -> JsonTable | None:
+    """Return the columns of the first reply's main array, as all the replies show them."""
+    steps, _ = main_array(replies[0])
+    page = JsonTable([], [1] * len(replies))
+    if steps:
+        _gather_list(page, [REPLY, *steps], _at([[reply] for reply in replies], steps), 0)
+    return next(iter(page.nested), None)
+
+
+def _arrays_in(data: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], tuple[bool, int]]]:
+    """Yield each array with its rank: whether it is called as a listing's rows are, and its values."""
+    if isinstance(data, list) and data and all(isinstance(item, dict | list) for item in data):
+        key = snake_case(path[-1]) if path else ""
+        if not BESIDE_ROWS.search(key):
+            yield path, (key in OF_ROWS, sum(1 for _ in leaves(data[:MAX_ROWS])))
+    elif isinstance(data, dict) and len(path) < MAX_DEPTH:
+        for key, inner in data.items():
+            yield from _arrays_in(inner, (*path, step_to(key)))
 
 
 def _is_shared(values: Sequence[Any]) -> bool:

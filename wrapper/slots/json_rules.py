@@ -10,8 +10,8 @@ from wrapper.model.locators import InScript
 from wrapper.model.rules import USUAL_SHARE, Field, Records
 from wrapper.model.template import Node
 from wrapper.page.items import GROUP
-from wrapper.page.script_json import HAVING
-from wrapper.slots.find_json import JsonColumn, JsonTable, Path, align_json, snake_case
+from wrapper.page.script_json import EVERY, HAVING, follow
+from wrapper.slots.find_json import JsonColumn, JsonTable, Path, align_json, main_list, snake_case
 from wrapper.slots.lists import MAX_ROWS
 from wrapper.slots.slot import Slot, Table
 from wrapper.slots.to_rules import shown
@@ -39,6 +39,27 @@ def json_slots(page: Table, shown_slots: Mapping[str, Slot]) -> list[Slot]:
     return slots + [_list_slot(page, records) for records in lists]
 
 
+def reply_slot(page: Table) -> Slot | None:
+    """Return the main array of pages that are replies of an API. One reply is enough to show its columns."""
+    replies = [sample.document.reply for sample in page.samples]
+    if not (rows := main_list(replies)):
+        return None
+    fields, nested = json_rules(rows, (), max_fields=len(rows.columns))
+    headers = _headers_beside(replies[0], rows.path)
+    for field, column in zip(fields, rows.columns):
+        position = column.path[0]
+        if len(column.path) == 1 and isinstance(position, int) and position < len(headers):
+            field.name = headers[position]
+    return _list_slot(page, Records("items", 0, fields, nested, path=rows.path, usual=True))
+
+
+def _headers_beside(reply: object, path: Path) -> list[str]:
+    """Rows that are arrays may have their names in an array beside them."""
+    headers = follow(reply, [*path[1:-2], "columns", EVERY])
+    are_names = all(isinstance(header, str) and header for header in headers)
+    return headers if are_names and len(set(headers)) == len(headers) else []
+
+
 def _field_slot(table: Table, field: Field) -> Slot:
     found = [first_found(field, unit.scope, unit.sample.document) for unit in table.units]
     return Slot("markup", field.locators, found, field.many, rule=field)
@@ -55,9 +76,11 @@ def _list_slot(page: Table, records: Records) -> Slot:
     return Slot("markup", [], [[] for _ in page.units], rows=rows, rule=records)
 
 
-def json_rules(table: JsonTable, taken: Iterable[str]) -> tuple[list[Field], list[Records]]:
+def json_rules(
+    table: JsonTable, taken: Iterable[str], max_fields: int = MAX_FIELDS
+) -> tuple[list[Field], list[Records]]:
     """The largest list comes first. No name is among those that are `taken`."""
-    columns = _chosen_columns(table)
+    columns = _chosen_columns(table, max_fields)
     lists = _chosen_lists(table)
     parents = Counter(tuple(_keys(each.path, table)[:-1]) for each in columns)
     subject = [] if table.path else list(max(parents, key=parents.__getitem__, default=()))
@@ -83,7 +106,7 @@ def json_rules(table: JsonTable, taken: Iterable[str]) -> tuple[list[Field], lis
     return fields, records
 
 
-def _chosen_columns(table: JsonTable) -> list[JsonColumn]:
+def _chosen_columns(table: JsonTable, max_fields: int) -> list[JsonColumn]:
     """A value that the page holds at several paths is given once. The object with most data goes first."""
     varying = Counter(tuple(each.path[:-1]) for each in table.columns if each.varies)
     kept: dict[object, JsonColumn] = {}
@@ -95,7 +118,7 @@ def _chosen_columns(table: JsonTable) -> list[JsonColumn]:
         # Two values of one object, such as a price and the price before a sale, may differ on the next page.
         if first is not column and first.path[:-1] == column.path[:-1]:
             kept[column] = column
-    chosen = set(list(kept.values())[:MAX_FIELDS])
+    chosen = set(list(kept.values())[:max_fields])
     return [column for column in table.columns if column in chosen]
 
 

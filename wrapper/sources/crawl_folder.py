@@ -93,7 +93,9 @@ def stored_page(folder: Path, row: sqlite3.Row, encoding: str | None = None) -> 
             record = file.read(row["size"])
     except OSError as error:
         return Unreadable(row["url"], f"Can't read {folder / PAGES}: {error.strerror}.")
-    page = next(Archive(row["url"], encoding, bool).from_stream(BytesIO(record)))
+    archive = Archive(row["url"], encoding, bool)
+    archive.media_type = ""  # a scraped listing may be JSON
+    page = next(archive.from_stream(BytesIO(record)))
     if isinstance(page, Page) and page.url:
         return page
     return Unreadable(row["url"], f"{row['url']} is damaged in {folder / PAGES}. Crawl into a new folder.")

@@ -1,0 +1,78 @@
+"""Loading all rows of a listing in the browser: what to press or scroll, and when the list has ended."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypedDict
+
+from wrapper.page.parse import Document, parse
+from wrapper.page.source import Page
+from wrapper.page.trees import Element, select
+from wrapper.structure.controls import control_after
+from wrapper.structure.outline import outline_of
+from wrapper.structure.pager import next_page
+from wrapper.structure.rows import find_lists
+
+MAX_STEPS = 500  # presses or scrolls on one page; a feed may have no end
+ANY_LIST = 0.03  # no less likely list is the main one
+NUMBER = "data-wrapper-number"  # more_rows.js gives one to each element
+ENDING = "wrapper-loaded-rows"  # the <meta> in which the kept page says how the loading ended
+AT_THE_END = "all"
+
+
+class Plan(TypedDict):
+    """The numbers of the main list's rows, and of the control that is to be pressed."""
+
+    rows: list[int]
+    control: int | None
+
+
+def plan_for(numbered_html: str, url: str) -> Plan | None:
+    """Return None if the page has no list, or if a plain link leads to its next page."""
+    document = parse(Page(numbered_html, url=url))
+    outline = outline_of(document)
+    found = next(iter(find_lists(outline, ANY_LIST)), None)
+    if not found:
+        return None
+    element, control = control_after(outline, found.rows[-1].end) or (None, None)
+    pressed = _number_of(element) if control and control.can_be_pressed else None
+    if (following := next_page(document)) and _is_linked(following, document):
+        return None
+    rows = [number for row in found.rows if (number := _number_of(row.box.element)) is not None]
+    return Plan(rows=rows, control=pressed) if rows else None
+
+
+def _is_linked(url: str, document: Document) -> bool:
+    targets = select(document.root, "//a/@href | //link/@href")
+    return any(document.absolute(target.strip()).partition("#")[0] == url for target in targets)
+
+
+def _number_of(element: Element | None) -> int | None:
+    number = "" if element is None else element.get(NUMBER, "")
+    return int(number) if number.isdecimal() else None
+
+
+async def load_all(
+    step: Callable[[str], Awaitable[int]], first: int, presses: bool, limit: int, lost_data: Callable[[], str]
+) -> str:
+    """Take steps while they bring rows. Return AT_THE_END, why it stopped early, or "" if nothing came.
+
+    `step` calls an action of more_rows.js, and returns how many rows have been seen. `first` were at first.
+    """
+    actions = ["press"] if presses else []
+    actions += ["scroll", "scrollToEnd"]
+    count = first
+    for _ in range(limit):
+        before = count
+        for action in actions:
+            count = await step(action)
+            if count > before:
+                break
+            if reason := lost_data():
+                return reason
+        if count == before:
+            return AT_THE_END if count > first else ""
+    return f"the limit of {limit:,} presses or scrolls was reached"
+
+
+def ending_of(document: Document) -> str:
+    """Return what `load_all` said of a kept page."""
+    return next(iter(select(document.root, f"head/meta[@name='{ENDING}']/@content")), "")
