@@ -237,7 +237,7 @@ def test_the_reasons_and_marks_for_what_is_missing_are_true(tab, run):
         book(1).replace("<td>217</td>", "<td></td>").replace('<span class="cost">£3.10</span>', "")
     )
     frame = show_report(tab, run, "pages", "-w", "all.json")
-    expect(value(tab, "Pages")).to_contain_text("has this label, with no value")
+    expect(value(tab, "Pages")).to_contain_text("No value was read under this label")
     expect(frame.locator(".offer [data-kind~=lost]")).to_have_count(1)
     expect(tab.locator("#summary button").first).to_have_text("2 lost")
 

@@ -83,10 +83,13 @@ def meant(likelihood: float) -> Evidence:
     return Evidence(6 * (likelihood - LIKELY), says, "" if likelihood >= SURE else "unsure")
 
 
+RESTYLED = "The page's classes have changed."
+
+
 def moved(quality: float, is_restyled: bool) -> Evidence:
     """`quality` is the tolerant walk's, from 0 to 1. It must be higher if the page still has its classes."""
     enough = 0.45 if is_restyled else 0.65
-    change = "The page's classes have changed." if is_restyled else "Its place has changed."
+    change = RESTYLED if is_restyled else "Its place has changed."
     return Evidence(
         min(MAX_MOVED, 6 * (quality - enough)), f"It was found by its surroundings. {change}", "moved"
     )

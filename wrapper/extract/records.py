@@ -224,6 +224,7 @@ class ListReader:
         if self.table:
             unread = None if reading.rows else _unmatched_table(self.table, match)
         elif isinstance(match, TolerantMatch) and not reading.rows:
+            reading.unread += self.like_rows(match.document, [])
             yield "", Problem("missing", "It was not found on the changed page.")
             return
         else:

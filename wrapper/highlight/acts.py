@@ -26,6 +26,7 @@ class Act(msgspec.Struct):
     values: list[Pinned] = []
     many: bool = False
     row: int | None = None  # of the list as it is shown, if the act concerns one cell
+    revision: int | None = None  # of the state that the user was looking at
     replace: bool = False  # the user has answered a `Question` with yes
 
 

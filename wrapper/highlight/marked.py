@@ -17,11 +17,10 @@ class Marks(Struct, omit_defaults=True):
     examples: dict[str, Values] = {}
     dismissed: list[str] = []  # suggestions
     accepted: dict[str, str] = {}  # the name that each suggestion was accepted under
-    assumed: dict[
-        str, list[str]
-    ] = {}  # by page: what a wrapper read there, which gives way to the user's marks
+    # By page: what a wrapper read or guessed there. It is no mark, and gives way to the user's.
+    assumed: dict[str, list[str]] = {}
     aside: dict[str, Values] = {}  # examples that can't be used, since their page is gone or has changed
-    # Since the wrapper was last saved:
+    # Since the wrapper that was started from:
     marked: list[str] = []
     edits: list[tuple[str, str | None]] = []  # each path that was renamed, with its name, or dropped
 
@@ -29,6 +28,15 @@ class Marks(Struct, omit_defaults=True):
         """The objects that hold this path, each with its key there."""
         pages = [values for each, values in self.examples.items() if page in (None, each)]
         return [home for values in pages for home in _homes(values, path)]
+
+    def values(self, path: str) -> list[Any]:
+        return [home[key] for home, key in self.homes(path)]
+
+    def guessed(self) -> list[str]:
+        """Return the paths that the user has marked on no page."""
+        shown = [(page, path) for page, values in self.examples.items() for path in paths_in(values)]
+        stated = {path for page, path in shown if not self.is_assumed(path, page)}
+        return sorted({path for _, path in shown} - stated)
 
     def is_assumed(self, path: str, page: str) -> bool:
         return path in self.assumed.get(page, ())

@@ -7,13 +7,14 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from wrapper import api
-from wrapper.errors import LearnError
+from wrapper.errors import LearnError, WrapperError
 from wrapper.extract.result import Notice
 from wrapper.highlight.acts import Act, Editor
+from wrapper.highlight.journal import Journal
 from wrapper.highlight.marked import Marks
 from wrapper.highlight.state import state_of
 from wrapper.highlight.stored import Files, tie_to_pages
-from wrapper.highlight.teacher import Taught, Teacher
+from wrapper.highlight.teacher import Teacher
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.learner import learn_from, read_samples
 from wrapper.model.file import dumps
@@ -23,6 +24,8 @@ from wrapper.report.marks import marks_on
 from wrapper.report.panel import Panel
 from wrapper.report.view import page_view
 
+BEHIND = "This was changed in another tab or by another command. Look at it as it is now, and try again."
+
 
 class Session:
     def __init__(
@@ -31,75 +34,114 @@ class Session:
         """`start` is the wrapper to start from, as long as none has been saved at `output`."""
         self.output, self.remote, self._start = output, remote, start
         self.files = Files(output)
-        self._before_saving: dict[int, tuple[Model | None, Model | None]] = {}  # by the length of the history
-        self._restored: Model | None = None  # the saved wrapper as it was before a save that is undone
-        base = self._base()
-        marks = self.files.marks(base)
+        stored = self.files.journal()
+        marks = stored.marks if stored else self.files.marks(self.files.saved() or start)
         warnings: list[Notice] = []
         samples = read_samples(pages, warnings, [*marks.examples, *marks.aside])
         self.searches = [ExampleSearch(each) for each in sorted(samples, key=lambda sample: sample.position)]
         self.documents = [search.document for search in self.searches]
         self.keys = _keys([search.sample.name for search in self.searches])
-        self.notes = [each["message"] for each in warnings]
-        self.notes += tie_to_pages(marks, dict(zip(self.keys, self.searches)), base)
+        self._of_samples = [each["message"] for each in warnings]
+        self.teacher = Teacher(samples, self.searches, self.keys, output.stem)
+        self._open(stored, is_new_start=start is not None and not output.exists())
         self.suggested: Panel | None = None
         with suppress(LearnError):
+            base = self._base
             untaught = base if base and not base.taught else learn_from(samples, "suggested", []).model
             self.suggested = Panel(untaught, self.documents)
-        self.teacher = Teacher(samples, self.searches, self.keys, output.stem)
-        self.history: list[Marks] = []
-        self.taught = self.teacher.taught(marks, base)
-        if base and (base.taught or base is start):
-            self.taught, notes = self.teacher.completed(self.taught, base)
-            self.notes += notes
-
-    def _base(self) -> Model | None:
-        return self._restored or self.files.saved() or self._start
 
     @property
     def marks(self) -> Marks:
         return self.taught.marks
 
+    def _open(self, stored: Journal | None, is_new_start: bool = False) -> None:
+        """Go on with the journal, unless the files were changed from outside. Then they are the new start."""
+        self._stored = deepcopy(stored)
+        has_no_base = stored and is_new_start and not stored.base
+        if stored and stored.files == self.files.digest() and not has_no_base:
+            self.journal, self._base = stored, stored.model()
+            self._go_to(stored.at)
+            return
+        base = self._base = self.files.saved() or self._start
+        is_saved = stored is None or stored.is_saved
+        steps = stored.since_saving() if stored and not is_saved else [self.files.marks(base)]
+        if stored:
+            steps[-1].dismissed, steps[-1].accepted = stored.marks.dismissed, stored.marks.accepted
+        revision = stored.revision + 1 if stored else 0
+        self.journal = Journal(
+            steps, dumps(base) if base else "", revision=revision, files=self.files.digest()
+        )
+        self._go_to(len(steps) - 1)
+        if base and (base.taught or base is self._start):
+            self.taught, notes = self.teacher.completed(self.taught, base)
+            self.notes += notes
+        steps[-1] = deepcopy(self.marks)
+        if is_saved or len(steps) > 1:
+            self.journal.saved = deepcopy(steps[0])
+
+    def _go_to(self, at: int) -> None:
+        marks = deepcopy(self.journal.steps[at])
+        notes = tie_to_pages(marks, dict(zip(self.keys, self.searches)), self._base)
+        self.taught = self.teacher.taught(marks, self._base)
+        self.notes, self.journal.at = [*self._of_samples, *notes], at
+
     def act(self, act: Act) -> dict[str, Any]:
         """An act that fails raises, and leaves all as it was."""
         act.page = act.page if 0 <= act.page < len(self.keys) else 0
+        self._catch_up()
+        if act.action == "look":
+            return self._state(act.page)
+        if act.revision not in (None, self.journal.revision):
+            return self._state(act.page) | {"refused": BEHIND}
+        before = deepcopy(self.journal), self.taught
+        try:
+            self._do(act)
+            if self.journal != before[0]:
+                self.journal.revision += 1
+                self.files.keep(self.journal)
+                self._stored = deepcopy(self.journal)
+        except WrapperError:
+            self.journal, self.taught = before
+            raise
+        saved = f"Saved {self.output} and {self.files.examples.name}."
+        return self._state(act.page, saved if act.action == "save" else "")
+
+    def _catch_up(self) -> None:
+        """Another highlighter may have written the journal, and `edit` the wrapper."""
+        stored = self.files.journal()
+        if stored and stored != self._stored:
+            self._open(stored)
+        elif self.journal.files != self.files.digest():
+            self._open(self.journal)
+            self._stored = stored
+
+    def _do(self, act: Act) -> None:
+        journal = self.journal
         if act.action == "save":
             self._save()
-            return self._state(act.page, f"Saved {self.output} and {self.files.examples.name}.")
-        if act.action == "undo" and self.history:
-            earlier, saved = self._before_saving.pop(len(self.history), (None, None))
-            if (
-                earlier and saved and dumps(saved) == dumps(self._base() or earlier)
-            ):  # no `edit` has run since
-                self._restored = earlier
-            self._adopt(self.teacher.taught(deepcopy(self.history[-1]), self._base()))
-            self.history.pop()
-        elif act.action not in ("look", "undo"):
-            before, marks = self.marks, deepcopy(self.marks)
+        elif act.action == "undo":
+            self._go_to(max(0, journal.at - 1))
+        elif act.action == "redo":
+            self._go_to(min(len(journal.steps) - 1, journal.at + 1))
+        else:
+            marks = deepcopy(self.marks)
             Editor(marks, self.keys, self.searches, self.taught.panel, self.suggested, act).run()
-            if marks != before:
-                self._adopt(self.teacher.taught(marks, self._base()))
-                self.history.append(before)
-        return self._state(act.page, "Not saved yet." if self.files.draft.exists() else "")
-
-    def _adopt(self, taught: Taught) -> None:
-        self.files.keep(taught.marks)
-        self.taught = taught
+            if marks != self.marks:
+                self.taught = self.teacher.taught(marks, self._base)
+                journal.add(deepcopy(self.marks))
 
     def _save(self) -> None:
-        base = self._base()
-        taught = self.teacher.taught(deepcopy(self.marks), base)
-        if taught.panel is None:
+        if self.taught.panel is None:
             raise LearnError("There is nothing to save yet. Mark a value first.")
         pages = [each.page for each in self.documents]
-        learned = api.learn(pages, taught.marks.examples, name=self.output.stem, content=taught.has_content)
-        self.files.save(self.teacher.with_decisions(learned._model, taught.marks, base), taught.marks)
-        self._restored, at = None, len(self.history)
-        self._before_saving[at] = self._before_saving.get(at, (base,))[0], self._base()
-        taught.marks.marked, taught.marks.edits = [], []
-        self.taught = taught
+        learned = api.learn(
+            pages, self.marks.examples, name=self.output.stem, content=self.taught.has_content
+        )
+        learned._model.steps[0].guessed = self.marks.guessed()
+        self.files.save(self.teacher.with_decisions(learned._model, self.marks, self._base), self.marks)
+        self.journal.saved, self.journal.files = deepcopy(self.journal.marks), self.files.digest()
 
-    def _state(self, page: int, message: str) -> dict[str, Any]:
+    def _state(self, page: int, message: str = "") -> dict[str, Any]:
         panel = self.taught.panel
         state = state_of(self.taught, self.suggested, self.keys, page)
         return state | {
@@ -107,8 +149,10 @@ class Session:
                 self.documents[page], marks_on(panel, page) if panel else [], self.remote, numbered=True
             ),
             "warnings": [*self.notes, *self.taught.warnings],
-            "undoable": bool(self.history),
-            "message": message,
+            "undoable": self.journal.at > 0,
+            "redoable": self.journal.at < len(self.journal.steps) - 1,
+            "revision": self.journal.revision,
+            "message": message if self.journal.is_saved else "Not saved yet.",
         }
 
 

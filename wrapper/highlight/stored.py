@@ -1,8 +1,9 @@
-"""The highlighter's files: the wrapper, its examples, the unsaved marks, and marks that were set aside."""
+"""The highlighter's files: the wrapper, its examples, the journal of acts, and marks that were set aside."""
 
 import json
 from collections.abc import Mapping
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,13 +11,14 @@ import msgspec
 
 from wrapper.errors import LearnError, WrapperError
 from wrapper.files import write_atomically
+from wrapper.highlight.journal import Journal
 from wrapper.highlight.marked import Marks, Values
 from wrapper.learning.from_examples.examples import as_example, read_examples
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.teach import examples_for
 from wrapper.learning.provenance import digest_of
 from wrapper.model import file
-from wrapper.model.history import current_examples, paths_in
+from wrapper.model.history import current_examples, paths_in, unconfirmed
 from wrapper.model.rules import Model, TaughtPage
 
 
@@ -24,7 +26,7 @@ class Files:
     def __init__(self, output: Path) -> None:
         self.output = output
         self.examples = output.with_suffix(".examples.json")
-        self.draft = output.with_suffix(".marks")
+        self.marks_file = output.with_suffix(".marks")
         self.aside = output.with_suffix(".aside.json")
 
     def saved(self) -> Model | None:
@@ -33,29 +35,44 @@ class Files:
             return file.load(self.output).model
         return None
 
+    def journal(self) -> Journal | None:
+        if not self.marks_file.exists():
+            return None
+        try:
+            plain = msgspec.json.decode(self.marks_file.read_bytes(), type=dict[str, Any])
+            if "steps" not in plain:  # an earlier release kept only the unsaved marks
+                return Journal([msgspec.convert(plain, Marks)])
+            journal = msgspec.convert(plain, Journal)
+            if not 0 <= journal.at < len(journal.steps):
+                raise ValueError("it has no present step")
+        except ValueError as error:
+            raise WrapperError(f"{self.marks_file} is damaged ({error}). Delete it to go on.") from error
+        return journal
+
+    def digest(self) -> str:
+        texts = [path.read_bytes() if path.is_file() else b"" for path in (self.output, self.examples)]
+        return sha256(b"\0".join(texts)).hexdigest()
+
     def marks(self, start: Model | None) -> Marks:
-        """Those that were not saved yet, or else the examples behind the wrapper that is started from."""
-        if self.draft.exists():
-            try:
-                return msgspec.json.decode(self.draft.read_bytes(), type=Marks)
-            except ValueError as error:
-                raise WrapperError(f"{self.draft} is damaged ({error}). Delete it to go on.") from error
+        """Return the examples behind the wrapper that is started from. What it guessed is only assumed."""
         marks = Marks(aside=_read(self.aside) if self.aside.exists() else {})
         recorded = recorded_in(start)
-        if self.examples.exists() and not (recorded and self._is_wrapper_newer()):
+        if self.examples.exists() and not (start and start.examples and self._is_wrapper_newer()):
             marks.examples = _read(self.examples)
         else:
             marks.examples = {key: each.values for key, each in recorded.items()}
-            if start and start.kind:  # `learn --kind` guessed them
-                marks.assumed = {key: list(paths_in(values)) for key, values in marks.examples.items()}
+        guessed = unconfirmed(start) if start else set()
+        for key, values in marks.examples.items():
+            if isinstance(values, dict):
+                marks.assumed[key] = [path for path in paths_in(values) if path in guessed]
         return marks
 
     def _is_wrapper_newer(self) -> bool:
         """If it is not, the user has edited the examples by hand."""
         return not self.output.exists() or self.output.stat().st_mtime >= self.examples.stat().st_mtime
 
-    def keep(self, marks: Marks) -> None:
-        write_atomically(self.draft, msgspec.json.encode(marks).decode())
+    def keep(self, journal: Journal) -> None:
+        write_atomically(self.marks_file, msgspec.json.encode(journal).decode())
 
     def save(self, model: Model, marks: Marks) -> None:
         _write(self.examples, marks.examples)
@@ -64,7 +81,6 @@ class Files:
         else:
             self.aside.unlink(missing_ok=True)
         file.save(model, self.output)
-        self.draft.unlink(missing_ok=True)
 
 
 def _read(path: Path) -> dict[str, Values]:

@@ -16,6 +16,7 @@ from wrapper.highlight.marked import Marks
 from wrapper.learning.from_examples.examples import as_example
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.teach import examples_for, teach_from
+from wrapper.learning.from_examples.teach_rules import SAY_WHERE
 from wrapper.learning.note_meaning import note_meaning
 from wrapper.model import edit
 from wrapper.model.history import last_step
@@ -88,7 +89,7 @@ class Teacher:
     def _with_short_names(self, message: str) -> str:
         for search, key in zip(self.searches, self.keys):
             message = message.replace(search.sample.name, key)
-        return message
+        return message.replace(SAY_WHERE, "mark it on another page, or mark the other one")
 
     def with_decisions(self, model: Model, marks: Marks, saved: Model | None) -> Model:
         if saved is None:

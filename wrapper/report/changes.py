@@ -1,20 +1,20 @@
 """Pages held against a saved wrapper: which values are lost or have moved, and what is new."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rapidfuzz.distance import LCSseq
 
 from wrapper.extract import evidence
-from wrapper.extract.reading import PageReading, Reading
+from wrapper.extract.reading import PageReading
+from wrapper.extract.result import Notice
 from wrapper.match.exact_walk import Match
-from wrapper.model.rules import Field
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import Item, holder, pieces
 from wrapper.page.labels import as_label
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, is_hidden, text_of
-from wrapper.report.gaps import is_expected, where_among, where_it_stood
+from wrapper.report.gaps import is_expected, is_in_every_row, where_among, where_it_stood
 from wrapper.report.panel import Account, Entry, Panel
 from wrapper.report.returned import Returned
 
@@ -26,8 +26,8 @@ AFTER_A_REDESIGN = (
     "If this is another kind of page, it needs a wrapper of its own."
 )
 LOSSES = ("missing", "unread", "uncertain", "required")
-# The other kinds of "moved" come from the tolerant walk, which also finds what has only changed its markup.
-ELSEWHERE = (evidence.AWAY_FROM_PLACE, evidence.AROUND_PLACE, evidence.MOVED_BLOCK)
+# These warnings have the code "moved" too, but tell of a value that is where it was.
+ONLY_MARKUP = (evidence.RESTYLED, evidence.IN_NEW_LAYER.says, evidence.REWORDED_HEADER.says)
 
 
 def add_changes(panel: Panel) -> None:
@@ -52,8 +52,9 @@ def add_changes(panel: Panel) -> None:
                 )
                 entry.accounts[page].state = "lost" if is_lost else entry.accounts[page].state
             elif entry.has_value(page):
-                _judge_found(entry, page, codes[entry.path], displaced, reading)
-                _judge_cells(entry, page)
+                warnings = [each for each in result.warnings if each["field"] == entry.path]
+                _judge_found(entry, page, warnings, displaced, reading)
+                _judge_cells(entry, page, reading)
             elif entry.kind != "column" or entry.readings[page]:
                 _judge_empty(entry, page, codes[entry.path], reading)
     unknown = [_unknown_parts(panel, page) for page in range(len(panel.readings))]
@@ -67,27 +68,37 @@ def add_changes(panel: Panel) -> None:
 
 
 def _judge_found(
-    entry: Entry, page: int, codes: set[str], displaced: Mapping[Element, str], reading: PageReading
+    entry: Entry,
+    page: int,
+    warnings: Sequence[Notice],
+    displaced: Mapping[Element, str],
+    reading: PageReading,
 ) -> None:
     account = entry.accounts[page]
     if entry.kind == "pair" and entry.rule is None:
         account.state = "new"
         account.notes.append("No sample had this label.")
-    elif codes == {"moved"} or (not codes and entry.kind != "column"):
-        around = (outer for each in entry.items(page) for outer in _lineage(each)) if displaced else ()
-        origin = next((displaced[each] for each in around if each in displaced), "")
-        account.reasons = account.notes + account.reasons
-        if origin or any(map(_was_searched_for, entry.readings[page])):
-            origins = [origin] if origin else where_it_stood(entry, reading)[:1]
-            account.state, account.notes = "moved", ["It stands elsewhere than on the samples.", *origins]
-        elif codes:
-            account.state, account.notes = "restyled", []
+        return
+    moves = [warning["message"] for warning in warnings if warning["code"] == "moved"]
+    # A column goes where its list goes, and is not counted beside it.
+    items = entry.items(page) if displaced and (moves or entry.kind != "column") else ()
+    origin = next((displaced[outer] for item in items for outer in _lineage(item) if outer in displaced), "")
+    account.has_moved = bool(origin) or not all(message.endswith(ONLY_MARKUP) for message in moves)
+    origins = [origin] if origin else where_it_stood(entry, reading)[:1]
+    if len(moves) < len(warnings):
+        account.notes += origins if account.has_moved else []
+        return
+    account.reasons = account.notes + account.reasons
+    if account.has_moved:
+        account.state, account.notes = "moved", ["It stands elsewhere than on the samples.", *origins]
+    elif moves:
+        account.state, account.notes = "restyled", []
 
 
-def _judge_cells(entry: Entry, page: int) -> None:
-    if entry.kind == "column" and isinstance(entry.rule, Field) and entry.rule.usual:
+def _judge_cells(entry: Entry, page: int, reading: PageReading) -> None:
+    if entry.kind == "column" and is_in_every_row(entry, reading):
         for row in (row for row, each in enumerate(entry.readings[page]) if not each.chosen):
-            lost = Account(state="lost", notes=["Nearly every row of the samples had it."])
+            lost = Account(state="lost", notes=["Every row of the samples had its place."])
             entry.accounts[page].cells.setdefault(row, lost)
 
 
@@ -108,10 +119,6 @@ def _judge_empty(entry: Entry, page: int, codes: set[str], reading: PageReading)
     else:
         account.notes.append("It is optional: not every sample had it.")
         account.reasons += where_it_stood(entry, reading)
-
-
-def _was_searched_for(reading: Reading) -> bool:
-    return reading.chosen is not None and any(each in ELSEWHERE for each in reading.chosen.evidence)
 
 
 def _lineage(item: Item) -> list[Element]:

@@ -1,5 +1,6 @@
 """Where a value stood on the samples, for a page that lacks it."""
 
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from wrapper.extract.reading import PageReading
@@ -54,6 +55,13 @@ def is_expected(entry: Entry, reading: PageReading) -> bool:
     return rule.usual if isinstance(rule, Key) else rule is not None and is_always_there
 
 
+def is_in_every_row(entry: Entry, reading: PageReading) -> bool:
+    """Return whether no row of the samples lacked a column's place."""
+    rule = _rule(entry, reading)
+    in_row = takewhile(lambda node: not node.repeats, _lineage(rule, reading))
+    return isinstance(rule, Field) and rule.usual and not any(node.optional for node in in_row)
+
+
 def where_it_stood(entry: Entry, reading: PageReading) -> list[str]:
     """In sentences."""
     rule = _rule(entry, reading)
@@ -63,7 +71,12 @@ def where_it_stood(entry: Entry, reading: PageReading) -> list[str]:
         return [f"Your selector {rule.xpath} gives nothing."]
     steps = list(filter(None, map(_step, _lineage(rule, reading))))
     place = " > ".join(reversed(steps[:SHOWN_STEPS]))
-    if isinstance(locator, InScript):
+    if isinstance(rule, Key):
+        blocks = (reading.match.matcher.lineage(block.node) for block in layout_of(reading).pair_blocks)
+        place = " or ".join(
+            dict.fromkeys(next(filter(None, map(_step, nodes)), "the page") for nodes in blocks)
+        )
+    elif isinstance(locator, InScript):
         place = f"a script's JSON, at {'.'.join(map(str, locator.path))}"
     elif locator and is_page_wide(locator) and not place:
         place = locator.xpath

@@ -54,11 +54,10 @@ def marks_on(panel: Panel, page: int) -> Iterator[Mark]:
 
 
 def _parts(entry: Entry, chosen: Candidate) -> Iterator[Item]:
-    rule = entry.rule
-    if isinstance(rule, Field) and any(each.pattern for each in rule.locators) and not chosen.attribute:
-        yield from (_only(item, text) for text, item in chosen.found if item is not None)
-        return
-    for item in items_of(chosen):
+    """A field that is cut out of a longer text marks only its own words."""
+    may_be_cut = isinstance(entry.rule, Field) and not chosen.attribute
+    found = [(text, item) for text, item in chosen.found if item is not None]
+    for item in dict.fromkeys(_only(item, text) if may_be_cut and text else item for text, item in found):
         yield from (piece for piece in pieces(item) if piece.tag != MARK or piece is item)
 
 
@@ -70,6 +69,8 @@ def _only(item: Item, text: str) -> Item:
         if isinstance(piece, Text) and text in piece.text:
             return Text(text, piece.owner, piece.is_tail)
         for inner in piece.iter() if isinstance(piece, Element) else ():
+            if text == inner.text and not len(inner):
+                return inner
             if text in (inner.text or ""):
                 return Text(text, inner, False)
             if inner is not piece and text in (inner.tail or ""):

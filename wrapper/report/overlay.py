@@ -75,14 +75,16 @@ def _set(element: Element, marks: list[Mark]) -> None:
 
 
 def _insert_gap(mark: Mark, copies: _Copies) -> None:
-    piece = list(pieces(mark.item))[-1 if mark.side == "after" else 0]
-    element = copies.of(piece.owner if isinstance(piece, Text) else piece)
-    if element is None:
+    copied = [(one, copies.of(one.owner if isinstance(one, Text) else one)) for one in pieces(mark.item)]
+    # A row with no cells, such as a spacer, can't hold the gap.
+    usable = [(one, copy) for one, copy in copied if copy is not None and _can_hold_a_gap(copy)]
+    if not usable:
         return
+    piece, element = usable[-1 if mark.side == "after" else 0]
     gap = etree.Element("span", {"data-caption": writable(mark.caption)})
     _set(gap, [mark])
     if element.tag in TABLE_PARTS:  # a browser would move the gap out of the table
-        cells = list(element.iter("td", "th")) or [element]
+        cells = list(element.iter("td", "th"))
         cells[-1 if mark.side == "after" else 0].append(gap)
     elif mark.side == "inside" or (isinstance(piece, Text) and not piece.is_tail):
         element.insert(0, gap)
@@ -90,6 +92,10 @@ def _insert_gap(mark: Mark, copies: _Copies) -> None:
         element.addnext(gap)
     else:
         element.addprevious(gap)
+
+
+def _can_hold_a_gap(element: Element) -> bool:
+    return element.tag not in TABLE_PARTS or next(element.iter("td", "th"), None) is not None
 
 
 def _wrap(owner: Element, is_tail: bool, marks: list[Mark]) -> None:

@@ -17,7 +17,6 @@ from wrapper.model.rules import Content, Field, Key, Model, Records
 from wrapper.page.items import GROUP, Item, Run, holder
 from wrapper.page.parse import Document
 from wrapper.page.source import name_of
-from wrapper.structure.label_search import pairs_labelled, texts_labelled
 
 MAX_NOTES = 3  # of one name; a column can have a warning for each row
 
@@ -34,6 +33,7 @@ class Account(msgspec.Struct, omit_defaults=True):
     state: State = ""
     notes: list[str] = []  # warnings, and why it is empty; shown with the value
     reasons: list[str] = []  # the evidence; shown on request
+    has_moved: bool = False  # `apply` says so, whatever else it says
     marked: bool = False  # it is what the user marked
     cells: "dict[int, Account]" = {}  # of a column: the rows of which there is more to say
 
@@ -89,8 +89,7 @@ class Panel:
 
     def _add(self, entry: Entry, values: Sequence[Any], readings: list[list[Reading]]) -> int:
         entry.readings = readings
-        documents = [reading.document for reading in self.readings]
-        entry.accounts = [_account(entry, *each) for each in zip(values, readings, self.results, documents)]
+        entry.accounts = [_account(entry, *each) for each in zip(values, readings, self.results)]
         self.entries.append(entry)
         return len(self.entries) - 1
 
@@ -224,9 +223,7 @@ def _warnings(result: Result, path: str | None) -> list[str]:
     return own[:MAX_NOTES] + [f"There are {len(own) - MAX_NOTES} more warnings."] * (len(own) > MAX_NOTES)
 
 
-def _account(
-    entry: Entry, value: Any, readings: list[Reading], result: Result, document: Document
-) -> Account:
+def _account(entry: Entry, value: Any, readings: list[Reading], result: Result) -> Account:
     account = Account(value, notes=_warnings(result, entry.path))
     chosen = [reading.chosen for reading in readings if reading.chosen]
     account.state = "doubtful" if account.notes else "" if chosen else "absent"
@@ -240,20 +237,11 @@ def _account(
             if (notes := _doubts_of_cell(reading, value[row]))
         }
     elif not chosen:
-        why = readings[0].why_empty if readings else "The page has no rows at its place."
-        why = _why_no_pair(entry, document) if entry.kind == "pair" and readings[0] is ABSENT else why
+        why = readings[0].why_empty if readings else "No rows were read at its place."
+        why = "No value was read under this label." if entry.kind == "pair" and readings[0] is ABSENT else why
         why = "Nothing was read from this page." if result.status in ("mismatch", "error") else why
         account.notes = [why] * (bool(why) and why not in account.notes) + account.notes
     return account
-
-
-def _why_no_pair(entry: Entry, document: Document) -> str:
-    label = entry.rule.label if isinstance(entry.rule, Key) else entry.path
-    if not any(texts_labelled(label, document)):
-        return "The page doesn't have this label."
-    if any(pairs_labelled(label, document)):
-        return "The page has this label, but outside the blocks whose pairs are read."
-    return "The page has this label, with no value after it."
 
 
 def _doubts_of_cell(reading: Reading, value: Any) -> list[str]:

@@ -21,6 +21,7 @@ from wrapper.slots.slot import Table
 from wrapper.slots.to_rules import shown
 from wrapper.template.survey import Survey
 
+SAY_WHERE = 'add an example, or say where with "$at"'
 MAX_LISTS_TRIED = 8
 
 
@@ -171,7 +172,7 @@ def _report(taught: Taught, chooser: Chooser, choice: Choice, name: str, settled
                 taught.warn(
                     "ambiguous",
                     name,
-                    f'{doubt}. The first was taken; add an example, or say where with "$at".',
+                    f"{doubt}. The first was taken; {SAY_WHERE}.",
                 )
                 return
 

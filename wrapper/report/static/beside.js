@@ -24,8 +24,15 @@ class SideBySide {
       return first;
     });
     this.anchors = [...firsts[0]]
-      .filter(([name]) => firsts[1].has(name))
-      .map(([name, each]) => [each, firsts[1].get(name)]);
+      .map(([name, each]) => [each, firsts[1].get(this.counterpart(tables, name))])
+      .filter(([, other]) => other);
+  }
+
+  // What the second page calls the same value. A whole list or column has no one place to go by.
+  counterpart(tables, name) {
+    const [mark, row = null] = name.split(".").map(Number);
+    if (row !== null) return `${mark}.${tables.partner(mark, row, 0)}`;
+    return ["list", "column"].includes(tables.entries[mark].kind) ? null : name;
   }
 
   // A name is an entry's mark, followed by a row's number in a list.

@@ -6,6 +6,7 @@ let state = null;
 let picked = null; // the element of the page that the picker is about
 let queue = Promise.resolve();
 let waiting = 0;
+const otherTabs = new BroadcastChannel("highlighter");
 
 const view = new PageView(byId("first"), {
   keydown,
@@ -108,20 +109,31 @@ function inTurn(work) {
 function act(action, details = {}, beforeDrawing = () => {}) {
   const { page } = place;
   return inTurn(async () => {
-    const answer = await ask("/act", { action, page, ...details });
+    const answer = await ask("/act", { action, page, revision: state?.revision, ...details });
     if (!answer) return false;
+    if (action !== "look" && answer.revision !== state.revision) otherTabs.postMessage("changed");
+    if (["look", "undo", "redo"].includes(action) || answer.refused) followRename(answer);
     const isSamePage = answer.page === state?.page;
     const isSameView = isSamePage && answer.html === state.html;
     state = answer;
     if (page === place.page) remember({ page: state.page });
-    beforeDrawing();
+    if (!answer.refused) beforeDrawing();
     draw();
     if (!isSameView) await showPage(isSamePage);
     panel.showSelection(!isSamePage && !place.scrolls, ["set", "add"].includes(action));
     if (!picker.form.hidden && picked) view.outline("chosen", [picked]);
     else if (["set", "add"].includes(action) && document.activeElement === document.body) view.frame.focus();
+    if (answer.refused) throw new Error(answer.refused);
     return true;
   });
+}
+
+// The selected value stays selected when its name changes by an act that was not typed here.
+function followRename({ entries }) {
+  const mark = state && panel.selection?.mark;
+  const path = entries[mark]?.path;
+  if (path && !state.entries.some((each) => each.path === path) && entries.length === state.entries.length)
+    remember({ selected: { ...place.selected, path } });
 }
 
 async function showPage(isSamePage) {
@@ -144,6 +156,7 @@ function draw() {
   panel.offer(state.doubtful, "Least sure of");
   suggestions.draw(state);
   byId("undo").disabled = !state.undoable;
+  byId("redo").disabled = !state.redoable;
   byId("save").disabled = !state.fields.length;
 }
 
@@ -233,8 +246,7 @@ function keydown(event) {
   const isInPage = event.view !== window || !event.target.closest("aside, select");
   const step = isInPage && !isCommand && !event.altKey && { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (isCommand && event.key.toLowerCase() === "s") save();
-  else if (isCommand && event.key === "z" && (!isTyping(event) || event.target.matches(".untouched")))
-    act("undo");
+  else if (isCommand && ["z", "y"].includes(event.key.toLowerCase())) return undoByKey(event);
   else if (step) {
     cursor.step(step);
     view.frame.focus();
@@ -244,6 +256,16 @@ function keydown(event) {
   event.preventDefault();
 }
 
+// In a box, the browser's own undo could bring back a name that the field no longer has.
+function undoByKey(event) {
+  const { target, key, shiftKey } = event;
+  const isName = target === byId("rename");
+  if (isTyping(event) && !isName && !target.matches(".untouched")) return;
+  event.preventDefault();
+  if (isName && target.value !== target.dataset.path) target.value = target.dataset.path;
+  else act(shiftKey || key === "y" ? "redo" : "undo");
+}
+
 byId("rename").onchange = commitRename;
 byId("rename").onkeydown = ({ key, target }) => {
   if (key === "Escape") target.value = target.dataset.path;
@@ -251,6 +273,9 @@ byId("rename").onkeydown = ({ key, target }) => {
 for (const action of ["absent", "unmark", "drop"])
   byId(action).onclick = ({ detail }) => detail < 2 && actOnSelection(action);
 byId("undo").onclick = () => act("undo");
+byId("redo").onclick = () => act("redo");
 byId("save").onclick = save;
+otherTabs.onmessage = () => act("look");
+document.addEventListener("visibilitychange", () => document.hidden || act("look"));
 document.addEventListener("keydown", keydown);
 act("look");

@@ -22,6 +22,7 @@ class Panel {
     byId("page").onchange = ({ target }) => open(Number(target.value));
     byId("previous").onclick = () => this.flip(-1);
     byId("next").onclick = () => this.flip(1);
+    addEventListener("hashchange", () => open(Math.min(pageInAddress(), this.data.sheets.length - 1)));
     byId("close").onclick = () => this.close();
     byId("scroll").addEventListener("scrollend", () => remember({ panelScroll: byId("scroll").scrollTop }));
   }
@@ -46,7 +47,7 @@ class Panel {
     );
   }
 
-  draw(data, pages, { passes = () => true, nothing }) {
+  draw(data, pages, { passes = () => true, hidesEqualRows = false, nothing }) {
     const hadFocus = byId("values").contains(document.activeElement);
     const scrolls = new Map(this.lists().map(([name, box]) => [name, [box.scrollLeft, box.scrollTop]]));
     Object.assign(this, { data, pages });
@@ -57,8 +58,8 @@ class Panel {
         pages.length > 1 ? `${data.sheets[page].label}: ${note}` : note,
       ),
     );
-    byId("warnings").replaceChildren(...[...notes, ...data.warnings].map((note) => element("p", {}, note)));
-    const tables = new ValueTables(data, pages, passes).draw();
+    byId("warnings").replaceChildren(...[...notes, ...data.warnings].map((note) => element("p", {}, ...withCode(note))));
+    const tables = new ValueTables(data, pages, passes, hidesEqualRows).draw();
     byId("values").replaceChildren(
       ...(tables.length ? tables : [element("p", { className: "nothing" }, nothing)]),
     );
@@ -157,16 +158,18 @@ class Panel {
     const unseen = isHidden
       ? ["It stands in the page's head, in a script or in a hidden part, so it has no mark."]
       : [];
-    byId("reasons").textContent = [...this.reasons(selection), ...unseen].join(" ");
+    byId("reasons").replaceChildren(...withCode([...this.reasons(selection), ...unseen].join(" ")));
     if (scrollPanel)
       byId("values")
         .querySelector(".selected[data-mark]")
         ?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
-  reasons({ mark, page }) {
+  reasons({ mark, page, row }) {
     const { sheets } = this.data;
-    const { state, notes = [], reasons = [] } = sheets[page].accounts[mark];
+    const { state, notes = [], reasons = [], value, cells } = sheets[page].accounts[mark];
+    // A column's evidence is that of its first value, and says nothing of an empty cell.
+    if (row !== null && isEmpty(value[row])) return cells?.[row]?.notes ?? ["Nothing was read in this row."];
     const having = sheets.filter(({ accounts }) => !isEmpty(accounts[mark].value)).length;
     return [
       ...(state === "absent" ? notes : []),
@@ -181,7 +184,7 @@ class Panel {
     const { path, kind, parent } = entries[mark];
     const numbers = sheets[current].accounts[kind === "list" ? mark : parent]?.value;
     byId("about-name").textContent = row === null ? path : `${path}, row ${numbers[row]}`;
-    byId("reasons").textContent = this.reasons(selection).join(" ");
+    byId("reasons").replaceChildren(...withCode(this.reasons(selection).join(" ")));
     const rows = sheets.map(({ label, accounts }, page) => {
       const { state, value, marked, cells = {} } = accounts[mark];
       const isMarked =

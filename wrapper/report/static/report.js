@@ -35,22 +35,42 @@ const panel = new Panel({
   open: (page) => go({ page, scrolls: null }),
   reveal(selection, scroll) {
     const pages = shownPages();
-    const shown = pages.map((_, side) =>
-      views[side].reveal(selection ? views[side].marked(selection.mark, selection.row) : [], scroll),
-    );
+    const shown = pages.map((_, side) => views[side].reveal(selection ? markedOn(side, selection) : [], scroll));
     if (scroll) sideBySide.hold();
     return shown[pages.indexOf(selection?.page)];
   },
 });
+
+let tables = null; // of the pages that are shown
+
+// On the page beside it, a row stands for the one that is the same item.
+function markedOn(side, { mark, page, row }) {
+  const own = shownPages().indexOf(page);
+  const partner = row === null || side === own ? row : tables.partner(mark, row, own);
+  return partner === undefined ? [] : views[side].marked(mark, partner);
+}
+
+const COMPARED = ["field", "pair", "column", "content"];
+const differences = () =>
+  allMarks.filter((mark) => COMPARED.includes(data.entries[mark].kind)).flatMap((mark) => tables.differences(mark));
+
+function selectFirstDifference() {
+  const isOutsideList = ({ row }) => row === null;
+  const all = shownPages().length > 1 ? differences() : [];
+  const first = all.find(isOutsideList) ?? all.sort((one, other) => one.row - other.row)[0];
+  if (first) panel.select(first.mark, shownPages()[first.side], first.row, true);
+}
 
 function unpack(page) {
   const bytes = Uint8Array.from(atob(data.views[page]), (character) => character.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
 }
 
-// A column counts as lost if one of its cells is.
-const hasState = ({ state, cells = {} }, wanted) =>
-  state === wanted || (wanted === "lost" && Object.values(cells).some((cell) => cell.state === wanted));
+// A column counts as lost if one of its cells is. A doubtful value may have moved too.
+const hasState = ({ state, cells = {}, has_moved: hasMoved }, wanted) =>
+  state === wanted ||
+  (wanted === "moved" && Boolean(hasMoved)) ||
+  (wanted === "lost" && Object.values(cells).some((cell) => cell.state === wanted));
 const pagesWith = (state) =>
   [...data.sheets.keys()].filter((page) => data.sheets[page].accounts.some((each) => hasState(each, state)));
 
@@ -78,7 +98,7 @@ function filterButton(filter, count, words) {
 }
 
 // It counts names, over all pages.
-function drawSummary(tables) {
+function drawSummary() {
   const parts = [];
   if (data.against) {
     for (const state of SUMMARY) {
@@ -92,12 +112,7 @@ function drawSummary(tables) {
       );
     }
   }
-  if (shownPages().length > 1) {
-    const compared = allMarks.filter((mark) =>
-      ["field", "pair", "column", "content"].includes(data.entries[mark].kind),
-    );
-    parts.push(filterButton("unequal", compared.filter((mark) => tables.differs(mark)).length, "differ"));
-  }
+  if (shownPages().length > 1) parts.push(filterButton("unequal", differences().length, "differ"));
   const restyled = data.sheets[place.page].accounts.filter(({ state }) => state === "restyled").length;
   const statuses = Object.entries(Object.groupBy(data.sheets, ({ status }) => status)).map(
     ([status, own]) => `${own.length} ${status}`,
@@ -118,7 +133,7 @@ function drawCaption(id, page) {
   );
 }
 
-function draw(pages, tables) {
+function draw(pages) {
   const { filter } = place;
   const isInState = (mark) => pages.some((page) => hasState(data.sheets[page].accounts[mark], filter));
   const passes = (mark) => !filter || (filter === "unequal" ? tables.differs(mark) : isInState(mark));
@@ -126,8 +141,8 @@ function draw(pages, tables) {
     filter === "unequal"
       ? "These two pages have the same values."
       : `Nothing is ${filter ?? "returned"} on this page.`;
-  panel.draw(data, pages, { passes, nothing });
-  drawSummary(tables);
+  panel.draw(data, pages, { passes, hidesEqualRows: filter === "unequal", nothing });
+  drawSummary();
   pages.forEach((page, side) => drawCaption(["status", "other-status"][side], page));
   const later = [...data.sheets.keys()].map((step) => (place.page + step + 1) % data.sheets.length);
   const wanted = SUMMARY.includes(filter)
@@ -150,8 +165,8 @@ async function go(changes) {
   const pages = shownPages();
   const { scrolls } = place;
   if (pages.length < 2 && place.filter === "unequal") remember({ filter: null });
-  const tables = new ValueTables(data, pages);
-  draw(pages, tables);
+  tables = new ValueTables(data, pages);
+  draw(pages);
   sideBySide.stop();
   pages.forEach((page, side) => loaded[side] !== page && views[side].show(unpack(page), scrolls?.[side]));
   loaded = pages;
@@ -163,8 +178,10 @@ async function go(changes) {
   document.body.ariaBusy = "false";
 }
 
-byId("beside").onchange = ({ target }) =>
-  go({ beside: target.value === "" ? null : Number(target.value), scrolls: null });
+byId("beside").onchange = async ({ target }) => {
+  await go({ beside: target.value === "" ? null : Number(target.value), scrolls: null });
+  if (!panel.selection) selectFirstDifference();
+};
 document.addEventListener("keydown", (event) => panel.keydown(event));
 // A report that was written anew under the same name must not inherit the old one's filter.
 if (place.report !== data.id) remember({ report: data.id, filter: null, selected: null, scrolls: null });

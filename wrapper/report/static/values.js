@@ -30,7 +30,7 @@ function valueCell(account, value = account.value) {
   const notes = account.state === "absent" ? [] : (account.notes ?? []);
   const blank = !isTrouble(account) && element("span", { className: "empty" }, "absent");
   const shown = isEmpty(value) ? [blank] : drawValue(value);
-  const note = notes.length && element("small", {}, notes.join(" "));
+  const note = notes.length && element("small", {}, ...withCode(notes.join(" ")));
   return element("td", { className: account.state ?? "" }, ...stateOf(account), ...shown, note);
 }
 
@@ -51,8 +51,8 @@ function soleRows(cells) {
 
 class ValueTables {
   // `pages` are the one or two that are shown. `passes` says whether an entry is shown, by its mark.
-  constructor({ entries, sheets }, pages, passes) {
-    Object.assign(this, { entries, sheets, pages, passes, paired: new Map() });
+  constructor({ entries, sheets }, pages, passes, hidesEqualRows = false) {
+    Object.assign(this, { entries, sheets, pages, passes, hidesEqualRows, paired: new Map() });
   }
 
   marksOf(isWanted) {
@@ -82,8 +82,25 @@ class ValueTables {
   differs(mark, row = null, side = 0) {
     if (this.pages.length < 2) return false;
     const values = this.pages.map((page) => this.account(mark, page).value);
-    if (row === null) return !isSame(...values);
-    return !isSame(values[side][row], values[1 - side][this.partners(this.entries[mark].parent)[side].get(row)]);
+    if (row !== null) return !isSame(values[side][row], values[1 - side][this.partner(mark, row, side)]);
+    return this.entries[mark].kind === "column" ? this.differences(mark).length > 0 : !isSame(...values);
+  }
+
+  // The values that differ, each as its row and its side. Two rows that are one item count once.
+  differences(mark) {
+    if (this.entries[mark].kind !== "column") return this.differs(mark) ? [{ mark, row: null, side: 0 }] : [];
+    const cells = this.pages.flatMap((page, side) =>
+      this.account(mark, page).value.map((_, row) => ({ mark, row, side })),
+    );
+    return cells.filter(
+      ({ row, side }) => this.differs(mark, row, side) && !(side && this.partner(mark, row, side) !== undefined),
+    );
+  }
+
+  // The row of the other page that is the same item, if there is one. `mark` is a list or its column.
+  partner(mark, row, side) {
+    const { kind, parent } = this.entries[mark];
+    return this.partners(kind === "list" ? mark : parent)[side].get(row);
   }
 
   // For each side, the row on the other that is the same item: the one that shares most text that no
@@ -177,7 +194,7 @@ class ValueTables {
     return (
       isTrouble(account) &&
       account.notes &&
-      element("p", {}, name, isColumn && badge(account.state), account.notes.join(" "))
+      element("p", {}, name, isColumn && badge(account.state), ...withCode(account.notes.join(" ")))
     );
   }
 
@@ -206,7 +223,8 @@ class ValueTables {
         cell.classList.add(widths[at]);
         return this.compared(this.focusable(cell, mark, page, row), mark, row, this.pages.indexOf(page));
       });
-      return element("tr", {}, element("th", { scope: "row" }, number), ...cells);
+      const isHidden = this.hidesEqualRows && !cells.some((cell) => cell.matches(".unequal"));
+      return !isHidden && element("tr", {}, element("th", { scope: "row" }, number), ...cells);
     });
     const head = element("thead", {}, element("tr", {}, element("th", { scope: "col" }, "#"), ...heads));
     const table = element(

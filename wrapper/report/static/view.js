@@ -13,8 +13,14 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+// Advice sets a command between backticks.
+const withCode = (text) =>
+  text.split(/`(wrapper [^`]+|--[^`]+)`/).map((part, at) => (at % 2 ? element("code", {}, part) : part));
+
+const pageInAddress = () => Math.max(0, parseInt(location.hash.slice(1)) || 0);
+
 // Where the user is. The browser keeps it with the history entry, so a reload comes back to it.
-const place = { page: Math.max(0, parseInt(location.hash.slice(1)) || 0), ...history.state };
+const place = { ...history.state, page: pageInAddress() };
 
 function remember(changes) {
   history.replaceState(Object.assign(place, changes), "", `#${place.page}`);
@@ -47,6 +53,8 @@ class PageView {
       for (const [type, listener] of Object.entries(this.listeners))
         this.page.addEventListener(type, listener);
       for (const image of this.page.images) if (!image.naturalWidth) image.removeAttribute("src");
+      // The page's own controls do nothing here, so Tab passes over them.
+      for (const control of this.page.querySelectorAll("button, summary")) control.tabIndex = -1;
       if (scroll) this.window.scrollTo(...scroll);
       else this.scrollToData();
     };
