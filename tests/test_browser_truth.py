@@ -181,3 +181,23 @@ def test_advice_shows_a_command_as_code(tab, run):
     show_report(tab, run, "new.html", "-w", "books.json")
     expect(tab.locator("#warnings code")).to_contain_text("wrapper learn")
     expect(tab.locator("#warnings")).not_to_contain_text("`")
+
+
+def test_rows_that_were_not_read_are_not_said_to_be_absent(tab, run):
+    samples, examples = taught_stories()
+    changed = re.sub(r'<a class="title".*?>(.*?)</a>', r"<b>\1</b>", stories(4))
+    changed = re.sub(r'<td class="sub">.*?</td>', "<td><i>no figures</i></td>", changed)
+    frame = against(tab, run, samples, changed, examples)
+    expect(tab.locator("#values")).not_to_contain_text("has no rows")
+    expect(frame.locator("[data-kind]", has_text="Story AAAA").first).to_be_visible()
+
+
+def test_a_warning_speaks_of_no_control_that_the_highlighter_lacks(tab):
+    for number, (first, second) in enumerate([("Red", "Red"), ("Blue", "Green"), ("Grey", "Pink")]):
+        html = page(f"<h1>Lamp {number}</h1><div><p>{first}</p></div><section><p>{second}</p></section>")
+        Path(f"pages/{number}.html").write_text(html, "utf-8")
+    Path("pages/3.html").unlink()
+    Path("w.examples.json").write_text('{"0.html": {"colour": "Red"}}', "utf-8")
+    with highlighter(tab, "pages"):
+        expect(tab.locator("#warnings")).to_contain_text("mark it on another page")
+        expect(tab.locator("#warnings")).not_to_contain_text("$at")
