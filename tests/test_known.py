@@ -158,6 +158,7 @@ def test_a_workbook_with_an_error_cell_and_a_rewritten_date(tmp_path):
     book.active.append(["name", "price", "added"])
     for n in range(5):
         book.active.append([NAMES[n], "#N/A" if n == 1 else 1299.0 + n, f"0{n + 3}-May-20"])
+    book.create_sheet("Cover", 0).append(["Made for the shop"])
     book.save(tmp_path / "export.xlsx")
     fields = wrapper.learn(PAGES, known=tmp_path / "export.xlsx").apply(item(5)).fields
     assert fields == {"name": "Teak Desk", "price": 1304, "added": "2020-05-08"}

@@ -56,7 +56,7 @@ def _from_file(path: Path) -> Any:
             )
         data = path.read_bytes()
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            return _under_header(_first_sheet(data, path), path)
+            return _under_header(_fullest_sheet(data, path), path)
         encoding, bom = read_bom(data)
         text = data[len(bom or b"") :].decode(encoding or "utf-8")
     except OSError as error:
@@ -94,20 +94,23 @@ def _from_csv(text: str, path: Path) -> list[Row]:
     return _under_header(list(lines(max(DELIMITERS, key=evenness))), path)
 
 
-def _first_sheet(data: bytes, path: Path) -> list[list[Any]]:
+def _fullest_sheet(data: bytes, path: Path) -> list[list[Any]]:
     """Return the rows that have a value. A formula gives the value that was last worked out for it."""
     from openpyxl import load_workbook
 
     try:
-        sheet = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets[0]
-        sheet.reset_dimensions()  # some programs state a wrong size
-        rows = [
-            ["" if cell is None else cell for cell in row] for row in islice(sheet.values, MAX_SHEET_ROWS)
-        ]
+        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        sheets = [_rows_of(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
     except Exception as error:  # openpyxl has no one error for a file that it can't read
         raise LearnError(
             f'{path} is no workbook that can be read. Save it as .xlsx or as "CSV UTF-8".'
         ) from error
+    return max(sheets, key=lambda rows: sum(map(len, rows)), default=[])
+
+
+def _rows_of(sheet: Any) -> list[list[Any]]:
+    sheet.reset_dimensions()  # some programs state a wrong size
+    rows = (["" if cell is None else cell for cell in row] for row in islice(sheet.values, MAX_SHEET_ROWS))
     return [row for row in rows if any(cell != "" for cell in row)]
 
 
