@@ -91,6 +91,7 @@ async function load() {
   busy = false; }"""
 APPEND, REPLACE = "rows().insertAdjacentHTML('beforeend', html)", "rows().innerHTML = html"
 BUTTON = '<button id="more" type="button" onclick="load()">Load more</button>'
+NEXT = '<a rel="next" href="/more?page=3">Next</a>'
 TALL = "<style>#list > * > * {height: 300px}</style>"
 ON_SCROLL = "onscroll = () => scrollY + innerHeight > document.body.scrollHeight - 200 && load();"
 
@@ -104,6 +105,11 @@ SCRIPTED = {
     "button that stays": BUTTON + script(APPEND),
     "next that replaces": BUTTON.replace("Load more", "Next") + script(REPLACE, "more.disabled = true"),
     "scroll": TALL + script(APPEND, "onscroll = null", ON_SCROLL),
+    "scroll, then a button": TALL
+    + script(f"{APPEND}; onscroll = null; more.hidden = false", "more.remove()", ON_SCROLL)
+    + BUTTON.replace("<button", "<button hidden"),
+    "scroll, then a link": TALL
+    + script(f"{APPEND}; onscroll = null; list.insertAdjacentHTML('afterend', `{NEXT}`)", "", ON_SCROLL),
     "scroll that removes": TALL
     + script(
         f"{APPEND}; while (rows().children.length > 10) rows().firstElementChild.remove()", "", ON_SCROLL

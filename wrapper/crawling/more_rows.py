@@ -1,5 +1,6 @@
 """Loading all rows of a listing in the browser: what to press or scroll, and when the list has ended."""
 
+import re
 from collections.abc import Awaitable, Callable
 from typing import TypedDict
 
@@ -11,7 +12,8 @@ from wrapper.structure.outline import outline_of
 from wrapper.structure.pager import next_page
 from wrapper.structure.rows import find_lists
 
-MAX_STEPS = 500  # presses or scrolls on one page; a feed may have no end
+MAX_STEPS = 500  # presses or scrolls for one control; a feed may have no end
+MAX_CONTROLS = 3  # on one page; a list may scroll for a while, and then show a button
 ANY_LIST = 0.03  # no less likely list is the main one
 NUMBER = "data-wrapper-number"  # more_rows.js gives one to each element
 ENDING = "wrapper-loaded-rows"  # the <meta> in which the kept page says how the loading ended
@@ -23,6 +25,7 @@ class Plan(TypedDict):
 
     rows: list[int]
     control: int | None
+    words: str  # of the control, without its numbers
 
 
 def plan_for(numbered_html: str, url: str) -> Plan | None:
@@ -34,15 +37,18 @@ def plan_for(numbered_html: str, url: str) -> Plan | None:
         return None
     element, control = control_after(outline, found.rows[-1].end) or (None, None)
     pressed = _number_of(element) if control and control.can_be_pressed else None
-    if (following := next_page(document)) and _is_linked(following, document):
-        return None
     rows = [number for row in found.rows if (number := _number_of(row.box.element)) is not None]
-    return Plan(rows=rows, control=pressed) if rows else None
+    if linked_next_page(document) or not rows:
+        return None
+    words = re.sub(r"\d", "", control.description) if control and pressed is not None else ""
+    return Plan(rows=rows, control=pressed, words=words)
 
 
-def _is_linked(url: str, document: Document) -> bool:
-    targets = select(document.root, "//a/@href | //link/@href")
-    return any(document.absolute(target.strip()).partition("#")[0] == url for target in targets)
+def linked_next_page(document: Document) -> str:
+    """Return the next page if a plain link leads to it. A button's address may give only a script's data."""
+    following, targets = next_page(document), select(document.root, "//a/@href | //link/@href")
+    addresses = (document.absolute(target.strip()).partition("#")[0] for target in targets)
+    return following if following and following in addresses else ""
 
 
 def _number_of(element: Element | None) -> int | None:

@@ -14,7 +14,7 @@ from wrapper.crawling import guard
 from wrapper.crawling.addresses import address_of
 from wrapper.crawling.browser import CLOSE_SECONDS, Chromium, first_line
 from wrapper.crawling.fetching import Reply
-from wrapper.crawling.more_rows import ENDING, MAX_STEPS, load_all, plan_for
+from wrapper.crawling.more_rows import AT_THE_END, ENDING, MAX_CONTROLS, MAX_STEPS, Plan, load_all, plan_for
 from wrapper.crawling.page_requests import PageRequests, SharedFiles
 from wrapper.crawling.politeness import Visitor
 from wrapper.crawling.scope import Scope
@@ -146,14 +146,20 @@ class Renderer:
 
         renew_clock()
         await tab.evaluate(MORE_ROWS)
-        numbered, _ = await tab.evaluate(
-            f"args => {ROWS}.numbered(() => ({SNAPSHOT}\n)(args))", [requests.url, MAX_PAGE_BYTES]
-        )
-        if not (numbered and (plan := plan_for(numbered, requests.url))):
-            return rendered
-        count = await tab.evaluate(f"plan => {ROWS}.begin(plan)", plan)
+        ending, tried = "", set[str]()
         limit = min(MAX_STEPS, self.settings.max_pages)
-        ending = await load_all(step, count, plan["control"] is not None, limit, lambda: requests.lost_data)
+        while ending in ("", AT_THE_END) and (plan := await self._plan(tab, requests.url)):
+            if plan["words"] in tried or (tried and not plan["words"]):
+                break
+            tried.add(plan["words"])
+            count = await tab.evaluate(f"plan => {ROWS}.begin(plan)", plan)
+            ended = await load_all(step, count, bool(plan["words"]), limit, lambda: requests.lost_data)
+            if not (ended or ending):
+                break
+            ending = ended or f"{plan['words']} brought no rows"
+            if len(tried) > MAX_CONTROLS:
+                ending = "its controls keep changing"
+            renew_clock()
         if not ending:
             return rendered
         renew_clock()
@@ -162,6 +168,11 @@ class Renderer:
         if html is None:
             return replace(rendered, problem=f"with all its rows, larger than {MAX_PAGE_BYTES >> 20} MB")
         return replace(rendered, body=html.encode(errors="replace"))
+
+    async def _plan(self, tab: Page, url: str) -> Plan | None:
+        script = f"args => {ROWS}.numbered(() => ({SNAPSHOT}\n)(args))"
+        numbered, _ = await tab.evaluate(script, [url, MAX_PAGE_BYTES])
+        return plan_for(numbered, url) if numbered else None
 
     async def _waited(self, tab: Page, requests: PageRequests, selector: str) -> bool:
         """Wait for the selector, or else until the page has settled. Return whether that came in time."""

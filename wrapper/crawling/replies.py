@@ -27,6 +27,7 @@ GONE_STATUSES = (404, 410)
 LOGIN_STATUSES = (401, 403)
 NEEDS_LOG_IN = "; it needs a login, which --cookies or --header can give, or refuses crawlers"
 NO_CONTENT = 204
+WHOLE_PAGE = re.compile(rb"(?i)<(?:!doctype|html|head|body|title|script)\b")
 EMPTY = "the page is empty"
 JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"')  # some APIs call their replies text/html
 TOTAL_HEADERS, PAGES_HEADERS = (
@@ -47,6 +48,8 @@ def _is_data(reply: Reply) -> bool:
 
 def is_page(row: Row, reply: Reply) -> bool:
     if not reply.body or reply.problem or row["role"] == "sitemap":
+        return False
+    if row["role"] == "listing" and not WHOLE_PAGE.search(reply.body):  # it has only further rows
         return False
     return reply.is_html and not (_is_sitemap(row, reply.body) or (row["role"] != "link" and _is_data(reply)))
 

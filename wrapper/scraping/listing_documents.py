@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from wrapper.crawling.addresses import Address, address_of
-from wrapper.crawling.more_rows import ending_of
+from wrapper.crawling.more_rows import ending_of, linked_next_page
 from wrapper.crawling.on_request import Answer, Answers
 from wrapper.crawling.reading import is_sitemap
 from wrapper.crawling.replies import DISALLOWED, page_in
@@ -125,7 +125,7 @@ def _next_url(document: Document) -> str:
     if PAGING in document.views:
         return str(document.views[PAGING].following)
     if ending_of(document):  # the browser has loaded the further rows already
-        return ""
+        return linked_next_page(document)
     return next_page(document) or _more_in(document)
 
 

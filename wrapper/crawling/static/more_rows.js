@@ -61,7 +61,7 @@
       // Each batch of rows may come in a block of its own, beside the first.
       const hasName = parents[0].classList.length && parents[0].parentElement;
       const blocks = hasName ? `${pathTo(parents[0].parentElement)} > ${selectorOf(parents)}` : pathTo(parents[0]);
-      rowSelector = `${blocks} > ${selectorOf(rows)}`;
+      rowSelector ??= `${blocks} > ${selectorOf(rows)}`;
       const chosen = elements[plan.control];
       control = chosen && { selector: selectorOf([chosen]), words: words(chosen) };
       addEventListener("submit", refuse, true);
