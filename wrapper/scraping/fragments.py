@@ -34,6 +34,7 @@ def fragment_in(document: Document, first: Document) -> Document | None:
 def set_into(first: Document, found: Rows, fragment: Document) -> Document | None:
     """Return the first page with the fragment in place of its rows, or None if that has no such rows."""
     old = [part for row in found.rows for part in pieces(row.item) if isinstance(part, Element)]
+    old = [part for part in old if part.tag != "tr" or part.find("td") is not None]  # a table's header stays
     kinds = set(map(_kind_of, old))
     like = next((element for element in fragment.body.iter() if _kind_of(element) in kinds), None)
     if like is None:
