@@ -14,7 +14,7 @@ from wrapper.highlight.journal import Journal
 from wrapper.highlight.marked import Marks
 from wrapper.highlight.state import state_of
 from wrapper.highlight.stored import Files, tie_to_pages
-from wrapper.highlight.teacher import Teacher
+from wrapper.highlight.teacher import Taught, Teacher
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.learner import learn_from, read_samples
 from wrapper.model.file import dumps
@@ -28,6 +28,9 @@ BEHIND = "This was changed in another tab or by another command. Look at it as i
 
 
 class Session:
+    taught: Taught
+    notes: list[str]
+
     def __init__(
         self, pages: Iterable[PageLike], output: Path, remote: bool = False, start: Model | None = None
     ) -> None:

@@ -1,6 +1,7 @@
 """Does a value pass the user's checks?"""
 
 from calendar import monthrange
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 
@@ -25,7 +26,7 @@ def fault(text: str, check: str, kind: ValueType, decimal: str) -> str:
     return f"is outside the range {check}" * is_outside
 
 
-def list_fault(values: list[object], check: str) -> str:
+def list_fault(values: Sequence[object], check: str) -> str:
     """Return why the values together fail the check, or ""."""
     rule = parse_check(check)
     return rule.fault(values) if values and isinstance(rule, SchemaCheck) else ""

@@ -39,7 +39,7 @@ class SlotsAround:
         self.table, self.places = table, Places(table)
 
     def at(self, spots: Collection[Spot], many: bool) -> Iterator[Slot]:
-        elements = defaultdict(list)
+        elements: defaultdict[str, list[Element]] = defaultdict(list)
         for spot in spots:
             elements[spot.attribute] += [spot.element] if spot.attribute else self._holders(spot, many)
         for attribute, own in elements.items():
