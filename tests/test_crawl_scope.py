@@ -6,7 +6,7 @@ from server import linking, redirect, serving
 
 import wrapper
 from wrapper.crawling.addresses import address_of
-from wrapper.crawling.scope import Link, Scope
+from wrapper.crawling.scope import CrawlScope, Link
 from wrapper.crawling.settings import Settings
 from wrapper.sources.patterns import Patterns, spellings
 
@@ -87,7 +87,7 @@ def test_patterns(pattern, fits):
     ],
 )
 def test_domains(start, domains, url, inside):
-    assert (not Scope(Settings((start,), domains)).why_not_visit(Link(address_of(url)))) == inside
+    assert (not CrawlScope(Settings((start,), domains)).why_not_visit(Link(address_of(url)))) == inside
 
 
 def test_a_shorter_way_brings_pages_back_in_reach(web, crawl):

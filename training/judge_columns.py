@@ -16,7 +16,7 @@ from wrapper.judges.outside import Choose, choose_with, command_as_judge
 from wrapper.judges.untaught import judged
 from wrapper.judges.verdict import Verdict
 from wrapper.slots.propose import page_table
-from wrapper.slots.slot import Table
+from wrapper.slots.slot import SlotTable
 
 
 def judged_lines(site: Site, choose: Choose) -> Iterator[str]:
@@ -27,7 +27,7 @@ def judged_lines(site: Site, choose: Choose) -> Iterator[str]:
     return _lines(site, table, verdicts)
 
 
-def _lines(site: Site, table: Table, verdicts: Sequence[Verdict]) -> Iterator[str]:
+def _lines(site: Site, table: SlotTable, verdicts: Sequence[Verdict]) -> Iterator[str]:
     for verdict in (verdict for verdict in verdicts if verdict.is_kept):
         slot, kind = verdict.slot, "cell" if table.is_list else "field"
         name = BY_LABEL if slot.is_column else verdict.name

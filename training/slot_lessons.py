@@ -13,7 +13,7 @@ from slot_tables import LabelledTable, tables_of
 from wanted_columns import BY_LABEL
 
 from wrapper.judges.untaught import described, model_for, terms_of
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 
 FOR = "by_words subject least_subject label_likelihood as_main_list is_aligned markup_copies".split()
 AGAINST = "in_menu in_foot in_related under_other_pages is_control fuller_copy is_token ends_in_colon".split()
@@ -46,7 +46,7 @@ def _lessons(labelled: LabelledTable) -> Iterator[SlotLesson | NameLesson]:
             yield SlotLesson(*lesson, site.name, [terms_of(verdict) for verdict, *_ in own])
 
 
-def _chance(table: Table, slot: Slot) -> float:
+def _chance(table: SlotTable, slot: Slot) -> float:
     """Return how much a wrong slot teaches. One far from the subject is easily told from the right ones."""
     near = [table.units[number].sample.subject.of(item) for number, item in islice(slot.first_items(), 1)]
     return 0.99 if table.is_list else min(0.99, 0.12 + sum(near or [0.3]))

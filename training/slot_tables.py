@@ -13,7 +13,7 @@ from wrapper.learning.learner import of_one_template, read_samples
 from wrapper.page.items import holder
 from wrapper.slots.overlap import Taken
 from wrapper.slots.propose import page_table, propose_cells
-from wrapper.slots.slot import Table
+from wrapper.slots.slot import SlotTable
 from wrapper.template.merge_pages import induce
 from wrapper.template.survey import Survey
 
@@ -26,7 +26,7 @@ MAX_LISTS = 2  # of a page, whose cells are learned from
 
 
 class LabelledTable:
-    def __init__(self, site: Site, table: Table, wanted: list[Wanted], weight: float) -> None:
+    def __init__(self, site: Site, table: SlotTable, wanted: list[Wanted], weight: float) -> None:
         self.site, self.table, self.wanted, self.weight = site, table, wanted, weight
         self.right = matches(table, wanted, site.pages)
 

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from corpus import JUDGED, LabelledPage, Site, digest
 
 from wrapper.page.spelling import letters
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 from wrapper.structure.cues import words_of
 
 RIGHT = 0.8  # the agreement of a slot with a wanted column; labels have some noise
@@ -75,7 +75,7 @@ def judged_columns() -> dict[str, list[Wanted]]:
 
 
 @lru_cache(maxsize=2**12)
-def by_page(table: Table, slot: Slot) -> dict[int, list[str]]:
+def by_page(table: SlotTable, slot: Slot) -> dict[int, list[str]]:
     """Return the slot's texts by the number of their page. A list has one for each row."""
     texts: dict[int, list[str]] = {}
     for unit, text, found in zip(table.units, slot.texts, slot.found):
@@ -87,7 +87,7 @@ def signature(texts: Sequence[str]) -> list[str]:
     return [digest(letters(text))[:6] for text in texts if text][:SIGNED_UNITS]
 
 
-def agreement(table: Table, slot: Slot, wanted: Wanted, pages: Sequence[LabelledPage]) -> float:
+def agreement(table: SlotTable, slot: Slot, wanted: Wanted, pages: Sequence[LabelledPage]) -> float:
     """Return the F1 of the slot's values against the wanted ones."""
     hits = given = expected = 0.0
     for number, texts in by_page(table, slot).items():
@@ -171,7 +171,7 @@ def _shared_runs(one: str, other: str) -> float:
 
 
 def matches(
-    table: Table, wanted: Sequence[Wanted], pages: Sequence[LabelledPage]
+    table: SlotTable, wanted: Sequence[Wanted], pages: Sequence[LabelledPage]
 ) -> dict[Slot, Wanted | None]:
     """Return the best slots for each wanted column. One that is right, but not the best, has None."""
     found: dict[Slot, Wanted | None] = {}

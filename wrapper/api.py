@@ -296,9 +296,9 @@ def scrape(
     key `incomplete` in each row.
     """
     from wrapper.crawling.credentials import Credentials
-    from wrapper.scraping.scrape import Request, scraping
+    from wrapper.scraping.scrape import ScrapeRequest, scraping
 
-    request = Request(
+    request = ScrapeRequest(
         [url] if isinstance(url, str) else list(url),
         settings,
         details,

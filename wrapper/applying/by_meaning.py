@@ -9,7 +9,7 @@ from wrapper.extract.decide import ABSENT, decide
 from wrapper.extract.evidence import Evidence
 from wrapper.extract.locate import first_found
 from wrapper.extract.reading import Candidate, ListReading, PageReading, Problem, Reading, RowReading
-from wrapper.judges.asked import Answer, answers_for
+from wrapper.judges.asked import FieldAnswer, answers_for
 from wrapper.judges.untaught import judged
 from wrapper.match.exact_walk import Match, Scope
 from wrapper.meaning.clues import Clues
@@ -113,7 +113,7 @@ class RedesignReader:
         if kind := kinds().get(self.site.kind):
             likelihood = kind_likelihood(kind, search.outline, fields_of(kind, search))
             return likelihood >= (SURE_KIND if is_in_frame else MIN_KIND)
-        sure = sum(each[0].likelihood >= evidence.SURE for each in found.values() if each)
+        sure = sum(each[0].likelihood >= evidence.SURELY_MEANT for each in found.values() if each)
         is_listing = link_share(search.outline) > self.site.link_share + MORE_LINKS
         return (
             not is_in_frame
@@ -133,11 +133,11 @@ def _lists_by_meaning(lists: Sequence[Records], document: Document) -> dict[str,
     return {records.name: _read_list(records, answers.get(records.name), page.units[0]) for records in lists}
 
 
-def _read_list(records: Records, answer: Answer | None, page: Unit) -> ListReading:
+def _read_list(records: Records, answer: FieldAnswer | None, page: Unit) -> ListReading:
     """It is read only if most of its columns are surely there."""
     found = answer.columns.items() if answer else ()
-    columns = {name: column for name, column in found if column.likelihood >= evidence.LIKELY}
-    sure = sum(column.likelihood >= evidence.SURE for column in columns.values())
+    columns = {name: column for name, column in found if column.likelihood >= evidence.LIKELY_MEANT}
+    sure = sum(column.likelihood >= evidence.SURELY_MEANT for column in columns.values())
     if not (answer and (table := answer.verdict.slot.rows)) or 2 * sure < len(records.columns):
         return ListReading([], [("", GONE)])
 
@@ -163,7 +163,7 @@ def _read_list(records: Records, answer: Answer | None, page: Unit) -> ListReadi
 def _is_sure(findings: Sequence[Finding], old: Reading, profile: Profile | None) -> bool:
     """Is the first far ahead of any other, and shown as the samples showed it?"""
     first, second = [*(each.likelihood for each in findings), 0, 0][:2]
-    if first - second < evidence.SURE:
+    if first - second < evidence.SURELY_MEANT:
         return False
     for mention in findings[0].mentions[:1]:
         if not mention.box or (profile and profile.is_heading and not mention.box.heading):

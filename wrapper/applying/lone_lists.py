@@ -20,7 +20,7 @@ from wrapper.page.parse import Document
 from wrapper.page.source import name_of
 from wrapper.slots.lists import list_slot, lone_rows, unit_of
 from wrapper.slots.pairs import pair_slots
-from wrapper.slots.slot import Table, Unit
+from wrapper.slots.slot import SlotTable, Unit
 from wrapper.slots.to_rules import field_of
 from wrapper.structure.pager import next_page
 from wrapper.structure.rows import all_rows, find_lists
@@ -55,13 +55,13 @@ def read_records(document: Document, explain: bool = False) -> Result:
     return result
 
 
-def lone_table(sample: Sample) -> Table:
+def lone_table(sample: Sample) -> SlotTable:
     """Return the page as the one unit of a table, with a slot for each of its lists and pairs."""
     unit = Unit(sample, sample.document.body, Scope({}))
-    page = Table(Node(0, "html"), lambda: [unit])
+    page = SlotTable(Node(0, "html"), lambda: [unit])
     for node, rows in _lists(sample):
         unit.scope.items[node.id] = rows
-        page.slots.append(list_slot(Table(node, partial(lone_rows, sample, node, rows)), [rows]))
+        page.slots.append(list_slot(SlotTable(node, partial(lone_rows, sample, node, rows)), [rows]))
     page.slots += (slot for slot in pair_slots(page.units) if slot.values)
     return page
 

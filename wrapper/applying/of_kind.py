@@ -25,7 +25,7 @@ def add_fields(result: Result, document: Document, kind: Kind, explain: bool) ->
     findings = fields_of(kind, search)
     result.fit = round(kind_likelihood(kind, search.outline, findings), 3)
     result.fields = blank_fields(kind)
-    if result.fit < MIN_KIND or (result.fit < evidence.SURE and page_kind.is_a_notice(document)):
+    if result.fit < MIN_KIND or (result.fit < evidence.SURELY_MEANT and page_kind.is_a_notice(document)):
         result.status = "mismatch"
         result.warn("mismatch", f"The page is not of the kind {kind.name!r}, so nothing was read.")
         return
@@ -33,7 +33,7 @@ def add_fields(result: Result, document: Document, kind: Kind, explain: bool) ->
     for name, found in findings.items():
         found = [_as_iso(each) for each in found] if kind.profile(name).shape == "date" else found
         reading = readings[name] = decide(
-            candidates_from([each for each in found if each.likelihood > evidence.LIKELY])
+            candidates_from([each for each in found if each.likelihood > evidence.LIKELY_MEANT])
         )
         result.fields[name] = reading.values if name in kind.lists else next(iter(reading.values), None)
         for problem in reading.problems:

@@ -54,7 +54,7 @@ def scrape(
     from wrapper.crawling.addresses import start_address
     from wrapper.report.progress import crawl_progress
     from wrapper.scraping.prepare import asked_for
-    from wrapper.scraping.scrape import Request, scraping
+    from wrapper.scraping.scrape import ScrapeRequest, scraping
     from wrapper.scraping.write_table import TableWriter
 
     output = None if output == Path("-") else output
@@ -72,7 +72,7 @@ def scrape(
         asked_for(schema, judge)
         if output:
             check_output(output)
-    request = Request(urls, how, how.pop("details"), schema, judge, options.credentials())
+    request = ScrapeRequest(urls, how, how.pop("details"), schema, judge, options.credentials())
     if not (schema or judge or names):  # the first rows are shown with the columns that we would choose
         request.on_first = _show_first_rows
     with ExitStack() as stack:

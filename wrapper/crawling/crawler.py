@@ -18,7 +18,7 @@ from wrapper.crawling.folder import REPORT, Crawl, Visit
 from wrapper.crawling.frontier import FROM_ROBOTS, Frontier, Row
 from wrapper.crawling.politeness import Visitor
 from wrapper.crawling.replies import ReplyHandler, is_page
-from wrapper.crawling.scope import Link, Scope, named_domain
+from wrapper.crawling.scope import CrawlScope, Link, named_domain
 from wrapper.crawling.settings import Settings, merged
 from wrapper.crawling.store import Store, opened
 from wrapper.errors import CrawlError
@@ -64,7 +64,7 @@ def run(
     """Whether it was due."""
     with opened(folder) as store:
         state = store.state
-        frontier = Frontier(store.database, settings, Scope(settings))
+        frontier = Frontier(store.database, settings, CrawlScope(settings))
         credentials.refuse_if_lacking(state.sent_headers)
         with store.transaction():
             state.sent_headers = credentials.sent_names
@@ -145,7 +145,7 @@ class _Round:
 
 @contextmanager
 def connected(
-    settings: Settings, scope: Scope, credentials: Credentials
+    settings: Settings, scope: CrawlScope, credentials: Credentials
 ) -> Iterator[tuple[BlockingPortal, Visitor, Render | None]]:
     with ExitStack() as stack:
         # The event loop has a thread of its own, so that this works where one runs already, as in Jupyter.

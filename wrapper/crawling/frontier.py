@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import msgspec
 
 from wrapper.crawling.addresses import REMEMBERED, Address, address_of
-from wrapper.crawling.scope import MAX_ADDRESS_CHARS, MAX_REDIRECTS, Link, Scope
+from wrapper.crawling.scope import MAX_ADDRESS_CHARS, MAX_REDIRECTS, CrawlScope, Link
 from wrapper.crawling.settings import Settings
 from wrapper.page.parse import writable
 
@@ -23,7 +23,7 @@ Row = sqlite3.Row
 
 
 class Frontier:
-    def __init__(self, database: sqlite3.Connection, settings: Settings, scope: Scope) -> None:
+    def __init__(self, database: sqlite3.Connection, settings: Settings, scope: CrawlScope) -> None:
         self.database, self.settings, self.scope = database, settings, scope
         queued = database.execute("SELECT DISTINCT host FROM addresses WHERE outcome = 'queued'")
         self.hosts = {host for (host,) in queued}

@@ -10,7 +10,7 @@ import httpx
 
 from wrapper.crawling.addresses import DEFAULT_PORTS, address_of
 from wrapper.crawling.fetching import Refused
-from wrapper.crawling.scope import Scope
+from wrapper.crawling.scope import CrawlScope
 
 PRIVATE = "a private address, which a public site may not lead to"
 PRIVATE_OUTSIDE = "a private address outside the domains"
@@ -38,7 +38,9 @@ class Guard:
     Each connection is checked against that, so a name that changes its address gains nothing.
     """
 
-    def __init__(self, scope: Scope, start: tuple[str, ...], is_public: Callable[[Endpoint], bool]) -> None:
+    def __init__(
+        self, scope: CrawlScope, start: tuple[str, ...], is_public: Callable[[Endpoint], bool]
+    ) -> None:
         self.scope, self._start, self._is_public = scope, start, is_public
         self._hosts: dict[tuple[str, int], bool] = {}
 

@@ -20,7 +20,7 @@ ENDING = "wrapper-loaded-rows"  # the <meta> in which the kept page says how the
 AT_THE_END = "all"
 
 
-class Plan(TypedDict):
+class PressPlan(TypedDict):
     """The numbers of the main list's rows, and of the control that is to be pressed."""
 
     rows: list[int]
@@ -28,7 +28,7 @@ class Plan(TypedDict):
     words: str  # of the control, without its numbers
 
 
-def plan_for(numbered_html: str, url: str) -> Plan | None:
+def plan_for(numbered_html: str, url: str) -> PressPlan | None:
     """Return None if the page has no list, or if a plain link leads to its next page."""
     document = parse(Page(numbered_html, url=url))
     outline = outline_of(document)
@@ -41,7 +41,7 @@ def plan_for(numbered_html: str, url: str) -> Plan | None:
     if linked_next_page(document) or not rows:
         return None
     words = re.sub(r"\d", "", control.description) if control and pressed is not None else ""
-    return Plan(rows=rows, control=pressed, words=words)
+    return PressPlan(rows=rows, control=pressed, words=words)
 
 
 def linked_next_page(document: Document) -> str:

@@ -14,7 +14,7 @@ from wrapper.crawling.fetching import Reply
 from wrapper.crawling.folder import Crawl
 from wrapper.crawling.frontier import Frontier
 from wrapper.crawling.replies import EMPTY, GONE_STATUSES, NO_CONTENT, ReplyHandler
-from wrapper.crawling.scope import MAX_REDIRECTS, Link, Scope
+from wrapper.crawling.scope import MAX_REDIRECTS, CrawlScope, Link
 from wrapper.crawling.settings import Settings
 from wrapper.crawling.store import opened, stored_reply
 from wrapper.errors import PageError
@@ -104,7 +104,7 @@ def asking(
     The listing's pages are always fetched anew, since rows may have moved between them meanwhile.
     """
     with opened(folder) as store:
-        state, frontier = store.state, Frontier(store.database, settings, Scope(settings))
+        state, frontier = store.state, Frontier(store.database, settings, CrawlScope(settings))
         with store.transaction():
             state.sent_headers = credentials.sent_names
             if settings.covers_the_same(state.settings) and (goes_on or not state.is_finished):

@@ -14,10 +14,18 @@ from wrapper.crawling import guard
 from wrapper.crawling.addresses import address_of
 from wrapper.crawling.browser import CLOSE_SECONDS, Chromium, first_line
 from wrapper.crawling.fetching import Reply
-from wrapper.crawling.more_rows import AT_THE_END, ENDING, MAX_CONTROLS, MAX_STEPS, Plan, load_all, plan_for
+from wrapper.crawling.more_rows import (
+    AT_THE_END,
+    ENDING,
+    MAX_CONTROLS,
+    MAX_STEPS,
+    PressPlan,
+    load_all,
+    plan_for,
+)
 from wrapper.crawling.page_requests import PageRequests, SharedFiles
 from wrapper.crawling.politeness import Visitor
-from wrapper.crawling.scope import Scope
+from wrapper.crawling.scope import CrawlScope
 from wrapper.errors import CrawlError
 from wrapper.page.source import MAX_PAGE_BYTES
 
@@ -39,7 +47,7 @@ class _BrowserLost(Exception):
 
 
 class Renderer:
-    def __init__(self, chromium: Chromium, visitor: Visitor, scope: Scope) -> None:
+    def __init__(self, chromium: Chromium, visitor: Visitor, scope: CrawlScope) -> None:
         self.chromium, self.visitor, self.settings = chromium, visitor, visitor.settings
         self.guard = guard.Guard(scope, self.settings.start, guard.is_public)
         visitor.client.event_hooks["request"].append(self.guard.check)
@@ -169,7 +177,7 @@ class Renderer:
             return replace(rendered, problem=f"with all its rows, larger than {MAX_PAGE_BYTES >> 20} MB")
         return replace(rendered, body=html.encode(errors="replace"))
 
-    async def _plan(self, tab: Page, url: str) -> Plan | None:
+    async def _plan(self, tab: Page, url: str) -> PressPlan | None:
         script = f"args => {ROWS}.numbered(() => ({SNAPSHOT}\n)(args))"
         numbered, _ = await tab.evaluate(script, [url, MAX_PAGE_BYTES])
         return plan_for(numbered, url) if numbered else None
@@ -199,7 +207,7 @@ class Renderer:
 
 
 @asynccontextmanager
-async def renderer_for(visitor: Visitor, scope: Scope) -> AsyncIterator[Renderer]:
+async def renderer_for(visitor: Visitor, scope: CrawlScope) -> AsyncIterator[Renderer]:
     """A missing browser or a wrong selector shows before any page is asked for."""
     chromium = Chromium()
     try:

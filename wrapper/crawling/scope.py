@@ -46,7 +46,7 @@ class Domain(NamedTuple):
         return f".{address.hostname}".endswith(f".{self.name}") and self.port in ("any", address.port)
 
 
-class Scope:
+class CrawlScope:
     def __init__(self, settings: Settings) -> None:
         self.max_depth = settings.max_depth
         starts = [address_of(url) for url in settings.start]

@@ -11,7 +11,7 @@ from wrapper.crawling.crawler import connected
 from wrapper.crawling.credentials import Credentials
 from wrapper.crawling.fetching import Request
 from wrapper.crawling.replies import page_in, refusal_in
-from wrapper.crawling.scope import MAX_REDIRECTS, Scope
+from wrapper.crawling.scope import MAX_REDIRECTS, CrawlScope
 from wrapper.crawling.settings import Settings, merged
 from wrapper.errors import CrawlError
 from wrapper.page.source import Page, Unreadable
@@ -24,7 +24,7 @@ READABLE = re.compile("html|json|^$")  # media types
 def fetching(urls: Sequence[str], given: Mapping[str, Any], credentials: Credentials) -> Iterator[Fetch]:
     """Gives a function that fetches one address. Its calls share their cookies, robots.txt and pauses."""
     settings = merged(Settings(start=tuple(map(start_address, urls))), given)
-    with connected(settings, Scope(settings), credentials) as (portal, visitor, render):
+    with connected(settings, CrawlScope(settings), credentials) as (portal, visitor, render):
 
         def fetch(asked: str) -> Page:
             url = start_address(asked)

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from wrapper.decisions.settings import Settings, settings_of, with_settings
+from wrapper.decisions.settings import RuleSettings, settings_of, with_settings
 from wrapper.model import edit
 from wrapper.model.history import current_examples, is_rows, later_path
 from wrapper.model.rules import Key, Model, Records
@@ -60,7 +60,7 @@ def _is_list(part: object) -> bool:
     return isinstance(part, Records)
 
 
-def _without_selector(settings: Settings) -> Settings:
+def _without_selector(settings: RuleSettings) -> RuleSettings:
     has_selector = settings.xpath is not None or settings.css is not None
     return replace(settings, xpath=None, css=None, many=False, regex="") if has_selector else settings
 

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 from w3lib.encoding import read_bom, resolve_encoding
 
-from wrapper.decisions.settings import Settings, listed
+from wrapper.decisions.settings import RuleSettings, listed
 from wrapper.errors import PageError, WrapperError, WrapperFileError
 from wrapper.learning.from_examples.examples import Written
 from wrapper.learning.provenance import digest_of
@@ -45,10 +45,10 @@ class Decisions(Learning):
     guessed: list[str] = []
     decimal: str = ""
     update: list[Learning] = []
-    fields: dict[str, Settings] = {}
+    fields: dict[str, RuleSettings] = {}
 
 
-KEYS = [each.encode_name for kind in (Decisions, Settings) for each in msgspec.structs.fields(kind)]
+KEYS = [each.encode_name for kind in (Decisions, RuleSettings) for each in msgspec.structs.fields(kind)]
 
 
 def read_decisions(path: Path) -> Decisions:

@@ -12,7 +12,7 @@ from wrapper.model.history import later_path
 from wrapper.model.rules import Field, Key, Model, Records
 
 
-class Settings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+class RuleSettings(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     xpath: str | None = None
     css: str | None = None
     many: bool = msgspec.field(default=False, name="list")
@@ -27,7 +27,7 @@ def listed(value: str | list[str]) -> list[str]:
     return [value] if isinstance(value, str) else value
 
 
-def settings_of(model: Model) -> dict[str, Settings]:
+def settings_of(model: Model) -> dict[str, RuleSettings]:
     """For each name that has any."""
     found = {}
     seen = set()
@@ -39,7 +39,7 @@ def settings_of(model: Model) -> dict[str, Settings]:
         else ()
     )
     for entry in edit.entries(model):
-        part, settings = entry.part, Settings(required=entry.part.required)
+        part, settings = entry.part, RuleSettings(required=entry.part.required)
         if not isinstance(part, Records):
             settings.type = part.type * (part.type != "text" or entry.path in dates)
             settings.regex = part.regex
@@ -48,13 +48,13 @@ def settings_of(model: Model) -> dict[str, Settings]:
         if isinstance(part, Field) and part.own_rule:
             settings.css, settings.xpath = (part.css, None) if part.css else (None, part.xpath)
             settings.many, settings.regex = part.many, part.locators[0].pattern
-        if settings != Settings():
+        if settings != RuleSettings():
             found["pairs." * (isinstance(part, Key) and entry.path in seen) + entry.path] = settings
         seen.add(entry.path)
     return found
 
 
-def with_settings(model: Model, fields: Mapping[str, Settings], decimal: str) -> Model:
+def with_settings(model: Model, fields: Mapping[str, RuleSettings], decimal: str) -> Model:
     for path, own in fields.items():
         if own.xpath is not None or own.css is not None:
             model = edit.defined(model, path, own.xpath, own.css, own.regex, own.many)

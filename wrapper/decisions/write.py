@@ -22,7 +22,7 @@ HEADING = "# `wrapper build` makes the wrapper from this file, and `wrapper chec
 
 
 @dataclass
-class _Writer:
+class _DecisionsWriter:
     arguments: Sequence[str]
     folder: Path
     found: Mapping[str, PageLike]  # by digest
@@ -74,7 +74,7 @@ def decisions_text(
         )
     elif len(found) < len(wanted):
         notes.append(f"Only {len(found)} of the {len(wanted)} sample pages are among these. Add the others.")
-    writer = _Writer(arguments, folder, found, [HEADING])
+    writer = _DecisionsWriter(arguments, folder, found, [HEADING])
     reads_content = model.content is not None or any("content" in step.drop for step in steps)
     writer.put(
         name=model.name, kind=model.kind, content=model.taught and reads_content, decimal=model.decimal

@@ -45,7 +45,7 @@ MAX_RIVALS = 12  # look-alikes of one place that are read; more are a list, whos
 EXCERPT_CHARS = 60  # two texts that start alike for so long are one
 
 
-class Place:
+class PlacedLocator:
     """One locator of a field, with what the template says of its place."""
 
     def __init__(self, locator: Locator, matcher: Matcher, within: int) -> None:
@@ -89,7 +89,7 @@ class FieldLocator:
 
     def __init__(self, field: Field, matcher: Matcher, within: int) -> None:
         self.field = field
-        self.places = [Place(locator, matcher, within) for locator in field.locators]
+        self.places = [PlacedLocator(locator, matcher, within) for locator in field.locators]
         self.is_cell = within != matcher.template.id
         first = self.places[0] if self.places and not field.joined else None
         self._is_simple = bool(
@@ -136,7 +136,7 @@ class FieldLocator:
             _compare(candidates)
         return candidates
 
-    def _at(self, place: Place, scope: Scope, match: Match) -> list[Candidate]:
+    def _at(self, place: PlacedLocator, scope: Scope, match: Match) -> list[Candidate]:
         locator, document, many = place.locator, match.document, self.field.many
         found = locate(locator, scope, document)
         if self.field.own_rule:
@@ -168,7 +168,7 @@ class FieldLocator:
         return candidates
 
     def _rivals(
-        self, found: list[Found], place: Place, scope: Scope, match: Match
+        self, found: list[Found], place: PlacedLocator, scope: Scope, match: Match
     ) -> tuple[list[list[Found]], bool, bool]:
         """The look-alikes to weigh; whether the place has any; whether their number is not the samples'."""
         locator, document, many = place.locator, match.document, self.field.many
@@ -189,13 +189,13 @@ class FieldLocator:
                 rivals += [locate(locator, match.inside(node, item).found, document) for item in others]
         return rivals, is_open, is_disturbed
 
-    def _whole_of_parent(self, place: Place, scope: Scope, document: Document) -> list[Found]:
+    def _whole_of_parent(self, place: PlacedLocator, scope: Scope, document: Document) -> list[Found]:
         """A cell's link or emphasis may be gone or another, with the text still there."""
         items = [item for item in scope.at(place.sole_in or 0) if isinstance(item, Element)]
         is_phrase = not any(map(has_blocks, items))
         return read_items(items, place.locator, document) if is_phrase else []
 
-    def _in_new_layers(self, place: Place, scope: Scope, match: Match) -> list[Candidate]:
+    def _in_new_layers(self, place: PlacedLocator, scope: Scope, match: Match) -> list[Candidate]:
         """The elements with the place's own class, inside unknown blocks that stand where it stood."""
         if (
             self.is_cell
@@ -217,14 +217,14 @@ class FieldLocator:
         groups = [found] * bool(found) if self.field.many else [[each] for each in found[:MAX_RIVALS]]
         return [self._weighed(each, place, match, [evidence.IN_NEW_LAYER], is_beside=True) for each in groups]
 
-    def _is_in_a_row(self, place: Place, number: int) -> bool:
+    def _is_in_a_row(self, place: PlacedLocator, number: int) -> bool:
         outer = place.lineage[[each.id for each in place.lineage].index(number) :]
         return any(each.repeats for each in outer)
 
     def _weighed(
         self,
         found: Sequence[Found],
-        place: Place,
+        place: PlacedLocator,
         match: Match,
         doubts: list[Evidence],
         is_open: bool = False,
@@ -272,7 +272,7 @@ class FieldLocator:
         measures = None if self.is_cell else self._measures(found[0][0], place, match)
         return Candidate(found, weighed, place.locator.attribute, measures=measures)
 
-    def _measures(self, text: str, place: Place, match: Match) -> dict[str, float]:
+    def _measures(self, text: str, place: PlacedLocator, match: Match) -> dict[str, float]:
         return form_measures(text, self.field.form) | {
             "lost_fit": 1 - match.fit,
             "is_cut": bool(place.locator.pattern),
@@ -280,7 +280,7 @@ class FieldLocator:
             "is_picked": pick_of(place.locator) is not None,
         }
 
-    def _in_its_stead(self, struck: Candidate, place: Place, match: Match) -> Iterator[Candidate]:
+    def _in_its_stead(self, struck: Candidate, place: PlacedLocator, match: Match) -> Iterator[Candidate]:
         """On a sale page the taught place may hold the old price, with the new one beside it."""
         item, form = struck.found[0][1], self.field.form
         if evidence.STRUCK in struck.evidence and isinstance(item, Element) and form and form.kind != "words":
@@ -292,7 +292,7 @@ class FieldLocator:
                     yield Candidate(found[:1], [evidence.BESIDE_PLACE, evidence.REPLACES_STRUCK])
                     return
 
-    def _as_fallback(self, place: Place, scope: Scope, match: Match) -> list[Evidence]:
+    def _as_fallback(self, place: PlacedLocator, scope: Scope, match: Match) -> list[Evidence]:
         """An element of the same name is the value at its other place. Anything else has to earn it."""
         first = self.places[0]
         items = items_of(first.locator, scope, match.document)

@@ -71,8 +71,8 @@ IN_HEAD = Evidence(1.5, "The page's title or meta tags say the same.")
 NOT_IN_HEAD = Evidence(-1, "The page's title and meta tags don't say so, as they did on the samples.")
 
 # What the model of meaning says
-LIKELY = 0.2  # below it, most values were wrong in cross-validation
-SURE = 0.6  # above it, few were
+LIKELY_MEANT = 0.2  # below it, most values were wrong in cross-validation
+SURELY_MEANT = 0.6  # above it, few were
 BY_MEANING = Evidence(0, "Its place is gone, so it was found by what it says.", "meaning")
 SURE_GUESS = 0.85  # a field that was asked for by name and is less likely right is in doubt
 MEANS_OTHER = Evidence(-3, "Another text on the page is surely this field.")
@@ -80,7 +80,7 @@ MEANS_OTHER = Evidence(-3, "Another text on the page is surely this field.")
 
 def meant(likelihood: float) -> Evidence:
     says = f"It is this field with a likelihood of {likelihood:.0%}, by its label, markup, form and place."
-    return Evidence(6 * (likelihood - LIKELY), says, "" if likelihood >= SURE else "unsure")
+    return Evidence(6 * (likelihood - LIKELY_MEANT), says, "" if likelihood >= SURELY_MEANT else "unsure")
 
 
 RESTYLED = "The page's classes have changed."

@@ -22,13 +22,13 @@ from wrapper.page.trees import Element, select, whole_text
 from wrapper.structure.label_search import texts_labelled
 from wrapper.structure.outline import Outline
 from wrapper.structure.pair_blocks import Block, blocks_of
-from wrapper.structure.pairs import Known, Pair, find_pairs, pairs_under_header
+from wrapper.structure.pairs import KnownLabels, Pair, find_pairs, pairs_under_header
 from wrapper.values.form import NO_VALUE
 
 LARGE_BLOCK = 250  # elements; reading all of a larger one would cost several times the page's parse
 NAMED_STYLE = re.compile(r"> (\w+)\.([^.:~+/]+)")  # the tag and the first class of a label's own element
 BEFORE_LABELS = " \t\r\n\xa0\u3000\u200e\u200f:：·•|/-–*,;"
-SURE = 0.9  # that a text is a label, for a block that has none of the samples' labels
+SURE_LABEL = 0.9  # that a text is a label, for a block that has none of the samples' labels
 
 
 class PairsReader:
@@ -160,7 +160,7 @@ class PairsReader:
         self, rule: PairBlock, outline: Outline, styles: Sequence[str]
     ) -> Iterator[tuple[PairBlock, Block]]:
         """A block with a label of the samples is read whole, and so is one marked up as theirs were."""
-        for block in blocks_of(find_pairs(outline, Known(self.labels, frozenset(styles)))):
+        for block in blocks_of(find_pairs(outline, KnownLabels(self.labels, frozenset(styles)))):
             known = [pair for pair in block if singular(pair.key) in self.labels]
             beside = {pair.row.parent for pair in known if pair.row} | {pair.row for pair in known}
             alike = {*styles, *(pair.style for pair in known)}
@@ -176,7 +176,7 @@ class PairsReader:
             ]
             is_alike = any(
                 (not styles or (pair.style in styles and pair.is_set_off))
-                and (pair.likelihood >= SURE or holder(pair.label).tag in TERMS)
+                and (pair.likelihood >= SURE_LABEL or holder(pair.label).tag in TERMS)
                 for pair in block
             )
             if known or (is_alike and len({pair.key for pair in block}) == len(block)):

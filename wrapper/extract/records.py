@@ -11,7 +11,7 @@ from wrapper.extract.reading import ListReading, Problem, Reading, RowReading
 from wrapper.match.exact_walk import Match, Matcher, Scope
 from wrapper.match.features import marks_of, overlap, shape_of
 from wrapper.match.gather_rows import RowPattern, path_of, without_copies
-from wrapper.match.match_tables import Row
+from wrapper.match.match_tables import TableRow
 from wrapper.match.tolerant_walk import TolerantMatch
 from wrapper.model.rules import Records
 from wrapper.model.template import TABLES, Node
@@ -189,7 +189,7 @@ class ListReader:
             return False
         filled = [name for name in self.usual if row.fields[name].chosen]
         return (
-            isinstance(row.item, Row)
+            isinstance(row.item, TableRow)
             or self.title in filled
             or len(filled) >= MIN_USUAL_CELLS * len(self.usual)
         )

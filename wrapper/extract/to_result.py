@@ -31,7 +31,7 @@ def result_of(reading: PageReading, typed: bool = True) -> Result:
     """Without `typed`, the values are the page's text: not cut, typed, checked or required."""
     model, document = reading.model, reading.document
     result = blank_result(model, name_of(document.page) or document.url, document.url)
-    writer = _Writer(reading.problems(), typed, model.decimal)
+    writer = _ValueWriter(reading.problems(), typed, model.decimal)
     if not reading.is_mismatch:
         result.fields = writer.row(reading.values, model.fields, [], "")
         result.records = writer.row(reading.values, [], model.records, "")
@@ -76,7 +76,7 @@ def add_metadata(result: Result, document: Document) -> Result:
     return result
 
 
-class _Writer:
+class _ValueWriter:
     """Writes values as plain data, and adds the problems that the user's types and checks show."""
 
     def __init__(self, problems: list[tuple[str | None, Problem]], typed: bool, decimal: str) -> None:

@@ -15,7 +15,7 @@ from wrapper.learning.from_examples.examples import as_value
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.model.history import paths_in
 from wrapper.model.rules import Step
-from wrapper.report.panel import Entry, Panel
+from wrapper.report.panel import Panel, PanelEntry
 
 
 class Act(msgspec.Struct):
@@ -69,7 +69,7 @@ class Editor:
     def _examples(self) -> Values:
         return self.marks.examples.setdefault(self._key, {})
 
-    def _entry(self, path: str) -> Entry | None:
+    def _entry(self, path: str) -> PanelEntry | None:
         return self.taught.entry(path) if self.taught else None
 
     def _list(self, name: str) -> ListMarks:

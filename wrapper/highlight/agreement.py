@@ -13,7 +13,7 @@ from wrapper.model.rules import Field
 from wrapper.page.items import pieces
 from wrapper.page.parse import Document
 from wrapper.page.spelling import letters, plain
-from wrapper.report.panel import Account, Entry, Panel
+from wrapper.report.panel import Account, Panel, PanelEntry
 
 SHOWN_CHARS = 200  # of a mark
 UNCHECKED = "Nothing was found here. Mark it, or say that it is absent."
@@ -69,7 +69,7 @@ def _compare(account: Account, example: Any, reading: Reading, document: Documen
     account.notes = [f"{who} as “{shown}”." if shown else f"{who} as absent.", *account.notes]
 
 
-def row_of(panel: Panel, entry: Entry, page: int, example: Values) -> int | None:
+def row_of(panel: Panel, entry: PanelEntry, page: int, example: Values) -> int | None:
     """The row of the result that an example row stands for: by where it is pinned, and else by its texts."""
     columns = panel.columns(entry)
     document = panel.readings[page].document
@@ -92,7 +92,7 @@ def row_of(panel: Panel, entry: Entry, page: int, example: Values) -> int | None
     return best if best is not None and any(evidence(best)) else None
 
 
-def _compare_list(panel: Panel, entry: Entry, page: int, examples: Any, assumed: Sequence[str]) -> None:
+def _compare_list(panel: Panel, entry: PanelEntry, page: int, examples: Any, assumed: Sequence[str]) -> None:
     account, columns = entry.accounts[page], panel.columns(entry)
     document = panel.readings[page].document
     if not is_rows(examples):
@@ -120,7 +120,7 @@ def _compare_list(panel: Panel, entry: Entry, page: int, examples: Any, assumed:
                 own.notes.append(f"Row {account.value[row]}: {cell.notes[0]}")
 
 
-def _doubt_split_rows(panel: Panel, entry: Entry, page: int) -> None:
+def _doubt_split_rows(panel: Panel, entry: PanelEntry, page: int) -> None:
     """Two columns that share out the rows between them are likely halves of the same rows."""
     filled = {
         name: {row for row, reading in enumerate(column.readings[page]) if reading.chosen}

@@ -11,7 +11,7 @@ from wrapper.learning.from_examples.examples import as_value
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.model.rules import Field, Records
 from wrapper.page.items import holder
-from wrapper.report.panel import Entry, Panel
+from wrapper.report.panel import Panel, PanelEntry
 
 EXAMPLE_PAGES, EXAMPLE_ROWS = 2, 3  # and any further one that shows a column which those lack
 
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 def examples_of(
-    panel: Panel, entry: Entry, searches: Sequence[ExampleSearch], first: int = 0
+    panel: Panel, entry: PanelEntry, searches: Sequence[ExampleSearch], first: int = 0
 ) -> dict[int, Any]:
     """The entry's value on a few pages that have it, from the page `first` on."""
     rule = entry.rule

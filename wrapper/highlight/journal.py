@@ -11,7 +11,7 @@ from wrapper.model.rules import Model
 MAX_STEPS = 200  # that can be undone; each holds all the marks, and the file is written after every act
 
 
-class Journal(Struct):
+class MarksJournal(Struct):
     """The wrapper that the user started from, and the marks after each act since. Saving changes neither."""
 
     steps: list[Marks]

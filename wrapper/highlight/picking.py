@@ -15,7 +15,7 @@ from wrapper.template.samples import MAX_COMPARED
 from wrapper.values.split import split_text, trim
 
 
-class Choice(TypedDict):
+class PickOption(TypedDict):
     title: str
     values: list[Pinned]
     many: bool
@@ -23,14 +23,14 @@ class Choice(TypedDict):
 
 def choices(
     document: Document, element: Element, selected: str, text: str, offset: int, samples: Sequence[Document]
-) -> list[Choice]:
+) -> list[PickOption]:
     """The likeliest first. `text` is the stretch of text that was clicked, at `offset`."""
-    found: dict[tuple[str, ...], Choice] = {}
+    found: dict[tuple[str, ...], PickOption] = {}
     for title, texts, at in _options(document, element, selected, text, offset, samples):
         if all(texts) and texts:
             many = len(texts) > 1
             found.setdefault(
-                tuple(texts), Choice(title=title, values=[pinned(each, at) for each in texts], many=many)
+                tuple(texts), PickOption(title=title, values=[pinned(each, at) for each in texts], many=many)
             )
     return list(found.values())
 

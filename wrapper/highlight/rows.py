@@ -21,7 +21,7 @@ COMPARED_PAGES = 3  # a list that is short on one page shows on others
 Cells = dict[str, Any]  # one example row
 
 
-class Cell(NamedTuple):
+class MarkedCell(NamedTuple):
     column: str
     text: str
     element: Element
@@ -31,14 +31,14 @@ class Cell(NamedTuple):
 def regrouped(sample: Sample, samples: Sequence[Sample], examples: Sequence[Cells]) -> list[Cells]:
     """One example for each row of `sample` that has marked cells, in the page's order."""
     cells = [
-        Cell(column, text_in(value), element, number)
+        MarkedCell(column, text_in(value), element, number)
         for number, example in enumerate(examples)
         for column, value in example.items()
         if not is_rows(value) and (element := located(sample.document, value)) is not None
     ]
     position = _positions(sample, cells)
     cells.sort(key=lambda cell: (position[cell], cell.column))
-    rows: dict[int, list[Cell]] = defaultdict(list)
+    rows: dict[int, list[MarkedCell]] = defaultdict(list)
     repeats = _in_repeats(sample, samples, cells) if len(cells) > 1 else {}
     for cell in (cell for cell in cells if cell in repeats):
         rows[repeats[cell]].append(cell)
@@ -61,11 +61,11 @@ def regrouped(sample: Sample, samples: Sequence[Sample], examples: Sequence[Cell
     return [*unplaced.values(), *made]
 
 
-def _positions(sample: Sample, cells: Sequence[Cell]) -> dict[Cell, float]:
+def _positions(sample: Sample, cells: Sequence[MarkedCell]) -> dict[MarkedCell, float]:
     """A loose text stands behind the element whose tail it is."""
     order = {element: at for at, element in enumerate(sample.document.root.iter())}
 
-    def position(cell: Cell) -> float:
+    def position(cell: MarkedCell) -> float:
         is_first = spans(cell.element.text or "", cell.text)
         before = next((each for each in cell.element if spans(each.tail or "", cell.text)), None)
         return order[cell.element] if is_first or before is None else order[list(before.iter())[-1]] + 0.5
@@ -73,7 +73,9 @@ def _positions(sample: Sample, cells: Sequence[Cell]) -> dict[Cell, float]:
     return {cell: position(cell) for cell in cells}
 
 
-def _in_repeats(sample: Sample, samples: Sequence[Sample], cells: Sequence[Cell]) -> dict[Cell, int]:
+def _in_repeats(
+    sample: Sample, samples: Sequence[Sample], cells: Sequence[MarkedCell]
+) -> dict[MarkedCell, int]:
     """Each cell's row, in the innermost repeat of the page that can be the list of most of them."""
     opened = {outer for cell in cells for outer in (cell.element, *cell.element.iterancestors())}
     pages = [sample, *(each for each in samples if each is not sample)][:COMPARED_PAGES]
@@ -89,7 +91,7 @@ def _in_repeats(sample: Sample, samples: Sequence[Sample], cells: Sequence[Cell]
     return max(lists, key=lambda each: each[:2], default=(0, 0, {}))[2]
 
 
-def _holds(item: Item, cell: Cell) -> bool:
+def _holds(item: Item, cell: MarkedCell) -> bool:
     around = {cell.element, *cell.element.iterancestors()}
     if any(piece in around for piece in pieces(item)):
         return True
@@ -100,14 +102,14 @@ def _holds(item: Item, cell: Cell) -> bool:
     )
 
 
-def _row_of(cell: Cell, items: Sequence[Item], cells: Sequence[Cell]) -> int | None:
+def _row_of(cell: MarkedCell, items: Sequence[Item], cells: Sequence[MarkedCell]) -> int | None:
     """Loose text may be the same in several rows. Then it stays with the cells that it came with."""
     rows = [row for row, item in enumerate(items) if _holds(item, cell)]
     mates = [each for each in cells if each.example == cell.example] if len(rows) > 1 else []
     return max(rows, key=lambda row: sum(_holds(items[row], each) for each in mates), default=None)
 
 
-def _has_all_columns(survey: Survey, node: Node, cells: Sequence[Cell]) -> bool:
+def _has_all_columns(survey: Survey, node: Node, cells: Sequence[MarkedCell]) -> bool:
     """Has some row a place for each column? The cells of one row, or its lines, may repeat too."""
     places: dict[str, Node] = {}
     for cell in sorted(cells, key=lambda cell: cell.example):
@@ -122,13 +124,13 @@ def _has_all_columns(survey: Survey, node: Node, cells: Sequence[Cell]) -> bool:
     return any(wanted <= survey.matches[0].inside(node, item).seen for item in survey.items(node)[0])
 
 
-def _has_twins(rows: dict[Cell, int]) -> bool:
+def _has_twins(rows: dict[MarkedCell, int]) -> bool:
     """Would two rows of a short list be taken for one?"""
     pairs = ((one, other) for one, other in combinations(rows, 2) if rows[one] == rows[other])
     return any(one.column == other.column and _are_in_twins(one, other) for one, other in pairs)
 
 
-def _branches(one: Cell, other: Cell) -> list[list[Element]]:
+def _branches(one: MarkedCell, other: MarkedCell) -> list[list[Element]]:
     """The ways down to two cells, from where they part."""
     paths = [[cell.element, *cell.element.iterancestors()][::-1] for cell in (one, other)]
     shared = sum(mine is theirs for mine, theirs in zip(*paths))
@@ -139,7 +141,7 @@ def _markup(element: Element) -> tuple[object, ...]:
     return element.tag, *element.get("class", "").split()[:1]
 
 
-def _are_in_twins(one: Cell, other: Cell) -> bool:
+def _are_in_twins(one: MarkedCell, other: MarkedCell) -> bool:
     """Do they lie in two siblings that are built alike, as rows are?"""
     tops = [branch[0] for branch in _branches(one, other) if branch]
     if len(tops) < 2 or tops[0].tag == "td" or (tops[0].tag in ("a", "span") and not len(tops[0])):
@@ -148,9 +150,9 @@ def _are_in_twins(one: Cell, other: Cell) -> bool:
     return builds[0] == builds[1] and (len(tops[0]) > 1 or one.column == other.column)
 
 
-def _by_nearness(cells: Sequence[Cell]) -> Iterator[list[Cell]]:
+def _by_nearness(cells: Sequence[MarkedCell]) -> Iterator[list[MarkedCell]]:
     """For a list that is too short to show as a repeat. A row ends where a column comes again."""
-    row: list[Cell] = []
+    row: list[MarkedCell] = []
     for cell in cells:
         if row and (_are_in_twins(row[-1], cell) or any(_comes_again(each, cell) for each in row)):
             yield row
@@ -159,7 +161,7 @@ def _by_nearness(cells: Sequence[Cell]) -> Iterator[list[Cell]]:
     yield from [row] * bool(row)
 
 
-def _comes_again(one: Cell, other: Cell) -> bool:
+def _comes_again(one: MarkedCell, other: MarkedCell) -> bool:
     """A cell of the same column in other markup is no further row, but a correction."""
     mine, theirs = _branches(one, other)
     if one.column != other.column or (mine and theirs and mine[0].tag == "td"):

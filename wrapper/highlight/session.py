@@ -10,11 +10,11 @@ from wrapper import api
 from wrapper.errors import LearnError, WrapperError
 from wrapper.extract.result import Notice
 from wrapper.highlight.acts import Act, Editor
-from wrapper.highlight.journal import Journal
+from wrapper.highlight.journal import MarksJournal
 from wrapper.highlight.marked import Marks
 from wrapper.highlight.state import state_of
 from wrapper.highlight.stored import Files, tie_to_pages
-from wrapper.highlight.teacher import Taught, Teacher
+from wrapper.highlight.teacher import TaughtMarks, Teacher
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.learner import learn_from, read_samples
 from wrapper.model.file import dumps
@@ -28,7 +28,7 @@ BEHIND = "This was changed in another tab or by another command. Look at it as i
 
 
 class Session:
-    taught: Taught
+    taught: TaughtMarks
     notes: list[str]
 
     def __init__(
@@ -57,7 +57,7 @@ class Session:
     def marks(self) -> Marks:
         return self.taught.marks
 
-    def _open(self, stored: Journal | None, is_new_start: bool = False) -> None:
+    def _open(self, stored: MarksJournal | None, is_new_start: bool = False) -> None:
         """Go on with the journal, unless the files were changed from outside. Then they are the new start."""
         self._stored = deepcopy(stored)
         has_no_base = stored and is_new_start and not stored.base
@@ -71,7 +71,7 @@ class Session:
         if stored:
             steps[-1].dismissed, steps[-1].accepted = stored.marks.dismissed, stored.marks.accepted
         revision = stored.revision + 1 if stored else 0
-        self.journal = Journal(
+        self.journal = MarksJournal(
             steps, dumps(base) if base else "", revision=revision, files=self.files.digest()
         )
         self._go_to(len(steps) - 1)

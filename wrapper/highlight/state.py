@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from wrapper.highlight.teacher import Taught
+from wrapper.highlight.teacher import TaughtMarks
 from wrapper.notebook import in_words
 from wrapper.page.items import holder, pieces
-from wrapper.report.panel import Entry, Panel, short_names
+from wrapper.report.panel import Panel, PanelEntry, short_names
 
 SHOWN_CHARS = 200
 MAX_OUTLINED = 50  # elements of a suggestion
 
 
-def state_of(taught: Taught, suggested: Panel | None, keys: Sequence[str], page: int) -> dict[str, Any]:
+def state_of(taught: TaughtMarks, suggested: Panel | None, keys: Sequence[str], page: int) -> dict[str, Any]:
     """`fields` has the panel's values in brief, for programs that call the route."""
     panel = taught.panel
     blank = [
@@ -42,7 +42,7 @@ def state_of(taught: Taught, suggested: Panel | None, keys: Sequence[str], page:
     }
 
 
-def _in_brief(entry: Entry, page: int) -> str | None:
+def _in_brief(entry: PanelEntry, page: int) -> str | None:
     if entry.kind == "list":
         count = len(entry.readings[page])
         return f"{count} row{'s' * (count != 1)}" if count else None
@@ -50,7 +50,7 @@ def _in_brief(entry: Entry, page: int) -> str | None:
     return in_words(texts)[:SHOWN_CHARS] if texts else None
 
 
-def _offered(taught: Taught, suggested: Panel | None, page: int) -> list[dict[str, Any]]:
+def _offered(taught: TaughtMarks, suggested: Panel | None, page: int) -> list[dict[str, Any]]:
     """The suggestions that this page has, and that the wrapper doesn't give yet."""
     if suggested is None:
         return []
@@ -78,7 +78,7 @@ def _offered(taught: Taught, suggested: Panel | None, page: int) -> list[dict[st
     return offered
 
 
-def _least_sure(taught: Taught, keys: Sequence[str]) -> int | None:
+def _least_sure(taught: TaughtMarks, keys: Sequence[str]) -> int | None:
     """The page with most doubts. Of equals, the one that fits least and has most values without a mark."""
     if taught.panel is None:
         return None

@@ -11,7 +11,7 @@ import msgspec
 
 from wrapper.errors import LearnError, WrapperError
 from wrapper.files import write_atomically
-from wrapper.highlight.journal import Journal
+from wrapper.highlight.journal import MarksJournal
 from wrapper.highlight.marked import Marks, Values
 from wrapper.learning.from_examples.examples import as_example, read_examples
 from wrapper.learning.from_examples.occurrences import ExampleSearch
@@ -35,14 +35,14 @@ class Files:
             return file.load(self.output).model
         return None
 
-    def journal(self) -> Journal | None:
+    def journal(self) -> MarksJournal | None:
         if not self.marks_file.exists():
             return None
         try:
             plain = msgspec.json.decode(self.marks_file.read_bytes(), type=dict[str, Any])
             if "steps" not in plain:  # an earlier release kept only the unsaved marks
-                return Journal([msgspec.convert(plain, Marks)])
-            journal = msgspec.convert(plain, Journal)
+                return MarksJournal([msgspec.convert(plain, Marks)])
+            journal = msgspec.convert(plain, MarksJournal)
             if not 0 <= journal.at < len(journal.steps):
                 raise ValueError("it has no present step")
         except ValueError as error:
@@ -71,7 +71,7 @@ class Files:
         """If it is not, the user has edited the examples by hand."""
         return not self.output.exists() or self.output.stat().st_mtime >= self.examples.stat().st_mtime
 
-    def keep(self, journal: Journal) -> None:
+    def keep(self, journal: MarksJournal) -> None:
         write_atomically(self.marks_file, msgspec.json.encode(journal).decode())
 
     def save(self, model: Model, marks: Marks) -> None:

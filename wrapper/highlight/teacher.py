@@ -31,7 +31,7 @@ LOSES_LAYOUTS = (
 
 
 @dataclass
-class Taught:
+class TaughtMarks:
     marks: Marks
     panel: Panel | None = None  # None as long as no value is marked
     warnings: list[str] = field(default_factory=list)
@@ -48,7 +48,7 @@ class Teacher:
     keys: Sequence[str]
     name: str
 
-    def taught(self, marks: Marks, saved: Model | None) -> Taught:
+    def taught(self, marks: Marks, saved: Model | None) -> TaughtMarks:
         """`marks` are changed to follow the saved wrapper's names, and lose the assumptions that fail."""
         taught = self._attempt(marks, saved)
         failed = [
@@ -65,11 +65,11 @@ class Teacher:
     def _is_shown_by_user(self, marks: Marks, path: str, key: str) -> bool:
         return not marks.is_assumed(path, key) and any(home[name] for home, name in marks.homes(path, key))
 
-    def _attempt(self, marks: Marks, saved: Model | None) -> Taught:
+    def _attempt(self, marks: Marks, saved: Model | None) -> TaughtMarks:
         marks.examples = {key: values for key, values in marks.examples.items() if values}
         marks.assumed = {key: paths for key, paths in marks.assumed.items() if paths}
         if not any(as_example(values, key).all_values() for key, values in marks.examples.items()):
-            return Taught(marks)
+            return TaughtMarks(marks)
         given = examples_for(self.samples, marks.examples, [])
         content = bool(saved and saved.taught and _edited(saved, marks).content)
         lesson = teach_from(self.samples, given, self.name, [], quick=True, content=content)
@@ -81,7 +81,9 @@ class Teacher:
             note_meaning(model, sorted(lesson.survey.samples, key=lambda each: each.position not in given))
             panel = self._panel(model)
         compare_with_marks(panel, marks, self.keys)
-        return Taught(marks, panel, [self._with_short_names(each["message"]) for each in lesson.warnings])
+        return TaughtMarks(
+            marks, panel, [self._with_short_names(each["message"]) for each in lesson.warnings]
+        )
 
     def _panel(self, model: Model) -> Panel:
         return Panel(model, [search.document for search in self.searches])
@@ -97,7 +99,7 @@ class Teacher:
         saved = _with_keys_as_fields(_edited(saved, marks))
         return _in_order_of(saved, carried_over(saved, model, marks.marked))
 
-    def completed(self, taught: Taught, saved: Model) -> tuple[Taught, list[str]]:
+    def completed(self, taught: TaughtMarks, saved: Model) -> tuple[TaughtMarks, list[str]]:
         """With all that the wrapper reads and no mark teaches, and a note on what saving would lose."""
         marks, model = deepcopy(taught.marks), _edited(saved, taught.marks)
         panel = self._panel(model)

@@ -19,32 +19,32 @@ from wrapper.structure.trees import stored
 ANY_COLUMN = 0.001  # a slot that is less likely wanted is a glued block or a stray part, whatever its name
 MAX_SLOTS = 300
 POSSIBLE = 0.2  # a less likely slot is not taken, and its field stays empty
-LIKELY = 0.3  # the same for a field that many pages of its kind lack
+MIN_ANSWER_LIKELIHOOD = 0.3  # the same for a field that many pages of its kind lack
 MIN_ACCEPTED = 0.6  # of a slot's values, which must be of the wanted type and within its limits
 JUDGED_VALUES = 12
 ROUNDS = 8  # of sharing out the slots, after which the shares hardly change
 
 
-class Answer(NamedTuple):
+class FieldAnswer(NamedTuple):
     likelihood: float
     verdict: Verdict
-    columns: "Mapping[str, Answer]" = {}  # of a list
+    columns: "Mapping[str, FieldAnswer]" = {}  # of a list
 
 
-def answers_for(wanted: Sequence[Wanted], verdicts: Sequence[Verdict]) -> dict[str, Answer]:
+def answers_for(wanted: Sequence[Wanted], verdicts: Sequence[Verdict]) -> dict[str, FieldAnswer]:
     """Return the best slot for each field and list that was found. The verdicts are of one table."""
     answers = _for_fields([field for field in wanted if not field.columns], verdicts)
     for rows in (field for field in wanted if field.columns):
         judge_likely_lists(verdicts)
         taken = {answer.verdict for answer in answers.values()}
         free = [verdict for verdict in verdicts if verdict.cells and verdict not in taken]
-        lists = [Answer(1, verdict, _for_fields(rows.columns, verdict.cells)) for verdict in free]
+        lists = [FieldAnswer(1, verdict, _for_fields(rows.columns, verdict.cells)) for verdict in free]
         if found := [answer for answer in lists if answer.columns]:
             answers[rows.name] = max(found, key=_worth)
     return answers
 
 
-def _worth(rows: Answer) -> float:
+def _worth(rows: FieldAnswer) -> float:
     """A list that users would not want by itself still counts half, since this one was asked for."""
     return (rows.verdict.likelihood + 1 / 2) * sum(column.likelihood for column in rows.columns.values())
 
@@ -64,13 +64,13 @@ def may_be(field: Wanted, slot: Slot) -> bool:
     return fmean(map(field.accepts, slot.values[:JUDGED_VALUES])) >= MIN_ACCEPTED
 
 
-def _for_fields(fields: Sequence[Wanted], verdicts: Sequence[Verdict]) -> dict[str, Answer]:
+def _for_fields(fields: Sequence[Wanted], verdicts: Sequence[Verdict]) -> dict[str, FieldAnswer]:
     """The likeliest pairing is settled first. No later field gets the same values."""
     possible = possible_answers(verdicts)
     if not (fields and possible):
         return {}
     shares = _shares(_odds(fields, possible))
-    answers: dict[str, Answer] = {}
+    answers: dict[str, FieldAnswer] = {}
     for row, column in zip(*np.unravel_index(np.argsort(-shares, axis=None, kind="stable"), shares.shape)):
         field, slot = fields[row], possible[column].slot
         if shares[row, column] < POSSIBLE / 4:  # its likelihood may be shared among a few copies
@@ -78,8 +78,8 @@ def _for_fields(fields: Sequence[Wanted], verdicts: Sequence[Verdict]) -> dict[s
         if field.name in answers or any(_is_same(slot, other.verdict.slot) for other in answers.values()):
             continue
         likelihood = float(shares[row] @ [_is_same(slot, other.slot) for other in possible])
-        if likelihood >= (LIKELY if field.is_optional else POSSIBLE):
-            answers[field.name] = Answer(likelihood, possible[column])
+        if likelihood >= (MIN_ANSWER_LIKELIHOOD if field.is_optional else POSSIBLE):
+            answers[field.name] = FieldAnswer(likelihood, possible[column])
     return answers
 
 

@@ -12,7 +12,7 @@ from wrapper.page.items import holder
 from wrapper.page.plain_words import QUALIFIERS, SPELLED_OUT, is_data_word
 from wrapper.slots.slot import Slot
 
-SURE = 0.25  # a standard name that is so likely says more than a class or a heading does
+SURE_NAME = 0.25  # a standard name that is so likely says more than a class or a heading does
 POSSIBLE = 0.1  # a less likely one would mislead
 PAGE_HEADING = 0.8  # the claim of a page's own heading to the name `title`
 HINTED = 0.5  # the word beside a part of a text names it, unless a standard name is so likely
@@ -87,7 +87,7 @@ class _Namer:
         options = sorted((option for side in sides for option in self._own(side)), key=lambda one: -one[0])
         if verdict.table.is_list and not all(other.table.is_list for other in self.verdicts):
             claim, name = options[0]  # the item's page may have another value of that name
-            options.insert(1, (min(claim, SURE) * ON_THE_CARD, f"listed_{name}"))
+            options.insert(1, (min(claim, SURE_NAME) * ON_THE_CARD, f"listed_{name}"))
         return options
 
     def _own(self, verdict: Verdict) -> Iterator[tuple[float, str]]:
@@ -124,9 +124,9 @@ class _Namer:
         noun = _noun_in(words.classes)
         if slot.source == "link":
             subjects = (self._text_under(verdict), slug(words.before), _short(words.values), noun)
-            yield from ((SURE, f"{subject}_url") for subject in subjects if subject)
+            yield from ((SURE_NAME, f"{subject}_url") for subject in subjects if subject)
         else:
-            yield from ((SURE, name) for name in (slug(words.heading), noun))
+            yield from ((SURE_NAME, name) for name in (slug(words.heading), noun))
             yield from ((POSSIBLE, name) for name in (slug(words.before), _noun_in(words.icon)))
         qualifiers = (noun, _noun_in(words.outer), _short(words.values), slug(words.after))
         yield from ((POSSIBLE / 2, f"{word}_{best}") for word in qualifiers if word and word not in best)

@@ -9,14 +9,14 @@ from wrapper.judges.standard_names import NONE, standard
 from wrapper.judges.verdict import Verdict
 from wrapper.slots.describe import Features
 from wrapper.slots.nesting import Nesting
-from wrapper.slots.slot import Table
+from wrapper.slots.slot import SlotTable
 from wrapper.structure.trees import UNKNOWN
 
 Numbers = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 Columns = dict[str, Numbers]  # each feature, with a value for each verdict
 
-LIKELY = 0.4  # a part that the first model finds so likely is usually kept
+MIN_RIVAL_LIKELIHOOD = 0.4  # a part that the first model finds so likely is usually kept
 SOUGHT_CHARS, SEARCHED_CHARS = 60, 2000  # of a text's start, when one is looked for in another
 MIN_COPY_CHARS = 3  # a shorter text stands in another by chance
 # A slot's own features that say how much its rivals matter. Giving the model all of them made it worse.
@@ -24,7 +24,7 @@ OWN = """in_row source_list source_pair source_picture source_link source_part s
 many subject in_foot distinct filled has_label is_main_text in_data_table list_mass all_chars""".split()
 
 
-def rival_features(table: Table, verdicts: Sequence[Verdict]) -> list[Features]:
+def rival_features(table: SlotTable, verdicts: Sequence[Verdict]) -> list[Features]:
     """Return, for each verdict, features of the first likelihoods of the others."""
     if not verdicts:
         return []
@@ -38,7 +38,7 @@ def rival_features(table: Table, verdicts: Sequence[Verdict]) -> list[Features]:
 
 
 class _Rivals:
-    def __init__(self, table: Table, verdicts: Sequence[Verdict]) -> None:
+    def __init__(self, table: SlotTable, verdicts: Sequence[Verdict]) -> None:
         self.verdicts = verdicts
         self.likelihoods = np.array([verdict.likelihood for verdict in verdicts], np.float32)
         self.nesting = Nesting(table, [verdict.slot for verdict in verdicts])
@@ -91,7 +91,7 @@ class _Rivals:
             "all_parts": is_part @ likelihoods,
             "of_best_whole": np.where(is_whole.any(axis=1), sizes / sizes[best_whole], UNKNOWN),
             "in_best_part": np.where(is_part.any(axis=1), sizes[best_part] / sizes, UNKNOWN),
-            "in_likely_parts": (is_part & (likelihoods >= LIKELY)) @ sizes / sizes,
+            "in_likely_parts": (is_part & (likelihoods >= MIN_RIVAL_LIKELIHOOD)) @ sizes / sizes,
         }
         for kind in ("source_list", "source_pair", "is_main_text", "many"):
             columns[f"whole_{kind}"] = self.best(is_whole & self.have(kind))

@@ -7,14 +7,14 @@ from math import isnan
 
 from wrapper.judges.rivals import rival_features
 from wrapper.judges.standard_names import NONE, cues_of, standard
-from wrapper.judges.verdict import NEAR_SUBJECT, SURE, WANTED, Verdict, needed
+from wrapper.judges.verdict import NEAR_SUBJECT, SURELY_WANTED, WANTED, Verdict, needed
 from wrapper.judges.wholes import prefer_wholes
 from wrapper.page.items import holder
 from wrapper.slots.describe import Features, describe, value_features
 from wrapper.slots.json_rules import json_slots
 from wrapper.slots.overlap import Taken
 from wrapper.slots.propose import propose_cells
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 from wrapper.slots.words import Words, words_around
 from wrapper.structure.cues import words_of
 from wrapper.structure.sections import OTHER_PAGES
@@ -30,7 +30,7 @@ FEW_COLUMNS = 4  # pages that show no more may have their data in JSON
 NEIGHBOUR = re.compile(r"(?i)\b(?:prev|previous|next)\b|^[上下]一|^[前次][のへ]")
 
 
-def described(table: Table, slots: Sequence[Slot]) -> list[Verdict]:
+def described(table: SlotTable, slots: Sequence[Slot]) -> list[Verdict]:
     """Return a verdict for each slot, with its features and no decision yet."""
     verdicts = []
     for slot, features in zip(slots, describe(table, slots)):
@@ -63,7 +63,7 @@ def model_for(slot: Slot) -> str:
     return "lists" if slot.rows else "slots"
 
 
-def judged_alone(table: Table) -> list[Verdict]:
+def judged_alone(table: SlotTable) -> list[Verdict]:
     """Return a verdict for each slot, with the likelihood that its own features give, the likeliest first."""
     verdicts = described(table, table.slots)
     word_weights = stored("words")
@@ -76,13 +76,13 @@ def judged_alone(table: Table) -> list[Verdict]:
     return sorted(verdicts, key=lambda verdict: -verdict.likelihood)
 
 
-def contenders(table: Table, verdicts: Sequence[Verdict]) -> dict[Verdict, Features]:
+def contenders(table: SlotTable, verdicts: Sequence[Verdict]) -> dict[Verdict, Features]:
     """Return the verdicts that have a chance, each with the features of its rivals."""
     chosen = [verdict for verdict in verdicts if verdict.likelihood >= CONTENDER][:MAX_CONTENDERS]
     return dict(zip(chosen, rival_features(table, chosen)))
 
 
-def judged(table: Table, needs_a_list: bool = False) -> list[Verdict]:
+def judged(table: SlotTable, needs_a_list: bool = False) -> list[Verdict]:
     """Return a verdict for each slot, the likeliest first. `needs_a_list` keeps the likeliest list."""
     verdicts = judged_alone(table)
     rivalry = contenders(table, verdicts)
@@ -112,7 +112,11 @@ def judged(table: Table, needs_a_list: bool = False) -> list[Verdict]:
 
 def _is_sure_title(verdict: Verdict) -> bool:
     """A page's heading is kept even where a labelled value says the same."""
-    return verdict.slot.source == "text" and verdict.likelihood >= SURE and verdict.features["is_title"] > 0.5
+    return (
+        verdict.slot.source == "text"
+        and verdict.likelihood >= SURELY_WANTED
+        and verdict.features["is_title"] > 0.5
+    )
 
 
 def _is_of_other_pages(verdict: Verdict) -> bool:
@@ -124,7 +128,7 @@ def _is_of_other_pages(verdict: Verdict) -> bool:
     return is_link and bool(NEIGHBOUR.search(label or verdict.words.classes))
 
 
-def _is_template(table: Table, verdict: Verdict) -> bool:
+def _is_template(table: SlotTable, verdict: Verdict) -> bool:
     """Return whether it is a doubtful text that every page has, or a heading over all of a page's rows."""
     slot = verdict.slot
     if slot.source == "heading":
@@ -136,7 +140,7 @@ def _is_template(table: Table, verdict: Verdict) -> bool:
     return is_constant and is_doubtful and not slot.label
 
 
-def _is_a_link(table: Table, slot: Slot) -> bool:
+def _is_a_link(table: SlotTable, slot: Slot) -> bool:
     """Return whether its text is all that a link says. A link around a whole card says more."""
     for number, item in slot.first_items():
         boxes = table.units[number].sample.outline.boxes
@@ -145,7 +149,7 @@ def _is_a_link(table: Table, slot: Slot) -> bool:
     return False
 
 
-def json_verdicts(table: Table, verdicts: Sequence[Verdict]) -> list[Verdict]:
+def json_verdicts(table: SlotTable, verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Return what the pages' JSON holds, if they show next to nothing. It is kept, and named by its keys."""
     kept = {verdict.name: verdict.slot for verdict in verdicts if verdict.is_kept}
     shows_data = len(kept) > FEW_COLUMNS or any(slot.rows or slot.content for slot in kept.values())
@@ -154,7 +158,7 @@ def json_verdicts(table: Table, verdicts: Sequence[Verdict]) -> list[Verdict]:
     return [kept_whole(table, slot) for slot in json_slots(table, kept)]
 
 
-def kept_whole(table: Table, slot: Slot) -> Verdict:
+def kept_whole(table: SlotTable, slot: Slot) -> Verdict:
     """Return the verdict on a slot of JSON, which has its name from its key."""
     cells = [kept_whole(slot.rows, cell) for cell in slot.rows.slots] if slot.rows else []
     name = slot.rule.name if slot.rule else ""
@@ -176,7 +180,7 @@ def judge_cells(verdict: Verdict) -> None:
         verdict.cells = judged(rows)
 
 
-def in_reading_order(table: Table, verdicts: Sequence[Verdict]) -> list[Verdict]:
+def in_reading_order(table: SlotTable, verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Return the kept ones: a page's title, then the others as a unit shows them, then the markup's."""
     columns = {node.id: number for number, column in enumerate(table.columns) for node in column.walk()}
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from wrapper.judges.standard_names import name_likelihoods
 from wrapper.slots.describe import Features
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 from wrapper.slots.words import Words
 
 # These gave the best tables in folds. A wrong column about the subject costs a user little, and a missing
@@ -15,13 +15,13 @@ WANTED = 0.5
 WANTED_CELL = 0.14
 WANTED_FACT = 0.15  # of a text about the page's subject, and of the page's likeliest list
 WANTED_PAIR = 0.08  # of a labelled value about the subject
-SURE = 0.8
+SURELY_WANTED = 0.8
 IN_SUBJECT, NEAR_SUBJECT = 0.7, 0.5  # likelihoods that a text is about the page's subject
 
 
 @dataclass(eq=False)
 class Verdict:
-    table: Table
+    table: SlotTable
     slot: Slot
     features: Features
     words: Words
@@ -37,7 +37,7 @@ class Verdict:
         return name_likelihoods(self.features, self.words)
 
 
-def needed(table: Table, verdict: Verdict, kept: Sequence[Slot]) -> float:
+def needed(table: SlotTable, verdict: Verdict, kept: Sequence[Slot]) -> float:
     """Return the likelihood that a slot needs, beside the likelier ones that are kept."""
     slot, subject = verdict.slot, verdict.features["subject"]
     if table.is_list:

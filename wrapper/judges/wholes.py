@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 from math import nextafter
 
-from wrapper.judges.verdict import IN_SUBJECT, SURE, WANTED, WANTED_CELL, WANTED_FACT, Verdict
+from wrapper.judges.verdict import IN_SUBJECT, SURELY_WANTED, WANTED, WANTED_CELL, WANTED_FACT, Verdict
 from wrapper.page.items import Item
 from wrapper.slots.overlap import MAX_FACT_CHARS
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 from wrapper.slots.text_parts import CURRENCY
 
-LIKELY = 0.5
+LIKELY_WANTED = 0.5
 NEARLY = 0.75  # of a line's likelihood; the model splits its belief between a line and its parts
 SAME_TEXT = 0.75  # of the longer of two blocks, for both to be the main text
 FEW_FACTS = 2  # a page with so many labelled values describes a thing, and its prose is one of its columns
@@ -23,7 +23,7 @@ CUT_CHARS = 20  # of a cut text's start, which the full one has too
 IsRival = Callable[[Verdict], bool]
 
 
-def prefer_wholes(table: Table, verdicts: Sequence[Verdict]) -> None:
+def prefer_wholes(table: SlotTable, verdicts: Sequence[Verdict]) -> None:
     for verdict in filter(_is_a_data_table, verdicts):
         verdict.likelihood = max(verdict.likelihood, WANTED)
     likely = [verdict for verdict in verdicts if verdict.likelihood >= WANTED_CELL]
@@ -75,20 +75,22 @@ def _is_content(verdict: Verdict, likely: Sequence[Verdict]) -> bool:
     names = verdict.names
     if max(names, key=names.__getitem__) == "content":
         return True
-    facts = [each for each in likely if each.likelihood >= LIKELY and not each.slot.rows]
+    facts = [each for each in likely if each.likelihood >= LIKELY_WANTED and not each.slot.rows]
     labels = {each.slot.label for each in facts if each.slot.pairs}
     has_sections = any(
-        fact.features["heading"] >= 2 and fact.features["in_main_text"] > LIKELY for fact in facts
+        fact.features["heading"] >= 2 and fact.features["in_main_text"] > LIKELY_WANTED for fact in facts
     )
-    is_the_page = (verdict.features["holds_title"] > LIKELY and has_sections) or len(labels) < FEW_FACTS
-    return is_the_page and not any(each.features["is_price"] > LIKELY for each in facts)
+    is_the_page = (verdict.features["holds_title"] > LIKELY_WANTED and has_sections) or len(
+        labels
+    ) < FEW_FACTS
+    return is_the_page and not any(each.features["is_price"] > LIKELY_WANTED for each in facts)
 
 
 def _size(verdict: Verdict) -> float:
     return verdict.features["all_chars"]
 
 
-def _rivalry(table: Table, whole: Verdict) -> IsRival | None:
+def _rivalry(table: SlotTable, whole: Verdict) -> IsRival | None:
     """Return what tells the rivals of a slot, if it is a whole."""
     slot = whole.slot
     if whole.is_content:  # it keeps the text's structure
@@ -97,9 +99,9 @@ def _rivalry(table: Table, whole: Verdict) -> IsRival | None:
         if not _has_columns(whole, slot.rows):
             return None
         return lambda each: _is_rival_of_list(table, each.slot, slot)
-    if slot.source != "text" or whole.likelihood < WANTED or whole.features["holds_title"] > LIKELY:
+    if slot.source != "text" or whole.likelihood < WANTED or whole.features["holds_title"] > LIKELY_WANTED:
         return None
-    if whole.features["is_price"] > LIKELY:
+    if whole.features["is_price"] > LIKELY_WANTED:
         return lambda each: _lacks_the_currency(each.slot, slot)
     if _is_a_list_of_values(whole):
         return lambda each: _is_one_of(each.slot, slot)
@@ -112,29 +114,29 @@ def _is_a_list_of_values(verdict: Verdict) -> bool:
         return False
     if len({text for found in verdict.slot.found for text, _ in found[1:]}) == 1:  # a note beside a value
         return False
-    return max(verdict.likelihood, verdict.names["tags"]) >= LIKELY
+    return max(verdict.likelihood, verdict.names["tags"]) >= LIKELY_WANTED
 
 
-def _has_columns(verdict: Verdict, rows: Table) -> bool:
+def _has_columns(verdict: Verdict, rows: SlotTable) -> bool:
     """Return whether a list is a data table, or has like rows of several values about the subject."""
     if rows.columns:
         return _is_a_data_table(verdict)
     features, row_counts = verdict.features, set(map(len, verdict.slot.row_items))
-    is_plain = max(features[name] for name in ("in_pair", "in_link", "in_main_text")) < LIKELY
+    is_plain = max(features[name] for name in ("in_pair", "in_link", "in_main_text")) < LIKELY_WANTED
     is_plausible = features["subject"] >= IN_SUBJECT or verdict.likelihood >= WANTED_CELL
     return is_plain and is_plausible and features["texts"] >= 2 and len(row_counts) > 1
 
 
-def _is_rival_of_content(table: Table, verdict: Verdict, content: Verdict) -> bool:
+def _is_rival_of_content(table: SlotTable, verdict: Verdict, content: Verdict) -> bool:
     """Return whether it is a block with much the same text, or doubtful prose inside it."""
     size, own = _size(content), _size(verdict)
     is_same = SAME_TEXT * size <= own <= size / SAME_TEXT
     if is_same and verdict.slot.source == "text" and (content.slot.is_article or not verdict.slot.label):
         return True
-    is_most_of_article = content.slot.is_article and own > size / 2 and verdict.likelihood < SURE
+    is_most_of_article = content.slot.is_article and own > size / 2 and verdict.likelihood < SURELY_WANTED
     if verdict.slot.rows and verdict.features["is_paragraph"] < SOME_PARAGRAPHS and not is_most_of_article:
         return False
-    if verdict.likelihood >= SURE and not (content.slot.is_article and _has_sections(verdict)):
+    if verdict.likelihood >= SURELY_WANTED and not (content.slot.is_article and _has_sections(verdict)):
         return False
     if is_same and verdict.slot.pairs:
         return True
@@ -150,7 +152,7 @@ def _has_sections(verdict: Verdict) -> bool:
     )
 
 
-def _is_rival_of_list(table: Table, slot: Slot, rows: Slot) -> bool:
+def _is_rival_of_list(table: SlotTable, slot: Slot, rows: Slot) -> bool:
     """Return whether it is a value inside the rows, or a list of a data table's rows without headers."""
     if not slot.rows:
         return _lies_in(table, slot, rows.row_items)
@@ -159,7 +161,7 @@ def _is_rival_of_list(table: Table, slot: Slot, rows: Slot) -> bool:
     return is_data_table and is_no_finer and not slot.rows.columns and _lies_in(table, rows, slot.row_items)
 
 
-def _lies_in(table: Table, slot: Slot, blocks: Sequence[Sequence[Item]]) -> bool:
+def _lies_in(table: SlotTable, slot: Slot, blocks: Sequence[Sequence[Item]]) -> bool:
     """Return whether the first of its values lies in one of the blocks of its unit."""
     for number, item in slot.first_items():
         outline = table.units[number].sample.outline

@@ -11,14 +11,14 @@ from typing import NamedTuple
 from wrapper.errors import LearnError
 from wrapper.extract.evidence import SURE_GUESS
 from wrapper.extract.result import Notice
-from wrapper.judges.asked import Answer, answers_for
+from wrapper.judges.asked import FieldAnswer, answers_for
 from wrapper.learning.draw_samples import DRAWN_SAMPLES
 from wrapper.learning.from_examples.cases import Case
 from wrapper.learning.from_examples.examples import Examples
 from wrapper.learning.from_examples.from_slots import show_absent, show_field, show_list
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.teach import examples_for, teach_from
-from wrapper.learning.from_known.guesses import Known
+from wrapper.learning.from_known.guesses import KnownRows
 from wrapper.learning.from_known.rows import known_rows
 from wrapper.learning.learner import Lesson, read_samples, without_outliers
 from wrapper.learning.without_examples import judge_survey
@@ -83,7 +83,7 @@ def teach_from_guesses(
     searches = {sample: ExampleSearch(sample) for sample in distinct(samples)}
     if wish.kind and not stated:
         _refuse_other_kind(wish.kind, [each.outline for each in list(searches)[:MAX_PAGES]])
-    known = None if rows is None else Known(rows, wish.key, searches)
+    known = None if rows is None else KnownRows(rows, wish.key, searches)
     wanted = {each.name: each for each in (*(known.wanted() if known else ()), *wish.wanted)}
     guesser = _Guesser(wanted, wish.wanted, known, {field for values in stated.values() for field in values})
     given = {position: dict(values) for position, values in stated.items()}
@@ -121,7 +121,7 @@ class _Guesser:
         self,
         wanted: Mapping[str, Wanted],
         described: Sequence[Wanted],
-        known: Known | None,
+        known: KnownRows | None,
         settled: set[str],
     ) -> None:
         self.wanted, self.described, self.known, self.settled = wanted, described, known, settled
@@ -161,7 +161,7 @@ class _Guesser:
             self.guessed.append(name)
         return [name for name in names if name in shown or not self.wanted[name].columns]
 
-    def _note(self, field: Wanted, answer: Answer) -> None:
+    def _note(self, field: Wanted, answer: FieldAnswer) -> None:
         self.confidence[field.name] = 1 if field.columns else min(answer.likelihood, BEST_GUESS)
         paths = [f"{field.name}.{column.name}" for column in field.columns]
         for path, column in zip(paths, field.columns):

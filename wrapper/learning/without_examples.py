@@ -13,7 +13,7 @@ from wrapper.judges.verdict import Verdict
 from wrapper.model.rules import FORMAT, Model, Records
 from wrapper.slots.json_rules import reply_slot
 from wrapper.slots.propose import page_table
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 from wrapper.slots.to_rules import field_of, keys_of, pair_blocks
 from wrapper.template.merge_pages import induce
 from wrapper.template.prune import prune
@@ -31,7 +31,7 @@ class Judged(NamedTuple):
     """Some samples, with a verdict for each of their slots."""
 
     survey: Survey
-    table: Table
+    table: SlotTable
     verdicts: list[Verdict]
 
 
@@ -86,7 +86,7 @@ def model_of(judgement: Judged, name: str, choices: dict[str, str]) -> Model:
     return model
 
 
-def _add_values(model: Model, survey: Survey, table: Table, kept: Sequence[Verdict]) -> None:
+def _add_values(model: Model, survey: Survey, table: SlotTable, kept: Sequence[Verdict]) -> None:
     pairs = {verdict.slot: verdict.name for verdict in kept if verdict.slot.pairs}
     others = [verdict for verdict in kept if not (verdict.slot.pairs or verdict.slot.rows)]
     model.keys = keys_of(survey, pairs)

@@ -13,7 +13,7 @@ from wrapper.match.features import (
     RICH_SHAPE,
     SAME_SHAPE,
     SEMANTIC_ATTRIBUTES,
-    SURE,
+    SURE_SIMILARITY,
     Sketch,
     keys_before,
     marks_of,
@@ -254,8 +254,8 @@ class Layout:
             if best == places[index] or self.groups[best]:
                 continue
             present = next((score for place, score in row if place == places[index]), 0.0)
-            is_open = self.places[best].repeats if best in filled else score - present >= SURE
-            if is_open and (score - present >= SURE / 2 or not present):
+            is_open = self.places[best].repeats if best in filled else score - present >= SURE_SIMILARITY
+            if is_open and (score - present >= SURE_SIMILARITY / 2 or not present):
                 places[index] = best
                 filled.add(best)
         return places

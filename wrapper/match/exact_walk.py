@@ -10,7 +10,7 @@ from wrapper.match.align_sequence import NOWHERE
 from wrapper.match.assign_places import Layout
 from wrapper.match.contests import Contest, Contests
 from wrapper.match.gather_rows import NEAR_LEVELS, RowPattern, without_copies
-from wrapper.match.match_tables import Row, TableMatch, match_tables
+from wrapper.match.match_tables import TableMatch, TableRow, match_tables
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import GROUP, Item, Run
 from wrapper.page.parse import Document
@@ -129,7 +129,7 @@ class Match:
         self.seen.add(node.id)
         if not node.children:
             return
-        if isinstance(item, Row):
+        if isinstance(item, TableRow):
             self._enter_cells(node, item, scope)
             return
         layout = self.matcher.layout(node)
@@ -169,7 +169,7 @@ class Match:
             found.contests.pop(node.id, None)
         self.seen.update(node.id for node in pattern.lineage)
 
-    def _enter_cells(self, node: Node, row: Row, scope: Scope) -> None:
+    def _enter_cells(self, node: Node, row: TableRow, scope: Scope) -> None:
         for column in node.children:
             if column.id in row.cells and column.id in self.matcher.needed:
                 self.enter(column, row.cells[column.id], scope)

@@ -39,7 +39,7 @@ FORM_SIGN, TEXT_SIGN = "~", '"'  # what a shape's features start with, if they a
 SAME_TAG, KINDRED_TAG = 1.0, 0.45
 SAME_LABEL, SAME_KEY, SAME_MARKS, SAME_SHAPE = 3.0, 2.0, 2.5, 1.5
 OTHER_LABEL, MARKS_LACKING = 0.3, 0.3  # taken off; less than a tag is worth, so that a lone candidate stands
-SURE = 2.5  # a likeness that needs no support from position
+SURE_SIMILARITY = 2.5  # a likeness that needs no support from position
 
 _DIGITS = re.compile(r"\d+")
 _LAST_PART = re.compile(r"(?<=.)(?:[-_]+[^-_]*|\d+)$")

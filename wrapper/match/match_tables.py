@@ -20,7 +20,7 @@ SAME_HEADER = 75  # out of 100: how alike a reworded header is spelled
 ANY_HEADER = "*"  # stands for a header that was another on each sample
 
 
-class Row(Run):
+class TableRow(Run):
     """One row of a table, with its cells by the id of their column's place."""
 
     __slots__ = ("cells", "is_short")
@@ -33,7 +33,7 @@ class Row(Run):
 
 class TableMatch(NamedTuple):
     grid: Grid
-    rows: list[Row]
+    rows: list[TableRow]
     reworded: set[int]  # the columns whose header is spelled otherwise now
     unknown: list[str]  # the headers that the template lacks
 
@@ -100,7 +100,7 @@ def laid(grid: Grid, table: Node) -> TableMatch:
         if heading is not None and above is not None:
             cells[heading] = above
         if own_cells := [cell for cell in row.cells if cell is not None]:
-            rows.append(Row(cells, [*own_cells], row.is_short))
+            rows.append(TableRow(cells, [*own_cells], row.is_short))
     unknown = [path for at, path in enumerate(grid.header) if path and at not in positions.values()]
     return TableMatch(grid, rows, {columns[own].id for own in reworded}, unknown)
 

@@ -37,7 +37,7 @@ STEPS_AN_ELEMENT, LEAST_STEPS = 0.5, 1000
 AFTER_A_RESTYLE = 8  # times as many, since no place is settled by its class then
 
 
-class Plan(NamedTuple):
+class Placement(NamedTuple):
     score: float
     items: Sequence[Item]
     places: list[int]
@@ -80,7 +80,7 @@ class Scorer:
         self.counter = TextCounter(subtrees.vocabulary)
         self.settled: dict[object, Node] = {}  # items whose place the quick walk left in no doubt
         self.settled_places: set[int] = set()
-        self._plans: dict[tuple[int, object], Plan] = {}
+        self._plans: dict[tuple[int, object], Placement] = {}
         self._outer_scores: dict[tuple[int, object], float] = {}
         self._marks = cache(marks_of)
         self._shapes: dict[object, set[str]] = {}
@@ -148,7 +148,7 @@ class Scorer:
         factor *= MARKS_DIFFER_IN_KIND if lost_name or not marks else 1
         return factor * (RENAMED if self.restyled else NEW_MARKS)
 
-    def plan(self, node: Node, item: Item) -> Plan:
+    def plan(self, node: Node, item: Item) -> Placement:
         """The best way to fill the places under `node` from what lies in `item`."""
         key = node.id, spot(item)
         if key not in self._plans:
@@ -162,7 +162,7 @@ class Scorer:
             self._plans[key] = self._with_lost_layer(layout, best)
         return self._plans[key]
 
-    def _peeled(self, layout: Layout, plan: Plan) -> list[Plan]:
+    def _peeled(self, layout: Layout, plan: Placement) -> list[Placement]:
         """The plans in which a doubtful item is a new layer around others."""
         if self._steps_left < 0 or (plan.score >= GOOD and len(plan.items) > 1):
             return []
@@ -190,7 +190,7 @@ class Scorer:
             if chosen
         ]
 
-    def _with_lost_layer(self, layout: Layout, plan: Plan) -> Plan:
+    def _with_lost_layer(self, layout: Layout, plan: Placement) -> Placement:
         """A place's own element may be gone, with what it held left among its siblings."""
         loose = [index for index, score in enumerate(plan.scores) if score < 2 * MIN_RESEMBLANCE]
         for number, place in enumerate(layout.places if loose else ()):
@@ -209,10 +209,10 @@ class Scorer:
                 ]
                 entries.insert(loose[0], (stand_in, number, score))
                 items, places, scores = map(list, zip(*entries))
-                return Plan(self._score(layout, places, scores), items, places, scores)
+                return Placement(self._score(layout, places, scores), items, places, scores)
         return plan
 
-    def _lay(self, layout: Layout, items: Sequence[Item]) -> Plan:
+    def _lay(self, layout: Layout, items: Sequence[Item]) -> Placement:
         self._steps_left -= len(items)
         rows = self._options(layout, items)
         plain = _plain_choices(layout, rows)
@@ -230,7 +230,7 @@ class Scorer:
             places[index] = place
         _take_leftovers(layout, rows, places)
         scores = [row.get(place, 0.0) for row, place in zip(rows, places)]
-        return Plan(self._score(layout, places, scores), items, places, scores, rows)
+        return Placement(self._score(layout, places, scores), items, places, scores, rows)
 
     def _options(self, layout: Layout, items: Sequence[Item]) -> list[dict[int, float]]:
         """Each item's possible places. Only the leading pairs are looked into."""

@@ -15,7 +15,7 @@ from wrapper.page.labels import as_label
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, is_hidden, text_of
 from wrapper.report.gaps import is_expected, is_in_every_row, where_among, where_it_stood
-from wrapper.report.panel import Account, Entry, Panel
+from wrapper.report.panel import Account, Panel, PanelEntry
 from wrapper.report.returned import Returned
 
 MAX_NOTICE_CHARS = 100  # a page with so little text is a notice, and no new design
@@ -68,7 +68,7 @@ def add_changes(panel: Panel) -> None:
 
 
 def _judge_found(
-    entry: Entry,
+    entry: PanelEntry,
     page: int,
     warnings: Sequence[Notice],
     displaced: Mapping[Element, str],
@@ -95,14 +95,14 @@ def _judge_found(
         account.state, account.notes = "restyled", []
 
 
-def _judge_cells(entry: Entry, page: int, reading: PageReading) -> None:
+def _judge_cells(entry: PanelEntry, page: int, reading: PageReading) -> None:
     if entry.kind == "column" and is_in_every_row(entry, reading):
         for row in (row for row, each in enumerate(entry.readings[page]) if not each.chosen):
             lost = Account(state="lost", notes=["Every row of the samples had its place."])
             entry.accounts[page].cells.setdefault(row, lost)
 
 
-def _judge_empty(entry: Entry, page: int, codes: set[str], reading: PageReading) -> None:
+def _judge_empty(entry: PanelEntry, page: int, codes: set[str], reading: PageReading) -> None:
     account = entry.accounts[page]
     if entry.rule is None:
         account.notes = ["Neither the samples nor this page have this label."]

@@ -9,7 +9,7 @@ from wrapper.model.locators import Context, InScript, is_page_wide
 from wrapper.model.rules import Content, Field, Key, Records
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import Item, holder
-from wrapper.report.panel import Entry, Rule, items_of, layout_of
+from wrapper.report.panel import PanelEntry, Rule, items_of, layout_of
 
 SHOWN_STEPS = 2  # of the path to a place
 SHOWN_SAMPLES = 2
@@ -22,7 +22,7 @@ class Gap(NamedTuple):
     item: Item
 
 
-def _rule(entry: Entry, reading: PageReading) -> Rule | None:
+def _rule(entry: PanelEntry, reading: PageReading) -> Rule | None:
     """An earlier layout has rules and places of its own."""
     layout = layout_of(reading)
     if layout is reading.model or isinstance(entry.rule, Key):
@@ -43,7 +43,7 @@ def _lineage(rule: Rule | None, reading: PageReading) -> list[Node]:
     return reading.match.matcher.lineage(next(filter(None, numbers), 0))[:-1]
 
 
-def is_expected(entry: Entry, reading: PageReading) -> bool:
+def is_expected(entry: PanelEntry, reading: PageReading) -> bool:
     """Did every sample have it?"""
     rule = _rule(entry, reading)
     is_always_there = not any(node.optional for node in _lineage(rule, reading))
@@ -55,14 +55,14 @@ def is_expected(entry: Entry, reading: PageReading) -> bool:
     return rule.usual if isinstance(rule, Key) else rule is not None and is_always_there
 
 
-def is_in_every_row(entry: Entry, reading: PageReading) -> bool:
+def is_in_every_row(entry: PanelEntry, reading: PageReading) -> bool:
     """Return whether no row of the samples lacked a column's place."""
     rule = _rule(entry, reading)
     in_row = takewhile(lambda node: not node.repeats, _lineage(rule, reading))
     return isinstance(rule, Field) and rule.usual and not any(node.optional for node in in_row)
 
 
-def where_it_stood(entry: Entry, reading: PageReading) -> list[str]:
+def where_it_stood(entry: PanelEntry, reading: PageReading) -> list[str]:
     """In sentences."""
     rule = _rule(entry, reading)
     locator = rule.locators[0] if isinstance(rule, Field) and rule.locators else None
@@ -106,7 +106,7 @@ def _step(node: Node) -> str:
     return "" if node.tag.startswith("#") else node.tag + mark
 
 
-def gap_of(entry: Entry, reading: PageReading) -> Gap | None:
+def gap_of(entry: PanelEntry, reading: PageReading) -> Gap | None:
     rule = _rule(entry, reading)
     if isinstance(rule, Key):
         return _gap_of_key(rule, reading)

@@ -9,7 +9,7 @@ from wrapper.page.trees import Element
 from wrapper.page.visible_text import text_of
 from wrapper.report.gaps import gap_of
 from wrapper.report.overlay import Mark
-from wrapper.report.panel import Entry, Panel, items_of
+from wrapper.report.panel import Panel, PanelEntry, items_of
 
 DRAWN_AS = {"column": "field", "pair": "value", "list": "record", "unknown": "new"}
 DRAWN_STATES = ("moved", "new", "doubtful", "differs")
@@ -53,7 +53,7 @@ def marks_on(panel: Panel, page: int) -> Iterator[Mark]:
             yield Mark(gap.item, str(number), "lost", side=gap.side, caption=entry.path)
 
 
-def _parts(entry: Entry, chosen: Candidate) -> Iterator[Item]:
+def _parts(entry: PanelEntry, chosen: Candidate) -> Iterator[Item]:
     """A field that is cut out of a longer text marks only its own words."""
     may_be_cut = isinstance(entry.rule, Field) and not chosen.attribute
     found = [(text, item) for text, item in chosen.found if item is not None]

@@ -39,7 +39,7 @@ class Account(msgspec.Struct, omit_defaults=True):
 
 
 @dataclass(eq=False)
-class Entry:
+class PanelEntry:
     """One name over all pages. Its position among the entries is its mark in the page view."""
 
     path: str
@@ -75,7 +75,7 @@ class Panel:
         pages = [_applied(extractor, document) for document in documents]
         self.readings = [reading for reading, _ in pages]
         self.results = [result for _, result in pages]
-        self.entries: list[Entry] = []
+        self.entries: list[PanelEntry] = []
         self.advice: dict[int, list[str]] = {}  # by page: what to do next
         tops = [[("", reading.values, cells_of(model, result))] for reading, result in pages]
         for rule in model.fields:
@@ -85,9 +85,11 @@ class Panel:
             self._add_list(records, None, tops)
         if model.content:
             readings = [[_whole_content(reading)] for reading in self.readings]
-            self._add(Entry("content", "content", model.content), [r.content for r in self.results], readings)
+            self._add(
+                PanelEntry("content", "content", model.content), [r.content for r in self.results], readings
+            )
 
-    def _add(self, entry: Entry, values: Sequence[Any], readings: list[list[Reading]]) -> int:
+    def _add(self, entry: PanelEntry, values: Sequence[Any], readings: list[list[Reading]]) -> int:
         entry.readings = readings
         entry.accounts = [_account(entry, *each) for each in zip(values, readings, self.results)]
         self.entries.append(entry)
@@ -99,7 +101,7 @@ class Panel:
     def _add_field(self, rule: Field, parent: int | None, pages: Sequence[Sequence[Row]]) -> None:
         values = [[cells[rule.name] for _, _, cells in rows] for rows in pages]
         self._add(
-            Entry(self._path(parent, rule.name), "field" if parent is None else "column", rule, parent),
+            PanelEntry(self._path(parent, rule.name), "field" if parent is None else "column", rule, parent),
             [own[0] for own in values] if parent is None else values,
             [[row.fields.get(rule.name, ABSENT) for _, row, _ in rows] for rows in pages],
         )
@@ -114,7 +116,7 @@ class Panel:
                 [own.pairs[each] for each in (name, *joined) if each in own.pairs] for own in self.readings
             ]
             self._add(
-                Entry(name, "pair", keys.get(name)),
+                PanelEntry(name, "pair", keys.get(name)),
                 [result.pairs.get(name) for result in self.results],
                 [own or [ABSENT] for own in readings],
             )
@@ -122,7 +124,7 @@ class Panel:
     def _add_list(self, records: Records, parent: int | None, pages: Sequence[Sequence[Row]]) -> None:
         inner = [[each for row in rows for each in _rows_in(row, records.name)] for rows in pages]
         own = self._add(
-            Entry(self._path(parent, records.name), "list", records, parent),
+            PanelEntry(self._path(parent, records.name), "list", records, parent),
             [[number for number, _, _ in rows] for rows in inner],
             [[Reading(Candidate([("", row.item)], [])) for _, row, _ in rows] for rows in inner],
         )
@@ -131,17 +133,17 @@ class Panel:
         for nested in records.nested:
             self._add_list(nested, own, inner)
 
-    def entry(self, path: str) -> Entry | None:
+    def entry(self, path: str) -> PanelEntry | None:
         return next((each for each in self.entries if each.path == path), None)
 
-    def outermost(self) -> dict[str, Entry]:
+    def outermost(self) -> dict[str, PanelEntry]:
         """The fields, pairs and lists. Of a field and a pair with the same name, the field."""
-        named: dict[str, Entry] = {}
+        named: dict[str, PanelEntry] = {}
         for entry in (each for each in self.entries if each.parent is None and each.kind != "content"):
             named.setdefault(entry.path, entry)
         return named
 
-    def columns(self, records: Entry) -> dict[str, Entry]:
+    def columns(self, records: PanelEntry) -> dict[str, PanelEntry]:
         """Of a list, by their names in a row."""
         mark = self.entries.index(records)
         own = (each for each in self.entries if each.kind == "column" and each.parent == mark)
@@ -150,7 +152,7 @@ class Panel:
     def add_parts(self, name: str, kind: Kind, accounts: list[Account], items: Sequence[list[Item]]) -> None:
         """Parts of the pages that are marked although the wrapper doesn't return them."""
         readings = [[Reading(Candidate([("", item) for item in own], []))] * bool(own) for own in items]
-        self.entries.append(Entry(name, kind, accounts=accounts, readings=readings))
+        self.entries.append(PanelEntry(name, kind, accounts=accounts, readings=readings))
 
     def to_data(self, names: Sequence[str]) -> dict[str, Any]:
         """What panel.js draws. `names` are those of the pages."""
@@ -223,7 +225,7 @@ def _warnings(result: Result, path: str | None) -> list[str]:
     return own[:MAX_NOTES] + [f"There are {len(own) - MAX_NOTES} more warnings."] * (len(own) > MAX_NOTES)
 
 
-def _account(entry: Entry, value: Any, readings: list[Reading], result: Result) -> Account:
+def _account(entry: PanelEntry, value: Any, readings: list[Reading], result: Result) -> Account:
     account = Account(value, notes=_warnings(result, entry.path))
     chosen = [reading.chosen for reading in readings if reading.chosen]
     account.state = "doubtful" if account.notes else "" if chosen else "absent"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from wrapper.scraping.folder import Extent
-from wrapper.scraping.walk import Visit, Walk
+from wrapper.scraping.walk import ListingVisit, Walk
 
 FAR_FEWER = 0.7  # of a full page's rows; a site may leave out an item or two that it has just withdrawn
 MAX_LOOKS = 3  # walks along one listing; one that keeps changing will not hold still
@@ -71,7 +71,7 @@ def limit_reached(max_pages: int) -> str:
     return f"The limit on pages, {max_pages:,}, is reached. Raise it to go on."
 
 
-def _said_of(visit: Visit, words: str) -> str:
+def _said_of(visit: ListingVisit, words: str) -> str:
     return f"Page {visit.number} of the listing, {visit.address.url}, {words}"
 
 
@@ -83,7 +83,7 @@ def _failed_pages(walk: Walk) -> Iterator[str]:
             yield _said_of(visit, "broke off before its end.")
 
 
-def _lies_past_the_end(walk: Walk, visit: Visit) -> bool:
+def _lies_past_the_end(walk: Walk, visit: ListingVisit) -> bool:
     """Many sites let their last page link on, to a page that is missing, empty or the last one again."""
     if not walk.good or any(good.number > visit.number for good in walk.good):
         return False

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from wrapper.applying.extractor import NO_EXTRAS, Extractor
 from wrapper.crawling.addresses import Address, address_of
 from wrapper.crawling.on_request import NOT_ASKED_FOR, Answer, Answers
-from wrapper.crawling.scope import Link, Scope
+from wrapper.crawling.scope import CrawlScope, Link
 from wrapper.errors import LearnError, PageError
 from wrapper.extract.page_kind import is_a_notice
 from wrapper.extract.result import Notice, Result
@@ -55,7 +55,7 @@ def has_title(headlines: Iterable[str], title: str) -> bool:
 
 
 class ItemPages:
-    def __init__(self, answers: Answers, scope: Scope, start: Address, shelf: Shelf[ItemPage]) -> None:
+    def __init__(self, answers: Answers, scope: CrawlScope, start: Address, shelf: Shelf[ItemPage]) -> None:
         self.answers, self._scope, self._start, self._shelf = answers, scope, start, shelf
         self._parsed: dict[str, Document] = {}  # by key, until they are read
 

@@ -12,7 +12,7 @@ from wrapper.model.rules import Field, Key
 from wrapper.page.spelling import letters
 from wrapper.scraping.cards import Card
 from wrapper.scraping.item_pages import ItemPage, has_title
-from wrapper.scraping.layout import CARD, Joined, Layout, Source, is_on_card
+from wrapper.scraping.layout import CARD, ColumnSource, Joined, TableLayout, is_on_card
 
 LISTING, URL, STATUS = "listing", "url", "status"
 OUR_COLUMNS = (OTHER_PAIRS, INCOMPLETE, URL, STATUS)
@@ -38,7 +38,7 @@ class _Both(NamedTuple):
 
 
 class ItemTable:
-    def __init__(self, layout: Layout, sources: Mapping[str, Source]) -> None:
+    def __init__(self, layout: TableLayout, sources: Mapping[str, ColumnSource]) -> None:
         self.layout, self.sources = layout, sources
         self._ids = {(source.part, source.name): key for key, source in sources.items()}
         self.gaps: list[str] = []  # why rows may be lacking
@@ -47,9 +47,9 @@ class ItemTable:
         for column in layout.columns:
             self._share_type(column)
 
-    def _source(self, key: str) -> Source:
+    def _source(self, key: str) -> ColumnSource:
         part, _, label = key.partition(":")
-        return self.sources.get(key) or Source(part, label)
+        return self.sources.get(key) or ColumnSource(part, label)
 
     def _share_type(self, column: Joined) -> None:
         """A type that one wrapper gives a column holds for the other too."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from wrapper.crawling.addresses import address_of
 from wrapper.errors import LearnError
 from wrapper.extract.evidence import SURE_GUESS
-from wrapper.judges.asked import Answer, answers_for
+from wrapper.judges.asked import FieldAnswer, answers_for
 from wrapper.judges.namer import name_kept, name_of
 from wrapper.judges.outside import Choose, choose_with, id_of
 from wrapper.judges.twins import Items, settle_namesakes, twins_of_kept
@@ -18,7 +18,7 @@ MOST = 0.6  # of a slot's values, for it to be the items' addresses or other ite
 URL = "url"
 
 
-class Choice(NamedTuple):
+class ColumnChoice(NamedTuple):
     """The verdicts say what is kept. This is what else a judge has to tell."""
 
     is_closed: bool = False  # the table has just the chosen columns
@@ -81,7 +81,9 @@ def _leave_out_other_items(items: Items, addresses: Sequence[str], titles: Seque
             _leave_out(page, [_key_of(text) in listed for text in cell.slot.values])
 
 
-def judge_by_choice(choose: Choose, rows: Verdict, items: Items, twins: dict[Verdict, Verdict]) -> Choice:
+def judge_by_choice(
+    choose: Choose, rows: Verdict, items: Items, twins: dict[Verdict, Verdict]
+) -> ColumnChoice:
     """Let an outside judge choose. A value that the card and the page both show is offered once."""
     anchors = _anchors(items, twins)
     rows.cells = [card for card in items.cards if card not in twins.values()]
@@ -91,10 +93,10 @@ def judge_by_choice(choose: Choose, rows: Verdict, items: Items, twins: dict[Ver
         raise LearnError(f"The judge called two columns {twice!r}. Each needs a name of its own.")
     for page, card in twins.items():
         card.is_kept, card.name = page.is_kept, page.name
-    return Choice(is_closed=True, hidden=_keep_anchors(anchors, names))
+    return ColumnChoice(is_closed=True, hidden=_keep_anchors(anchors, names))
 
 
-def judge_by_schema(wanted: Sequence[Wanted], items: Items, twins: dict[Verdict, Verdict]) -> Choice:
+def judge_by_schema(wanted: Sequence[Wanted], items: Items, twins: dict[Verdict, Verdict]) -> ColumnChoice:
     """Give each field the likelier of its slots on the cards and on the pages, with that slot's twin."""
     anchors = _anchors(items, twins)
     on_cards = answers_for([field for field in wanted if not field.columns], items.cards)
@@ -109,10 +111,10 @@ def judge_by_schema(wanted: Sequence[Wanted], items: Items, twins: dict[Verdict,
     names = [field.name for field in wanted]
     doubts = {name: "may have been mistaken" for name in names if found.get(name, 1) < SURE_GUESS}
     doubts |= {name: "was not found" for name in names if name not in found}
-    return Choice(True, names, _keep_anchors(anchors, names), doubts)
+    return ColumnChoice(True, names, _keep_anchors(anchors, names), doubts)
 
 
-def _keep_answer(name: str, answer: Answer, items: Items) -> None:
+def _keep_answer(name: str, answer: FieldAnswer, items: Items) -> None:
     verdict = answer.verdict
     if verdict in items.cards:
         others = {page: items.agreeing(verdict, page) for page in items.pages if not page.is_kept}

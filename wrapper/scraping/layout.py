@@ -13,7 +13,7 @@ from wrapper.model.columns import Column, columns_of, keys_in
 from wrapper.model.history import learned_path
 from wrapper.model.rules import Field, Key, Model, Records, Step
 from wrapper.page.labels import singular
-from wrapper.scraping.judge_items import Choice
+from wrapper.scraping.judge_items import ColumnChoice
 
 FORMAT = 2
 CARD = "row"
@@ -21,7 +21,7 @@ FEW_ITEMS = 0.1  # a label that no more of the items have gets no column of its 
 MAX_LABELS = 100  # columns for labels; a table with more can't be looked through
 
 
-class Source(NamedTuple):
+class ColumnSource(NamedTuple):
     """A rule of one of the wrappers, or a label that the pages have."""
 
     part: str  # of a result; CARD is a column of the listing
@@ -36,25 +36,27 @@ class Source(NamedTuple):
         return columns_of(field, self.part)
 
 
-def sources_of(listing: Model, detail: Model | None) -> dict[str, Source]:
+def sources_of(listing: Model, detail: Model | None) -> dict[str, ColumnSource]:
     """Return the wrappers' rules by ids that stay the same when a rule is renamed."""
     rows = listing.records[0]
     sources = {}
     cells: list[Field | Records] = [*rows.columns, *rows.nested]
     for cell in cells:
         learned = _learned(listing, [rows.name, cell.name]).removeprefix(f"{_learned(listing, [rows.name])}.")
-        sources[f"{CARD}:{learned}"] = Source(CARD, cell.name, cell)
+        sources[f"{CARD}:{learned}"] = ColumnSource(CARD, cell.name, cell)
     for page in filter(None, [detail]):
         sources |= {
-            f"{one.part}:{_learned(page, [one.name])}": Source(one.part, one.name, one) for one in page.fields
+            f"{one.part}:{_learned(page, [one.name])}": ColumnSource(one.part, one.name, one)
+            for one in page.fields
         }
         sources |= {
-            f"pairs:{key.label}": Source("pairs", key.name or key.label, key) for key in keys_in([page])
+            f"pairs:{key.label}": ColumnSource("pairs", key.name or key.label, key) for key in keys_in([page])
         }
         sources |= {
-            f"records:{_learned(page, [one.name])}": Source("records", one.name, one) for one in page.records
+            f"records:{_learned(page, [one.name])}": ColumnSource("records", one.name, one)
+            for one in page.records
         }
-        sources |= {":content": Source("", "content")} if page.content else {}
+        sources |= {":content": ColumnSource("", "content")} if page.content else {}
     return sources
 
 
@@ -76,7 +78,7 @@ class Joined(msgspec.Struct, omit_defaults=True):
     doubt: str = ""
 
 
-class Layout(msgspec.Struct):
+class TableLayout(msgspec.Struct):
     format: int = FORMAT
     columns: list[Joined] = []
     known: dict[str, str] = {}  # the name that each rule had in its wrapper, by its id
@@ -88,7 +90,7 @@ class Layout(msgspec.Struct):
     def save(self, path: Path) -> None:
         write_atomically(path, msgspec.json.format(msgspec.json.encode(self)).decode() + "\n")
 
-    def follow(self, sources: Mapping[str, Source]) -> None:
+    def follow(self, sources: Mapping[str, ColumnSource]) -> None:
         """Take in what has changed in the wrappers. A rule joins the column that has its name."""
         for column in self.columns:
             for source in filter(sources.__contains__, column.sources):
@@ -111,7 +113,7 @@ class Layout(msgspec.Struct):
                 return
         self.columns.append(Joined(name, [source]))
 
-    def settle_labels(self, counts: Counter[str], pages: int, sources: Mapping[str, Source]) -> None:
+    def settle_labels(self, counts: Counter[str], pages: int, sources: Mapping[str, ColumnSource]) -> None:
         """Give a column to each label that many pages have, and to no other. `counts` are by source."""
         movable = [column for column in self.columns if _is_a_label(column, sources)]
         fixed = {source for column in self.columns if column not in movable for source in column.sources}
@@ -140,14 +142,14 @@ def _is_a_pair(source: str) -> bool:
     return source.startswith("pairs:")
 
 
-def _may_be_rare(source: str, sources: Mapping[str, Source]) -> bool:
+def _may_be_rare(source: str, sources: Mapping[str, ColumnSource]) -> bool:
     """Return whether it is a label, a list on the page, or a field that only a further layout has."""
     rule = sources[source].rule if source in sources else None
     has_no_place = isinstance(rule, Field) and not rule.locators
     return not is_on_card(source) and (_is_a_pair(source) or isinstance(rule, Records) or has_no_place)
 
 
-def _is_a_label(column: Joined, sources: Mapping[str, Source]) -> bool:
+def _is_a_label(column: Joined, sources: Mapping[str, ColumnSource]) -> bool:
     """Return whether only the pages fill it, under the label that it is still named after."""
     own = [one for one in column.sources if _may_be_rare(one, sources)]
     is_unedited = not column.is_dropped and any(one.partition(":")[2] == column.name for one in own)
@@ -163,8 +165,8 @@ def _stem(label: str) -> str:
     return singular(label).removesuffix("e").replace("y", "i")
 
 
-def first_layout(sources: Mapping[str, Source], choice: Choice) -> Layout:
-    layout = Layout(columns=[Joined(name, doubt=choice.doubts.get(name, "")) for name in choice.names])
+def first_layout(sources: Mapping[str, ColumnSource], choice: ColumnChoice) -> TableLayout:
+    layout = TableLayout(columns=[Joined(name, doubt=choice.doubts.get(name, "")) for name in choice.names])
     layout.is_closed = choice.is_closed
     layout.follow(sources)
     for column in layout.columns:
@@ -172,17 +174,17 @@ def first_layout(sources: Mapping[str, Source], choice: Choice) -> Layout:
     return layout
 
 
-def load_layout(path: Path, sources: Mapping[str, Source]) -> Layout:
+def load_layout(path: Path, sources: Mapping[str, ColumnSource]) -> TableLayout:
     try:
         plain = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
         if plain.get("format", 1) > FORMAT:
             raise WrapperError(f"{path} was written by a newer version. Upgrade wrapper-induction.")
-        return msgspec.convert(plain, Layout) if "format" in plain else _from_format_1(plain, sources)
+        return msgspec.convert(plain, TableLayout) if "format" in plain else _from_format_1(plain, sources)
     except (msgspec.DecodeError, LookupError, TypeError, OSError) as error:
         raise WrapperError(f"{path} is damaged. Delete it, and the columns are settled anew.") from error
 
 
-def _from_format_1(plain: dict[str, Any], sources: Mapping[str, Source]) -> Layout:
+def _from_format_1(plain: dict[str, Any], sources: Mapping[str, ColumnSource]) -> TableLayout:
     """It had each rule as a column of its wrapper, and a price as two."""
     ids = {(source.part, source.name): key for key, source in sources.items()}
 
@@ -203,4 +205,4 @@ def _from_format_1(plain: dict[str, Any], sources: Mapping[str, Source]) -> Layo
         Joined(name, [source], is_dropped=True) for source, name in known.items() if source not in shown
     ]
     is_closed = not all(column.sources for column in columns.values())
-    return Layout(FORMAT, [*columns.values(), *left_out], known, is_closed, True, plain["has_urls"])
+    return TableLayout(FORMAT, [*columns.values(), *left_out], known, is_closed, True, plain["has_urls"])

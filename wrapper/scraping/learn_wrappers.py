@@ -26,7 +26,13 @@ from wrapper.page.spelling import letters
 from wrapper.page.visible_text import text_of
 from wrapper.scraping.item_links import LinkedRow, link_column, linked_data, linked_row
 from wrapper.scraping.item_pages import ItemPages, has_title, headlines_of
-from wrapper.scraping.judge_items import Choice, choices_of, judge_by_choice, judge_by_schema, judge_untaught
+from wrapper.scraping.judge_items import (
+    ColumnChoice,
+    choices_of,
+    judge_by_choice,
+    judge_by_schema,
+    judge_untaught,
+)
 from wrapper.slots.overlap import SAME_START
 from wrapper.structure.outline import outline_of
 from wrapper.structure.rows import find_lists
@@ -55,7 +61,7 @@ class Asked(NamedTuple):
 class Wrappers(NamedTuple):
     listing: Model
     detail: Model | None
-    choice: Choice
+    choice: ColumnChoice
     needs_no_details: bool  # the items have no pages, or the judge wanted nothing from them
 
 
@@ -79,7 +85,7 @@ def learn_wrappers(documents: Sequence[Document], pages: ItemPages, room: int, a
             items = Items(rows.cells, detail.verdicts, both)
     keys = [address.key if address else "" for address in addresses]
     twins = judge_untaught(items, keys, [card.title for card in cards])
-    choice = Choice()
+    choice = ColumnChoice()
     if asked.wanted:
         choice = judge_by_schema(asked.wanted, items, twins)
     elif asked.choose:
@@ -167,7 +173,7 @@ def _shows_its_card(document: Document, card: LinkedRow, counts: Counter[str]) -
     return not is_a_notice(document) and (is_bare or any(start in shown for start in starts))
 
 
-def _model_of(judgement: Judged, name: str, choice: Choice) -> Model:
+def _model_of(judgement: Judged, name: str, choice: ColumnChoice) -> Model:
     model = model_of(judgement, name, choices_of(judgement.verdicts) if choice.is_closed else {})
     describe_rules(model, judgement.survey.samples)
     model.steps = [step_of(judgement.survey.samples)]

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from wrapper.crawling.addresses import Address, address_of
 from wrapper.crawling.credentials import LOG_OUT
 from wrapper.crawling.on_request import Answers
-from wrapper.crawling.scope import Link, Scope
+from wrapper.crawling.scope import CrawlScope, Link
 from wrapper.errors import PageError
 from wrapper.page.parse import Document
 from wrapper.page.trees import Element
@@ -28,7 +28,7 @@ OF_THE_SITE = re.compile(
 )
 
 
-def likely_listings(document: Document, answers: Answers, scope: Scope) -> str:
+def likely_listings(document: Document, answers: Answers, scope: CrawlScope) -> str:
     """Return a sentence that names them, or "". The most promising links are fetched, and looked at."""
     addresses = _promising(document, scope)[:MAX_LOOKS]
     answers.ask(Link(address, "listing", "", document.url or "", 1) for address in addresses)
@@ -46,7 +46,7 @@ def likely_listings(document: Document, answers: Answers, scope: Scope) -> str:
     return f"It links to these listings:{''.join(lines)}" if lines else ""
 
 
-def _promising(document: Document, scope: Scope) -> list[Address]:
+def _promising(document: Document, scope: CrawlScope) -> list[Address]:
     scores: dict[Address, int] = {}
     for link in document.body.iter("a"):
         address = address_of(document.absolute(link.get("href", "")).partition("#")[0], document.encoding)

@@ -7,7 +7,7 @@ from wrapper.crawling.more_rows import ending_of, linked_next_page
 from wrapper.crawling.on_request import Answer, Answers
 from wrapper.crawling.reading import is_sitemap
 from wrapper.crawling.replies import DISALLOWED, page_in
-from wrapper.crawling.scope import Link, Role, Scope
+from wrapper.crawling.scope import CrawlScope, Link, Role
 from wrapper.errors import CrawlError, PageError
 from wrapper.page.parse import Document, parse
 from wrapper.page.source import as_page
@@ -29,7 +29,7 @@ PAGING, IS_FRAGMENT, FOLLOWING = "paging", "is fragment", "next page"
 
 
 class ListingDocuments:
-    def __init__(self, answers: Answers, scope: Scope, start: Address, limit: int) -> None:
+    def __init__(self, answers: Answers, scope: CrawlScope, start: Address, limit: int) -> None:
         """`limit` is that on pages, of which the listing's and its items' count."""
         self.answers, self.start, self._scope, self._limit = answers, start, scope, limit
         self.sitemap: Sitemap | None = None

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from wrapper.applying.extractor import Extractor
 from wrapper.crawling.addresses import address_of
 from wrapper.crawling.on_request import Answers
-from wrapper.crawling.scope import Scope
+from wrapper.crawling.scope import CrawlScope
 from wrapper.crawling.settings import Settings
 from wrapper.errors import CrawlError, LearnError, PageError
 from wrapper.page.parse import Document
@@ -27,7 +27,7 @@ from wrapper.scraping.walk import Walk
 
 class Listings:
     def __init__(self, answers: Answers, settings: Settings, stack: ExitStack) -> None:
-        self.settings, self._answers, self._scope = settings, answers, Scope(settings)
+        self.settings, self._answers, self._scope = settings, answers, CrawlScope(settings)
         starts = [address_of(url) for url in settings.start]
         self._all = [ListingDocuments(answers, self._scope, start, settings.max_pages) for start in starts]
         self._cards = stack.enter_context(closing(Shelf(list[Card])))

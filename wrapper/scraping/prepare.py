@@ -15,15 +15,15 @@ from wrapper.model import file
 from wrapper.model.rules import Model
 from wrapper.page.parse import Document
 from wrapper.scraping.folder import Folder
-from wrapper.scraping.judge_items import Choice
-from wrapper.scraping.layout import Layout, first_layout, load_layout, sources_of
+from wrapper.scraping.judge_items import ColumnChoice
+from wrapper.scraping.layout import TableLayout, first_layout, load_layout, sources_of
 from wrapper.scraping.learn_wrappers import Asked, Wrappers
 
 
 class Prepared(NamedTuple):
     listing: Model
     detail: Model | None
-    layout: Layout
+    layout: TableLayout
     may_adapt: bool = False  # the items' wrapper is new and untaught, so it may gain layouts
     note: str = ""
 
@@ -45,14 +45,14 @@ def asked_for(schema: object, choose: Choose | None) -> Asked:
     return Asked(wanted[0].columns if len(wanted) == 1 and wanted[0].columns else wanted)
 
 
-def saved(folder: Folder, details: bool, choice: Choice | None = None) -> Prepared:
+def saved(folder: Folder, details: bool, choice: ColumnChoice | None = None) -> Prepared:
     listing, detail = folder.wrappers()
     sources = sources_of(listing, detail)
     if folder.columns.exists():
         layout = load_layout(folder.columns, sources)
         layout.follow(sources)
     else:
-        layout = first_layout(sources, choice or Choice(is_closed=bool(listing.choices)))
+        layout = first_layout(sources, choice or ColumnChoice(is_closed=bool(listing.choices)))
     return Prepared(listing, detail if details else None, layout)
 
 

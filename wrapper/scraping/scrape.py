@@ -15,7 +15,7 @@ from wrapper.crawling.addresses import address_of, start_address
 from wrapper.crawling.credentials import NONE, Credentials
 from wrapper.crawling.folder import Crawl
 from wrapper.crawling.on_request import Answers, asking
-from wrapper.crawling.scope import Scope
+from wrapper.crawling.scope import CrawlScope
 from wrapper.crawling.settings import Settings, State, merged
 from wrapper.errors import CrawlError
 from wrapper.judges.outside import Choose
@@ -25,7 +25,7 @@ from wrapper.scraping.cards import Card
 from wrapper.scraping.folder import Folder, locked
 from wrapper.scraping.item_pages import ItemPages
 from wrapper.scraping.item_table import ItemTable
-from wrapper.scraping.layout import Layout, is_on_card, sources_of
+from wrapper.scraping.layout import TableLayout, is_on_card, sources_of
 from wrapper.scraping.learn_wrappers import learn_wrappers
 from wrapper.scraping.listings import Listings
 from wrapper.scraping.prepare import Moved, Prepared, asked_for, prepared, saved
@@ -35,7 +35,7 @@ from wrapper.sources.crawl_folder import INDEX, PAGES, is_begun, reading
 
 
 @dataclass
-class Request:
+class ScrapeRequest:
     urls: Sequence[str]
     settings: Mapping[str, Any]  # of the crawl
     details: bool = True
@@ -47,7 +47,7 @@ class Request:
 
 
 @contextmanager
-def scraping(path: Path, request: Request) -> Iterator[Scraped]:
+def scraping(path: Path, request: ScrapeRequest) -> Iterator[Scraped]:
     """Give the table. The folder stays locked until the block ends, so that writing it is covered too."""
     starts = {address.key: address.url for address in map(address_of, map(start_address, request.urls))}
     if not starts:
@@ -73,7 +73,7 @@ def scraping(path: Path, request: Request) -> Iterator[Scraped]:
             learn = partial(learn_wrappers, listings.samples, listings.items, room, asked)
             moved = None
             if earlier.start and earlier.start[0] != settings.start[0]:
-                is_known_site = Scope(earlier).holds(address_of(settings.start[0]))
+                is_known_site = CrawlScope(earlier).holds(address_of(settings.start[0]))
                 moved = Moved(listings.first, is_another_site=not is_known_site)
             with listings.naming_others():
                 ready = prepared(folder, asked, request.details, moved, learn)
@@ -145,7 +145,7 @@ def _fetch_items(cards: Iterable[Card], pages: ItemPages, room: int) -> bool:
     return len(addresses) > room
 
 
-def _of_the_cards(layout: Layout) -> Layout:
+def _of_the_cards(layout: TableLayout) -> TableLayout:
     """Return a copy without the columns that only the items' pages fill."""
     columns = [
         msgspec.structs.replace(column, sources=list(filter(is_on_card, column.sources)))

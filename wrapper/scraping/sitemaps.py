@@ -8,7 +8,7 @@ import msgspec
 from wrapper.crawling.addresses import Address
 from wrapper.crawling.on_request import Answer, Answers
 from wrapper.crawling.reading import is_sitemap, sitemap_links
-from wrapper.crawling.scope import Link, Scope
+from wrapper.crawling.scope import CrawlScope, Link
 from wrapper.errors import PageError
 from wrapper.page.parse import Document, parse
 from wrapper.page.source import Page
@@ -24,7 +24,7 @@ class Sitemap(NamedTuple):
 
 
 def read_sitemap(
-    start: Address, fetch: Callable[[Address], Answer], answers: Answers, scope: Scope, limit: int
+    start: Address, fetch: Callable[[Address], Answer], answers: Answers, scope: CrawlScope, limit: int
 ) -> Sitemap:
     """Return the first `limit` addresses that fit the patterns, of the sitemap and of those that it names."""
     sitemaps, seen, gaps = [start], {start.key}, []

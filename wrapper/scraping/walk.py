@@ -13,7 +13,7 @@ from wrapper.structure.pager import NUMBER
 MAX_EMPTY_PAGES = 3  # in a row; a site may offer a next page for ever
 
 
-class Visit(NamedTuple):
+class ListingVisit(NamedTuple):
     number: int
     address: Address
     page: ListingPage = ListingPage()
@@ -28,16 +28,16 @@ class Walk:
     pages: ListingPages
     max_pages: int
     counts_items: bool  # the items' pages count towards the limit too
-    visits: list[Visit] = field(default_factory=list)
+    visits: list[ListingVisit] = field(default_factory=list)
     linked: dict[int, Address] = field(default_factory=dict)  # the numbered pages that a pager showed
     is_cut_short: bool = False  # by the limit
 
     def __post_init__(self) -> None:
         self._asked: set[str] = set()
-        self._by_rows: dict[bytes, Visit] = {}
-        self.good: list[Visit] = []
+        self._by_rows: dict[bytes, ListingVisit] = {}
+        self.good: list[ListingVisit] = []
         self.kept = 0  # the pages that count towards the limit
-        step: Visit | None = Visit(1, self.pages.documents.start)
+        step: ListingVisit | None = ListingVisit(1, self.pages.documents.start)
         while step and self.kept < self.max_pages:
             visit = self._visited(step)
             self.visits.append(visit)
@@ -54,7 +54,7 @@ class Walk:
         pages = [visit.page for visit in sorted(self.good, key=lambda visit: visit.number)]
         return each_once(map(self.pages.cards, pages), any(page.is_told_by_numbers for page in pages))
 
-    def _visited(self, visit: Visit) -> Visit:
+    def _visited(self, visit: ListingVisit) -> ListingVisit:
         answer = self.pages.documents.fetch(visit.address, visit.number)
         self._asked |= {visit.address.key, answer.address.key}
         if answer.problem:
@@ -76,37 +76,37 @@ class Walk:
         problem = "" if page.rows else f"{moved}shows no rows"
         return visit._replace(page=page, problem=problem, may_be_the_end=True)
 
-    def _take(self, visit: Visit) -> None:
+    def _take(self, visit: ListingVisit) -> None:
         self.good.append(visit)
         self._by_rows[visit.page.rows_digest] = visit
         for number, url in visit.page.numbers.addresses.items():
             if number > self.visits[0].number:
                 self.linked.setdefault(number, address_of(url))
 
-    def _following(self, visit: Visit) -> Visit | None:
+    def _following(self, visit: ListingVisit) -> ListingVisit | None:
         address, latest = visit.page.following, self.visits[-MAX_EMPTY_PAGES:]
         if not address or address.key in self._asked or all(earlier.problem for earlier in latest):
             return None
         numbers = (number for number, linked in self.linked.items() if linked.key == address.key)
-        return Visit(next(numbers, visit.number + 1), address)
+        return ListingVisit(next(numbers, visit.number + 1), address)
 
-    def _linked_page(self) -> Visit | None:
+    def _linked_page(self) -> ListingVisit | None:
         visited = {visit.number for visit in self.visits}
         waiting = [
             n for n, address in self.linked.items() if n not in visited and address.key not in self._asked
         ]
-        return Visit(min(waiting), self.linked[min(waiting)]) if waiting else None
+        return ListingVisit(min(waiting), self.linked[min(waiting)]) if waiting else None
 
-    def _next_fragment(self) -> Visit | None:
+    def _next_fragment(self) -> ListingVisit | None:
         """Return the page after a full fragment that names none, since its button counts on by a script."""
         last = self.visits[-1]
         if last.problem or not last.page.is_fragment or last.page.rows < self.good[0].page.rows:
             return None
         address = _next_in_series(self.visits[-2].address.url, last.address.url)
         is_counted = len(self.visits) == 2 or not self.visits[-2].page.following
-        return Visit(last.number + 1, address) if address and is_counted else None
+        return ListingVisit(last.number + 1, address) if address and is_counted else None
 
-    def _guessed_page(self) -> Visit | None:
+    def _guessed_page(self) -> ListingVisit | None:
         """Return the page after one that failed, if no pager shows numbers and the list may go on."""
         if len(self.visits) < 2 or self.linked:
             return None
@@ -114,7 +114,7 @@ class Walk:
         has_failed = (last.problem and not last.repeats_the_last) or last.page.is_broken_off
         was_full = not before.problem and before.page.rows >= self.good[0].page.rows
         address = _next_in_series(before.address.url, last.address.url) if has_failed and was_full else None
-        return Visit(last.number + 1, address, is_guessed=True) if address else None
+        return ListingVisit(last.number + 1, address, is_guessed=True) if address else None
 
     @property
     def page_size(self) -> int:

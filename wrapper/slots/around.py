@@ -13,7 +13,7 @@ from wrapper.page.items import Item
 from wrapper.page.paths import PLAIN_NAME
 from wrapper.page.trees import Element
 from wrapper.slots.places import Places
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 from wrapper.structure.pairs import Pair
 from wrapper.structure.row_proposals import kind_of
 from wrapper.template.samples import Sample
@@ -24,7 +24,7 @@ MAX_PAIR_BLOCK = 150  # elements; reading a larger block for one label would slo
 NAMING_ATTRIBUTES = ("itemprop", "property", "name")
 
 
-class Spot(NamedTuple):
+class ValuePosition(NamedTuple):
     """Where a value stands."""
 
     sample: Sample
@@ -35,10 +35,10 @@ class Spot(NamedTuple):
 class SlotsAround:
     """Each slot has all the ways to its items as its locators, for the judge of examples to choose among."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: SlotTable) -> None:
         self.table, self.places = table, Places(table)
 
-    def at(self, spots: Collection[Spot], many: bool) -> Iterator[Slot]:
+    def at(self, spots: Collection[ValuePosition], many: bool) -> Iterator[Slot]:
         elements: defaultdict[str, list[Element]] = defaultdict(list)
         for spot in spots:
             elements[spot.attribute] += [spot.element] if spot.attribute else self._holders(spot, many)
@@ -51,7 +51,7 @@ class SlotsAround:
         others = (way for spot in spots for way in (*self._under_label(spot), *self._unlisted(spot)))
         yield from self._slots_of(others)
 
-    def over_rows(self, spots: Iterable[Spot]) -> Iterator[Slot]:
+    def over_rows(self, spots: Iterable[ValuePosition]) -> Iterator[Slot]:
         """Yield the slots in which these elements outside the rows are the headings of their groups."""
         boxes = (
             spot.sample.outline.boxes.get(element)
@@ -65,7 +65,7 @@ class SlotsAround:
             found = [locate(locator, unit.scope, unit.sample.document) for unit in self.table.units]
             yield Slot("text", [locator], found)
 
-    def _holders(self, spot: Spot, many: bool) -> list[Element]:
+    def _holders(self, spot: ValuePosition, many: bool) -> list[Element]:
         """Return the element and its ancestors: up to its place, and while they add no text but its list."""
         boxes = spot.sample.outline.boxes
         holders = [spot.element]
@@ -80,7 +80,7 @@ class SlotsAround:
             holders.append(outer)
         return holders
 
-    def _under_label(self, spot: Spot) -> Iterator[Locator]:
+    def _under_label(self, spot: ValuePosition) -> Iterator[Locator]:
         pairs = [] if spot.attribute else spot.sample.pairs_over(spot.element)
         around = (spot.element, *spot.element.iterancestors()) if pairs else ()
         blocks = (node for outer in around for node in self.places.nodes_at(outer) if node.tag[0] != "#")
@@ -91,7 +91,7 @@ class SlotsAround:
                     UnderLabel(node.id, pair.key) for pair in pairs if _has_just(spot.sample, items, pair)
                 )
 
-    def _unlisted(self, spot: Spot) -> Iterator[Locator]:
+    def _unlisted(self, spot: ValuePosition) -> Iterator[Locator]:
         """Selectors reach only what is in the outline, which lacks a <meta>, an <option> and their like."""
         element, tag = spot.element, str(spot.element.tag)
         if element in spot.sample.outline.boxes or not PLAIN_NAME.fullmatch(tag):

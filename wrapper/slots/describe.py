@@ -16,7 +16,7 @@ from wrapper.page.labels import has_letter
 from wrapper.page.plain_words import is_label_word
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import is_struck
-from wrapper.slots.slot import Slot, Source, Table
+from wrapper.slots.slot import Slot, SlotTable, Source
 from wrapper.slots.text_parts import FORMS
 from wrapper.structure.outline import Box, Outline, common_box
 from wrapper.structure.row_proposals import kind_of
@@ -61,16 +61,16 @@ LOOKS = {
 }
 
 
-def describe(table: Table, slots: Sequence[Slot]) -> list[Features]:
+def describe(table: SlotTable, slots: Sequence[Slot]) -> list[Features]:
     pages = {sample: _Page(sample, table) for sample in table.samples}
-    rivals = _Rivals(table.slots)
+    rivals = _Copies(table.slots)
     return [
         _of_kind(table, slot) | value_features(slot) | _of_place(table, slot, pages) | rivals.of(slot)
         for slot in slots
     ]
 
 
-def _of_kind(table: Table, slot: Slot) -> Features:
+def _of_kind(table: SlotTable, slot: Slot) -> Features:
     features: Features = {f"source_{source}": slot.source == source for source in get_args(Source)}
     features |= {f"form_{form}": slot.form == form for form in PART_FORMS}
     copies = Counter(copy.source for copy in slot.copies)
@@ -132,7 +132,7 @@ def _counts_up(values: Sequence[str]) -> bool:
 class _Page:
     """Running totals over a sample's texts and pictures, so that a mean over any range takes two look-ups."""
 
-    def __init__(self, sample: Sample, table: Table) -> None:
+    def __init__(self, sample: Sample, table: SlotTable) -> None:
         subject, outline = sample.subject, sample.outline
         self.outline, self.parts, self.likelihoods = outline, subject.parts, subject.likelihoods
         columns = {name: subject.features[name] for name in OF_TEXTS if subject.features}
@@ -190,7 +190,7 @@ _NOT_PLACED = dict.fromkeys(
 )
 
 
-def _of_place(table: Table, slot: Slot, pages: dict[Sample, _Page]) -> Features:
+def _of_place(table: SlotTable, slot: Slot, pages: dict[Sample, _Page]) -> Features:
     means, extents, least = [], [], []
     for number, _ in islice(slot.first_items(), JUDGED_UNITS):
         unit = table.units[number]
@@ -254,7 +254,7 @@ def _children(outline: Outline, box: Box) -> list[Box]:
     return [child for element in box.element[: 2 * JUDGED_VALUES] if (child := outline.boxes.get(element))]
 
 
-def _of_pair(table: Table, slot: Slot) -> Features:
+def _of_pair(table: SlotTable, slot: Slot) -> Features:
     pairs = [(unit.sample, pair) for unit, pair in zip(table.units, slot.pairs) if pair]
     rows = [
         (
@@ -271,7 +271,7 @@ def _of_pair(table: Table, slot: Slot) -> Features:
     return dict(zip(_OF_PAIR, map(fmean, zip(*rows))))
 
 
-def _of_list(table: Table, slot: Slot, pages: dict[Sample, _Page]) -> Features:
+def _of_list(table: SlotTable, slot: Slot, pages: dict[Sample, _Page]) -> Features:
     if not slot.rows:
         return {}
     by_page = []
@@ -290,7 +290,7 @@ def _of_list(table: Table, slot: Slot, pages: dict[Sample, _Page]) -> Features:
     return dict(zip(_OF_LIST, map(fmean, zip(*by_page))))
 
 
-class _Rivals:
+class _Copies:
     """The slots by their values, which shows a slot that is only a poorer copy of another."""
 
     def __init__(self, slots: Sequence[Slot]) -> None:

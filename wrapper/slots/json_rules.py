@@ -13,7 +13,7 @@ from wrapper.page.items import GROUP
 from wrapper.page.script_json import EVERY, HAVING, follow
 from wrapper.slots.find_json import JsonColumn, JsonTable, Path, align_json, main_list, snake_case
 from wrapper.slots.lists import MAX_ROWS
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 from wrapper.slots.to_rules import shown
 from wrapper.template.samples import own_chars
 
@@ -28,7 +28,7 @@ MUTE_KEYS = re.compile(
 JSON_OVER_SHOWN = 1.5  # times as much text; a copy of the shown values has a little more than they
 
 
-def json_slots(page: Table, shown_slots: Mapping[str, Slot]) -> list[Slot]:
+def json_slots(page: SlotTable, shown_slots: Mapping[str, Slot]) -> list[Slot]:
     """Return what the pages' JSON adds to these named slots. Small pages often repeat their data there."""
     table = align_json([sample.document for sample in page.samples])
     if sum(map(len, set(table.texts()))) <= JSON_OVER_SHOWN * sum(own_chars(page.samples)):
@@ -39,7 +39,7 @@ def json_slots(page: Table, shown_slots: Mapping[str, Slot]) -> list[Slot]:
     return slots + [_list_slot(page, records) for records in lists]
 
 
-def reply_slot(page: Table) -> Slot | None:
+def reply_slot(page: SlotTable) -> Slot | None:
     """Return the main array of pages that are replies of an API. One reply is enough to show its columns."""
     replies = [sample.document.reply for sample in page.samples]
     if not (rows := main_list(replies)):
@@ -60,18 +60,18 @@ def _headers_beside(reply: object, path: Path) -> list[str]:
     return headers if are_names and len(set(headers)) == len(headers) else []
 
 
-def _field_slot(table: Table, field: Field) -> Slot:
+def _field_slot(table: SlotTable, field: Field) -> Slot:
     found = [first_found(field, unit.scope, unit.sample.document) for unit in table.units]
     return Slot("markup", field.locators, found, field.many, rule=field)
 
 
-def _list_slot(page: Table, records: Records) -> Slot:
+def _list_slot(page: SlotTable, records: Records) -> Slot:
     units = [
         unit._replace(scope=row)
         for unit in page.units
         for row in rows_of(records, unit.scope, unit.sample.document)[:MAX_ROWS]
     ]
-    rows = Table(Node(0, GROUP, repeats=True), lambda: units)
+    rows = SlotTable(Node(0, GROUP, repeats=True), lambda: units)
     rows.slots = [_field_slot(rows, column) for column in records.columns]
     return Slot("markup", [], [[] for _ in page.units], rows=rows, rule=records)
 

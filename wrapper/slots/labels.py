@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from wrapper.match.features import tooltip_label
 from wrapper.page.labels import LABEL_TAGS, as_key, ends_in_colon
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 from wrapper.slots.text_parts import CURRENCY
 from wrapper.structure.outline import Outline, common_box
 from wrapper.template.samples import Sample
@@ -16,7 +16,7 @@ MOST_OF_IT = 0.7  # of what stands under a heading, for a value to be called aft
 MAX_SECTION_TEXTS = 200
 
 
-def label_over(table: Table, slot: Slot) -> str:
+def label_over(table: SlotTable, slot: Slot) -> str:
     """Return the label that most of its values stand under, or that their tooltip gives."""
     found, constant = [], []
     items = list(slot.first_items())  # they are judged all over, since one page's rows may share a brand

@@ -5,12 +5,12 @@ from functools import partial
 
 from wrapper.extract.locate import locate
 from wrapper.match.exact_walk import Scope
-from wrapper.match.match_tables import Row
+from wrapper.match.match_tables import TableRow
 from wrapper.model.locators import AtNode, heading_over
 from wrapper.model.template import TABLES, Node
 from wrapper.page.items import Item, spot
 from wrapper.page.visible_text import first_text, text_of
-from wrapper.slots.slot import Slot, Table, Unit
+from wrapper.slots.slot import Slot, SlotTable, Unit
 from wrapper.structure.row_proposals import kind_of
 from wrapper.structure.rows import group_headings, list_with
 from wrapper.template.reach import widen
@@ -32,7 +32,7 @@ def list_slots(survey: Survey) -> Iterator[Slot]:
         rows = tuple(spot(row) for on_page in pages for row in on_page)
         if rows not in seen and any(first_text(row) for on_page in pages for row in on_page):
             seen.add(rows)
-            yield list_slot(Table(node, partial(_aligned_rows, survey, node)), pages)
+            yield list_slot(SlotTable(node, partial(_aligned_rows, survey, node)), pages)
 
 
 def _with_further_rows(survey: Survey, node: Node) -> list[list[Item]]:
@@ -46,7 +46,7 @@ def _with_further_rows(survey: Survey, node: Node) -> list[list[Item]]:
     ]
 
 
-def list_slot(table: Table, pages: Sequence[Sequence[Item]]) -> Slot:
+def list_slot(table: SlotTable, pages: Sequence[Sequence[Item]]) -> Slot:
     found = [[(text_of(row), row) for row in spread(rows, DESCRIBED_ROWS)] for rows in pages]
     return Slot("list", [AtNode(table.node.id)], found, many=True, rows=table, row_items=pages)
 
@@ -76,12 +76,12 @@ def lone_rows(sample: Sample, node: Node, rows: Sequence[Item]) -> list[Unit]:
 def unit_of(sample: Sample, node: Node, row: Item) -> Unit:
     """Return a row that no template has aligned. That of a data table has its cells at their columns."""
     scope = Scope({})
-    scope.items = {number: [cell] for number, cell in row.cells.items()} if isinstance(row, Row) else {}
+    scope.items = {number: [cell] for number, cell in row.cells.items()} if isinstance(row, TableRow) else {}
     scope.items[node.id] = [row]
     return Unit(sample, row, scope)
 
 
-def heading_slots(table: Table) -> Iterator[Slot]:
+def heading_slots(table: SlotTable) -> Iterator[Slot]:
     """Yield the heading of each level of the groups that the rows stand in."""
     kinds: dict[tuple[str, str], None] = {}
     for sample in table.samples:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wrapper.slots.overlap import stretches_of
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 
 COMPARED_UNITS = 24  # more rows cost time, and say the same
 INSIDE = 0.8  # of a slot's text; if another slot has so much of it, the first lies inside that one
@@ -16,7 +16,7 @@ INSIDE = 0.8  # of a slot's text; if another slot has so much of it, the first l
 class Nesting:
     """Each matrix has a row and a column for each slot. `is_in[a, b]` says that a is a part of b."""
 
-    def __init__(self, table: Table, slots: Sequence[Slot]) -> None:
+    def __init__(self, table: SlotTable, slots: Sequence[Slot]) -> None:
         self._texts: dict[tuple[int, int], int] = {}  # a number for each covered text, by unit and stretch
         covered = [self._covered(table, slot) for slot in slots]
         self._covers = np.zeros((len(slots), len(self._texts)), np.float32)
@@ -34,14 +34,14 @@ class Nesting:
             self.is_same[one, other] = own == theirs
         self.overlaps: NDArray[np.bool_] = self.is_in | self.is_in.T | self.is_same
 
-    def _covered(self, table: Table, slot: Slot) -> list[int]:
+    def _covered(self, table: SlotTable, slot: Slot) -> list[int]:
         return [
             self._texts.setdefault((unit, at), len(self._texts))
             for unit, stretches in islice(stretches_of(table, slot), COMPARED_UNITS)
             for at in stretches
         ]
 
-    def _shares(self, table: Table) -> NDArray[np.float32]:
+    def _shares(self, table: SlotTable) -> NDArray[np.float32]:
         """Return the share of each slot's text that each other slot has, on the units that have both."""
         sizes = [len(table.units[unit].sample.outline.stretches[at].text) for unit, at in self._texts]
         masses = self._covers * np.sqrt(sizes, dtype=np.float32)

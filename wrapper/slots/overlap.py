@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from wrapper.slots.main_text import text_size
-from wrapper.slots.slot import SHOWN_SOURCES, Slot, Table
+from wrapper.slots.slot import SHOWN_SOURCES, Slot, SlotTable
 
 MOST = 0.6  # of a slot's units, for it to repeat another
 HALF = 0.5  # of a block's texts; if so many are taken, the rest is no column of its own
@@ -16,7 +16,7 @@ MAX_FACT_CHARS = 60  # a longer text without a label is a sentence of the prose 
 MAX_COMPARED = 60  # taken slots whose values are looked for inside another's
 
 
-def stretches_of(table: Table, slot: Slot) -> Iterator[tuple[int, list[int]]]:
+def stretches_of(table: SlotTable, slot: Slot) -> Iterator[tuple[int, list[int]]]:
     """Yield the number of each unit that shows the slot as text, with the stretches of that text."""
     for number, unit in enumerate(table.units if slot.source in SHOWN_SOURCES else ()):
         outline = unit.sample.outline
@@ -30,7 +30,7 @@ def stretches_of(table: Table, slot: Slot) -> Iterator[tuple[int, list[int]]]:
 
 
 class Taken:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: SlotTable) -> None:
         self.table = table
         self.slots: list[Slot] = []
         self._labels: set[str] = set()

@@ -12,7 +12,7 @@ from wrapper.page.items import GROUP, LINE, Item, holder, pieces, spot
 from wrapper.page.labels import as_key
 from wrapper.page.trees import Element
 from wrapper.slots.selectors import Index, Selector, as_xpath
-from wrapper.slots.slot import Table
+from wrapper.slots.slot import SlotTable
 from wrapper.structure.outline import Box, Outline
 from wrapper.structure.subject import UNLIKELY
 from wrapper.structure.subject_features import Parts
@@ -68,7 +68,7 @@ def _counts(selector: Selector) -> bool:
 class Places:
     """Finds the places of one table. Each set of items stands once, with all the ways to it."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: SlotTable) -> None:
         self.table = table
 
     def with_data(self) -> list[Place]:
@@ -138,7 +138,7 @@ class Places:
         return [place for place in places.values() if any(place.items)]
 
 
-def _aligned_nodes(table: Table) -> Iterator[Node]:
+def _aligned_nodes(table: SlotTable) -> Iterator[Node]:
     if table.is_list:
         tops = table.node.children if table.node.tag in (GROUP, LINE) else [table.node]
     else:
@@ -148,12 +148,12 @@ def _aligned_nodes(table: Table) -> Iterator[Node]:
     return chain(whole, (node for node in inner if node.tag != "body"))
 
 
-def _possible_labels(table: Table) -> frozenset[str]:
+def _possible_labels(table: SlotTable) -> frozenset[str]:
     least = max(2, LABEL_SHARE * len(table.units))
     return frozenset(text for text, count in table.text_counts.items() if count >= least and as_key(text))
 
 
-def _boxes_with_data(table: Table, sample: Sample) -> set[Box]:
+def _boxes_with_data(table: SlotTable, sample: Sample) -> set[Box]:
     """Return the elements that hold more than template: what all the other samples have, far from data."""
     boxes, parts = sample.outline.boxes.values(), sample.subject.parts
     if table.is_list:

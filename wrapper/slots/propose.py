@@ -26,7 +26,7 @@ from wrapper.slots.lists import heading_slots, list_slots
 from wrapper.slots.main_text import find_body
 from wrapper.slots.pairs import pair_slots
 from wrapper.slots.places import Place, Places
-from wrapper.slots.slot import SHOWN_SOURCES, Slot, Source, Table, Unit
+from wrapper.slots.slot import SHOWN_SOURCES, Slot, SlotTable, Source, Unit
 from wrapper.slots.split_amounts import is_in_split_amount, split_amount
 from wrapper.slots.text_parts import CURRENCY, STRAY_SIGNS, text_parts
 from wrapper.structure.outline import Outline
@@ -45,21 +45,21 @@ RANK_STEPS = 3  # of the likelihood of being about the subject; a finer differen
 MAX_LINKED_DATA_STEPS = 3  # below an item's type; deeper values tell of other things
 
 
-def page_table(survey: Survey) -> Table:
+def page_table(survey: Survey) -> SlotTable:
     """Return the samples as the units of a table, with all their slots."""
     pages = zip(survey.samples, survey.matches)
     units = [Unit(sample, sample.document.body, match.found) for sample, match in pages]
-    table = Table(survey.template, lambda: units)
+    table = SlotTable(survey.template, lambda: units)
     table.slots = propose(table, [*pair_slots(table.units), *list_slots(survey), *_main_text(survey, table)])
     return table
 
 
-def propose_cells(rows: Table) -> None:
+def propose_cells(rows: SlotTable) -> None:
     """Give a list its slots."""
     rows.slots = propose(rows, heading_slots(rows))
 
 
-def _main_text(survey: Survey, table: Table) -> Iterator[Slot]:
+def _main_text(survey: Survey, table: SlotTable) -> Iterator[Slot]:
     if body := find_body(survey):
         locators: list[Locator] = [AtNode(node) for node in body.rule.nodes]
         found = [
@@ -69,7 +69,7 @@ def _main_text(survey: Survey, table: Table) -> Iterator[Slot]:
         yield Slot("text", locators, found, is_aligned=True, content=body.rule, is_article=body.is_long)
 
 
-def propose(table: Table, others: Iterable[Slot] = ()) -> list[Slot]:
+def propose(table: SlotTable, others: Iterable[Slot] = ()) -> list[Slot]:
     """Return the table's slots, those with the same values as one. `others` are its pairs and main text."""
     slots = [*others, *(slot for place in Places(table).with_data() for slot in _slots_at(table, place))]
     slots = without_shifted(slots)
@@ -78,7 +78,7 @@ def propose(table: Table, others: Iterable[Slot] = ()) -> list[Slot]:
     return _with_copies_merged(table, [slot for slot in slots if slot.values or slot.is_column])
 
 
-def _slots_at(table: Table, place: Place) -> Iterator[Slot]:
+def _slots_at(table: SlotTable, place: Place) -> Iterator[Slot]:
     number, item = next((number, items[0]) for number, items in enumerate(place.items) if items)
     outline = table.units[number].sample.outline
     if place.node and place.node.header and is_in_split_amount(table, place.node):
@@ -107,7 +107,7 @@ def _slots_at(table: Table, place: Place) -> Iterator[Slot]:
             yield from _one_and_many(slot)
 
 
-def _header_of(table: Table, column: Node) -> str:
+def _header_of(table: SlotTable, column: Node) -> str:
     """Return "" for a column that has no header of its own, such as a spacer."""
     is_spacer = any(other.header.startswith(column.header + PATH_SEPARATOR) for other in table.columns)
     if is_spacer or column.header in (ROW_HEADING, ANY_HEADER) or re.search(r"#\d+$", column.header):
@@ -115,7 +115,7 @@ def _header_of(table: Table, column: Node) -> str:
     return column.header
 
 
-def _options(table: Table, place: Place, menu: Item) -> Slot:
+def _options(table: SlotTable, place: Place, menu: Item) -> Slot:
     """Return the choices of a menu, such as a product's sizes, under the label before it."""
     start = place.locators()[0]
     path = f"{start.xpath}/" if isinstance(start, BySelector) else ""
@@ -125,7 +125,7 @@ def _options(table: Table, place: Place, menu: Item) -> Slot:
     return Slot("options", [locator], found, many=True, label=label)
 
 
-def _is_one_value(table: Table, outline: Outline, item: Item) -> bool:
+def _is_one_value(table: SlotTable, outline: Outline, item: Item) -> bool:
     inside = outline.inside(item)
     if (
         len(inside) > MAX_TEXTS_BESIDE_TITLE
@@ -153,7 +153,7 @@ def _attributes(item: Item) -> Iterator[tuple[Source, str]]:
         yield from [("attribute", name) for name in DESCRIPTIONS if item.get(name)][:1]
 
 
-def _read(table: Table, place: Place, source: Source, attribute: str = "", pattern: str = "") -> Slot:
+def _read(table: SlotTable, place: Place, source: Source, attribute: str = "", pattern: str = "") -> Slot:
     locators: list[Locator] = [replace(way, attribute=attribute, pattern=pattern) for way in place.locators()]
     is_cell = bool(place.node and place.node.header)  # a tick or a dash there is a value too
     found = [
@@ -187,7 +187,7 @@ def _is_one_text_folded(found: Sequence[Found]) -> bool:
     )
 
 
-def _parts(table: Table, place: Place, whole: Slot) -> Iterator[Slot]:
+def _parts(table: SlotTable, place: Place, whole: Slot) -> Iterator[Slot]:
     most = max(map(len, whole.found))
     if most > MAX_CUT_ITEMS or (len(set(whole.values)) == 1 < len(whole.values)):
         return
@@ -201,7 +201,7 @@ def _parts(table: Table, place: Place, whole: Slot) -> Iterator[Slot]:
             )
 
 
-def _markup_slots(table: Table) -> Iterator[Slot]:
+def _markup_slots(table: SlotTable) -> Iterator[Slot]:
     """Yield what the pages declare in their title, their meta tags and their JSON-LD."""
     documents = [unit.sample.document for unit in table.units]
     ways: list[tuple[str, Locator]] = [("title", BySelector(0, "head/title"))]
@@ -226,7 +226,7 @@ def _markup_slots(table: Table) -> Iterator[Slot]:
                 yield Slot("markup", [cut], parts, markup_name=name, form="fact")
 
 
-def _with_copies_merged(table: Table, slots: Sequence[Slot]) -> list[Slot]:
+def _with_copies_merged(table: SlotTable, slots: Sequence[Slot]) -> list[Slot]:
     """Return one slot for each set of values, with the other slots that have them as its `copies`."""
     alike: dict[object, list[Slot]] = defaultdict(list)
     for slot in slots:
@@ -248,7 +248,7 @@ def _with_copies_merged(table: Table, slots: Sequence[Slot]) -> list[Slot]:
     return merged
 
 
-def _own_place(table: Table, slot: Slot) -> object:
+def _own_place(table: SlotTable, slot: Slot) -> object:
     """Return where a slot stands, if that tells it from another slot with the same values."""
     if slot.rows:
         return slot
@@ -259,7 +259,7 @@ def _own_place(table: Table, slot: Slot) -> object:
     return None
 
 
-def _rank(table: Table, slot: Slot) -> tuple[object, ...]:
+def _rank(table: SlotTable, slot: Slot) -> tuple[object, ...]:
     """Of slots with the same values, that with the lowest rank is read."""
     likelihood, is_hidden, heading, texts = 0.0, False, 0, 0
     for number, item in islice(slot.first_items(), 1):

@@ -40,13 +40,13 @@ XPATH_OF_AXIS: dict[Axis, str] = {
 }
 
 
-class Step(NamedTuple):
+class SelectorStep(NamedTuple):
     axis: Axis
     test: str = ""  # in XPath: a tag, perhaps with a predicate
     position: int = 0  # from 1 on, or LAST; 0 takes all
 
 
-Selector = tuple[Step, ...]
+Selector = tuple[SelectorStep, ...]
 
 
 def as_xpath(selector: Selector) -> tuple[str, int | None]:
@@ -161,26 +161,26 @@ class Index:
         paths: dict[Box | None, list[Selector]] = {}
         named_around: dict[Box | None, list[Selector]] = {}
         if any(isinstance(piece, Text) for piece in self.top):
-            yield from ((Step("loose", "", position),) for position in range(MAX_POSITION))
+            yield from ((SelectorStep("loose", "", position),) for position in range(MAX_POSITION))
         for box in (box for box in self.boxes if box in wanted):
             names = self.names[box.element]
             is_top = box.parent not in paths
-            by_name: list[Selector] = [(Step("anywhere", test),) for test in names]
+            by_name: list[Selector] = [(SelectorStep("anywhere", test),) for test in names]
             if is_top and self.is_one_element:  # a row's own classes may differ from the next row's
-                paths[box], by_name = [(Step("top", "*"),)], []
+                paths[box], by_name = [(SelectorStep("top", "*"),)], []
             else:
                 paths[box] = self._paths(box, by_name, None if is_top else paths[box.parent])
             around = named_around.get(box.parent, [])
             named_around[box] = [*by_name[:1], *around][:MAX_NAMED_AROUND]
             tests = names[:1] or LISTED_TAGS.intersection([box.tag])
-            inside = [(*outer, Step("below", test)) for outer in around for test in tests]
+            inside = [(*outer, SelectorStep("below", test)) for outer in around for test in tests]
             if box in ends:
                 yield from (*by_name, *inside, *paths[box])
                 yield from self._to_texts(box, [*by_name[:1], *paths[box]])
 
     def _paths(self, box: Box, by_name: list[Selector], outer: list[Selector] | None) -> list[Selector]:
         """Return paths from the nearest element that is the only one of its name, label or icon."""
-        after_mark = [(*mark, Step("next")) for mark in self._marks(box.element.getprevious())]
+        after_mark = [(*mark, SelectorStep("next")) for mark in self._marks(box.element.getprevious())]
         unique = [selector for selector in by_name if len(self.select(selector)) == 1]
         if unique or after_mark:
             return unique[:1] + after_mark
@@ -192,10 +192,10 @@ class Index:
         if len(siblings) > 1 and box.element in siblings[:MAX_POSITION] and not is_card:
             positions.append(siblings.index(box.element) + 1)
         if outer is None:
-            return [(Step("top", test),)]
+            return [(SelectorStep("top", test),)]
         if 1 < len(siblings) <= MAX_POSITION and siblings[-1] is box.element and not is_card:
             positions.append(LAST)
-        paths = [(*path, Step("child", test, position)) for path in outer for position in positions]
+        paths = [(*path, SelectorStep("child", test, position)) for path in outer for position in positions]
         paths = [path for path in paths if len(path) <= MAX_STEPS]
         # The broadest paths and the narrowest ones are the useful ones.
         paths = paths if len(paths) <= 2 * 2 else paths[:2] + paths[-3:]
@@ -206,7 +206,11 @@ class Index:
         previous = box.element.getprevious()
         labels = [name for name in self.names.get(previous, ()) if "normalize-space()=" in name]  # type: ignore[arg-type]
         named = [path for path in outer if path[-1].axis == "next"]
-        return [(*path, Step("child", label), Step("next")) for path in named[:1] for label in labels]
+        return [
+            (*path, SelectorStep("child", label), SelectorStep("next"))
+            for path in named[:1]
+            for label in labels
+        ]
 
     def _marks(self, element: Element | None) -> list[Selector]:
         """Return a selector for the element if it is a label or an icon, which names what follows it."""
@@ -215,16 +219,18 @@ class Index:
         names, box = self.names[element], self.outline.boxes[element]
         if box.size or box.tag in BLOCKS:
             names = [name for name in names if "normalize-space()=" in name]
-        marks: list[Selector] = [(Step("anywhere", name),) for name in names]
+        marks: list[Selector] = [(SelectorStep("anywhere", name),) for name in names]
         return [mark for mark in marks if len(self.select(mark)) == 1][:1]
 
     def _to_texts(self, box: Box, selectors: list[Selector]) -> Iterator[Selector]:
         texts = _loose_texts(box.element) if box.size > 1 else []
         for position, text in enumerate(texts[:MAX_POSITION], 1):
             if has_word(text.text):
-                yield from ((*start, Step("text", "", at)) for start in selectors for at in (0, position))
+                yield from (
+                    (*start, SelectorStep("text", "", at)) for start in selectors for at in (0, position)
+                )
             if has_word(text.text) and text.is_tail:
-                yield from ((*mark, Step("tail")) for mark in self._marks(text.owner))
+                yield from ((*mark, SelectorStep("tail")) for mark in self._marks(text.owner))
 
 
 def _is_a_name(attribute: str, value: str, box: Box) -> bool:

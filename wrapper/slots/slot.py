@@ -47,7 +47,7 @@ class Slot:
     pairs: Sequence[Pair | None] = ()  # by unit
     content: Content | None = None  # if it is the page's main text
     is_article: bool = False  # it is the main text, and a long one
-    rows: "Table | None" = None  # if it is a list
+    rows: "SlotTable | None" = None  # if it is a list
     row_items: Sequence[Sequence[Item]] = ()  # all the rows of a list, by unit; `found` has only some
     items: Sequence[Sequence[Item]] = ()  # all that its locators reach, by unit, if it is around an example
     rule: Field | Records | None = None  # if it is in a script's JSON, whose keys name it
@@ -83,7 +83,7 @@ class Slot:
 
 
 @dataclass(eq=False)
-class Table:
+class SlotTable:
     """The pages, or the rows of one list, with their slots."""
 
     node: Node  # the place of a page or of a row

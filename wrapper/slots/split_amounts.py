@@ -7,14 +7,14 @@ from wrapper.extract.locate import locate
 from wrapper.model.locators import BySelector
 from wrapper.model.template import Node
 from wrapper.page.visible_text import DIGIT, text_of
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 
 CENTS = re.compile(r"[.,]\d+\W*")
 MAX_CELLS = 4  # a currency, the digits, a bracket and a footnote's sign
 MAX_SIGN_CHARS = 3  # "US$" and "EUR"
 
 
-def split_amount(table: Table, column: Node) -> Slot | None:
+def split_amount(table: SlotTable, column: Node) -> Slot | None:
     """Return the text of all the cells under a column's header, if they are one amount in each row."""
     later = table.columns[table.columns.index(column) + 1 :]
     group = [column, *takewhile(lambda other: other.header.startswith(f"{column.header} #"), later)]
@@ -35,7 +35,7 @@ def split_amount(table: Table, column: Node) -> Slot | None:
     )
 
 
-def is_in_split_amount(table: Table, column: Node) -> bool:
+def is_in_split_amount(table: SlotTable, column: Node) -> bool:
     """Return whether a column holds a later part of such an amount."""
     header, mark, _ = column.header.rpartition(" #")
     return bool(mark) and any(split_amount(table, first) for first in table.columns if first.header == header)

@@ -11,14 +11,14 @@ from wrapper.model.template import Node
 from wrapper.page.items import holder
 from wrapper.page.trees import Element
 from wrapper.slots.pairs import HEADER_ROW, constant_link
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 from wrapper.structure.pairs import Pair
 from wrapper.template.survey import Survey
 
 SHOWN_SAMPLES, SHOWN_CHARS = 3, 60
 
 
-def field_of(table: Table, slot: Slot, name: str) -> Field:
+def field_of(table: SlotTable, slot: Slot, name: str) -> Field:
     if isinstance(slot.rule, Field):
         return replace(slot.rule, name=name)
     is_usual = slot.filled == 1

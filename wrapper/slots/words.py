@@ -9,7 +9,7 @@ from wrapper.page.class_words import words_in
 from wrapper.page.items import Item, holder
 from wrapper.page.labels import MAX_LABEL_CHARS, as_key
 from wrapper.page.trees import Element
-from wrapper.slots.slot import Slot, Table
+from wrapper.slots.slot import Slot, SlotTable
 from wrapper.structure.cues import words_of
 from wrapper.structure.outline import Box, Outline, common_box
 
@@ -36,7 +36,7 @@ class Words(NamedTuple):
     properties: str = ""  # what the markup calls it or a copy of it
 
 
-def words_around(table: Table, slot: Slot) -> Words:
+def words_around(table: SlotTable, slot: Slot) -> Words:
     properties = " ".join(word for each in (slot, *slot.copies) for word in words_in(each.markup_name)[-3:])
     placed = [
         (table.units[number].sample.outline, item)
@@ -77,7 +77,7 @@ def _text_in(outline: Outline, item: Item) -> str:
     return " ".join(outline.stretches[at].text for at in outline.inside(item)[:3])
 
 
-def _class_words(table: Table, outline: Outline, item: Item, box: Box) -> tuple[list[str], list[str]]:
+def _class_words(table: SlotTable, outline: Outline, item: Item, box: Box) -> tuple[list[str], list[str]]:
     """Return the words of the elements that hold just the item, and those of the blocks around them."""
     size = len(outline.inside(item))
     row_size = len(outline.inside(table.units[0].item)) if table.is_list else 0

@@ -21,7 +21,7 @@ TAR_MAGIC = slice(257, 262)
 Found = Iterator[Page | Unreadable]
 
 
-class Gap(Unreadable):
+class UnreadPages(Unreadable):
     """Stands for pages whose names are not known, so no choice by name may hide it."""
 
 
@@ -80,7 +80,7 @@ class Archive:
                 count += 1
                 yield page
         except DAMAGE as error:
-            yield Gap(self.name, f"{self.name} can't be read past its first {count} pages: {error}.")
+            yield UnreadPages(self.name, f"{self.name} can't be read past its first {count} pages: {error}.")
         else:
             if not count:
                 yield Unreadable(self.name, f"{self.name} holds no HTML pages.")

@@ -12,7 +12,7 @@ from pathlib import Path
 from wrapper.errors import PageError
 from wrapper.page.source import Page, PageFile, PageLike, Unreadable, name_of
 from wrapper.sources import crawl_folder
-from wrapper.sources.archives import ARCHIVE_NAME, WARC_NAME, Archive, Gap
+from wrapper.sources.archives import ARCHIVE_NAME, WARC_NAME, Archive, UnreadPages
 from wrapper.sources.patterns import Patterns, spellings
 
 PAGE_NAME = re.compile(r"(?i)\.(?:[sxm]?html?|mht|xht|php|aspx?|jsp)(?:\.gz)?$")
@@ -63,7 +63,7 @@ def find_pages(
 def fitting(pages: Iterator[Source], only: Sequence[str]) -> Iterator[Source]:
     patterns, name, count = Patterns(only), "", 0
     for page in pages:
-        if isinstance(page, Gap):
+        if isinstance(page, UnreadPages):
             yield page
         elif patterns.allow(*spellings(name := name_of(page) or "")):
             count += 1
@@ -110,7 +110,7 @@ def _streamed(path: str, encoding: str | None) -> Iterator[Source]:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream:
             yield from Archive(str(path), encoding, _is_page_path).from_stream(stream)
     except OSError as error:
-        yield Gap(str(path), f"Can't read {path}: {error.strerror}.")
+        yield UnreadPages(str(path), f"Can't read {path}: {error.strerror}.")
 
 
 def _is_crawl(path: str) -> bool:
@@ -147,7 +147,7 @@ def _in_folder(top: str) -> Iterator[str | Unreadable]:
     leading = []
     for each in pages:
         leading.append(each)
-        if not isinstance(each, Gap):
+        if not isinstance(each, UnreadPages):
             return chain(leading, pages)
     return _walk(top, _is_json_path)
 
@@ -162,7 +162,7 @@ def _walk(top: str, is_page: Callable[[str], bool]) -> Iterator[str | Unreadable
                 kinds = {entry.name: _kind(entry) for entry in entries}
         except OSError as error:
             name = name_of(PageFile(folder)) or ""
-            yield Gap(name, f"Can't list {name}: {error.strerror}.")
+            yield UnreadPages(name, f"Can't list {name}: {error.strerror}.")
             continue
         if crawl_folder.INDEX in kinds:  # its WARC file holds earlier versions too
             kinds.pop(crawl_folder.FILES, None)

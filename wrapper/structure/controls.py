@@ -18,7 +18,7 @@ from wrapper.structure.pager import (
     WORDS,
     numbers_beside,
 )
-from wrapper.structure.row_proposals import Row
+from wrapper.structure.row_proposals import ProposedRow
 
 MORE = re.compile(
     r"(?i)^\W*(?:(?:load|show|view|see|display) (?:\d+ )?more|more (?:results|items|products))\b"
@@ -62,7 +62,7 @@ def control_after(outline: Outline, end: int) -> tuple[Element, Control] | None:
     return None
 
 
-def address_of_more(outline: Outline, last: Row) -> str:
+def address_of_more(outline: Outline, last: ProposedRow) -> str:
     """Return the address of the next rows, as a button, a trigger or the list's own markup holds it."""
     is_a_control = is_only_a_control([text.text for text in outline.stretches[last.start : last.end]])
     for box in _boxes_after(outline, last.start if is_a_control else last.end):

@@ -11,7 +11,7 @@ from wrapper.page.spelling import CJK, letters
 from wrapper.page.trees import Element, select, whole_text
 from wrapper.page.visible_text import NOT_READ, first_text, is_hidden
 from wrapper.structure.outline import Outline
-from wrapper.structure.pairs import Known, Pair, find_pairs
+from wrapper.structure.pairs import KnownLabels, Pair, find_pairs
 
 ROWS = frozenset({"tr", "li", "p", "div", "dl"})
 MAX_GAP_CHARS = 2000  # of spaces and signs between a label and its value
@@ -24,7 +24,7 @@ def pair_in(block: Item, label: str, document: Document) -> Pair | None:
     if _start_of(label) not in whole_text(element):
         return None
     if (name := (element, label)) not in document.views:
-        pairs = find_pairs(Outline(document, _row_of(label, element)), Known([singular(label)]))
+        pairs = find_pairs(Outline(document, _row_of(label, element)), KnownLabels([singular(label)]))
         document.views[name] = next(
             (each for each in pairs if is_same_label(each.key, label) and each.items), None
         )

@@ -18,7 +18,7 @@ from wrapper.page.targets import may_lead_somewhere, target_of
 from wrapper.page.trees import Element, whole_text
 from wrapper.structure.trees import UNKNOWN, fitted
 
-LIKELY = 0.4
+MIN_PAGER_LIKELIHOOD = 0.4
 PAGER_LEVELS = 4  # of elements around a link, among which its pager is
 MAX_PAGER_ELEMENTS = 150
 MAX_WORDED_CHARS = 40  # a longer text is a title that happens to hold the word
@@ -62,7 +62,7 @@ def next_page(document: Document) -> str | None:
     features = pager_features(document)
     scored = zip(fitted("pager").likelihoods(list(features.values())), features)
     likelihood, address = max(scored, key=lambda each: each[0], default=(0, ""))
-    return address if likelihood >= LIKELY and re.match("(?i)https?://", address) else None
+    return address if likelihood >= MIN_PAGER_LIKELIHOOD and re.match("(?i)https?://", address) else None
 
 
 def pager_features(document: Document) -> dict[str, dict[str, float]]:

@@ -24,7 +24,7 @@ from wrapper.structure.trees import fitted
 from wrapper.structure.value_extent import LINE_BREAK, Extents
 from wrapper.values.split import is_listed, is_prose, split_items
 
-LIKELY = 0.5
+MIN_LABEL_LIKELIHOOD = 0.5
 POSSIBLE = 0.1  # is enough before a taught value, where no other page shows what recurs
 # What the odds of a label are multiplied by if the samples had a label with its words, or in its style.
 # With both it is sure.
@@ -77,18 +77,21 @@ class Pair:
         return text_of(Run(GROUP, self.items))
 
 
-class Known(NamedTuple):
+class KnownLabels(NamedTuple):
     """The labels that the samples had. Without styles, a text with a label's words is surely that label."""
 
     labels: Collection[str] = ()  # each as `singular` gives it
     styles: Collection[str] = ()
 
 
-NOTHING_KNOWN = Known()
+NOTHING_KNOWN = KnownLabels()
 
 
 def find_pairs(
-    outline: Outline, known: Known = NOTHING_KNOWN, others: Sequence[Outline] = (), least: float = LIKELY
+    outline: Outline,
+    known: KnownLabels = NOTHING_KNOWN,
+    others: Sequence[Outline] = (),
+    least: float = MIN_LABEL_LIKELIHOOD,
 ) -> list[Pair]:
     """The pairs of a page or block, in its order. A label that has no value is a pair with none.
 
@@ -106,7 +109,7 @@ def find_pairs(
     return _pairs(page.texts, [each for each in page.labels if each.likelihood >= least])
 
 
-def _pairs_like(outline: Outline, known: Known, least: float) -> list[Pair]:
+def _pairs_like(outline: Outline, known: KnownLabels, least: float) -> list[Pair]:
     """The model is asked only about what the known labels leave open, which on most pages is nothing."""
     texts = Texts(outline)
     labels = proposals(texts)
@@ -143,15 +146,22 @@ def _pairs_like(outline: Outline, known: Known, least: float) -> list[Pair]:
 
 
 def _raise_odds(label: Label) -> None:
-    odds, label.is_raised = KNOWN_ODDS * label.likelihood, label.is_raised or label.likelihood < LIKELY
+    odds, label.is_raised = (
+        KNOWN_ODDS * label.likelihood,
+        label.is_raised or label.likelihood < MIN_LABEL_LIKELIHOOD,
+    )
     label.likelihood = odds / (odds + 1 - label.likelihood)
 
 
 def _complete_blocks(labels: Sequence[Label]) -> None:
     """A text that is marked up like several labels around it is likely one too."""
     counts = Counter(each.peers for each in labels)
-    found = Counter(each.peers for each in labels if each.likelihood >= LIKELY)
-    for label in (each for each in labels if each.likelihood < LIKELY and each.kind not in (LEADING, INNER)):
+    found = Counter(each.peers for each in labels if each.likelihood >= MIN_LABEL_LIKELIHOOD)
+    for label in (
+        each
+        for each in labels
+        if each.likelihood < MIN_LABEL_LIKELIHOOD and each.kind not in (LEADING, INNER)
+    ):
         if found[label.peers] >= max(2, counts[label.peers] / 3):
             _raise_odds(label)
 

@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from wrapper.page.items import HEADINGS
 from wrapper.structure.outline import Outline, common_box
-from wrapper.structure.row_proposals import ALIKE, Proposer, Row, Rows, shared
+from wrapper.structure.row_proposals import ALIKE, ProposedRow, Proposer, Rows, shared
 from wrapper.structure.sections import under_other_pages
 
 JUDGED_ROWS = 30
@@ -33,7 +33,7 @@ class _Sums:
         columns |= {f"in_{name}": [each.box.is_in(name) for each in stretches] for name in REGIONS}
         self.totals = {name: [0, *accumulate(values)] for name, values in columns.items()}
 
-    def of(self, name: str, rows: Sequence[Row]) -> float:
+    def of(self, name: str, rows: Sequence[ProposedRow]) -> float:
         total = self.totals[name]
         return sum(total[row.end] - total[row.start] for row in rows)
 
@@ -95,7 +95,7 @@ def _of_rows(page: Proposer, sums: _Sums, proposal: Rows) -> dict[str, float]:
     own, containers = {row.box for row in rows}, {row.parent for row in rows}
     siblings = [box for box in page.children[middle.parent] if box not in own][:JUDGED_ROWS]
     beside = [
-        shared(page.shape(Row(box.element, box.start, box.end, box, middle.parent)), usual)
+        shared(page.shape(ProposedRow(box.element, box.start, box.end, box, middle.parent)), usual)
         for box in siblings
     ]
     features = {name: sums.of(name, judged) / texts for name in sums.totals if name != "mass"}

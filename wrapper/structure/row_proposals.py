@@ -21,7 +21,7 @@ STATE = re.compile(r"(?i)first|last|odd|even|alt|active|current|select|clear|\d"
 Shape = frozenset[object]
 
 
-class Row(NamedTuple):
+class ProposedRow(NamedTuple):
     item: Item  # an element, or a run of siblings
     start: int
     end: int
@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
 @dataclass(eq=False)
 class Rows:
-    rows: list[Row]
+    rows: list[ProposedRow]
     breaks: int = 0  # so many <br> end each row
     likelihood: float = 0
     has_cells: bool = False  # its rows have more texts than a label and its value
@@ -67,7 +67,7 @@ class Proposer:
     def kind(self, box: Box) -> tuple[str, str]:
         return self.kinds[self._numbers[box]]
 
-    def shape(self, row: Row) -> Shape:
+    def shape(self, row: ProposedRow) -> Shape:
         """The kinds of element in it."""
         first = self._numbers[row.box]
         if (first, row.end) not in self._shapes:
@@ -94,8 +94,8 @@ class Proposer:
 
     def _runs(self, parent: Box, own: Sequence[Box]) -> Iterator[Rows]:
         """The lists inside one element. A run of one row may be a part of a longer list."""
-        rows = [Row(box.element, box.start, box.end, box, parent) for box in own]
-        by_kind: dict[object, list[Row]] = defaultdict(list)
+        rows = [ProposedRow(box.element, box.start, box.end, box, parent) for box in own]
+        by_kind: dict[object, list[ProposedRow]] = defaultdict(list)
         for row in rows:
             by_kind[self.kind(row.box)].append(row)
         yield from map(Rows, by_kind.values())
@@ -114,7 +114,7 @@ class Proposer:
                 yield from self._spanning(parent, [row.box for row in run])
         yield from self._between_breaks(parent)
 
-    def usual_shape(self, rows: Sequence[Row]) -> Shape:
+    def usual_shape(self, rows: Sequence[ProposedRow]) -> Shape:
         judged = rows[:: len(rows) // SHAPE_BOXES + 1]
         counts = Counter(kind for row in judged for kind in self.shape(row))
         return frozenset(kind for kind, count in counts.items() if 2 * count > len(judged))
@@ -147,7 +147,9 @@ class Proposer:
         for run in runs:
             if inside := self.outline.inside(run):
                 boxes = (self.outline.boxes.get(item) for item in run.items)  # type: ignore[arg-type]
-                rows.append(Row(run, inside[0], inside[-1] + 1, next(filter(None, boxes), parent), parent))
+                rows.append(
+                    ProposedRow(run, inside[0], inside[-1] + 1, next(filter(None, boxes), parent), parent)
+                )
         return Rows(rows, breaks)
 
     def _words(self, run: Rows) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ from wrapper.structure.row_proposals import Proposer, Rows, kind_of
 from wrapper.structure.sections import OTHER_PAGES
 from wrapper.structure.trees import fitted
 
-LIKELY = 0.2  # several proposals for one list share its likelihood
+MIN_LIST_LIKELIHOOD = 0.2  # several proposals for one list share its likelihood
 SURELY_MAIN = 0.8  # a list as likely as this is read as one, though it may look like pairs or prose
 MAX_HEADING_DISTANCE = 4  # texts between a group's heading and its first row
 MIN_CELLS = 3  # two texts may be a label and its value
@@ -39,7 +39,7 @@ def _scored(outline: Outline) -> list[Rows]:
     return sorted(proposals, key=lambda each: -each.likelihood)
 
 
-def find_lists(outline: Outline, least: float = LIKELY) -> list[Rows]:
+def find_lists(outline: Outline, least: float = MIN_LIST_LIKELIHOOD) -> list[Rows]:
     """The likeliest first. No two share a text. Uniform rows are a list, though not the main one."""
     found: list[Rows] = []
     taken: set[int] = set()

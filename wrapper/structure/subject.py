@@ -6,7 +6,7 @@ subject.
 >>> from wrapper.page.parse import Page, parse
 >>> page = parse(Page("<nav><a href=/>Home</a> <a href=/x>Help</a></nav><h1>Oak stool</h1><p>£40"))
 >>> subject = Subject(Outline(page))
->>> [subject.of(page.body.find(tag)) > LIKELY for tag in ("nav", "h1", "p")]
+>>> [subject.of(page.body.find(tag)) > MIN_SUBJECT_LIKELIHOOD for tag in ("nav", "h1", "p")]
 [False, True, True]
 """
 
@@ -22,7 +22,7 @@ from wrapper.structure.outline import Outline
 from wrapper.structure.subject_features import Parts, subject_features
 from wrapper.structure.trees import fitted
 
-LIKELY = 0.3  # a missing value costs a user more than a column to drop
+MIN_SUBJECT_LIKELIHOOD = 0.3  # a missing value costs a user more than a column to drop
 CONSTANT_LIKELY = 0.65  # what it takes for a text that all the samples share
 UNLIKELY = 0.15  # below it lie the frame and the boxes about other pages
 

@@ -7,9 +7,17 @@ from functools import cache
 from itertools import filterfalse
 
 from wrapper.match.align_sequence import NOWHERE, lay, nearest
-from wrapper.match.features import RICH_SHAPE, SURE, Sketch, is_generated, overlap, sketch_similarity, stem
+from wrapper.match.features import (
+    RICH_SHAPE,
+    SURE_SIMILARITY,
+    Sketch,
+    is_generated,
+    overlap,
+    sketch_similarity,
+    stem,
+)
 from wrapper.page.items import GROUP
-from wrapper.template.find_lists import Cell
+from wrapper.template.find_lists import Occupant
 from wrapper.template.sibling_kinds import ALIKE
 
 MAX_OPTIONS = 80  # columns that a cell is compared with; real blocks have fewer that are alike
@@ -19,22 +27,22 @@ VARIANT_LIKENESS = 0.6  # of the smaller one's features
 
 
 @dataclass(eq=False)
-class Column:
+class AlignedColumn:
     variants: list[Sketch] = field(default_factory=list)
-    cells: dict[int, Cell] = field(default_factory=dict)  # by parent
+    cells: dict[int, Occupant] = field(default_factory=dict)  # by parent
 
     def add_variant(self, sketch: Sketch) -> None:
         if len(self.variants) < MAX_VARIANTS and sketch not in self.variants:
             self.variants.append(sketch)
 
 
-def align(rows: Sequence[list[Cell]]) -> list[Column]:
+def align(rows: Sequence[list[Occupant]]) -> list[AlignedColumn]:
     """Merge the parents one by one, the fullest first. Parents that look the same are merged once."""
     parents: dict[tuple[Sketch, ...], list[int]] = {}
     for parent, row in enumerate(rows):
         parents.setdefault(tuple(cell.sketch for cell in row), []).append(parent)
     lengths = Counter(len(row) for row in rows)
-    columns: list[Column] = []
+    columns: list[AlignedColumn] = []
     weigh = cache(_alignment_score)
     for sketches in sorted(parents, key=lambda each: (-lengths[len(each)] * len(each), -len(parents[each]))):
         candidates = [
@@ -55,7 +63,7 @@ def align(rows: Sequence[list[Cell]]) -> list[Column]:
     return _join_variants(columns, len(rows))
 
 
-def _possible(sketches: Sequence[Sketch], columns: Sequence[Column]) -> Iterator[Sequence[int]]:
+def _possible(sketches: Sequence[Sketch], columns: Sequence[AlignedColumn]) -> Iterator[Sequence[int]]:
     """For each sketch, the columns that are near its position, and those that share a rare name with it."""
     named: dict[str, list[int]] = defaultdict(list)
     for index, column in enumerate(columns if len(columns) > MAX_OPTIONS else ()):
@@ -69,9 +77,9 @@ def _possible(sketches: Sequence[Sketch], columns: Sequence[Column]) -> Iterator
         )
 
 
-def _join_variants(columns: list[Column], parents: int) -> list[Column]:
+def _join_variants(columns: list[AlignedColumn], parents: int) -> list[AlignedColumn]:
     """Two blocks that no parent has both of, and that hold the same things, are one under two names."""
-    kept: list[Column] = []
+    kept: list[AlignedColumn] = []
     for column in columns:
         rivals = [other for other in kept[-MAX_VARIANT_DISTANCE:] if len(other.cells) < parents]
         twin = max(rivals, key=lambda other: _as_variants(column, other), default=None)
@@ -82,7 +90,7 @@ def _join_variants(columns: list[Column], parents: int) -> list[Column]:
     return kept
 
 
-def _as_variants(one: Column, other: Column) -> float:
+def _as_variants(one: AlignedColumn, other: AlignedColumn) -> float:
     a, b = one.variants[0], other.variants[0]
     if (
         (a.tag, a.after) != (b.tag, b.after)
@@ -98,7 +106,7 @@ def _as_variants(one: Column, other: Column) -> float:
 
 def _alignment_score(one: Sketch, other: Sketch) -> float:
     if GROUP in (one.tag, other.tag):
-        return SURE if one == other else 0
+        return SURE_SIMILARITY if one == other else 0
     if one.label and other.label and one.label != other.label:
         return 0
     if score := sketch_similarity(one, other._replace(marks_optional=other.marks_optional or not one.marks)):
@@ -124,13 +132,13 @@ def _without_generated(sketch: Sketch) -> Sketch:
 
 
 def _merge(
-    columns: list[Column], places: list[int], candidates: Sequence[Sequence[tuple[int, float]]]
-) -> tuple[list[Column], list[Column]]:
+    columns: list[AlignedColumn], places: list[int], candidates: Sequence[Sequence[tuple[int, float]]]
+) -> tuple[list[AlignedColumn], list[AlignedColumn]]:
     """Each cell's column, and all columns with the new ones put in."""
     free = set(range(len(columns))) - set(places)
-    chosen: list[Column] = []
-    merged: list[Column] = []
-    waiting: list[Column] = []
+    chosen: list[AlignedColumn] = []
+    merged: list[AlignedColumn] = []
+    waiting: list[AlignedColumn] = []
     done = 0
     for place, row in zip(places, candidates):
         if place != NOWHERE:
@@ -139,10 +147,10 @@ def _merge(
             chosen.append(columns[place])
             continue
         score, moved = max(((score, index) for index, score in row if index in free), default=(0, NOWHERE))
-        if score > SURE:  # it is only out of order
+        if score > SURE_SIMILARITY:  # it is only out of order
             free.remove(moved)
             chosen.append(columns[moved])
         else:
-            waiting.append(Column())
+            waiting.append(AlignedColumn())
             chosen.append(waiting[-1])
     return chosen, merged + columns[done:] + waiting

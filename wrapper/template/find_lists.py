@@ -20,7 +20,7 @@ MIN_REGULARITY = 0.55  # below it, kinds that take turns are only layout
 
 
 @dataclass(eq=False)
-class Cell:
+class Occupant:
     """What takes one place in one parent: an item, the rows of a list, or the records of a group."""
 
     sketch: Sketch
@@ -28,7 +28,7 @@ class Cell:
     repeats: bool = False
 
 
-def fold(rows: Sequence[list[Sibling]], may_group: bool, list_tag: bool) -> list[list[Cell]]:
+def fold(rows: Sequence[list[Sibling]], may_group: bool, list_tag: bool) -> list[list[Occupant]]:
     """Each parent's children, with every list folded into one cell."""
     kinds = sort_into_kinds(rows)
     repeated = {kind for kind, members in enumerate(kinds) if _repeats(members, rows, list_tag)}
@@ -158,26 +158,26 @@ def _regularity(sequences: Sequence[list[int]], start: int) -> float:
 
 def _fold_row(
     row: list[Sibling], repeated: dict[int, Sketch], groups: Sequence[_Group], blank: set[int]
-) -> list[Cell]:
+) -> list[Occupant]:
     """Scripts scatter `blank` blocks over a page. As one list, they would draw in all between them."""
-    cells: list[Cell] = []
-    lists: dict[int, Cell] = {}
+    cells: list[Occupant] = []
+    lists: dict[int, Occupant] = {}
     spans = {span[0][0]: (group, span) for group in groups if (span := _units(row, group))}
     index = 0
     while index < len(row):
         sibling = row[index]
         if index in spans:
             group, span = spans[index]
-            cells.append(Cell(group.sketch, [row[start:end] for start, end in span], repeats=True))
+            cells.append(Occupant(group.sketch, [row[start:end] for start, end in span], repeats=True))
             index = span[-1][1]
             continue
         if sibling.kind in lists and (sibling.kind not in blank or lists[sibling.kind] is cells[-1]):
             lists[sibling.kind].units.append([sibling])
         elif sibling.kind in repeated and not any(sibling.kind in group.members for group in groups):
-            lists[sibling.kind] = Cell(repeated[sibling.kind], [[sibling]], repeats=True)
+            lists[sibling.kind] = Occupant(repeated[sibling.kind], [[sibling]], repeats=True)
             cells.append(lists[sibling.kind])
         elif sibling.kind >= 0:
-            cells.append(Cell(sibling.sketch, [[sibling]]))
+            cells.append(Occupant(sibling.sketch, [[sibling]]))
         index += 1
     return cells
 

@@ -14,7 +14,7 @@ from wrapper.model.template import MAX_TEMPLATE_DEPTH, Node
 from wrapper.page.items import GROUP, LINE, MARK, TEXT, Item, Run, children, join_lines, join_running_text
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import NOT_READ, text_of
-from wrapper.template.align_children import Column, align
+from wrapper.template.align_children import AlignedColumn, align
 from wrapper.template.find_lists import fold
 from wrapper.template.find_tables import TableFamily, find_tables, table_place
 from wrapper.template.samples import Sample, compare
@@ -136,7 +136,7 @@ def _digest(instance: Instance) -> object:
     return text_of(item)
 
 
-def _place(column: Column, parents: int) -> tuple[Node, list[Instance]]:
+def _place(column: AlignedColumn, parents: int) -> tuple[Node, list[Instance]]:
     cells = [cell for _, cell in sorted(column.cells.items())]
     units = [unit for cell in cells for unit in cell.units]
     node = Node(0, GROUP, optional=len(cells) < parents, repeats=any(cell.repeats for cell in cells))

@@ -33,7 +33,7 @@ from wrapper.page.trees import Element, whole_text
 from wrapper.page.visible_text import NOT_READ, clean, first_text, shown_texts, text_of
 from wrapper.structure.labels import NO_DIGITS
 from wrapper.structure.outline import Outline, outline_of
-from wrapper.structure.pairs import LIKELY, POSSIBLE, Pair, find_pairs
+from wrapper.structure.pairs import MIN_LABEL_LIKELIHOOD, POSSIBLE, Pair, find_pairs
 from wrapper.structure.row_proposals import Rows, kind_of
 from wrapper.structure.rows import SURELY_MAIN, find_lists, outermost_boxes
 from wrapper.structure.sections import OTHER_PAGES
@@ -88,7 +88,7 @@ class Sample:
     @cached_property
     def pairs(self) -> list[Pair]:
         """If a list's rows start with texts that no other sample has, those are names and not labels."""
-        pairs, stretches = self._found_pairs(LIKELY), self.outline.stretches
+        pairs, stretches = self._found_pairs(MIN_LABEL_LIKELIHOOD), self.outline.stretches
         by_start = {self.outline.start_of(pair.label): pair for pair in pairs}
         for found in (each for each in find_lists(self.outline) if each.has_cells or self.others):
             firsts = {
@@ -111,7 +111,7 @@ class Sample:
 
     @cached_property
     def _pair_by_stretch(self) -> dict[int, Pair]:
-        pairs = self._found_pairs(LIKELY) if self.others else self.possible_pairs
+        pairs = self._found_pairs(MIN_LABEL_LIKELIHOOD) if self.others else self.possible_pairs
         return {at: pair for pair in (*pairs, *self.pairs) if pair.items for at in pair.stretches}
 
     @cached_property

@@ -12,7 +12,7 @@ from wrapper.model.locators import InScript, Locator
 from wrapper.page.items import holder
 from wrapper.page.script_json import leaves
 from wrapper.page.spelling import letters, spans
-from wrapper.slots.around import SlotsAround, Spot
+from wrapper.slots.around import SlotsAround, ValuePosition
 from wrapper.slots.json_paths import paths_by_label, paths_like
 from wrapper.slots.slot import Slot
 from wrapper.template.survey import Survey
@@ -41,7 +41,7 @@ class Candidates:
             for value in shown
         }
         spots = [
-            Spot(case.sample, one.element, one.attribute)
+            ValuePosition(case.sample, one.element, one.attribute)
             for own in found.values()
             for one in own
             if not one.inside
@@ -58,7 +58,7 @@ class Candidates:
                 yield from self._in_scripts(case, value)
             if whole and case.row is not None and not case.occurrences(value):
                 outside = case.search.occurrences(value)[:MAX_NARROWED]
-                headings = self.slots.over_rows(Spot(case.sample, one.element) for one in outside)
+                headings = self.slots.over_rows(ValuePosition(case.sample, one.element) for one in outside)
                 yield from self._of_slots(index, [value], headings)
 
     def _of_slots(self, index: int, values: Sequence[Value], slots: Iterable[Slot]) -> Iterator[Locator]:
@@ -76,7 +76,7 @@ class Candidates:
     def _in_attributes(self, case: Case, found: Sequence[Occurrence]) -> Iterator[Locator]:
         for one in found:
             paths = [path[1:] for path in paths_like(["", *one.inside], self.many)]
-            for slot in self.slots.at([Spot(case.sample, one.element, one.attribute)], self.many):
+            for slot in self.slots.at([ValuePosition(case.sample, one.element, one.attribute)], self.many):
                 yield from (
                     replace(way, inside=path) for way in slot.locators[:NARROWED_WAYS] for path in paths
                 )

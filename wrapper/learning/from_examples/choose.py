@@ -54,7 +54,7 @@ class Option:
 
 
 @dataclass
-class Choice:
+class LocatorChoice:
     locators: list[Locator]
     values: list[list[str]]
     score: float
@@ -172,7 +172,7 @@ class Chooser:
             if best and not best.values[at] and self.cases[at].items(best.locator)
         ]
 
-    def _earns_its_value(self, option: Option, choice: Choice) -> bool:
+    def _earns_its_value(self, option: Option, choice: LocatorChoice) -> bool:
         """What a fallback adds must be of the same form as the other values, and shown on its page."""
         form = form_of(text for values in choice.values for text in values)
         is_constant = all(values == option.values[0] for values in option.values)
@@ -286,9 +286,9 @@ class Chooser:
             if isinstance(option.locator, UnderLabel) and after.get(option.locator.label) == option.values:
                 option.merit -= NEEDLESS_SEARCH
 
-    def choose(self, first: Option | None = None) -> Choice:
+    def choose(self, first: Option | None = None) -> LocatorChoice:
         if not self.options:
-            return Choice([], [[] for _ in self.cases], 0)
+            return LocatorChoice([], [[] for _ in self.cases], 0)
         best = first or self.options[0]
         choice = self._with_variants(best)
         for whole in map(self._with_variants, self.options if best.locator.pattern else ()):
@@ -324,7 +324,7 @@ class Chooser:
                 choice = self._with(choice, option)[0]
         return self._open_to_more(self._with_place(choice))
 
-    def _open_to_more(self, choice: Choice) -> Choice:
+    def _open_to_more(self, choice: LocatorChoice) -> LocatorChoice:
         """A list that has one value on every sample may have several in one text on the next page."""
         if self.many and all(len(values) < 2 for values in choice.values):
             for at, locator in enumerate(choice.locators):
@@ -338,7 +338,7 @@ class Chooser:
                     choice.locators[at] = listed
         return choice
 
-    def _with_place(self, choice: Choice) -> Choice:
+    def _with_place(self, choice: LocatorChoice) -> LocatorChoice:
         """A selector is lost when classes are renamed, so places of the template stand behind it."""
         if choice.joined or not all(map(is_page_wide, choice.locators)):
             return choice
@@ -364,10 +364,10 @@ class Chooser:
         is_inside = any(each.id == outer.node for each in self.survey.ancestors(node))
         return is_plain(inner) and is_inside and bool(node.marks) and not node.marks_optional
 
-    def _with_variants(self, option: Option) -> Choice:
+    def _with_variants(self, option: Option) -> LocatorChoice:
         """Some pages have the same element at another place."""
         choice, node = (
-            Choice([option.locator], option.values, option.score),
+            LocatorChoice([option.locator], option.values, option.score),
             self.survey.nodes[option.locator.node],
         )
         has_label = any(each.keyed or each.after for each in self.survey.lineage(node)[:3])
@@ -377,7 +377,7 @@ class Chooser:
                 choice = wider if wider.score >= choice.score else choice
         return choice
 
-    def _with(self, choice: Choice, option: Option) -> list[Choice]:
+    def _with(self, choice: LocatorChoice, option: Option) -> list[LocatorChoice]:
         pairs = list(zip(choice.values, option.values))
         ways = []
         if not choice.joined:
@@ -390,7 +390,9 @@ class Chooser:
         if self.many and (choice.joined or len(choice.locators) == 1):
             ways.append(([*choice.locators, option.locator], [mine + theirs for mine, theirs in pairs], True))
             ways.append(([option.locator, *choice.locators], [theirs + mine for mine, theirs in pairs], True))
-        return [Choice(locators, values, self._score(values), joined) for locators, values, joined in ways]
+        return [
+            LocatorChoice(locators, values, self._score(values), joined) for locators, values, joined in ways
+        ]
 
     def equals(self, taken: Container[object] = ()) -> list[Option]:
         """The best option and those that the examples speak for as well, one for each part of the page."""

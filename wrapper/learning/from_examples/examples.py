@@ -21,7 +21,7 @@ SHAPE = 'Examples look like {"1.html": {"title": "Dune", "tags": ["sf"], "isbn":
 Examples = Mapping[Any, Mapping[str, Any]]
 
 
-class Source(NamedTuple):
+class FoundAt(NamedTuple):
     """Where a judge found a value. Such a value needs no search."""
 
     slot: Slot
@@ -32,7 +32,7 @@ class Value(NamedTuple):
     text: str
     at: str = ""  # an XPath to the occurrence that is meant
     spellings: tuple[str, ...] = ()  # of a number: 12.5 may stand as "12.50"
-    read_from: Source | None = None
+    read_from: FoundAt | None = None
 
 
 @dataclass

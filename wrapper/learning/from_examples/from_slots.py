@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from wrapper.extract.locate import read_items
 from wrapper.extract.reading import Found
 from wrapper.learning.from_examples.cases import Case
-from wrapper.learning.from_examples.examples import Example, Source, Value
+from wrapper.learning.from_examples.examples import Example, FoundAt, Value
 from wrapper.meaning.wanted import Wanted
 from wrapper.model.locators import LIST_SEPARATORS, USUAL_SEPARATORS, AtNode
 from wrapper.model.rules import Records
@@ -83,7 +83,7 @@ def _values(slot: Slot, number: int, many: bool, document: Document) -> list[Val
         found = slot.found[number]
         if slot.pairs and len(found) > 1 and (pair := slot.pairs[number]):
             found = [(pair.text, found[0][1])]
-    return [Value(text, read_from=Source(slot, item)) for text, item in found]
+    return [Value(text, read_from=FoundAt(slot, item)) for text, item in found]
 
 
 def _split(slot: Slot, number: int, document: Document) -> Sequence[Found]:

@@ -9,7 +9,7 @@ from lxml import etree
 from rapidfuzz import fuzz, process
 
 from wrapper.errors import LearnError
-from wrapper.learning.from_examples.examples import Example, Source, Value
+from wrapper.learning.from_examples.examples import Example, FoundAt, Value
 from wrapper.page.items import holder, pieces
 from wrapper.page.parse import Document
 from wrapper.page.script_json import leaves, opened
@@ -237,7 +237,7 @@ def _shows(element: Element, text: str, value: str) -> bool:
     return _holds(" ".join(shown_texts(element)), value)
 
 
-def _where_read(source: Source) -> list[Occurrence]:
+def _where_read(source: FoundAt) -> list[Occurrence]:
     if source.item is None:
         return []
     attribute = source.slot.locators[0].attribute if source.slot.locators else ""

@@ -20,7 +20,7 @@ from wrapper.learning.from_examples.examples import (
 )
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_examples.rows import listed_elements, row_cases
-from wrapper.learning.from_examples.teach_rules import Taught, brief, teach_rules
+from wrapper.learning.from_examples.teach_rules import TaughtRules, brief, teach_rules
 from wrapper.learning.learner import Lesson, read_samples, without_outliers
 from wrapper.learning.note_meaning import note_meaning
 from wrapper.learning.note_pair_paths import note_pair_paths
@@ -143,12 +143,12 @@ def _aligned_and_taught(
     examples: Mapping[Sample, Example],
     names: list[str],
     stale: Collection[str],
-) -> tuple[Survey, list[Case], Taught]:
+) -> tuple[Survey, list[Case], TaughtRules]:
     """If the rules fall short, the samples are aligned again, knowing which elements the examples list."""
     samples = list(searches)
     opened = {element for sample in samples for element in _opened(searches[sample], examples[sample])}
 
-    def attempt(listed: set[Element]) -> tuple[Survey, list[Case], Taught]:
+    def attempt(listed: set[Element]) -> tuple[Survey, list[Case], TaughtRules]:
         survey = Survey(induce(samples, opened, listed, is_taught=True), samples)
         cases = [Case(s, searches[s], match.found, examples[s]) for s, match in zip(samples, survey.matches)]
         return survey, cases, teach_rules(survey, survey.template, cases, "", names, stale)
@@ -163,7 +163,7 @@ def _aligned_and_taught(
     return survey, cases, taught
 
 
-def _standing(taught: Taught) -> tuple[float, int]:
+def _standing(taught: TaughtRules) -> tuple[float, int]:
     """A column that reads nothing at all still gives the examples in which it is absent."""
     return taught.score, sum(bool(each.samples) for records in taught.lists for each in records.columns)
 
@@ -178,7 +178,7 @@ def _upheld(given: Mapping[str, Any], example: Example) -> dict[str, Any]:
 
 
 def _settle_groups(
-    survey: Survey, cases: Sequence[Case], records: Records, lists: Sequence[Records], taught: Taught
+    survey: Survey, cases: Sequence[Case], records: Records, lists: Sequence[Records], taught: TaughtRules
 ) -> None:
     """A few rows stand for all groups, unless the examples pass over a group or give it to another list."""
     node = survey.nodes[records.node]

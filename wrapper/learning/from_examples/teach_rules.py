@@ -8,7 +8,7 @@ from statistics import fmean
 from wrapper.errors import LearnError
 from wrapper.extract.result import Notice
 from wrapper.learning.from_examples.cases import Case, agreement
-from wrapper.learning.from_examples.choose import Choice, Chooser, Option
+from wrapper.learning.from_examples.choose import Chooser, LocatorChoice, Option
 from wrapper.learning.from_examples.rows import possible_lists, row_cases
 from wrapper.model.locators import (
     pick_of,
@@ -17,7 +17,7 @@ from wrapper.model.rules import USUAL_SHARE, Field, Records
 from wrapper.model.template import Node
 from wrapper.page.spelling import NEARLY_EQUAL, letters
 from wrapper.slots.around import SlotsAround
-from wrapper.slots.slot import Table
+from wrapper.slots.slot import SlotTable
 from wrapper.slots.to_rules import shown
 from wrapper.template.survey import Survey
 
@@ -26,7 +26,7 @@ MAX_LISTS_TRIED = 8
 
 
 @dataclass
-class Taught:
+class TaughtRules:
     """The rules for a page or a row."""
 
     fields: list[Field] = field(default_factory=list)
@@ -38,7 +38,7 @@ class Taught:
     def score(self) -> float:
         return fmean(self.scores or [0])
 
-    def add(self, other: "Taught") -> None:
+    def add(self, other: "TaughtRules") -> None:
         self.fields += other.fields
         self.lists += other.lists
         self.scores += other.scores
@@ -55,10 +55,10 @@ def teach_rules(
     parent: str,
     names: Sequence[str],
     stale: Collection[str],
-) -> Taught:
+) -> TaughtRules:
     """The cases are the pages or the rows at `node`. The examples of `stale` names may be outvoted."""
-    taught = Taught()
-    slots = SlotsAround(Table(node, lambda: [case.unit for case in cases]))
+    taught = TaughtRules()
+    slots = SlotsAround(SlotTable(node, lambda: [case.unit for case in cases]))
     examples = [case.example for case in cases]
     lists = [name for name in names if any(name in example.rows for example in examples)]
     for name in lists:
@@ -123,7 +123,7 @@ def _told_apart(choosers: Sequence[Chooser]) -> dict[Chooser, Option]:
     return firsts
 
 
-def _as_field(chooser: Chooser, choice: Choice) -> Field:
+def _as_field(chooser: Chooser, choice: LocatorChoice) -> Field:
     filled = [values for values in choice.values if values]
     return Field(
         chooser.name,
@@ -135,7 +135,7 @@ def _as_field(chooser: Chooser, choice: Choice) -> Field:
     )
 
 
-def _report(taught: Taught, chooser: Chooser, choice: Choice, name: str, settled: bool) -> None:
+def _report(taught: TaughtRules, chooser: Chooser, choice: LocatorChoice, name: str, settled: bool) -> None:
     if not any(chooser.wanted.values()):
         taught.warn("no-example", name, "no example has a value, so it will always be empty.")
         return
@@ -182,12 +182,12 @@ def brief(values: Sequence[str]) -> str:
 
 
 def _teach_list(
-    survey: Survey, cases: Sequence[Case], taught: Taught, parent: str, name: str, is_stale: bool
+    survey: Survey, cases: Sequence[Case], taught: TaughtRules, parent: str, name: str, is_stale: bool
 ) -> None:
     examples = [row for case in cases for row in case.example.rows.get(name, [])]
     names = list(dict.fromkeys(key for row in examples for key in row.names))
     laid = [(records, *row_cases(survey, cases, records)) for records in possible_lists(survey, cases, name)]
-    best: tuple[float, Records, Taught] = 0, Records(name, 0), Taught([Field(key) for key in names])
+    best: tuple[float, Records, TaughtRules] = 0, Records(name, 0), TaughtRules([Field(key) for key in names])
     for records, rows, placed in sorted(laid, key=lambda each: -each[2])[:MAX_LISTS_TRIED]:
         if placed > best[0]:
             stale = names if is_stale else ()

@@ -40,7 +40,7 @@ MAX_SEARCHED_CHARS = 300
 MAX_PIECES = 3  # texts of one value: a currency, an amount and its cents
 
 
-class Cell(NamedTuple):
+class KnownCell(NamedTuple):
     text: str
     readings: set[Any]  # what it may stand for: numbers, ISO days, a boolean, or the letters of a text
 
@@ -72,11 +72,11 @@ def _sort_of(value: Any) -> Sort:
     return "date" if is_date else "text"
 
 
-def cell_of(value: Any, sort: Sort) -> Cell:
+def cell_of(value: Any, sort: Sort) -> KnownCell:
     text = clean(str(value))
     if sort == "boolean":
-        return Cell(text, {TRUTHS[text.lower()]})
-    return Cell(
+        return KnownCell(text, {TRUTHS[text.lower()]})
+    return KnownCell(
         text, {float(value)} if sort == "number" and not isinstance(value, str) else readings_of(text, sort)
     )
 
@@ -105,7 +105,7 @@ class Spellings:
         texts = (*(each.text for each in self.outline.stretches), self.outline.head_title, *stated)
         return "".join(map(letters, (*texts, *(text for _, text in self.search.document.scripts.values()))))
 
-    def has(self, cell: Cell, sort: Sort) -> bool:
+    def has(self, cell: KnownCell, sort: Sort) -> bool:
         """A quick test, for telling which page a row is of."""
         return letters(cell.text) in self._letters if sort == "text" else bool(self._spellings(cell, sort))
 
@@ -123,11 +123,11 @@ class Spellings:
             return next((whole[start:end] for start, end in spans(whole, text) if not inside), text)
         return text if self.search.in_scripts(Value(text)) else ""
 
-    def spelling(self, cell: Cell, sort: Sort) -> str:
+    def spelling(self, cell: KnownCell, sort: Sort) -> str:
         """Return how the page writes a number, a date or a boolean, or "" if it has no such value."""
         return next(filter(None, map(self.as_shown, self._spellings(cell, sort))), "")
 
-    def _spellings(self, cell: Cell, sort: Sort) -> list[str]:
+    def _spellings(self, cell: KnownCell, sort: Sort) -> list[str]:
         if sort not in self._typed:
             self._typed[sort] = defaultdict(list)
             for part in dict.fromkeys(part for text in self._texts() for part in _parts(text, sort)):
@@ -147,7 +147,7 @@ class Spellings:
         yield from (text for _, text in self.search.document.scripts.values())
 
 
-def stands_for(cell: Cell, sort: Sort, text: str) -> bool:
+def stands_for(cell: KnownCell, sort: Sort, text: str) -> bool:
     """Return whether the whole text is the cell's number, date or boolean."""
     return _parts(text, sort) == [text] and not cell.readings.isdisjoint(readings_of(text, sort))
 

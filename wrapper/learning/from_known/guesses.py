@@ -16,7 +16,7 @@ from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.from_slots import show_field
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_known.cells import (
-    Cell,
+    KnownCell,
     Spellings,
     cell_of,
     items_of,
@@ -47,7 +47,7 @@ ONLY_A_NUMBER = r"/^-?(?!0\d)[\d.,\s]+$/"
 MIN_TO_OUTVOTE = 3  # with so many rows, a value that just one page shows is there by chance
 
 
-class Known:
+class KnownRows:
     """The known rows that are of these pages."""
 
     def __init__(
@@ -99,7 +99,7 @@ class Known:
         shown = {sample: texts if name in self.many else texts[0] for sample, texts in found.items() if texts}
         return shown if _is_no_chance(len(shown), len(given)) else {}
 
-    def _given(self, name: str) -> dict[Sample, list[Cell]]:
+    def _given(self, name: str) -> dict[Sample, list[KnownCell]]:
         given = [(sample, cells[name]) for sample, cells in self.cells.items() if name in cells]
         return dict(given[:MAX_TAUGHT])
 
@@ -130,13 +130,13 @@ class Known:
                 cases[at].example.values[name] = [Value(text)]
         return any(name in case.example.values for case in cases)
 
-    def _shown(self, sample: Sample, cells: Sequence[Cell]) -> list[str]:
+    def _shown(self, sample: Sample, cells: Sequence[KnownCell]) -> list[str]:
         """In a column of text, some values may still have been made numbers."""
         page = self.pages[sample]
         texts = (page.as_shown(cell.text) or self._as_number(page, cell) for cell in cells)
         return list(filter(None, texts))
 
-    def _as_number(self, page: Spellings, cell: Cell) -> str:
+    def _as_number(self, page: Spellings, cell: KnownCell) -> str:
         return page.spelling(cell_of(cell.text, "number"), "number") if cell.text[-1].isdigit() else ""
 
     def _shown_rows(self, sample: Sample, rows: Sequence[Row]) -> list[dict[str, Any]]:
@@ -208,7 +208,7 @@ def _are_codes(texts: Sequence[str]) -> bool:
     return are_serial or any(CODE.fullmatch(text) for text in texts)
 
 
-def _agrees(text: str, cell: Cell, kind: ValueType, decimal: str) -> bool:
+def _agrees(text: str, cell: KnownCell, kind: ValueType, decimal: str) -> bool:
     if kind == "text":
         is_number = cell.text.replace(".", "", 1).isdecimal()
         return letters(text) in (letters(cell.text), *cell.readings) or (

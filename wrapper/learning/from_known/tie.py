@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 from urllib.parse import unquote, urlsplit
 
 from wrapper.errors import LearnError
-from wrapper.learning.from_known.cells import Cell, Sort, Spellings
+from wrapper.learning.from_known.cells import KnownCell, Sort, Spellings
 from wrapper.learning.from_known.rows import Row
 from wrapper.page.spelling import letters
 from wrapper.template.samples import Sample
@@ -15,7 +15,7 @@ MAX_TRIED_ROWS = 30  # for one page: those that share most whole texts with it
 TELLING_CHARS = 8  # a shorter value stands on a page by chance more often
 MIN_SHARE = 0.4  # of a row's values that its page must show; the others may be stale
 
-Cells = Mapping[str, list[Cell]]
+Cells = Mapping[str, list[KnownCell]]
 
 
 def _names(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from wrapper.extract.locate import first_found, locate
 from wrapper.learning.xpath.nearby import paths_nearby, quoted, script_rules, starts
 from wrapper.learning.xpath.trial import MAX_TRIED, Check, Exported, first_right
 from wrapper.match.exact_walk import Scope
-from wrapper.match.match_tables import Row, columns_of, header_set
+from wrapper.match.match_tables import TableRow, columns_of, header_set
 from wrapper.model.exported import exported
 from wrapper.model.locators import (
     BySelector,
@@ -47,7 +47,7 @@ def add_xpaths(
     matches = [extractor.match(sample.document) for sample in samples]
     roots = [match.document.parsed_by("lxml").root for match in matches]
     scopes = [(root, match.document, match.found) for root, match in zip(roots, matches)]
-    _Writer(model.template, only).fill(model.fields, model.records, scopes, model.template)
+    _XPathWriter(model.template, only).fill(model.fields, model.records, scopes, model.template)
     if only is not None:
         return
     pages = [extractor.pairs.first_pairs(match) for match in matches]
@@ -73,7 +73,7 @@ def _pair_paths(pair: Pair) -> Iterator[str]:
     yield f"{start}text()[normalize-space()][1]"
 
 
-class _Writer:
+class _XPathWriter:
     def __init__(self, template: Node, only: Collection[Field | Records] | None) -> None:
         self.only = only
         self.parents = template.parents()
@@ -94,7 +94,7 @@ class _Writer:
         for records in (records for records in lists if records.node):
             pages = [scope.rows.get(records.node, []) for _, _, scope in scopes]
             first = next((row.items[records.node][0] for rows in pages for row in rows), None)
-            if not isinstance(first, Element | Row):
+            if not isinstance(first, Element | TableRow):
                 continue
             for path in islice(self._paths(self.nodes[records.node], first, top), MAX_TRIED_LISTS):
                 selected = [_selects(path, context) for context, _, _ in scopes]
@@ -157,7 +157,7 @@ class _Writer:
         )
         for item, scope in islice(found, 1):
             row = next(iter(scope.at(top.id)), None) if top.id else None
-            row = holder(row.items[0]).getparent() if isinstance(row, Row) else row
+            row = holder(row.items[0]).getparent() if isinstance(row, TableRow) else row
             if item is not None and (not top.id or isinstance(row, Element)):
                 yield from paths_nearby(
                     item, row if isinstance(row, Element) else None, labels - {""}, locator.attribute
@@ -206,7 +206,7 @@ class _Writer:
         if node is top:
             yield "."
             return
-        if isinstance(item, Row):
+        if isinstance(item, TableRow):
             yield from self._table_rows(self.parents[node.id], holder(item.items[0]))
             return
         start = ".//" if top.id else "//"
