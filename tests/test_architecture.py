@@ -3,7 +3,7 @@ from graphlib import TopologicalSorter
 
 from pages import ROOT
 
-LAYERS = """errors files notebook part page values sources structure model match meaning content extract template slots
+LAYERS = """errors files majority notebook part similarity page values sources structure model match meaning content extract template slots
 judges applying learning decisions batch crawling scraping report api highlight cli""".split()
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path

@@ -159,7 +159,7 @@ class Wrapper:
         from wrapper.decisions.write import decisions_text
 
         paths = [pages] if isinstance(pages, str | os.PathLike) else pages
-        return decisions_text(self._model, [os.fspath(each) for each in paths], Path(folder))[0]
+        return decisions_text(self._model, [os.fspath(path) for path in paths], Path(folder))[0]
 
     def check(
         self, pages: Iterable[PageLike], examples: Mapping[Any, Mapping[str, Any]] | None = None
@@ -213,7 +213,7 @@ class Router:
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> "Router":
         """Open every wrapper in a folder."""
-        return cls(Wrapper(each.model) for each in file.load_folder(Path(folder)))
+        return cls(Wrapper(stored.model) for stored in file.load_folder(Path(folder)))
 
     def apply(self, page: PageLike, *, metadata: bool = False, explain: bool = False) -> Result:
         """As `Wrapper.apply`, with the wrapper that fits the page. A page that none fits is a "mismatch"."""
@@ -236,7 +236,7 @@ def cluster(pages: Iterable[PageLike], jobs: int = 1) -> list[int | None]:
     """Each page's group, 0 being the commonest template; None for a stray or unreadable page."""
     from wrapper.batch.sorting import sort_pages
 
-    return [each.group for each in sort_pages(pages, jobs)]
+    return [page.group for page in sort_pages(pages, jobs)]
 
 
 def crawl(
@@ -348,8 +348,8 @@ def learn(
     from wrapper.learning.provenance import step_of
 
     others = [like] if isinstance(like, Wrapper | str | os.PathLike) else like
-    teachers = [(each if isinstance(each, Wrapper) else load(each))._model for each in others]
-    is_guessed = bool(teachers) or any(each is not None for each in (kind, schema, known, key))
+    teachers = [(other if isinstance(other, Wrapper) else load(other))._model for other in others]
+    is_guessed = bool(teachers) or any(given is not None for given in (kind, schema, known, key))
     if choose is not None and (is_guessed or examples is not None):
         raise WrapperError(
             "A judge chooses the columns, so give no examples, schema, kind or known rows too."

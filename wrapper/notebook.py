@@ -34,5 +34,5 @@ def in_words(value: Any) -> str:
     if value is None or value == []:
         return "(absent)"
     if isinstance(value, dict):
-        return " ".join(in_words(each) for each in value.values() if each is not None)
+        return " ".join(in_words(inner) for inner in value.values() if inner is not None)
     return " | ".join(map(in_words, value)) if isinstance(value, list) else str(value)

@@ -8,7 +8,7 @@ from wrapper.extract import evidence, page_kind
 from wrapper.extract.decide import ABSENT, decide
 from wrapper.extract.evidence import Evidence
 from wrapper.extract.locate import first_found
-from wrapper.extract.reading import Candidate, ListReading, PageReading, Problem, Reading, RowReading
+from wrapper.extract.reading import Candidate, Found, ListReading, PageReading, Problem, Reading, RowReading
 from wrapper.judges.asked import FieldAnswer, answers_for
 from wrapper.judges.untaught import judged
 from wrapper.match.exact_walk import Match, Scope
@@ -36,12 +36,12 @@ REDESIGNED = Problem("redesigned", "The page is of this site, but its template i
 def candidates_from(findings: Sequence[Finding], *more: Evidence) -> list[Candidate]:
     return [
         Candidate(
-            each.values,
-            [evidence.meant(each.likelihood), *more, *(Evidence(0.01, says) for says in each.reasons)],
-            each.attribute,
-            measures={"meant": each.likelihood},
+            [Found(*value) for value in finding.values],
+            [evidence.meant(finding.likelihood), *more, *(Evidence(0.01, says) for says in finding.reasons)],
+            finding.attribute,
+            measures={"meant": finding.likelihood},
         )
-        for each in findings
+        for finding in findings
     ]
 
 
@@ -54,7 +54,9 @@ class RedesignReader:
     @cached_property
     def clues(self) -> list[tuple[Field, Clues]]:
         fields = self.model.fields
-        return [(each, Clues(each.profile, True)) for each in fields if each.profile and not each.own_rule]
+        return [
+            (value, Clues(value.profile, True)) for value in fields if value.profile and not value.own_rule
+        ]
 
     def read(self, reading: PageReading, exact: Match) -> PageReading:
         """`reading` is what the template gave. It stands if the page is of another site or kind."""
@@ -66,14 +68,14 @@ class RedesignReader:
         fields = reading.values.fields
         is_changed = reading.is_mismatch or exact.fit < page_kind.CHANGED_FIT
         doubtful = [
-            each for each in self.clues if self._is_doubtful(each[0], fields[each[0].name], is_changed)
+            name for name in self.clues if self._is_doubtful(name[0], fields[name[0].name], is_changed)
         ]
         if not (doubtful or (reading.is_mismatch and self.model.records)):
             return reading
         search = MeaningSearch(outline_of(document))
         found = search.find_all({field.name: (clues, field.many) for field, clues in doubtful})
-        is_read = any(each.chosen for each in fields.values()) or any(
-            each.rows for each in reading.values.lists.values()
+        is_read = any(value.chosen for value in fields.values()) or any(
+            listed.rows for listed in reading.values.lists.values()
         )
         is_lost = reading.is_mismatch or not (is_read or page_kind.keeps_its_frame(exact))
         if not is_lost:  # the value may simply be absent, so only a sure one takes its place
@@ -86,7 +88,7 @@ class RedesignReader:
             return reading
         gone = Reading(problems=(GONE,), why_empty=GONE.message)
         values = RowReading(
-            {each.name: _weighed(gone, found.get(each.name, []), each) for each in self.model.fields},
+            {field.name: _weighed(gone, found.get(field.name, []), field) for field in self.model.fields},
             lists,
         )
         content = gone if self.model.content else Reading()
@@ -98,7 +100,7 @@ class RedesignReader:
         if is_changed or old.problems:
             return True
         # One sample leaves a value's place open, but a value with a label has been looked for everywhere.
-        has_label = any(each.context and each.context.label for each in field.locators[:1])
+        has_label = any(locator.context and locator.context.label for locator in field.locators[:1])
         return field.usual and self.model.sample_count == 1 and (field.many or not has_label)
 
     def _is_same_kind(
@@ -113,14 +115,12 @@ class RedesignReader:
         if kind := kinds().get(self.site.kind):
             likelihood = kind_likelihood(kind, search.outline, fields_of(kind, search))
             return likelihood >= (SURE_KIND if is_in_frame else MIN_KIND)
-        sure = sum(each[0].likelihood >= evidence.SURELY_MEANT for each in found.values() if each)
+        sure = sum(findings[0].likelihood >= evidence.SURELY_MEANT for findings in found.values() if findings)
         is_listing = link_share(search.outline) > self.site.link_share + MORE_LINKS
-        return (
-            not is_in_frame
-            and not is_listing
-            and 2 * (sure + sum(bool(each.rows) for each in lists.values()))
-            > len(found) + len(lists) * (not found)
-        )
+        if is_in_frame or is_listing:
+            return False
+        with_rows = [listed for listed in lists.values() if listed.rows]
+        return sure + len(with_rows) > (len(found) or len(lists)) / 2
 
 
 def _lists_by_meaning(lists: Sequence[Records], document: Document) -> dict[str, ListReading]:
@@ -162,7 +162,7 @@ def _read_list(records: Records, answer: FieldAnswer | None, page: Unit) -> List
 
 def _is_sure(findings: Sequence[Finding], old: Reading, profile: Profile | None) -> bool:
     """Is the first far ahead of any other, and shown as the samples showed it?"""
-    first, second = [*(each.likelihood for each in findings), 0, 0][:2]
+    first, second = [*(finding.likelihood for finding in findings), 0, 0][:2]
     if first - second < evidence.SURELY_MEANT:
         return False
     for mention in findings[0].mentions[:1]:
@@ -177,9 +177,9 @@ def _weighed(old: Reading, findings: Sequence[Finding], field: Field) -> Reading
     """What the changed template gave competes with what the model of meaning finds."""
     candidates = candidates_from(findings, evidence.BY_MEANING)
     if old.chosen:
-        own, found = (letters(" ".join(each.values)) for each in (old.chosen, candidates[0]))
+        present, found = (letters(" ".join(candidate.values)) for candidate in (old.chosen, candidates[0]))
         # Only the template knows how much of a text was taught.
-        if found in own or (own in found and not field.many):
+        if found in present or (present in found and not field.many):
             return old
         candidates[1:] = [Candidate(old.chosen.found, [*old.chosen.evidence, evidence.MEANS_OTHER])]
     reading = decide(candidates, field.usual)

@@ -47,7 +47,7 @@ def _guessed_content(document: Document, title: str | None) -> str | None:
     settle_definitions(body)
     for image in body.iter("img"):
         image.set("src", writable(image_address(image)))
-    headings = [(formulas.restored(text_of(each)), id_of(each)) for each in body.iter(*HEADINGS)]
+    headings = [(formulas.restored(text_of(element)), id_of(element)) for element in body.iter(*HEADINGS)]
     tree = _guessed_body(document.root)
     if tree is None:
         return None

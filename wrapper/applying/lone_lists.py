@@ -25,7 +25,8 @@ from wrapper.slots.to_rules import field_of
 from wrapper.structure.pager import next_page
 from wrapper.structure.rows import all_rows, find_lists
 from wrapper.template.find_tables import find_tables, table_place
-from wrapper.template.samples import Sample, needs_browser_tree
+from wrapper.template.page_build import needs_browser_tree
+from wrapper.template.samples import Sample
 
 ANY_LIST = 0.02  # a list that is less likely the main one is not worth judging
 

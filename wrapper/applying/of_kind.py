@@ -31,9 +31,9 @@ def add_fields(result: Result, document: Document, kind: Kind, explain: bool) ->
         return
     readings = {}
     for name, found in findings.items():
-        found = [_as_iso(each) for each in found] if kind.profile(name).shape == "date" else found
+        found = [_as_iso(finding) for finding in found] if kind.profile(name).shape == "date" else found
         reading = readings[name] = decide(
-            candidates_from([each for each in found if each.likelihood > evidence.LIKELY_MEANT])
+            candidates_from([finding for finding in found if finding.likelihood > evidence.LIKELY_MEANT])
         )
         result.fields[name] = reading.values if name in kind.lists else next(iter(reading.values), None)
         for problem in reading.problems:
@@ -44,6 +44,6 @@ def add_fields(result: Result, document: Document, kind: Kind, explain: bool) ->
 
 def _as_iso(finding: Finding) -> Finding:
     """With the time of day, if the page's markup gives it."""
-    stamps = (found for each in finding.mentions if (found := TIMESTAMP.fullmatch(each.text)))
+    stamps = (found for mention in finding.mentions if (found := TIMESTAMP.fullmatch(mention.text)))
     text = next((f"{stamp[1]}T{stamp[2]}" for stamp in stamps), finding.mentions[0].key)
     return finding._replace(values=[(text, finding.values[0][1])])

@@ -25,18 +25,20 @@ class Dispatcher:
 
     def _extract(self, document: Document, extras: Extras) -> Result:
         matches = [(extractor, extractor.match(document)) for extractor in self.extractors]
-        matches.sort(key=lambda each: (each[1].fit < DOUBTFUL_FIT, -_standing(each[1])))
+        matches.sort(key=lambda entry: (entry[1].fit < DOUBTFUL_FIT, -_standing(entry[1])))
         # A stranger may fit a redesigned page a little better than the wrapper of its own site.
         hosts = set(hosts_of(document)) if matches[1:] and matches[0][1].fit < 1 else set()
-        own = [each for each in matches if (site := each[0].model.site) and hosts.intersection(site.names)]
+        of_the_site = [
+            entry for entry in matches if (site := entry[0].model.site) and hosts.intersection(site.names)
+        ]
         readings = {}
-        for group in (own, [each for each in matches if each not in own]):
+        for group in (of_the_site, [entry for entry in matches if entry not in of_the_site]):
             for extractor, match in group:
                 readings[extractor] = reading = extractor.read(document, match)
                 if match.fit >= DOUBTFUL_FIT and not reading.is_mismatch:
                     return extractor.result(reading, extras)
-            if fitting := [each for each in readings if not readings[each].is_mismatch]:
-                best = max(fitting, key=lambda each: readings[each].fit)
+            if fitting := [reading for reading in readings if not readings[reading].is_mismatch]:
+                best = max(fitting, key=lambda position: readings[position].fit)
                 return best.result(readings[best], extras)
         fit = round(max((reading.fit for reading in readings.values()), default=0.0), 3)
         unmatched = Result(name_of(document.page) or document.url, document.url, status="mismatch", fit=fit)

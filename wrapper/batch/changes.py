@@ -144,7 +144,9 @@ class Changes:
                 page = database.execute(
                     "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row
                 ).lastrowid
-                read, last = read + (not failed), about
+                last = about
+                if not failed:
+                    read += 1
             if failed and (
                 ARCHIVE_NAME.search(source := result.get("source") or "") or "Can't list" in str(about[3])
             ):
@@ -159,7 +161,7 @@ class Changes:
         warnings = result.get("warnings") or ""
         if not self._key or result["status"] != "drifted" or isinstance(warnings, str):
             return bool(self._key) and result["status"] == "drifted"
-        return any(each.get("field") in (None, self._records) for each in warnings)
+        return any(warning.get("field") in (None, self._records) for warning in warnings)
 
     def _as_page(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
         """An item of a scraped table is known by its address, unless a key is given."""
@@ -184,16 +186,16 @@ class Changes:
             self._note(row, run)
             key = [row.get(column) for column in self._key]
             # A row with no key can only be known by all that it holds.
-            yield encode(key if any(each not in (None, []) for each in key) else [*key, row]), row
+            yield encode(key if any(part not in (None, []) for part in key) else [*key, row]), row
 
     def _rows(self, result: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
         if not is_page(result):
             prefix = f"{self._records}."  # a column has it if the page has a value of that name too
             row = {
-                key.removeprefix(prefix): each for key, each in result.items() if key not in ABOUT_THE_PAGE
+                key.removeprefix(prefix): value for key, value in result.items() if key not in ABOUT_THE_PAGE
             }
             self._lists.add(self._records or "")
-            return [row] * any(value is not None for value in row.values())
+            return [row] if any(value is not None for value in row.values()) else []
         lists = result.get("records") or {}
         if not self._records:
             raise WrapperError(f"--key needs --records, with one of the lists: {', '.join(lists) or 'none'}.")
@@ -238,13 +240,18 @@ class Changes:
         if old and new and old.data == new.data:
             self.counts["unchanged"] += 1
             return None
-        was, now = (decode(each.data) if each else None for each in (old, new))
+        was, now = (decode(page.data) if page else None for page in (old, new))
         if old and new:
             was, now = self._differing(was, now, is_page=not self._key)
             if not now:
                 self.counts["unchanged"] += 1
                 return None
-        change = {"change": "changed" if old and new else "added" if new else "removed"}
+        if old and new:
+            change = {"change": "changed"}
+        elif new:
+            change = {"change": "added"}
+        else:
+            change = {"change": "removed"}
         where: dict[str, Any] = {"source": item.source, "url": item.url}
         if self._key:
             where["key"] = dict(zip(self._key, decode(item.key)))
@@ -273,7 +280,11 @@ class Changes:
 
 def _message(result: Mapping[str, Any]) -> str | None:
     warnings = result.get("warnings") or ""
-    text = warnings if isinstance(warnings, str) else " ".join(str(each.get("message")) for each in warnings)
+    text = (
+        warnings
+        if isinstance(warnings, str)
+        else " ".join(str(warning.get("message")) for warning in warnings)
+    )
     return str(result.get("error") or text) or None
 
 

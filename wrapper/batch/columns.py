@@ -12,6 +12,7 @@ from wrapper.model.columns import (
     flat_columns,
     keys_in,
     kind_of,
+    list_and_content_columns,
     named,
     row_columns,
 )
@@ -49,35 +50,41 @@ class Table:
     def __init__(self, models: Sequence[Model], shape: Shape, results: Iterable[dict[str, Any]]) -> None:
         self.records = records = shape.records
         about = [Column(key, "", key, "number" if key == "fit" else "text") for key in ABOUT_THE_PAGE]
-        lists = (each for model in models for each in model.records if each.name == records)
-        own = [column for each in lists for column in row_columns(each)]
+        lists = (listed for model in models for listed in model.records if listed.name == records)
+        row_names = [column for listed in lists for column in row_columns(listed)]
         if shape.is_bare or shape.columns:
-            self.columns = named(own, records) if records else flat_columns(models)
+            self.columns = named(row_names, records) if records else flat_columns(models)
         else:
-            self.columns = named(about + (own if records else _page_columns(models, results)), records or "")
+            self.columns = named(
+                about + (row_names if records else _page_columns(models, results)), records or ""
+            )
         if shape.columns:
             self.columns = picked([*about, Column(FETCHED_AT, "", FETCHED_AT), *self.columns], shape.columns)
-        self.keeps_failures = not shape.is_bare and any(each.key == "status" for each in self.columns)
+        self.keeps_failures = not shape.is_bare and any(column.key == "status" for column in self.columns)
         self.keys = {column.key for column in self.columns if column.part == "pairs"}
 
     def rows(self, results: Iterable[dict[str, Any]]) -> Iterator[list[Any]]:
         for result in results:
-            page = result | {"warnings": " ".join(each["message"] for each in result["warnings"]) or None}
+            page = result | {
+                "warnings": " ".join(warning["message"] for warning in result["warnings"]) or None
+            }
             page[OTHER_PAIRS] = {
                 key: values for key, values in result["pairs"].items() if key not in self.keys
             }
             rows = result["records"].get(self.records, []) if self.records else [{}]
             # A page that failed keeps a row, so that it isn't taken for one with an empty list.
-            for row in rows or [{}] * (self.keeps_failures and result["status"] != "ok"):
+            if not rows and self.keeps_failures and result["status"] != "ok":
+                rows = [{}]
+            for row in rows:
                 parts: dict[str, Any] = page | {"": page, "row": row}
                 yield [cell_of(parts[column.part].get(column.key), column) for column in self.columns]
 
 
 def picked(columns: Sequence[Column], names: Sequence[str]) -> list[Column]:
     """A price stands for its amount and its currency. A value's name wins over a bookkeeping column's."""
-    by_name, chosen = {each.name: each for each in columns}, []
+    by_name, chosen = {column.name: column for column in columns}, []
     for name in names:
-        members = [each for each in columns if each.member and each.key == name]
+        members = [column for column in columns if column.member and column.key == name]
         if not (members or name in by_name):
             raise WrapperError(f"There is no column {name!r}. The columns are {', '.join(by_name)}.")
         chosen += members or [by_name[name]]
@@ -93,11 +100,13 @@ def _page_columns(models: Sequence[Model], results: Iterable[dict[str, Any]]) ->
         new.update(key for key in result["pairs"] if key not in known and key not in labelled)
         extras |= result.keys() & set(ON_REQUEST)
     common = sorted(sorted(new, key=lambda key: (-new[key], key))[:MAX_NEW_KEYS])
-    return [
-        *(column for model in models for field in model.fields for column in columns_of(field, field.part)),
-        *(Column(key, "pairs", key, kind_of(known.get(key, "text")), many=True) for key in (*known, *common)),
-        *[Column(OTHER_PAIRS, "", OTHER_PAIRS, "json")] * (len(new) > len(common)),
-        *(Column(each.name, "records", each.name, "json") for model in models for each in model.records),
-        *[Column("content", "", "content")] * any(model.content for model in models),
-        *(Column(name, "", name, kind) for name, kind in ON_REQUEST.items() if name in extras),
+    columns = [
+        column for model in models for field in model.fields for column in columns_of(field, field.part)
     ]
+    columns += (
+        Column(key, "pairs", key, kind_of(known.get(key, "text")), many=True) for key in (*known, *common)
+    )
+    if len(new) > len(common):
+        columns.append(Column(OTHER_PAIRS, "", OTHER_PAIRS, "json"))
+    columns += list_and_content_columns(models)
+    return columns + [Column(name, "", name, kind) for name, kind in ON_REQUEST.items() if name in extras]

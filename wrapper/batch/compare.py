@@ -23,9 +23,10 @@ def between_wrappers(old: Extractor, new: Extractor, pages: Iterable[PageLike]) 
 
 def _values(result: Result) -> dict[str, Any]:
     values = result.fields | result.records
-    pairs = {"pairs." * (name in values) + name: each for name, each in result.pairs.items()}
+    pairs = {f"pairs.{name}" if name in values else name: texts for name, texts in result.pairs.items()}
     about = {"content": result.content, "status": result.status}
-    return values | pairs | {"page." * (name in values | pairs) + name: each for name, each in about.items()}
+    values |= pairs
+    return values | {f"page.{name}" if name in values else name: value for name, value in about.items()}
 
 
 def _differences(

@@ -44,7 +44,9 @@ def section_lines(results: Iterable[dict[str, Any]], max_chars: int | None) -> I
             "text": "",
             "links": [],
         }
-        for section in sections or [empty] * (result["status"] in ("error", "mismatch")):
+        if not sections and result["status"] in ("error", "mismatch"):
+            sections = [empty]
+        for section in sections:
             yield msgspec.json.encode(about | section) + b"\n"
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 from typing import IO, Any
 
@@ -57,10 +56,9 @@ class Job:
             stream.write(line)
             stream.flush()
 
-    def to_file(self, pages: Iterable[PageLike], output: Path, resume: bool, settings: object) -> None:
-        """`settings` are the wrappers and options, as plain data. A run goes on only with the same."""
-        job = sha256(msgspec.json.encode(settings)).hexdigest()
-        with closing(Journal(output, job)) as journal:
+    def to_file(self, pages: Iterable[PageLike], output: Path, resume: bool, identity: str) -> None:
+        """A run that was stopped goes on only if it has the same `identity`."""
+        with closing(Journal(output, identity)) as journal:
             if resume:
                 pages = journal.resume(pages, self._count)
             else:

@@ -7,6 +7,7 @@ import zlib
 from array import array
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -15,6 +16,7 @@ import msgspec
 
 from wrapper.errors import WrapperError
 from wrapper.files import BUFFER_BYTES, open_locked
+from wrapper.model.file import Stored
 from wrapper.page.source import Page, PageLike, name_of
 
 FORMATS = (1, 2)  # the lines of format 1 have no stamps
@@ -33,7 +35,7 @@ class Journal:
 
     def __init__(self, output: Path, job: str) -> None:
         self.path = output.with_name(f"{output.name}.partial")
-        self.headers = [msgspec.json.encode({"format": each, "job": job}) + b"\n" for each in FORMATS]
+        self.headers = [msgspec.json.encode({"format": version, "job": job}) + b"\n" for version in FORMATS]
         self._stamps: deque[str] = deque()  # of the pages that are under way
         # Where the first pages' lines start, in the order of the pages; the other lines follow from `_rest`.
         self._starts, self._rest = array("q"), len(self.headers[-1])
@@ -145,6 +147,16 @@ class Journal:
 
     def close(self) -> None:
         self.file.close()
+
+
+def run_identity(
+    wrappers: Iterable[Stored], encoding: str | None, metadata: bool, markdown: Path | None, explain: bool
+) -> str:
+    """Return the digest of what shapes a run's results. Its parts belong to the journal's format."""
+    options = [encoding, metadata, str(markdown)]
+    if explain:
+        options.append("explain")
+    return sha256(msgspec.json.encode([[stored.plain for stored in wrappers], options])).hexdigest()
 
 
 def stamp_of(page: PageLike) -> str:

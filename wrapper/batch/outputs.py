@@ -79,7 +79,9 @@ def _write_json(path: Path, lines: Iterable[bytes], as_array: bool) -> None:
     with path.open("wb", BUFFER_BYTES) as file:
         if as_array:
             file.write(b"[")
-            file.writelines(b"," * bool(index) + b"\n" + line.rstrip() for index, line in enumerate(lines))
+            for index, line in enumerate(lines):
+                file.write(b",\n" if index else b"\n")
+                file.write(line.rstrip())
             file.write(b"\n]\n")
         else:
             file.writelines(lines)
@@ -94,7 +96,7 @@ def _write_csv(path: Path, columns: Sequence[Column], rows: Rows) -> None:
         if column.kind == "json":
             return _json(value)
         if isinstance(value, list):
-            return JOINER.join("" if each is None else str(cell(each, column)) for each in value)
+            return JOINER.join("" if item is None else str(cell(item, column)) for item in value)
         return _json(value) if isinstance(value, bool) else value
 
     write_csv(path, (column.name for column in columns), (map(cell, row, columns) for row in rows))
@@ -136,7 +138,7 @@ def _write_parquet(path: Path, columns: Sequence[Column], rows: Rows) -> None:
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
         while batch := list(islice(rows, PARQUET_ROWS)):
             cells = [
-                list(map(_json, each)) if column.kind == "json" else each
-                for column, each in zip(columns, zip(*batch))
+                list(map(_json, cells)) if column.kind == "json" else cells
+                for column, cells in zip(columns, zip(*batch))
             ]
             writer.write_table(pyarrow.table(cells, schema=schema))

@@ -24,8 +24,8 @@ def results_in(run: Run) -> Iterator[Mapping[str, Any]]:
     if isinstance(run, str | os.PathLike):
         yield from _read(os.fspath(run))
         return
-    for number, each in enumerate(run, 1):
-        yield _checked(each.to_dict() if isinstance(each, Result) else each, f"Item {number}")
+    for number, result in enumerate(run, 1):
+        yield _checked(result.to_dict() if isinstance(result, Result) else result, f"Item {number}")
 
 
 def _read(path: str) -> Iterator[Mapping[str, Any]]:

@@ -16,7 +16,7 @@ from wrapper.page.labels import as_label
 from wrapper.page.parse import Document, parse
 from wrapper.page.source import PageLike, as_page, name_of
 from wrapper.page.visible_text import shown_texts
-from wrapper.template.samples import structure_of
+from wrapper.template.page_build import structure_of
 
 SAMPLES = 12  # of a group, to learn its wrapper from
 RICH_STRUCTURE = 60  # kinds of nesting
@@ -87,7 +87,7 @@ def _place(addresses: Sequence[str]) -> str:
         parts = list(map(urlsplit, addresses))
     except ValueError:
         return "template"
-    sections = {unquote(each.path).lstrip("/").partition("/")[0] for each in parts}
+    sections = {unquote(part.path).lstrip("/").partition("/")[0] for part in parts}
     place = "-".join([parts[0].hostname or "", *(sections if len(sections) == 1 else ())])
     return re.sub(r"[^\w.-]", "", place).removeprefix("www.").strip(".-")[:50] or "template"
 

@@ -26,7 +26,7 @@ class Tally:
         self.problems: list[str] = []
         self._statuses: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
         self._warnings: defaultdict[str | None, dict[object, dict[str, Any]]] = defaultdict(dict)
-        self._names = {each.path for model in models for each in entries(model)} | {"content"}
+        self._names = {entry.path for model in models for entry in entries(model)} | {"content"}
         self._read: Counter[str] = Counter()
         self._filled: Counter[tuple[str, ...]] = Counter()
         self._rows: Counter[tuple[str, str]] = Counter()
@@ -39,12 +39,12 @@ class Tally:
         status, wrapper = result["status"], result["wrapper"]
         self.statuses[status] += 1
         self._statuses[wrapper][status] += 1
-        for each in result["warnings"]:
-            key = each["code"], each["field"] if (each["field"] or "") in self._names else None
-            first = {**each, "source": result["source"], "pages": 0}
+        for warning in result["warnings"]:
+            key = warning["code"], warning["field"] if (warning["field"] or "") in self._names else None
+            first = {**warning, "source": result["source"], "pages": 0}
             self._warnings[wrapper].setdefault(key, first)["pages"] += 1
         if status != "ok" and len(self.problems) < SHOWN_PROBLEMS:
-            reasons = [each["message"] for each in result["warnings"]][:1]
+            reasons = [warning["message"] for warning in result["warnings"]][:1]
             self.problems.append(
                 result.get("error") or " ".join([f"{result['source']}: {status}.", *reasons])
             )
@@ -60,7 +60,8 @@ class Tally:
                     if _has(value) and (part != "pairs" or name in self._keys)
                 ]
             )
-            self._filled[wrapper, "", "content"] += bool(result["content"])
+            if result["content"]:
+                self._filled[wrapper, "", "content"] += 1
             for name, rows in result["records"].items():
                 self._rows[wrapper, name] += len(rows)
                 self._cells[wrapper, name].update(
@@ -75,7 +76,7 @@ class Tally:
         wrappers = {
             name: {
                 "statuses": dict(self._statuses[name]),
-                "fill": {each.name: round(each.share, 4) for each in fills if each.wrapper == name},
+                "fill": {fill.name: round(fill.share, 4) for fill in fills if fill.wrapper == name},
                 "warnings": list(self._warnings[name].values()),
                 "unlike_the_samples": list(watch.notices()),
             }
@@ -86,26 +87,26 @@ class Tally:
     def notices(self) -> Iterator[str]:
         """A line for each value whose fill or form differs plainly from the samples'."""
         for name, watch in self._watches.items():
-            yield from (f"{name}: " * (len(self.models) > 1) + each for each in watch.notices())
+            prefix = f"{name}: " if len(self.models) > 1 else ""
+            yield from (prefix + notice for notice in watch.notices())
 
     def fills(self) -> Iterator[Fill]:
         """Of the pages that were read; for a list's column, of its rows."""
         for model in (model for model in self.models if self._read[model.name]):
-            names = [
-                *((field.part, field.name, field.usual or model.taught) for field in model.fields),
-                *(
-                    ("pairs", key.name or key.label, key.usual)
-                    for key in model.keys
-                    if not (key.dropped or key.joins)
-                ),
-                *(("records", each.name, model.taught or each is model.records[0]) for each in model.records),
-                *[("", "content", True)] * bool(model.content),
-            ]
+            keys = [key for key in model.keys if not (key.dropped or key.joins)]
+            names = [(field.part, field.name, field.usual or model.taught) for field in model.fields]
+            names += (("pairs", key.name or key.label, key.usual) for key in keys)
+            names += (
+                ("records", listed.name, model.taught or listed is model.records[0])
+                for listed in model.records
+            )
+            if model.content:
+                names.append(("", "content", True))
             for part, name, usual in names:
                 yield Fill(
                     model.name, name, self._filled[model.name, part, name] / self._read[model.name], usual
                 )
-            for records in (each for each in model.records if self._rows[model.name, each.name]):
+            for records in (records for records in model.records if self._rows[model.name, records.name]):
                 for column in records.columns:
                     filled = self._cells[model.name, records.name][column.name]
                     share = filled / self._rows[model.name, records.name]

@@ -41,7 +41,8 @@ class _Oddity:
                 self.pages + 1,
                 self.example or example,
             )
-            self.sources += [source] * (len(self.sources) < SHOWN_PAGES)
+            if len(self.sources) < SHOWN_PAGES:
+                self.sources.append(source)
 
     def is_plain(self, among: int) -> bool:
         return self.pages > 1 and self.values >= among * (PLAIN_SHARE if self.pages >= MIN_PAGES else 0.5)
@@ -62,10 +63,12 @@ class _Watched:
         self.empty, self.unlike = _Oddity(), _Oddity()
 
     def add(self, values: Sequence[Any], source: str) -> None:
-        filled = [each[0] if isinstance(each, list) else each for each in values if each not in (None, [])]
+        filled = [
+            value[0] if isinstance(value, list) else value for value in values if value not in (None, [])
+        ]
         self.seen += len(values)
         self.empty.add(len(values) - len(filled), source)
-        if self.form and (odd := [each for each in filled if _has_another_form(each, self.form)]):
+        if self.form and (odd := [value for value in filled if _has_another_form(value, self.form)]):
             self.unlike.add(len(odd), source, odd[0])
 
     def notices(self) -> Iterator[str]:
@@ -87,16 +90,21 @@ class Watch:
 
     def __init__(self, model: Model) -> None:
         keys = {key.name or key.label: key for key in model.keys if not (key.dropped or key.joins)}
-        self.values = [(each.part, _Watched(each.name, each.usual, each)) for each in model.fields]
+        self.values = [(field.part, _Watched(field.name, field.usual, field)) for field in model.fields]
         self.values += [("pairs", _Watched(name, key.usual, key)) for name, key in keys.items()]
         self.values += [
-            ("records", _Watched(each.name, each.usual or model.taught)) for each in model.records
+            ("records", _Watched(records.name, records.usual or model.taught)) for records in model.records
         ]
-        self.values += [("", _Watched("content", True))] * bool(model.content)
+        if model.content:
+            self.values.append(("", _Watched("content", True)))
         self.columns = [
-            (each.name, column.name, _Watched(f"{each.name}.{column.name}", column.usual, column, "rows"))
-            for each in model.records
-            for column in each.columns
+            (
+                records.name,
+                column.name,
+                _Watched(f"{records.name}.{column.name}", column.usual, column, "rows"),
+            )
+            for records in model.records
+            for column in records.columns
         ]
 
     def add(self, result: dict[str, Any], source: str) -> None:
@@ -106,7 +114,7 @@ class Watch:
             watched.add([row.get(column) for row in result["records"].get(records, ())[:ROWS_SEEN]], source)
 
     def notices(self) -> Iterator[str]:
-        for watched in [each[-1] for each in self.values] + [each[-1] for each in self.columns]:
+        for watched in [value[-1] for value in self.values] + [column[-1] for column in self.columns]:
             yield from watched.notices()
 
 

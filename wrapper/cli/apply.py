@@ -65,6 +65,7 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
     from wrapper import api
     from wrapper.batch.columns import Shape, Table, check_list
     from wrapper.batch.job import Job
+    from wrapper.batch.journal import run_identity
     from wrapper.batch.outputs import check_output
     from wrapper.cli.pages import count_pages, find_pages
     from wrapper.model import file
@@ -79,7 +80,7 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
     if how["max_chars"] and not how["sections"]:
         raise click.UsageError("--max-chars cuts sections, so add --sections.")
     stored = file.load_folder(wrapper_file) if wrapper_file.is_dir() else [file.load(wrapper_file)]
-    models = [each.model for each in stored]
+    models = [opened.model for opened in stored]
     reader = api.Router(map(api.Wrapper, models)) if wrapper_file.is_dir() else api.Wrapper(models[0])
     is_device = output is not None and output.exists() and not output.is_file()
     names = [name.strip() for name in (how["columns"] or "").split(",") if name.strip()]
@@ -108,14 +109,10 @@ def apply(wrapper_file: Path, pages: tuple[str, ...], output: Path | None, **how
                 job.to_stream(found, stream)
         else:
             try:
-                # Runs that were stopped under earlier releases are known by this very list.
-                chosen = [
-                    how["encoding"],
-                    how["metadata"],
-                    str(how["markdown"]),
-                    *["explain"] * how["explain"],
-                ]
-                job.to_file(found, output, how["resume"], [[each.plain for each in stored], chosen])
+                identity = run_identity(
+                    stored, how["encoding"], how["metadata"], how["markdown"], how["explain"]
+                )
+                job.to_file(found, output, how["resume"], identity)
             except (KeyboardInterrupt, OSError, WrapperError) as error:
                 raise _stopped(error, output, job.tally) from error
     if how["summary"]:
@@ -152,18 +149,21 @@ def report_tally(tally: "Tally", strict: bool, min_fill: float | None) -> bool:
     for problem in tally.problems:
         options.say(problem)
     counts = ", ".join(
-        f"{statuses[each]:,} {each}" for each in ("ok", "drifted", "mismatch", "error") if statuses[each]
+        f"{statuses[status]:,} {status}"
+        for status in ("ok", "drifted", "mismatch", "error")
+        if statuses[status]
     )
     options.say(f"{options.counted(statuses.total(), 'page')}: {counts}")
     low = []
-    for wrapper, group in groupby(tally.fills(), key=lambda each: each.wrapper):
-        fills, prefix = list(group), f"{wrapper}: " * (len(tally.models) > 1)
+    for wrapper, group in groupby(tally.fills(), key=lambda rate: rate.wrapper):
+        fills = list(group)
+        prefix = f"{wrapper}: " if len(tally.models) > 1 else ""
         if prefix:
             options.say(prefix.strip())
-        for percent in sorted({int(100 * each.share) for each in fills}, reverse=True):
-            names = ", ".join(each.name for each in fills if int(100 * each.share) == percent)
+        for percent in sorted({int(100 * rate.share) for rate in fills}, reverse=True):
+            names = ", ".join(rate.name for rate in fills if int(100 * rate.share) == percent)
             options.say(fill(names, 100, initial_indent=f"{percent:4}% filled: ", subsequent_indent=" " * 14))
-        low += [prefix + each.name for each in fills if each.usual and each.share < (min_fill or 0)]
+        low += [prefix + rate.name for rate in fills if rate.usual and rate.share < (min_fill or 0)]
     notices = list(tally.notices())
     for notice in notices[:SHOWN_NOTICES]:
         options.say(f"Unlike the samples: {notice}")

@@ -54,7 +54,9 @@ def decisions(
     for note in notes:
         options.say(f"Warning: {note}")
     if output:
-        options.say(f"Wrote {output}." + f" It builds {wrapper_file} byte for byte." * (not notes))
+        options.say(
+            f"Wrote {output}." if notes else f"Wrote {output}. It builds {wrapper_file} byte for byte."
+        )
 
 
 @click.command()

@@ -51,7 +51,7 @@ def changes(
         for change in found:
             stream.write(encode(change) + b"\n")
     counts = ", ".join(
-        f"{found.counts[each]:,} {each}" for each in ("added", "removed", "changed", "unchanged")
+        f"{found.counts[change]:,} {change}" for change in ("added", "removed", "changed", "unchanged")
     )
     options.say(f"{'Rows' if key else 'Pages'}: {counts}.")
     if not key and found.counts.keys() == {"added", "removed"}:

@@ -22,7 +22,7 @@ NAP_SECONDS = 60  # the clock of a long sleep stands still while a laptop is shu
 
 def _keywords(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
     try:
-        return {word: float(weight or 1) for word, _, weight in (each.partition("=") for each in given)}
+        return {word: float(weight or 1) for word, _, weight in (setting.partition("=") for setting in given)}
     except ValueError:
         raise click.BadParameter("Write it as WORD, or as WORD=NUMBER.") from None
 
@@ -145,7 +145,7 @@ def crawl(
 def _recall(settings: "Settings", given: dict[str, Any]) -> None:
     import msgspec
 
-    flags = {each.name: each.opts[-1] for each in crawl.params}
+    flags = {param.name: param.opts[-1] for param in crawl.params}
     saved = {name: value for name, value in msgspec.to_builtins(settings).items() if name not in given}
     shown = [
         f"{flags[name]} {msgspec.json.encode(value).decode()}"
@@ -170,7 +170,7 @@ def _run(
     from wrapper.report.progress import crawl_progress
     from wrapper.sources.crawl_folder import KEPT
 
-    tally = Tally([each._model for each in getattr(reader, "wrappers", [reader] if reader else [])])
+    tally = Tally([member._model for member in getattr(reader, "wrappers", [reader] if reader else [])])
 
     def extract(page: PageLike) -> None:
         if reader:

@@ -49,7 +49,7 @@ def diff(
     from wrapper.report.tree import MergedTree
 
     options.refuse_overwriting(output, wrapper_file, *pages)
-    if len(pages) > 1 and all(each.lower().endswith(".json") for each in pages[:2]):
+    if len(pages) > 1 and all(page.lower().endswith(".json") for page in pages[:2]):
         if output or wrapper_file:
             raise click.UsageError("Two wrappers are compared in the terminal, without -o or -w.")
         found = find_pages(pages[2:], encoding, only) if pages[2:] else None

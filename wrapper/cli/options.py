@@ -128,7 +128,7 @@ def schema_of(schema: Path | None, fields: tuple[str, ...]) -> object:
     if schema and fields:
         raise click.UsageError("Give --schema or --field, not both. Add the fields to the schema.")
     described = {
-        name.strip(): {"description": text} for name, _, text in (each.partition("=") for each in fields)
+        name.strip(): {"description": text} for name, _, text in (field.partition("=") for field in fields)
     }
     return {"properties": described} if fields else schema
 
@@ -150,7 +150,7 @@ def as_json(data: object) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def warn(warnings: "Iterable[Notice]") -> None:
@@ -161,13 +161,13 @@ def warn(warnings: "Iterable[Notice]") -> None:
 def show_differences(differences: Iterable[dict[str, Any]]) -> None:
     """Each value that two wrappers read differently, under its page."""
     count = pages = 0
-    for source, own in groupby(differences, key=lambda each: each["source"]):
+    for source, of_page in groupby(differences, key=lambda change: change["source"]):
         click.echo(printable(f"\n{source}", keep="\n"))
         pages += 1
-        for each in own:
+        for change in of_page:
             count += 1
-            was, now = each["old"], each["new"]
-            click.echo(printable(f"  {each['name']}: {_brief(was, now)} -> {_brief(now, was)}"))
+            was, now = change["old"], change["new"]
+            click.echo(printable(f"  {change['name']}: {_brief(was, now)} -> {_brief(now, was)}"))
     say(
         f"Changed: {counted(count, 'value')} on {counted(pages, 'page')}."
         if count
@@ -177,11 +177,14 @@ def show_differences(differences: Iterable[dict[str, Any]]) -> None:
 
 def _brief(value: Any, other: Any) -> str:
     """Of a long value, the part where it starts to differ."""
-    text, theirs = (json.dumps(each, ensure_ascii=False) for each in (value, other))
+    text, theirs = (json.dumps(side, ensure_ascii=False) for side in (value, other))
     if len(text) <= SHOWN_CHARS:
         return text
     start = max(0, len(os.path.commonprefix([text, theirs])) - SHOWN_CHARS // 4)
-    return "…" * bool(start) + text[start : start + SHOWN_CHARS] + "…" * (start + SHOWN_CHARS < len(text))
+    end = start + SHOWN_CHARS
+    before = "…" if start else ""
+    after = "…" if end < len(text) else ""
+    return before + text[start:end] + after
 
 
 def display(parts: "Iterable[RenderableType]") -> None:
@@ -195,8 +198,8 @@ def display(parts: "Iterable[RenderableType]") -> None:
 def refuse_overwriting(output: Path | None, *inputs: str | Path | None) -> None:
     """`-o` with its file name forgotten takes the first page for it."""
     if output and output.is_file():
-        for each in (Path(each) for each in inputs if each):
-            if each.is_file() and each.samefile(output):
+        for source in (Path(name) for name in inputs if name):
+            if source.is_file() and source.samefile(output):
                 raise click.UsageError(f"{output} is an input. Give -o another name.")
 
 

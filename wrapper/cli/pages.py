@@ -30,7 +30,7 @@ def find_pages(
 
 
 def count_pages(arguments: Sequence[str], only: Sequence[str] = ()) -> int | None:
-    count = files.count_pages([each for each in arguments if not is_address(each)], only)
+    count = files.count_pages([argument for argument in arguments if not is_address(argument)], only)
     return None if count is None else count + sum(map(is_address, arguments))
 
 

@@ -32,8 +32,10 @@ def page_title(document: Document) -> str | None:
     """The <title> usually adds the site's name to the main heading, so that heading comes first."""
     declared = clean(select(document.root, "string(head/title)"))
     headings = list(filter(None, map(text_of, document.root.iter("h1"))))
-    if repeated := [each for each in headings if each in declared]:
-        return next((each for each in repeated if declared.startswith(each)), max(repeated, key=len))
+    if repeated := [heading for heading in headings if heading in declared]:
+        return next(
+            (candidate for candidate in repeated if declared.startswith(candidate)), max(repeated, key=len)
+        )
     main = filter(None, map(text_of, document.root.xpath(MAIN_HEADINGS) if headings else ()))
     return next(main, declared) or None
 
@@ -85,7 +87,9 @@ def anchors_for(headings: Sequence[str], outline: Anchors) -> Iterator[str]:
 
 
 def fragment(name: str) -> str:
-    return "#" + "".join(each if each.isalnum() else quote(each, "!$&'()*+,/:;=?@") for each in name)
+    return "#" + "".join(
+        character if character.isalnum() else quote(character, "!$&'()*+,/:;=?@") for character in name
+    )
 
 
 def terms_in(body: Element) -> list[tuple[str, str]]:

@@ -33,10 +33,10 @@ def settle_code(body: Element) -> None:
         _without_gutter_column(table)
     for block in list(body.iter("pre")):
         wrappers = list(_wrappers(block, body))
-        for each in list((wrappers[:2] or [block])[-1].iter()):
-            if _is_gutter(each):
-                each.clear(keep_tail=True)
-                each.tag = "span"
+        for element in list((wrappers[:2] or [block])[-1].iter()):
+            if _is_gutter(element):
+                element.clear(keep_tail=True)
+                element.tag = "span"
         if block.tag == "pre" and (language := _language([*block.iterfind("code"), block, *wrappers])):
             _name_language(block, language)
 
@@ -82,9 +82,9 @@ def _count_up(numbers: list[str]) -> bool:
 def _code_in(cell: Element) -> str:
     """Lines end at a line feed, a <br> or the end of a <div>."""
     holder = next(cell.iter("pre"), cell)
-    for each in holder.iterdescendants("br", "div"):
-        if each.tag == "br" or (each.find(".//div") is None and not (each.tail or "").startswith("\n")):
-            each.tail = writable(f"\n{each.tail or ''}")
+    for inner in holder.iterdescendants("br", "div"):
+        if inner.tag == "br" or (inner.find(".//div") is None and not (inner.tail or "").startswith("\n")):
+            inner.tail = writable(f"\n{inner.tail or ''}")
     return whole_text(holder)
 
 
@@ -94,8 +94,8 @@ def _wrappers(block: Element, body: Element) -> Iterator[Element]:
     for outer in islice(block.iterancestors(), MAX_WRAPPERS):
         if outer is body or len(outer) > MAX_WRAPPERS:
             return
-        texts = [outer.text or "", *(each.tail or "" for each in outer)]
-        texts += [whole_text(each) for each in outer if each is not inner]
+        texts = [outer.text or "", *(child.tail or "" for child in outer)]
+        texts += [whole_text(child) for child in outer if child is not inner]
         others += sum(len(text.strip()) for text in texts if not NUMBERS.fullmatch(text[:MAX_LABEL_CHARS]))
         if others > MAX_LABEL_CHARS:
             return

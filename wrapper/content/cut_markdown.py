@@ -111,9 +111,9 @@ class _Cutter:
             first = MARKERS.match(line).end()  # type: ignore[union-attr]  # it matches any text
             last = len(line.rstrip("| "))
             found = {
-                each.end(): rank
+                match.end(): rank
                 for rank in (WORD, CLAUSE, SENTENCE)
-                for each in BREAKS[rank].finditer(line, first)
+                for match in BREAKS[rank].finditer(line, first)
             }
             for span in SPAN.finditer(line):
                 found |= {at: IN_SPAN for at in range(span.start() + 1, span.end()) if at in found}
@@ -176,9 +176,8 @@ class _Cutter:
             return False
         line = bisect_right(self.starts, at) - 1
         column, length = at - self.starts[line], len(self.lines[line])
-        is_at_an_end = (
-            column <= len(frame.margin) + 2 * frame.is_table or column >= length - 2 * frame.is_table
-        )
+        border = len("| ") if frame.is_table else 0
+        is_at_an_end = column <= len(frame.margin) + border or column >= length - border
         return not frame.start < at < frame.end or (column > 0 and is_at_an_end)
 
     def _piece(self, start: int, end: int) -> str:
@@ -195,7 +194,7 @@ class _Cutter:
         elif frame and not piece.endswith("\n"):
             piece = piece.rstrip() + " |"
         if frame := self._frame_at(start):
-            lead = frame.margin * (start > line_start)
+            lead = frame.margin if start > line_start else ""
             if frame.is_table and start > line_start:  # the rest of a row stays under its own headers
                 lead += "| " * len(CELL_BORDER.findall(self.text, line_start, start))
             piece, line_start = frame.opening + lead + piece, -1

@@ -39,7 +39,8 @@ def _from_source_set(image: Element) -> str:
     is_missing = not image_address(image) or _is_preview(image)
     picture = next(image.iterancestors("picture"), None) if is_missing else None
     holders = [image, *(() if picture is None else picture.iter("source"))]
-    sets = (each.get(name) for each in holders for name in (*LAZY_SETS, *["srcset"] * is_missing))
+    set_names = (*LAZY_SETS, "srcset") if is_missing else LAZY_SETS
+    sets = (holder.get(name) for holder in holders for name in set_names)
     found = next(filter(None, sets), "")
     return found and image_address(etree.Element("img", srcset=writable(found)))
 
@@ -51,13 +52,13 @@ def _use_fallback(fallback: Element) -> None:
     images = list(inner.iter("img"))
     if len(images) != 1 or is_tracker(real := images[0]) or is_hidden(real) or not image_address(real):
         return
-    previews = [each for each in _images_beside(fallback) if _may_be_same(each, real)]
+    previews = [image for image in _images_beside(fallback) if _may_be_same(image, real)]
     if not (previews or real.get("alt") or next(fallback.iterancestors("figure"), None) is not None):
         return
-    alt = real.get("alt") or next((each.get("alt", "") for each in previews), "")
+    alt = real.get("alt") or next((preview.get("alt", "") for preview in previews), "")
     shown = previews[0] if previews and not is_hidden(previews[0]) else fallback
-    for each in previews[:1]:
-        each.tag = "span"
+    for preview in previews[:1]:
+        preview.tag = "span"
     address = image_address(real)
     shown.clear(keep_tail=True)
     shown.tag = "img"
@@ -77,11 +78,11 @@ def _images_beside(element: Element) -> Iterator[Element]:
     for inner in (element, *islice(element.iterancestors(), MAX_WRAPPERS)):
         if inner.tag in ("p", "figure", "li", "td"):
             return
-        for each, between in ((inner.getprevious(), inner.getprevious()), (inner.getnext(), inner)):
-            if each is None or between is None or each.tag in ("noscript", "p", "figure"):
+        for beside, between in ((inner.getprevious(), inner.getprevious()), (inner.getnext(), inner)):
+            if beside is None or between is None or beside.tag in ("noscript", "p", "figure"):
                 continue
-            images = list(islice(each.iter("img"), 2))
-            if len(images) == 1 and not f"{between.tail or ''}{whole_text(each)}".strip():
+            images = list(islice(beside.iter("img"), 2))
+            if len(images) == 1 and not f"{between.tail or ''}{whole_text(beside)}".strip():
                 yield images[0]
         parent = inner.getparent()
         if parent is None or len(parent) > 1:

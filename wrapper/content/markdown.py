@@ -81,7 +81,9 @@ def read_content(blocks: Sequence[Element], rule: Content, document: Document) -
     settle_notes(body)
     terms = terms_in(body)
     settle_definitions(body)
-    headings = [(formulas.restored(whole_text(each)), each.get("id", "")) for each in body.iter(*HEADINGS)]
+    headings = [
+        (formulas.restored(whole_text(element)), element.get("id", "")) for element in body.iter(*HEADINGS)
+    ]
     return as_markdown(body, document, formulas, Anchors(page_title(document), headings, terms))
 
 
@@ -138,7 +140,9 @@ def _remove_furniture(body: Element, rule: Content) -> None:
     unwanted = list(filter(is_furniture, suspects))
     if rule.boilerplate:
         unwanted += [
-            each for each in body.iter("p", "div") if len(each) < 4 and start_of(each) in rule.boilerplate
+            element
+            for element in body.iter("p", "div")
+            if len(element) < 4 and start_of(element) in rule.boilerplate
         ]
     for element in unwanted:
         element.tag = "unwanted"

@@ -81,7 +81,7 @@ def _tex(element: Element, depth: int) -> str:
 def _token(tag: str, text: str) -> str:
     if tag == "mtext":
         return text and r"\text{" + re.sub(r"[{}%#&$_]", r"\\\g<0>", text) + "}"
-    return rf"\{text}" if text in FUNCTIONS else _joined([_sign(each) for each in text])
+    return rf"\{text}" if text in FUNCTIONS else _joined([_sign(character) for character in text])
 
 
 def _sign(sign: str) -> str:
@@ -95,7 +95,8 @@ def _sign(sign: str) -> str:
 def _joined(parts: list[str]) -> str:
     """A space keeps a command apart from a letter that follows it."""
     parts = list(filter(None, parts))
-    return "".join(
-        " " * bool(part[0].isalnum() and re.search(r"\\[A-Za-z]+$", before[-20:])) + part
-        for before, part in zip(["", *parts], parts)
-    )
+    spaced = []
+    for before, part in zip(["", *parts], parts):
+        would_join_a_command = part[0].isalnum() and re.search(r"\\[A-Za-z]+$", before[-20:])
+        spaced.append(f" {part}" if would_join_a_command else part)
+    return "".join(spaced)

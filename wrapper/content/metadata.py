@@ -51,21 +51,21 @@ def metadata_of(document: Document, warn: Callable[[str], None]) -> dict[str, An
 
 
 def _fact(name: str, items: list[Item], document: Document) -> dict[str, str] | None:
-    found = (each for each in _sources(name, items, document) if each[0])
+    found = (source for source in _sources(name, items, document) if source[0])
     if name in DANGLING:
-        found = (each for each in found if not DANGLING[name].match(each[0]))
+        found = (entry for entry in found if not DANGLING[name].match(entry[0]))
     value, source = _shown_title(list(found), document) if name == "title" else next(found, ("", ""))
     if name == "language":
         value = value.replace("_", "-")
-    return (
-        {"value": document.absolute(value) if name == "image" else value, "source": source} if value else None
-    )
+    if not value:
+        return None
+    return {"value": document.absolute(value) if name == "image" else value, "source": source}
 
 
 def _shown_title(titles: list[tuple[str, str]], document: Document) -> tuple[str, str]:
     """Some sites declare a description as the headline, so a declared title that readers see comes first."""
     shown = " ".join(map(text_of, document.root.xpath("//h1 | head/title")))
-    seen = (each for each in titles if each[1] != "page" and each[0] in shown)
+    seen = (title for title in titles if title[1] != "page" and title[0] in shown)
     return next(chain(seen, titles), ("", ""))
 
 
@@ -74,12 +74,12 @@ def _sources(name: str, items: list[Item], document: Document) -> Iterator[tuple
         for values in filter(None, map(item["properties"].get, DECLARED[name])):
             inner = ("contentUrl", "url") if name == "image" else ("name",)
             texts = [
-                each
-                if isinstance(each, str)
+                value
+                if isinstance(value, str)
                 else next(
-                    (t for key in inner for t in each["properties"].get(key, ()) if isinstance(t, str)), ""
+                    (t for key in inner for t in value["properties"].get(key, ()) if isinstance(t, str)), ""
                 )
-                for each in values
+                for value in values
             ]
             if name in DANGLING:
                 texts = [text for text in texts if not DANGLING[name].match(text)] or [""]
@@ -107,14 +107,14 @@ def _on_the_page(name: str, document: Document) -> Iterator[str]:
         for block in map(deepcopy, root.xpath("(//article | //main)[.//img]")):
             settle_figures(block)
             yield from (
-                attribute_of(each, "src", document) for each in block.xpath(".//img[not(@width < 100)]")
+                attribute_of(image, "src", document) for image in block.xpath(".//img[not(@width < 100)]")
             )
     elif name == "published":
         yield from root.xpath("//time/@datetime", smart_strings=False)
-        for each in root.xpath(
+        for element in root.xpath(
             "//time | //*[contains(@class, 'date') or contains(@class, 'time')][not(ancestor::li)]"
         ):
-            yield from DATE_IN_TEXT.findall(text_of(each))[:1]
+            yield from DATE_IN_TEXT.findall(text_of(element))[:1]
         for text in root.xpath(
             f"(//h1)[1]/following::text()[normalize-space()][position() <= {BYLINE_TEXTS}]"
         ):

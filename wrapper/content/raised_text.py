@@ -19,7 +19,7 @@ def settle_raised_text(body: Element) -> None:
         text, (sign, small) = whole_text(element).strip(), FORMS[str(element.tag)]
         is_set_off = is_footnote(element) and not text.isalnum() or element.find(".//a") is not None
         if not (is_set_off or (sign == "^" and READS_ON.fullmatch(text)) or not text):
-            is_small = all(ord(each) in small for each in text)
+            is_small = all(ord(character) in small for character in text)
             element.clear(keep_tail=True)
             element.text = writable(text.translate(small) if is_small else f"{sign}({text})")
     for element in body.iter("del", "s", "strike"):
@@ -36,4 +36,5 @@ def settle_raised_text(body: Element) -> None:
 
 
 def _spaced(text: str | None) -> str:
-    return writable(text or "") + " " * (not (text or "").endswith((" ", "(")))
+    gap = "" if text and text.endswith((" ", "(")) else " "
+    return writable(text or "") + gap

@@ -45,8 +45,8 @@ def sections_of(
         text = "\n".join(lines[first_line:end]).strip("\n")
         is_long = max_chars and len(text) > max_chars
         found = []
-        for anchor, own in _at_definitions(text, terms) if is_long else [("", text)]:
-            for part, piece in enumerate(cut_markdown(own, max_chars) if max_chars else [own], 1):
+        for anchor, passage in _at_definitions(text, terms) if is_long else [("", text)]:
+            for part, piece in enumerate(cut_markdown(passage, max_chars) if max_chars else [passage], 1):
                 found.append(
                     _with_text(section, piece) | {"anchor": anchor or section["anchor"], "part": part}
                 )
@@ -58,7 +58,7 @@ def sections_of(
     top = Section(
         title=outline.title, anchor="", path=[], level=0, id="", part=1, text="", links=[], sections=[]
     )
-    top["sections"] = [each for each in parts(top, 0, ends[0], []) if each["text"]]
+    top["sections"] = [part for part in parts(top, 0, ends[0], []) if part["text"]]
     open_sections = [top]
     for at, heading, anchor, end in zip(starts, headings, anchors_for(headings, outline), ends[1:]):
         level = int(tokens[at].tag[1])
@@ -75,17 +75,17 @@ def _at_definitions(text: str, terms: Mapping[str, list[tuple[str, str]]]) -> li
     """The text in pieces, each with the anchor of the definition that it starts with."""
     tokens, lines = markdown_parser().parse(text) if terms else [], text.split("\n")
     cuts = [(0, "")]
-    for token in (each for each in tokens if each.type == "inline" and each.level == 1):
+    for token in (token for token in tokens if token.type == "inline" and token.level == 1):
         spelling = letters(_plain(token.children or []))
         waiting = terms.get(spelling[:TERM_CHARS]) or terms.get(spelling[:1], [])
         if token.content.startswith("**") and (
-            own := next((each for each in waiting if spelling.startswith(each[0])), None)
+            defined := next((term for term in waiting if spelling.startswith(term[0])), None)
         ):
-            waiting.remove(own)
-            cuts.append((token.map[0], fragment(own[1])))
+            waiting.remove(defined)
+            cuts.append((token.map[0], fragment(defined[1])))
     ends = [*(line for line, _ in cuts[1:]), len(lines)]
     pieces = [(anchor, "\n".join(lines[start:end]).strip("\n")) for (start, anchor), end in zip(cuts, ends)]
-    return [each for each in pieces if each[1]] or pieces[:1]
+    return [piece for piece in pieces if piece[1]] or pieces[:1]
 
 
 def _with_text(section: Section, text: str) -> Section:

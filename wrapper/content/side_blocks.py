@@ -31,10 +31,11 @@ def settle_notes(body: Element) -> None:
         return sizes[element]
 
     for heading in list(body.iter(*HEADINGS)):
-        around = [each for each in islice(heading.iterancestors(), MAX_WRAPPERS) if each is not body]
-        boxes = [each for each in around if _is_box(each)]
-        if around and around[0].tag == "div" and around[0][0] is heading:
-            boxes += around[:1] * bool(BOX_TITLE.fullmatch(first_text(heading)) or _is_amid_prose(around[0]))
+        around = [outer for outer in islice(heading.iterancestors(), MAX_WRAPPERS) if outer is not body]
+        boxes = [outer for outer in around if _is_box(outer)]
+        opens_a_div = around and around[0].tag == "div" and around[0][0] is heading
+        if opens_a_div and (BOX_TITLE.fullmatch(first_text(heading)) or _is_amid_prose(around[0])):
+            boxes.append(around[0])
         if any(size(heading) < size(box) <= MAX_BOX_SHARE * size(body) for box in boxes):
             _embolden(heading)
 
@@ -60,7 +61,7 @@ def settle_definitions(body: Element) -> None:
             continue
         _embolden(term)
         after = list(islice(term.itersiblings(), 2))
-        if [each.tag for each in after] in (["dd"], ["dd", "dt"]) and has_word(whole_text(after[0])):
+        if [sibling.tag for sibling in after] in (["dd"], ["dd", "dt"]) and has_word(whole_text(after[0])):
             definition = after[0]
             if len(definition) == 1 and definition[0].tag == "p" and not has_blocks(definition[0]):
                 definition[0].tag = "span"
@@ -68,8 +69,8 @@ def settle_definitions(body: Element) -> None:
                 term[0].tail = " " if text.endswith((":", "：")) else ": "
                 definition.tag = "span"
                 term.append(definition)
-    for each in list(body.iter("dl", "dt", "dd")):
-        each.tag = "div" if has_blocks(each) else "p"
+    for element in list(body.iter("dl", "dt", "dd")):
+        element.tag = "div" if has_blocks(element) else "p"
 
 
 def _embolden(element: Element) -> None:

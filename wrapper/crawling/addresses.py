@@ -41,7 +41,9 @@ def address_of(url: str, encoding: str = "utf-8") -> Address:
         hostname = parts.hostname.rstrip(".")
         port = None if parts.port == DEFAULT_PORTS[parts.scheme] else parts.port
         netloc = (f"[{hostname}]" if ":" in hostname else hostname) + (f":{port}" if port else "")
-        query = "&".join(each for each in parts.query.split("&") if not VISITOR_PARAMETER.match(each))
+        query = "&".join(
+            parameter for parameter in parts.query.split("&") if not VISITOR_PARAMETER.match(parameter)
+        )
         clean = urlunsplit((parts.scheme, netloc, VISITOR_IN_PATH.sub("", parts.path) or "/", query, ""))
         return Address(clean, canonicalize_url(clean), hostname, port)
     except ValueError:

@@ -19,7 +19,11 @@ def advice(database: sqlite3.Connection, state: State) -> Iterator[str]:
     lost = "outcome = 'failed' OR (role = 'start' AND outcome IN ('skipped', 'gone'))"
     query = f"SELECT url, reason FROM addresses WHERE {lost} ORDER BY role != 'start', id LIMIT ?"
     for url, reason in database.execute(query, [SHOWN_FAILURES]).fetchall():
-        hint = " The start address redirects there: start from it, or add its domain." * (reason == OUTSIDE)
+        hint = (
+            " The start address redirects there: start from it, or add its domain."
+            if reason == OUTSIDE
+            else ""
+        )
         yield f"{url}: {reason}.{hint}"
     if (more := count(lost) - SHOWN_FAILURES) > 0:
         yield f"{more:,} more failed. The report lists them."

@@ -129,7 +129,7 @@ class _Round:
         if not running:
             return None
         await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-        task = next(each for each in running if each.done())
+        task = next(task for task in running if task.done())
         row = running.pop(task)
         with self.store.transaction():
             page = self.handler.file(row, task.result())

@@ -32,8 +32,8 @@ class Credentials:
     def headers_for(self, url: str, starts: Collection[str]) -> dict[str, str]:
         """Return the headers if the address has a start's host and port, and is no less secure than it."""
         host = address_of(url).host
-        own = [start for start in starts if address_of(start).host == host]
-        if any(url.startswith("https:") or start.startswith("http:") for start in own):
+        of_the_host = [start for start in starts if address_of(start).host == host]
+        if any(url.startswith("https:") or start.startswith("http:") for start in of_the_host):
             return {name: value for name, value in self._headers.items() if value}
         return {}
 

@@ -99,7 +99,7 @@ class _Session:
         self._jar = httpx.Cookies()
 
     async def keep(self, response: httpx.Response) -> None:
-        if cookies := [each for each in response.headers.raw if each[0].lower() == b"set-cookie"]:
+        if cookies := [header for header in response.headers.raw if header[0].lower() == b"set-cookie"]:
             bare = httpx.Response(response.status_code, headers=cookies, request=response.request)
             bare.headers.encoding = COOKIE_ENCODING
             self._jar.extract_cookies(bare)
@@ -138,7 +138,9 @@ def _merged(headers: Sequence[str]) -> str:
     for header in headers:
         cookies = [cookie.strip(" ") for cookie in header.split(";") if cookie.strip(" ")]
         names = [cookie.partition("=")[0] for cookie in cookies]
-        by_name |= {name: [one for one, own in zip(cookies, names) if own == name] for name in names}
+        by_name |= {
+            name: [one for one, cookie_name in zip(cookies, names) if cookie_name == name] for name in names
+        }
     return "; ".join(cookie for cookies in by_name.values() for cookie in cookies)
 
 

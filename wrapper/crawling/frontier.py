@@ -64,7 +64,7 @@ class Frontier:
                     self.update(row, depth=link.depth)
                     shift = link.depth - row["depth"]
                     known = msgspec.msgpack.decode(zlib.decompress(row["links"]), type=list[Link])
-                    batches.append([each._replace(depth=each.depth + shift) for each in known])
+                    batches.append([entry._replace(depth=entry.depth + shift) for entry in known])
 
     def _is_closed(self, link: Link, row: Row) -> bool:
         """Can no later link to it change anything?"""

@@ -51,7 +51,7 @@ class Guard:
                 found = await anyio.getaddrinfo(*host, type=socket.SOCK_STREAM)
             except OSError:  # a proxy may know the name, and a direct connection is still checked
                 found = []
-            self._hosts.setdefault(host, all(self._is_public(each[4]) for each in found))
+            self._hosts.setdefault(host, all(self._is_public(resolved[4]) for resolved in found))
         return self._hosts[host]
 
     async def why_not(self, url: str, pages: tuple[str, ...]) -> str:

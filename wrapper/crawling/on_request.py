@@ -89,7 +89,9 @@ class _FreshAnswers(Answers):
         self._visit_all()
 
     def forget_visits(self, addresses: Iterable[Address]) -> None:
-        rows = (self._row(own) for address in addresses for own in (address, self.answer(address).address))
+        rows = (
+            self._row(visited) for address in addresses for visited in (address, self.answer(address).address)
+        )
         numbers = ", ".join(str(row["id"]) for row in rows if row)
         with self._handler.store.transaction():
             self._handler.frontier.forget_visits(f"id IN ({numbers})")

@@ -100,7 +100,7 @@ class Visitor:
         delay = robots.rules.crawl_delay(AGENT) or 0
         host.wait(delay)
         host.delay, host.has_answered = max(host.delay, delay), True
-        robots.sitemaps += (joined(url, each) for each in robots.rules.sitemaps)
+        robots.sitemaps += (joined(url, sitemap) for sitemap in robots.rules.sitemaps)
         return robots
 
     async def _patiently(self, request: Request) -> Reply:

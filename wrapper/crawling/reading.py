@@ -32,7 +32,8 @@ DIGITS = b"0123456789"
 
 
 def links_of(document: Document, with_texts: bool, with_images: bool) -> Iterator[Link]:
-    for element in document.root.iter(*LINKING, *["img"] * with_images):
+    tags = (*LINKING, "img") if with_images else LINKING
+    for element in document.root.iter(*tags):
         is_image = element.tag == "img"
         target = (
             attribute_of(element, "src", document) if is_image else element.get(LINKING[str(element.tag)], "")

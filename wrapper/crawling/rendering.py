@@ -122,10 +122,10 @@ class Renderer:
             f"{self.settings.wait_for} did not appear" if self.settings.wait_for else "it did not settle"
         )
         headers = [
-            (b"X-Archive-Orig-" * (name.lower() in SOURCE_HEADERS) + name, value)
+            (b"X-Archive-Orig-" + name if name.lower() in SOURCE_HEADERS else name, value)
             for name, value in reply.headers.raw
         ]
-        notes = [f"{awaited} in {self.settings.timeout:g} s" * (not is_ready), requests.problem]
+        notes = ["" if is_ready else f"{awaited} in {self.settings.timeout:g} s", requests.problem]
         return replace(
             reply,
             headers=httpx.Headers([*headers, (b"Content-Type", b"text/html; charset=utf-8")]),

@@ -157,8 +157,8 @@ class ReplyHandler:
             # An index is one step from its sitemaps, so that endless indexes end like endless links.
             found = reading.sitemap_links(reply.body, row["url"])
             self.frontier.add(
-                each._replace(referrer=row["url"], barren=(row["barren"] + 1) * (each.role == "sitemap"))
-                for each in found
+                link._replace(referrer=row["url"], barren=row["barren"] + 1 if link.role == "sitemap" else 0)
+                for link in found
             )
             self._settle(row, "followed", "a sitemap")
         elif row["role"] == "sitemap":
@@ -209,7 +209,8 @@ class ReplyHandler:
         document.encoding = resolve_encoding(reply.source_encoding) or document.encoding
         text = reading.shown_text(document)
         state.parsed += 1
-        state.shells += reading.is_script_shell(document, text)
+        if reading.is_script_shell(document, text):
+            state.shells += 1
         self.frontier.follow(row, self._all_links(row, document, text))
         return self.scope.why_not_keep(row["url"], document.html)
 
@@ -217,13 +218,15 @@ class ReplyHandler:
         settings = self.store.state.settings
         barren = 0 if self.frontier.is_new_wording(reading.wording(text)) else row["barren"] + 1
         return [
-            Link(each.address, each.role, each.text, row["url"], row["depth"] + 1, 0, barren)
-            for each in reading.links_of(document, bool(settings.keywords), bool(settings.download))
-            if each.role != "image" or self.scope.downloads(each.address.url)
-            if not (self.store.state.sent_headers and LOG_OUT.search(each.address.url))
+            Link(link.address, link.role, link.text, row["url"], row["depth"] + 1, 0, barren)
+            for link in reading.links_of(document, bool(settings.keywords), bool(settings.download))
+            if link.role != "image" or self.scope.downloads(link.address.url)
+            if not (self.store.state.sent_headers and LOG_OUT.search(link.address.url))
         ]
 
     def _keep(self, row: Row, reply: Reply, digest: str, **place: Any) -> None:
-        outcome = "new" if not row["digest"] else "unchanged" if digest == row["digest"] else "changed"
+        outcome = "new"
+        if row["digest"]:
+            outcome = "unchanged" if digest == row["digest"] else "changed"
         etag, modified = reply.header("etag"), reply.header("last-modified")
         self._settle(row, outcome, reply.note, digest=digest, etag=etag, modified=modified, **place)

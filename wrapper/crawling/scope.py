@@ -61,7 +61,7 @@ class CrawlScope:
         return bool(self.downloaded and self.downloaded.allow(*spellings(url)))
 
     def holds(self, address: Address) -> bool:
-        return address.host in self.start_hosts or any(each.holds(address) for each in self.domains)
+        return address.host in self.start_hosts or any(domain.holds(address) for domain in self.domains)
 
     def why_not_visit(self, link: Link) -> str:
         address, url = link.address, link.address.url
@@ -103,11 +103,16 @@ def named_domain(name: str) -> Domain:
 def _roots(starts: list[Address]) -> list[Domain]:
     """That of www.shop.co.jp is shop.co.jp. An IP address has none."""
     suffixes = PublicSuffixList()
-    named = (each for each in starts if not re.fullmatch(r"[\d.]+|.*:.*", each.hostname))
-    return [Domain(suffixes.privatesuffix(each.hostname) or each.hostname, each.port) for each in named]
+    named = (start for start in starts if not re.fullmatch(r"[\d.]+|.*:.*", start.hostname))
+    return [
+        Domain(suffixes.privatesuffix(address.hostname) or address.hostname, address.port)
+        for address in named
+    ]
 
 
 def _repeats_itself(url: str) -> bool:
     """Short numbers are passed over: /1/1/1/1 is how some sites file their pages."""
-    segments = Counter(each for each in urlsplit(url).path.split("/") if each and not each.isdigit())
+    segments = Counter(
+        segment for segment in urlsplit(url).path.split("/") if segment and not segment.isdigit()
+    )
     return max(segments.values(), default=0) > MAX_SEGMENT_REPEATS

@@ -31,7 +31,7 @@ def carried_over(saved: Model, taught: Model, marked: Collection[str] = ()) -> M
         for path, origin in origins.items()
         if path in fates and (fates[path] == origin or not has_history)
     }
-    kept = {each.parent + each.part.name for path, each in new.items() if path not in (*names, *drops)}
+    kept = {entry.parent + entry.part.name for path, entry in new.items() if path not in (*names, *drops)}
     names = {path: name for path, name in names.items() if new[path].parent + name not in kept}
     model = edit.all_renamed(edit.dropped(taught, drops), names)
 
@@ -40,8 +40,8 @@ def carried_over(saved: Model, taught: Model, marked: Collection[str] = ()) -> M
         return (parent and f"{final(parent[:-1])}.") + names.get(path, new[path].part.name)
 
     heirs = {origin: path for path, origin in origins.items()}
-    present = {each.path: each.part for each in edit.entries(model)}
-    parts = {each.path: each for each in reversed(list(edit.entries(saved)))}
+    present = {entry.path: entry.part for entry in edit.entries(model)}
+    parts = {entry.path: entry for entry in reversed(list(edit.entries(saved)))}
     fields = {}
     for path, settings in settings_of(saved).items():
         entry, target = parts.get(path), final(heirs[path]) if path in heirs else None
@@ -67,7 +67,9 @@ def _without_selector(settings: RuleSettings) -> RuleSettings:
 
 def _learned(model: Model) -> dict[str, edit.Entry]:
     return {
-        each.path: each for each in edit.entries(model) if each.is_learned and not isinstance(each.part, Key)
+        entry.path: entry
+        for entry in edit.entries(model)
+        if entry.is_learned and not isinstance(entry.part, Key)
     }
 
 
@@ -78,13 +80,13 @@ def _origins(saved: Model, taught: Model) -> dict[str, str]:
     ranked = []
     for path in new:
         fate = later_path(saved, path)
-        for origin in (each for each in old if _is_list(old[each].part) == _is_list(new[path].part)):
+        for origin in (former for former in old if _is_list(old[former].part) == _is_list(new[path].part)):
             shared, is_named = len(ours[path] & theirs[origin]), origin in (fate, path)
             is_kin = saved.taught and shared and fate is not None  # a dropped field is no other's heir
             if (is_named or is_kin) and path.count(".") == origin.count("."):
                 ranked.append(((bool(shared), is_named, shared, origin == fate), path, origin))
     origins: dict[str, str] = {}
-    for _, path, origin in sorted(ranked, key=lambda each: each[0], reverse=True):
+    for _, path, origin in sorted(ranked, key=lambda ranking: ranking[0], reverse=True):
         if path not in origins and origin not in origins.values():
             origins[path] = origin
     return origins
@@ -92,8 +94,10 @@ def _origins(saved: Model, taught: Model) -> dict[str, str]:
 
 def _values(model: Model) -> dict[str, set[str]]:
     """The texts that each path is known to have had. A list has those of its columns."""
-    found = [(each.path, text) for each in edit.entries(model) for text in getattr(each.part, "samples", ())]
-    found += [each for page in current_examples(model, with_guesses=True) for each in _texts(page.values, "")]
+    found = [
+        (entry.path, text) for entry in edit.entries(model) for text in getattr(entry.part, "samples", ())
+    ]
+    found += [text for page in current_examples(model, with_guesses=True) for text in _texts(page.values, "")]
     values = defaultdict(set)
     for path, text in found:
         while path:
@@ -104,8 +108,8 @@ def _values(model: Model) -> dict[str, set[str]]:
 
 def _texts(values: Mapping[str, Any], parent: str) -> Iterator[tuple[str, str]]:
     for name, value in values.items():
-        for each in value if isinstance(value, list) else [value]:
-            if is_rows([each]):
-                yield from _texts(each, f"{parent}{name}.")
-            elif each is not None:
-                yield parent + name, str(each["$text"] if isinstance(each, dict) else each)
+        for item in value if isinstance(value, list) else [value]:
+            if is_rows([item]):
+                yield from _texts(item, f"{parent}{name}.")
+            elif item is not None:
+                yield parent + name, str(item["$text"] if isinstance(item, dict) else item)

@@ -48,7 +48,7 @@ class Decisions(Learning):
     fields: dict[str, RuleSettings] = {}
 
 
-KEYS = [each.encode_name for kind in (Decisions, RuleSettings) for each in msgspec.structs.fields(kind)]
+KEYS = [field.encode_name for kind in (Decisions, RuleSettings) for field in msgspec.structs.fields(kind)]
 
 
 def read_decisions(path: Path) -> Decisions:
@@ -104,20 +104,20 @@ def _by_path(table: Mapping[str, Any], are_settings: bool, parent: str = "") -> 
         if not isinstance(value, dict):
             yield parent + name, value
             continue
-        own = {
-            key: float(each) if isinstance(each, float) else each
-            for key, each in value.items()
-            if are_settings and not isinstance(each, dict)
+        direct = {
+            key: float(setting) if isinstance(setting, float) else setting
+            for key, setting in value.items()
+            if are_settings and not isinstance(setting, dict)
         }
-        if own:
-            yield parent + name, own
-        inner = {key: each for key, each in value.items() if key not in own}
+        if direct:
+            yield parent + name, direct
+        inner = {key: setting for key, setting in value.items() if key not in direct}
         yield from _by_path(inner, are_settings, f"{parent}{name}.")
 
 
 def _dates_as_text(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _dates_as_text(each) for key, each in value.items()}
+        return {key: _dates_as_text(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return list(map(_dates_as_text, value))
     return str(value) if isinstance(value, date | time) else value
@@ -131,12 +131,12 @@ def pages_of(step: Learning, folder: Path) -> list[PageLike]:
         raise WrapperError(
             f"{step.encoding!r} is not an encoding. Try a name such as utf-8, gbk or shift_jis."
         )
-    paths = [os.path.normpath(folder / each.replace("\\", "/")) for each in listed(step.pages)]
+    paths = [os.path.normpath(folder / page.replace("\\", "/")) for page in listed(step.pages)]
     pages = find_pages(paths, step.encoding, listed(step.only))
     if not step.digests:
         return list(pages)
     found = with_digests(pages, set(step.digests))
-    if missing := [each for each in step.digests if each not in found]:
+    if missing := [digest for digest in step.digests if digest not in found]:
         raise WrapperError(
             f"No page in {', '.join(paths)} has the digest {missing[0]}, so a sample has changed or gone. "
             "Restore it, or remove the digest."

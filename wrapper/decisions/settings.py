@@ -41,7 +41,7 @@ def settings_of(model: Model) -> dict[str, RuleSettings]:
     for entry in edit.entries(model):
         part, settings = entry.part, RuleSettings(required=entry.part.required)
         if not isinstance(part, Records):
-            settings.type = part.type * (part.type != "text" or entry.path in dates)
+            settings.type = part.type if part.type != "text" or entry.path in dates else ""
             settings.regex = part.regex
             settings.check = part.checks[0] if len(part.checks) == 1 else part.checks
         settings.confidence = part.confidence if isinstance(part, Field) else 1
@@ -49,24 +49,25 @@ def settings_of(model: Model) -> dict[str, RuleSettings]:
             settings.css, settings.xpath = (part.css, None) if part.css else (None, part.xpath)
             settings.many, settings.regex = part.many, part.locators[0].pattern
         if settings != RuleSettings():
-            found["pairs." * (isinstance(part, Key) and entry.path in seen) + entry.path] = settings
+            shares_its_name = isinstance(part, Key) and entry.path in seen
+            found[f"pairs.{entry.path}" if shares_its_name else entry.path] = settings
         seen.add(entry.path)
     return found
 
 
 def with_settings(model: Model, fields: Mapping[str, RuleSettings], decimal: str) -> Model:
-    for path, own in fields.items():
-        if own.xpath is not None or own.css is not None:
-            model = edit.defined(model, path, own.xpath, own.css, own.regex, own.many)
-        elif own.many:
+    for path, settings in fields.items():
+        if settings.xpath is not None or settings.css is not None:
+            model = edit.defined(model, path, settings.xpath, settings.css, settings.regex, settings.many)
+        elif settings.many:
             raise WrapperError(f"{path}: list = true goes with an xpath or a css of your own.")
-        elif own.regex:
-            model = edit.with_regex(model, path, own.regex)
-        if own.type:
-            model = edit.typed(model, path, own.type)
-        if own.check:
-            model = edit.with_checks(model, path, listed(own.check))
-        model = edit.required(model, [path], own.required)
-        if own.confidence < 1 and isinstance(field := edit.find(model, path).part, Field):
-            field.confidence = own.confidence
+        elif settings.regex:
+            model = edit.with_regex(model, path, settings.regex)
+        if settings.type:
+            model = edit.typed(model, path, settings.type)
+        if settings.check:
+            model = edit.with_checks(model, path, listed(settings.check))
+        model = edit.required(model, [path], settings.required)
+        if settings.confidence < 1 and isinstance(field := edit.find(model, path).part, Field):
+            field.confidence = settings.confidence
     return edit.with_decimal(model, decimal)

@@ -37,7 +37,7 @@ class _DecisionsWriter:
 
     def pages(self, step: Step, examples: Sequence[TaughtPage]) -> None:
         pages = [self.found[digest] for digest in step.pages if digest in self.found]
-        lost = [each.page for each in examples if each.digest not in self.found and each.page]
+        lost = [example.page for example in examples if example.digest not in self.found and example.page]
         if not step.pages or len(pages) < len(step.pages):
             self.lines.append("# Some sample pages were not at hand. Add their paths.")
         if all(isinstance(page, PageFile) for page in pages):
@@ -52,10 +52,10 @@ class _DecisionsWriter:
 
     def examples(self, step: Step, examples: Sequence[TaughtPage], title: Sequence[str]) -> None:
         names = [name_of(self.found[digest]) or "" for digest in step.pages if digest in self.found]
-        for number, each in enumerate(examples):
-            page = self.found.get(each.digest)
+        for number, example in enumerate(examples):
+            page = self.found.get(example.digest)
             key = getattr(page, "url", None) or (page and _shortest_name(name_of(page) or "", names))
-            self.table([*title, "examples", key or each.page or str(number)], each.values)
+            self.table([*title, "examples", key or example.page or str(number)], example.values)
 
 
 def decisions_text(
@@ -80,16 +80,18 @@ def decisions_text(
         name=model.name, kind=model.kind, content=model.taught and reads_content, decimal=model.decimal
     )
     for number, step in enumerate(steps):
-        title, own = ["update"] * bool(number), [each for each in examples if each.step == number]
+        title = ["update"] if number else []
+        of_this_step = [example for example in examples if example.step == number]
         keys = model.keys if step is steps[-1] else []
-        writer.lines += ["", "[[update]]"] * bool(number)
-        writer.pages(step, own)
-        taken = {*step.drop, *step.rename, *(each.name for each in model.fields)}
+        if number:
+            writer.lines += ["", "[[update]]"]
+        writer.pages(step, of_this_step)
+        taken = {*step.drop, *step.rename, *(field.name for field in model.fields)}
         writer.put(drop=step.drop + [_key_path(key, taken) for key in keys if key.dropped])
         if not number:
             writer.put(guessed=step.guessed)
             writer.table(["choices"], model.choices)
-        writer.examples(step, own, title)
+        writer.examples(step, of_this_step, title)
         writer.table([*title, "rename"], step.rename | dict(_key_names(keys, taken)))
     for path, settings in settings_of(model).items():
         writer.table(["fields", path], msgspec.to_builtins(settings))
@@ -97,7 +99,7 @@ def decisions_text(
 
 
 def _key_path(key: Key, taken: set[str]) -> str:
-    return "pairs." * (key.label in taken or not key.samples) + key.label
+    return f"pairs.{key.label}" if key.label in taken or not key.samples else key.label
 
 
 def _key_names(keys: Sequence[Key], taken: set[str]) -> Iterator[tuple[str, str]]:
@@ -111,8 +113,8 @@ def _shortest_name(name: str, others: Sequence[str]) -> str:
     """As much of the path's end as tells it from the others."""
     parts = PurePath(name).parts
     ends = (parts[-count:] for count in range(1, len(parts) + 1))
-    own = (end for end in ends if sum(PurePath(each).parts[-len(end) :] == end for each in others) < 2)
-    return "/".join(next(own, parts))
+    telling = (end for end in ends if sum(PurePath(other).parts[-len(end) :] == end for other in others) < 2)
+    return "/".join(next(telling, parts))
 
 
 def _key(name: str) -> str:
@@ -122,13 +124,13 @@ def _key(name: str) -> str:
 def _line(key: str, value: Any) -> str:
     line = f"{_key(key)} = {_inline(value)}"
     if isinstance(value, list) and (is_rows(value) or len(line) > LINE_WIDTH):
-        return "\n".join([f"{_key(key)} = [", *(f"  {_inline(each)}," for each in value), "]"])
+        return "\n".join([f"{_key(key)} = [", *(f"  {_inline(item)}," for item in value), "]"])
     return line
 
 
 def _inline(value: Any) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_key(key)} = {_inline(each)}" for key, each in value.items()) + " }"
+        return "{ " + ", ".join(f"{_key(key)} = {_inline(inner)}" for key, inner in value.items()) + " }"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
     if (

@@ -1,6 +1,7 @@
 """The one decision that every field, cell, pair and main text goes through."""
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
 from wrapper.extract.likelihood import of_reading, of_value
 from wrapper.extract.reading import Candidate, Problem, Reading
@@ -12,7 +13,7 @@ DOUBTFUL, BEYOND_DOUBT = 0.5, 0.93
 RULED_OUT = -2  # with less support, a candidate is plainly another value and needs no mention
 CLEAR_LEAD = 3  # what a label is worth; a rival that could stand alone and is nearer than this is reported
 SMALL_LEAD = 2.5  # the same for a rival that could not
-TIED = 0.5
+TIED = 0.5  # the least that any evidence is worth
 SHOWN_CHARS = 60
 WITHHELD = ("rival", "unusual")  # an optional value with such a doubt is not worth a flagged page
 
@@ -26,34 +27,67 @@ def decide(candidates: Sequence[Candidate], is_expected: bool = True) -> Reading
     """
     if not candidates:
         return ABSENT
-    best, rival = candidates[0], None
-    if len(candidates) > 1:
-        best, *others = sorted(candidates, key=lambda each: -each.support)
-        rival = next((each for each in others if _spelling(each) != _spelling(best)), None)
-    support, likelihood = best.support, of_value(best, rival)
-    is_taken = support > 0 or (support >= RULED_OUT and likelihood > DOUBTFUL and _is_flagged(best))
-    problems = tuple(Problem(each.warning, each.says) for each in best.evidence if each.warning)
-    if rival and is_taken and support - rival.support < (CLEAR_LEAD if rival.support > 0 else SMALL_LEAD):
-        if problems and support - rival.support < TIED:  # not even its place speaks for the first
+    best, rival = _best_and_rival(candidates)
+    likelihood = of_value(best, rival)
+    if not _is_taken(best, likelihood):
+        return _refused(best, is_expected)
+
+    problems = [Problem(piece.warning, piece.says) for piece in best.evidence if piece.warning]
+    if rival and _is_close(rival, best):
+        if problems and best.support - rival.support < TIED:  # not even its place speaks for the first
             message = f"It may be {shown(best)} or {shown(rival)}, and nothing tells which."
-            return Reading(None, best, (Problem("uncertain", message),) * is_expected, message)
-        problems += (Problem("rival", f"It may also be {shown(rival)}."),)
-    if likelihood >= BEYOND_DOUBT:
-        problems = tuple(each for each in problems if each.code != "rival")
-    elif likelihood < DOUBTFUL and not problems and is_expected:
-        reason = (
-            min(best.evidence).says if min(best.evidence).weight < 0 else "It is unlike the samples' values."
-        )
-        problems = (Problem("unsure", f"It is right with a likelihood of {likelihood:.0%}. {reason}"),)
-    if is_taken and not is_expected and (doubts := [each for each in problems if each.code in WITHHELD]):
+            return _uncertain(best, message, is_expected)
+        if likelihood < BEYOND_DOUBT:
+            problems.append(Problem("rival", f"It may also be {shown(rival)}."))
+    if is_expected and not problems and likelihood < DOUBTFUL:
+        problems.append(_unsure(best, likelihood))
+
+    doubts = [problem for problem in problems if problem.code in WITHHELD]
+    if doubts and not is_expected:
         return Reading(None, best, why_empty=f"{shown(best)} was not taken. {doubts[0].message}")
-    if is_taken:
-        return Reading(best, rival, problems)
+    return Reading(best, rival, tuple(problems))
+
+
+def _best_and_rival(candidates: Sequence[Candidate]) -> tuple[Candidate, Candidate | None]:
+    """Return the candidate with most support, and the next one that has another text."""
+    if len(candidates) == 1:
+        return candidates[0], None
+    best, *others = sorted(candidates, key=attrgetter("support"), reverse=True)
+    return best, next((other for other in others if _spelling(other) != _spelling(best)), None)
+
+
+def _is_taken(candidate: Candidate, likelihood: float) -> bool:
+    """A likely value with too little support is taken too if it has moved, since it then gets a warning."""
+    support = candidate.support
+    if support > 0:
+        return True
+    has_moved = any(piece.warning == "moved" for piece in candidate.evidence)
+    return has_moved and support >= RULED_OUT and likelihood > DOUBTFUL
+
+
+def _is_close(rival: Candidate, best: Candidate) -> bool:
+    needed_lead = CLEAR_LEAD if rival.support > 0 else SMALL_LEAD
+    return best.support - rival.support < needed_lead
+
+
+def _refused(best: Candidate, is_expected: bool) -> Reading:
     against = min(best.evidence).says
-    if support < RULED_OUT or not is_expected:
+    if best.support < RULED_OUT or not is_expected:
         return Reading(None, best, why_empty=f"{shown(best)} was not taken. {against}")
-    message = f"It may be {shown(best)}, but too little speaks for that. {against}"
-    return Reading(None, best, (Problem("uncertain", message),), message)
+    return _uncertain(
+        best, f"It may be {shown(best)}, but too little speaks for that. {against}", is_expected
+    )
+
+
+def _uncertain(best: Candidate, message: str, is_expected: bool) -> Reading:
+    problems = (Problem("uncertain", message),) if is_expected else ()
+    return Reading(None, best, problems, why_empty=message)
+
+
+def _unsure(candidate: Candidate, likelihood: float) -> Problem:
+    worst = min(candidate.evidence)
+    reason = worst.says if worst.weight < 0 else "It is unlike the samples' values."
+    return Problem("unsure", f"It is right with a likelihood of {likelihood:.0%}. {reason}")
 
 
 def judged_empty(reading: Reading, signs: Mapping[str, float]) -> Reading:
@@ -61,17 +95,16 @@ def judged_empty(reading: Reading, signs: Mapping[str, float]) -> Reading:
     reading = reading._replace(signs=signs)
     if reading.problems or not signs.get("usual") or of_reading(reading) >= DOUBTFUL:
         return reading
-    return reading._replace(
-        problems=(Problem("missing", "It was not found, and is likely still on the page."),)
-    )
+    missing = Problem("missing", "It was not found, and is likely still on the page.")
+    return reading._replace(problems=(missing,))
 
 
-def _is_flagged(candidate: Candidate) -> bool:
-    return any(each.warning == "moved" for each in candidate.evidence)
+def empty_with_warning(code: str, message: str) -> Reading:
+    return Reading(problems=(Problem(code, message),), why_empty=message)
 
 
 def _spelling(candidate: Candidate) -> list[str]:
-    return [letters(text) for text, _ in candidate.found]
+    return list(map(letters, candidate.values))
 
 
 def shown(candidate: Candidate) -> str:

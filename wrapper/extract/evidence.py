@@ -78,18 +78,25 @@ SURE_GUESS = 0.85  # a field that was asked for by name and is less likely right
 MEANS_OTHER = Evidence(-3, "Another text on the page is surely this field.")
 
 
+SUPPORT_A_LIKELIHOOD = 6  # turns a difference in likelihood or quality into support
+
+
 def meant(likelihood: float) -> Evidence:
     says = f"It is this field with a likelihood of {likelihood:.0%}, by its label, markup, form and place."
-    return Evidence(6 * (likelihood - LIKELY_MEANT), says, "" if likelihood >= SURELY_MEANT else "unsure")
+    warning = "" if likelihood >= SURELY_MEANT else "unsure"
+    return Evidence(SUPPORT_A_LIKELIHOOD * (likelihood - LIKELY_MEANT), says, warning)
 
 
 RESTYLED = "The page's classes have changed."
+# The quality from which on the tolerant walk speaks for a place. It is higher if the classes remain.
+ENOUGH_IF_RESTYLED, ENOUGH_OTHERWISE = 0.45, 0.65
 
 
 def moved(quality: float, is_restyled: bool) -> Evidence:
-    """`quality` is the tolerant walk's, from 0 to 1. It must be higher if the page still has its classes."""
-    enough = 0.45 if is_restyled else 0.65
-    change = RESTYLED if is_restyled else "Its place has changed."
-    return Evidence(
-        min(MAX_MOVED, 6 * (quality - enough)), f"It was found by its surroundings. {change}", "moved"
-    )
+    """Return the evidence of a place that the tolerant walk found, with a quality from 0 to 1."""
+    if is_restyled:
+        enough, change = ENOUGH_IF_RESTYLED, RESTYLED
+    else:
+        enough, change = ENOUGH_OTHERWISE, "Its place has changed."
+    weight = min(MAX_MOVED, SUPPORT_A_LIKELIHOOD * (quality - enough))
+    return Evidence(weight, f"It was found by its surroundings. {change}", "moved")

@@ -11,41 +11,40 @@ SHOWN_CHARS = 200  # of a rival
 
 
 def explained(reading: PageReading) -> dict[str, Any]:
-    """It has the shape of the result, with an account in place of each value."""
-    paths = PathWriter()
-    account: dict[str, Any] = {
-        "fields": accounts(reading.values.fields),
-        "pairs": accounts(reading.pairs),
-        "records": list_accounts(reading.values),
-    }
-    for field in (field for field in reading.model.fields if field.is_pair):
-        account["pairs"][field.name] = account["fields"].pop(field.name)
-    return account | ({"content": _account(reading.content, paths)} if reading.model.content else {})
+    """Return the shape of the result, with an account in place of each value."""
+    fields, pairs = accounts(reading.values.fields), accounts(reading.pairs)
+    for field in reading.model.fields:
+        if field.is_pair:
+            pairs[field.name] = fields.pop(field.name)
+    explanation = {"fields": fields, "pairs": pairs, "records": list_accounts(reading.values)}
+    if reading.model.content:
+        explanation["content"] = _account(reading.content, PathWriter())
+    return explanation
 
 
 def accounts(readings: Mapping[str, Reading]) -> dict[str, Any]:
-    paths = PathWriter()
-    return {name: _account(each, paths) for name, each in readings.items()}
+    return _accounts(readings, PathWriter())
 
 
 def list_accounts(row: RowReading) -> dict[str, Any]:
-    return _lists(row, PathWriter())
+    return _list_accounts(row, PathWriter())
 
 
-def _lists(row: RowReading, paths: PathWriter) -> dict[str, Any]:
-    return {
-        name: [
-            {key: _account(cell, paths) for key, cell in each.fields.items()} | _lists(each, paths)
-            for each in inner.rows
-        ]
-        for name, inner in row.lists.items()
-    }
+def _accounts(readings: Mapping[str, Reading], paths: PathWriter) -> dict[str, Any]:
+    return {name: _account(reading, paths) for name, reading in readings.items()}
+
+
+def _list_accounts(outer: RowReading, paths: PathWriter) -> dict[str, Any]:
+    lists = {}
+    for name, listed in outer.lists.items():
+        lists[name] = [_accounts(row.fields, paths) | _list_accounts(row, paths) for row in listed.rows]
+    return lists
 
 
 def _account(reading: Reading, paths: PathWriter) -> dict[str, Any]:
-    rival = reading.rival and {"value": " | ".join(reading.rival.values)[:SHOWN_CHARS]} | _case(
-        reading.rival, paths
-    )
+    rival = None
+    if reading.rival:
+        rival = {"value": " | ".join(reading.rival.values)[:SHOWN_CHARS]} | _case(reading.rival, paths)
     outcome = {"likelihood": round(of_reading(reading), 2), "rival": rival}
     if reading.chosen:
         return _case(reading.chosen, paths) | outcome
@@ -53,10 +52,11 @@ def _account(reading: Reading, paths: PathWriter) -> dict[str, Any]:
 
 
 def _case(candidate: Candidate, paths: PathWriter) -> dict[str, Any]:
+    """Return where a candidate stands, and what speaks for and against it."""
     items = (item for _, item in candidate.found if item is not None)
-    steps = dict.fromkeys(step for item in items for step in paths.of(item, candidate.attribute))
+    xpaths = dict.fromkeys(xpath for item in items for xpath in paths.of(item, candidate.attribute))
     return {
-        "xpath": " | ".join(steps) or None,
-        "for": [each.says for each in candidate.evidence if each.weight > 0],
-        "against": [each.says for each in candidate.evidence if each.weight <= 0],
+        "xpath": " | ".join(xpaths) or None,
+        "for": [piece.says for piece in candidate.evidence if piece.weight > 0],
+        "against": [piece.says for piece in candidate.evidence if piece.weight <= 0],
     }

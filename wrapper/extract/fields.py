@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from wrapper.extract.candidates import FieldLocator
-from wrapper.extract.decide import SHOWN_CHARS, decide, judged_empty
+from wrapper.extract.decide import ABSENT, SHOWN_CHARS, decide, empty_with_warning, judged_empty
 from wrapper.extract.json_fit import other_shape
 from wrapper.extract.locate import items_of
-from wrapper.extract.reading import Problem, Reading
+from wrapper.extract.placed_locator import PlacedLocator
+from wrapper.extract.reading import Reading
 from wrapper.match.exact_walk import Match
 from wrapper.match.tolerant_walk import TolerantMatch
 from wrapper.model.locators import AtNode, InScript
@@ -15,32 +16,38 @@ from wrapper.page.labels import as_label
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text, is_hidden, text_of
 
-MAX_LOST_LEVELS = 4
+MAX_LOST_LEVELS = 4  # more lost blocks around a value say nothing further about its absence
 
 
 def read_field(locator: FieldLocator, matches: Sequence[Match], is_expected: bool) -> Reading:
     """A later match, and then the label, is asked only if the earlier ones give no value."""
+    if not locator.places:
+        return ABSENT
     candidates = []
-    reading = decide(())
-    for match in matches if locator.places else ():
+    reading = ABSENT
+    for match in matches:
         candidates += locator.candidates(match.found, match)
         reading = decide(candidates, is_expected)
         if reading.chosen or not is_expected:
             break
     is_mislabelled = any(problem.code == "label" for problem in reading.problems)
-    if locator.places and (is_mislabelled or not reading.chosen) and not locator.field.own_rule:
-        if locator.places[0].context.searchable and (labelled := list(locator.by_label(matches[0]))):
-            reading = decide(candidates + labelled, is_expected)
-        if locator.field.usual and is_expected and not (reading.chosen or reading.rival):
-            reading = _accounted_for(reading, locator, matches)
-    if reading.chosen or not locator.places or locator.field.own_rule:
+    if locator.field.own_rule or (reading.chosen and not is_mislabelled):
         return reading
+
+    if locator.places[0].context.searchable and (labelled := list(locator.by_label(matches[0]))):
+        reading = decide(candidates + labelled, is_expected)
+    if reading.chosen:
+        return reading
+    if locator.field.usual and is_expected and not reading.rival:
+        reading = _accounted_for(reading, locator, matches[0])
     return judged_empty(reading, _signs(locator, matches[0], is_expected))
 
 
 def _signs(locator: FieldLocator, match: Match, is_expected: bool) -> dict[str, float]:
+    """Return the features by which the model of absence judges an empty value."""
     place = locator.places[0]
-    label, lost = place.context.label, [node for node in place.lineage if node.id not in match.seen]
+    label = place.context.label
+    lost = [node for node in place.lineage if node.id not in match.seen]
     return {
         "usual": locator.field.usual and is_expected,
         "place_is_there": not lost,
@@ -56,32 +63,41 @@ def _signs(locator: FieldLocator, match: Match, is_expected: bool) -> dict[str, 
     }
 
 
-def _accounted_for(reading: Reading, locator: FieldLocator, matches: Sequence[Match]) -> Reading:
+def _accounted_for(reading: Reading, locator: FieldLocator, match: Match) -> Reading:
     """A value that every sample had is simply absent only if nothing unread stands where it stood."""
-    match = matches[0]
     if isinstance(match, TolerantMatch):
-        message = "It was not found on the changed page."
-        return Reading(problems=(Problem("missing", message),), why_empty=message)
-    if unread := _unread_text(locator, match):
-        message = f"It is empty, but its place holds {unread[:SHOWN_CHARS]!r}."
-        return Reading(problems=(Problem("unread", message),), why_empty=message)
-    is_there = any(match.found.at(place.node.id) for place in locator.places)
-    return Reading(why_empty="Its place is there, and empty.") if is_there else reading
+        return empty_with_warning("missing", "It was not found on the changed page.")
+    if unread := _unread_text(locator.places[0], match):
+        return empty_with_warning("unread", f"It is empty, but its place holds {unread[:SHOWN_CHARS]!r}.")
+    if any(match.found.at(place.node.id) for place in locator.places):
+        return Reading(why_empty="Its place is there, and empty.")
+    return reading
 
 
-def _unread_text(locator: FieldLocator, match: Match) -> str:
-    place = locator.places[0]
+def _unread_text(place: PlacedLocator, match: Match) -> str:
+    """Return the first text that stands where the value stood, and is no constant text of the template."""
     if isinstance(place.locator, InScript):
         return other_shape(place.locator.path, match)
-    items: Sequence[Item] = ()
+    constant = {anchor.text for anchor in (place.context.before, place.context.after) if anchor}
+    for item in _unread_items(place, match):
+        if not first_text(item) or (isinstance(item, Element) and is_hidden(item)):
+            continue
+        text = text_of(item)
+        if has_word(text) and as_label(text) not in constant:
+            return text
+    return ""
+
+
+def _unread_items(place: PlacedLocator, match: Match) -> Sequence[Item]:
+    """Return what a pattern found nothing in or, if the place is lost, what has no place near it."""
+    locator = place.locator
     if place.node.id in match.seen:
-        if place.locator.pattern and isinstance(place.locator, AtNode) and not place.locator.attribute:
-            items = items_of(place.locator, match.found, match.document)
-    elif not any(node.keyed or node.after for node in place.lineage if node.id not in match.seen):
-        around = next((node.id for node in place.lineage if node.id in match.seen), None)
-        items = match.unplaced.get(around, ()) if around is not None else ()
-    shown = (
-        item for item in items if first_text(item) and not (isinstance(item, Element) and is_hidden(item))
-    )
-    known = {anchor.text for anchor in (place.context.before, place.context.after) if anchor}
-    return next((text for text in map(text_of, shown) if has_word(text) and as_label(text) not in known), "")
+        if locator.pattern and isinstance(locator, AtNode) and not locator.attribute:
+            return items_of(locator, match.found, match.document)
+        return ()
+    if any(node.is_labelled and node.id not in match.seen for node in place.lineage):
+        return ()  # its label is gone too, so it is simply absent
+    for node in place.lineage:
+        if node.id in match.seen:
+            return match.unplaced.get(node.id, ())
+    return ()

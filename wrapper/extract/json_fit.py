@@ -12,18 +12,27 @@ MIN_JUDGED = 2  # values; a single one may simply be absent
 
 
 def json_fit(reading: PageReading) -> float:
-    """The share found of the values that every sample had in its JSON. An empty array counts as found."""
-    model, values, scope = reading.model, reading.values, reading.match.found
-    found = [
-        values.fields[field.name].chosen is not None
-        for field in model.fields
-        if field.usual and field.locators and isinstance(field.locators[0], InScript)
-    ]
+    """Return the share found of the values that every sample had in its JSON. An empty array is found."""
+    model, values = reading.model, reading.values
+    found = lacking = 0
+    for field in model.fields:
+        if not (field.usual and field.locators and isinstance(field.locators[0], InScript)):
+            continue
+        if values.fields[field.name].chosen:
+            found += 1
+        else:
+            lacking += 1
     for records in model.records:
-        if records.path and (records.usual or model.taught):
-            is_empty = [] in in_scripts(records.path[:-1], scope, reading.document)
-            found += [is_empty or bool(values.lists[records.name].rows)] * len(records.columns)
-    return sum(found) / len(found) if found.count(False) >= MIN_JUDGED else 1.0
+        if not records.path or not (records.usual or model.taught):
+            continue
+        arrays = in_scripts(records.path[:-1], reading.match.found, reading.document)
+        if values.lists[records.name].rows or [] in arrays:
+            found += len(records.columns)
+        else:
+            lacking += len(records.columns)
+    if lacking < MIN_JUDGED:
+        return 1.0
+    return found / (found + lacking)
 
 
 def lacking_json(fit: float) -> Problem:
@@ -31,13 +40,18 @@ def lacking_json(fit: float) -> Problem:
 
 
 def other_shape(path: Path, match: Match) -> str:
-    """The JSON on a value's path that has another shape than the samples', such as an object for a text."""
+    """Return the JSON on a value's path if it has another shape than the samples', or else ""."""
     for length in range(len(path), 1, -1):
-        for found in in_scripts(path[:length], match.found, match.document)[:1]:
-            # An object that only lacks the next key is an absent value.
-            is_changed = (
-                isinstance(found, dict | list) if length == len(path) else not isinstance(found, dict)
-            )
-            is_lookup = length < len(path) and not str(path[length]).isidentifier()
-            return json.dumps(found, ensure_ascii=False) if found and is_changed and not is_lookup else ""
+        if reached := in_scripts(path[:length], match.found, match.document):
+            if reached[0] and _is_reshaped(reached[0], rest=path[length:]):
+                return json.dumps(reached[0], ensure_ascii=False)
+            break
     return ""
+
+
+def _is_reshaped(value: object, rest: Path) -> bool:
+    """`rest` is the part of the path that could not be followed."""
+    if not rest:
+        return isinstance(value, dict | list)
+    is_a_key = str(rest[0]).isidentifier()
+    return is_a_key and not isinstance(value, dict)  # an object that only lacks the key is an absent value

@@ -1,34 +1,32 @@
 """Reading a page's pairs: the known labels by their saved paths, and what those leave over by the finder."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from wrapper.extract import evidence
 from wrapper.extract.decide import decide
 from wrapper.extract.evidence import Evidence
 from wrapper.extract.locate import items_of
 from wrapper.extract.pair_paths import ByPaths, pairs_by_paths
+from wrapper.extract.pair_search import PairSearch
 from wrapper.extract.reading import Candidate, Found, Reading
 from wrapper.extract.weigh import form_evidence
 from wrapper.match.exact_walk import Match
 from wrapper.match.tolerant_walk import TolerantMatch
 from wrapper.model.rules import Model, PairBlock
 from wrapper.page.items import GROUP, Run, holder
-from wrapper.page.labels import TERMS, as_label, singular
 from wrapper.page.parse import Document
-from wrapper.page.trees import Element, select, whole_text
+from wrapper.page.trees import Element, self_and_ancestors
 from wrapper.structure.label_search import texts_labelled
-from wrapper.structure.outline import Outline
-from wrapper.structure.pair_blocks import Block, blocks_of
-from wrapper.structure.pairs import KnownLabels, Pair, find_pairs, pairs_under_header
+from wrapper.structure.pair_blocks import Block
+from wrapper.structure.pairs import Pair, pairs_under_header
 from wrapper.values.form import NO_VALUE
 
-LARGE_BLOCK = 250  # elements; reading all of a larger one would cost several times the page's parse
-NAMED_STYLE = re.compile(r"> (\w+)\.([^.:~+/]+)")  # the tag and the first class of a label's own element
-BEFORE_LABELS = " \t\r\n\xa0\u3000\u200e\u200f:：·•|/-–*,;"
-SURE_LABEL = 0.9  # that a text is a label, for a block that has none of the samples' labels
+
+class FoundBlock(NamedTuple):
+    rule: PairBlock
+    pairs: Block
+    place: Evidence  # how it was found
 
 
 class PairsReader:
@@ -36,63 +34,59 @@ class PairsReader:
         self.rules = model.pair_blocks
         self.keys = {key.label: key for key in model.keys}
         self.takes_new_labels = not model.choices
-        self.labels = frozenset(map(singular, self.keys))
-        self.initials = {label[:1] for label in self.labels}
         self.expected = [key.label for key in model.keys if key.usual and not key.dropped]
+        self._search = PairSearch(self.keys)
 
     def read(self, matches: Sequence[Match]) -> dict[str, Reading]:
-        """Under the names that the user gave them, in the order of the blocks."""
-        candidates: dict[str, list[Candidate]] = {}
-        seen: set[str] = set()
-        for number, match in enumerate(matches):
-            found = [(rule, block, _place(rule, match)) for rule, block in self.blocks(match)]
-            self._add(candidates, seen, found, takes_new_labels=self.takes_new_labels and not number)
+        """Return the values under the names that the user gave them, in the order of the blocks."""
+        candidates: dict[str, list[Candidate]] = {}  # a label with no value has an empty list
+        for match in matches:
+            takes_new_labels = self.takes_new_labels and match is matches[0]
+            self._add(candidates, list(self.blocks(match)), takes_new_labels)
+
         document = matches[0].document
-        if any(label not in seen and any(texts_labelled(label, document)) for label in self.expected):
-            away = ((rule, block, evidence.AWAY_FROM_PLACE) for rule, block in self._anywhere(document))
-            self._add(
-                candidates,
-                seen,
-                [each for each in away if not seen.issuperset(self._usual_in(each[1]))],
-                self.takes_new_labels,
-            )
+        lacking = [label for label in self.expected if label not in candidates]
+        if any(any(texts_labelled(label, document)) for label in lacking):
+            moved = [block for block in self._anywhere(document) if self._usual_in(block) - candidates.keys()]
+            self._add(candidates, moved, self.takes_new_labels)
+
         readings = {}
-        for label, own in candidates.items():
+        for label, offered in candidates.items():
             key = self.keys.get(label)
-            if key is None or not key.dropped:
-                readings[key and key.name or label] = decide(own)
+            if not offered or (key and key.dropped):
+                continue
+            name = key.name if key and key.name else label
+            readings[name] = decide(offered)
         return readings
 
     def _add(
-        self,
-        candidates: dict[str, list[Candidate]],
-        seen: set[str],
-        blocks: Sequence[tuple[PairBlock, Block, Evidence]],
-        takes_new_labels: bool,
+        self, candidates: dict[str, list[Candidate]], blocks: Sequence[FoundBlock], takes_new_labels: bool
     ) -> None:
-        """Where two blocks have a label, that with more of the samples' labels gives the value."""
-        earlier = set(seen)
-        labels = [
-            pair.key for _, block, _ in blocks for pair in block if takes_new_labels or pair.key in self.keys
-        ]
-        own: dict[str, list[Candidate]] = {label: [] for label in labels if label not in earlier}
-        for rule, block, place in sorted(blocks, key=lambda each: -self._count_known(each[1])):
-            for label, pairs in _by_label(block).items():
-                if label in own and (
-                    candidate := self._candidate(pairs, rule, evidence.LATER_BLOCK if own[label] else place)
-                ):
-                    own[label].append(candidate)
-        seen.update(own)
-        candidates.update((label, each) for label, each in own.items() if each)
+        """Add the labels that are not there yet. Of two blocks, that with more known labels comes first."""
+        added: dict[str, list[Candidate]] = {}
+        for block in blocks:
+            for pair in block.pairs:
+                if pair.key not in candidates and (takes_new_labels or pair.key in self.keys):
+                    added[pair.key] = []
+        for block in self._best_known_first(blocks):
+            for label, pairs in _by_label(block.pairs).items():
+                if label not in added:
+                    continue
+                place = evidence.LATER_BLOCK if added[label] else block.place
+                if candidate := self._candidate(pairs, block.rule, place):
+                    added[label].append(candidate)
+        candidates.update(added)
 
-    def _count_known(self, block: Block) -> int:
-        return sum(singular(pair.key) in self.labels for pair in block)
+    def _best_known_first(self, blocks: Sequence[FoundBlock]) -> list[FoundBlock]:
+        return sorted(blocks, key=lambda block: -len(self._search.known_in(block.pairs)))
 
-    def _usual_in(self, block: Block) -> list[str]:
-        return [pair.key for pair in block if pair.key in self.keys and self.keys[pair.key].usual]
+    def _usual_in(self, block: FoundBlock) -> set[str]:
+        return {pair.key for pair in block.pairs if pair.key in self.keys and self.keys[pair.key].usual}
 
-    def blocks(self, match: Match) -> Iterator[tuple[PairBlock, Block]]:
-        return ((rule, block) for rule in self.rules for block in self.blocks_at(rule, match))
+    def blocks(self, match: Match) -> Iterator[FoundBlock]:
+        for rule in self.rules:
+            for pairs in self.blocks_at(rule, match):
+                yield FoundBlock(rule, pairs, _place(rule, match))
 
     def blocks_at(self, rule: PairBlock, match: Match) -> Iterator[Block]:
         for item in match.found.at(rule.node):
@@ -100,12 +94,13 @@ class PairsReader:
                 yield list(pairs_under_header(item))
                 continue
             saved, has_more = self._by_paths(rule, holder(item))
-            labels = {pair.key for pair in saved}
             if saved:
                 yield _outside_prose(saved, rule, match)
-            for part in self._parts(holder(item), rule) if has_more else ():
-                for _, block in self._wanted(rule, Outline(match.document, part), rule.styles):
-                    yield _outside_prose([pair for pair in block if pair.key not in labels], rule, match)
+            if not has_more:
+                continue
+            read = {pair.key for pair in saved}
+            for block in self._search.in_block(holder(item), rule, match.document):
+                yield _outside_prose([pair for pair in block if pair.key not in read], rule, match)
 
     def _by_paths(self, rule: PairBlock, block: Element) -> ByPaths:
         """A label that stands twice may be one of a list's rows, which only the finder can tell."""
@@ -117,90 +112,48 @@ class PairsReader:
             return ByPaths([], has_more=True)
         return ByPaths(pairs, has_more)
 
-    def _parts(self, block: Element, rule: PairBlock) -> list[Element]:
-        """Of a large block, just the parts around the known labels and the elements that are marked up so."""
-        is_large = cache(lambda element: next(islice(element.iter(), LARGE_BLOCK, None), None) is not None)
-        if not (rule.styles and is_large(block)):
-            return [block]
-        named = {found.groups() for found in map(NAMED_STYLE.search, rule.styles) if found}
-        labels = [each for tag, name in named for each in block.iter(tag) if name in each.get("class", "")]
-        for text in select(block, "descendant::text()[normalize-space()]", smart_strings=True):
-            if (
-                text.lstrip(BEFORE_LABELS)[:1].casefold() in self.initials
-                and singular(as_label(text)) in self.labels
-            ):
-                labels.append(text.getparent())
-        parts = {_part_around(each, block, is_large) for each in labels}
-        parts = {each for each in parts if parts.isdisjoint(each.iterancestors())}
-        return (
-            [each for each in block.iter(*{str(each.tag) for each in parts}) if each in parts]
-            if parts
-            else []
-        )
+    def _anywhere(self, document: Document) -> list[FoundBlock]:
+        """Return the blocks of known labels on the whole page. They are read by the first rule's settings."""
+        rule = next((rule for rule in self.rules if not rule.header_row), None)
+        if rule is None:
+            return []
+        styles = [style for other in self.rules for style in other.styles]
+        blocks = self._search.anywhere(rule, styles, document)
+        return [FoundBlock(rule, pairs, evidence.AWAY_FROM_PLACE) for pairs in blocks]
 
     def first_pairs(self, match: Match) -> dict[str, tuple[Pair, list[str]]]:
-        """For each label, the pair that gives its values, and those."""
+        """Return for each label the pair that gives its values, and those values."""
         found: dict[str, tuple[Pair, list[str]]] = {}
-        for rule, block in sorted(self.blocks(match), key=lambda each: -self._count_known(each[1])):
-            found |= {
-                pair.key: (pair, values)
-                for pair in reversed(block)
-                if pair.key not in found and (values := self.values(pair, rule))
-            }
+        for block in self._best_known_first(list(self.blocks(match))):
+            earlier = set(found)
+            for pair in reversed(block.pairs):
+                if pair.key not in earlier and (values := self.values(pair, block.rule)):
+                    found[pair.key] = pair, values
         return found
-
-    def _anywhere(self, document: Document) -> Iterator[tuple[PairBlock, Block]]:
-        for rule in [rule for rule in self.rules if not rule.header_row][:1]:
-            styles = [style for each in self.rules for style in each.styles]
-            outlines = (Outline(document, part) for part in self._parts(document.body, rule))
-            found = (each for outline in outlines for each in self._wanted(rule, outline, styles))
-            yield from (each for each in found if 2 * self._count_known(each[1]) > len(each[1]))
-
-    def _wanted(
-        self, rule: PairBlock, outline: Outline, styles: Sequence[str]
-    ) -> Iterator[tuple[PairBlock, Block]]:
-        """A block with a label of the samples is read whole, and so is one marked up as theirs were."""
-        for block in blocks_of(find_pairs(outline, KnownLabels(self.labels, frozenset(styles)))):
-            known = [pair for pair in block if singular(pair.key) in self.labels]
-            beside = {pair.row.parent for pair in known if pair.row} | {pair.row for pair in known}
-            alike = {*styles, *(pair.style for pair in known)}
-            block = [
-                pair
-                for pair in block
-                if pair.key not in rule.ignored
-                and (
-                    pair.style in alike
-                    or not (styles or known)
-                    or (pair.row and (pair.row in beside or pair.row.parent in beside))
-                )
-            ]
-            is_alike = any(
-                (not styles or (pair.style in styles and pair.is_set_off))
-                and (pair.likelihood >= SURE_LABEL or holder(pair.label).tag in TERMS)
-                for pair in block
-            )
-            if known or (is_alike and len({pair.key for pair in block}) == len(block)):
-                yield rule, block
 
     def values(self, pair: Pair, rule: PairBlock) -> list[str]:
         values = pair.split(rule.splits_at_slash, rule.keeps_prose)
-        if values and (key := self.keys.get(pair.key)) and key.ends_with:
-            values[-1:] = filter(None, [values[-1].removesuffix(key.ends_with).strip()])
+        key = self.keys.get(pair.key)
+        if values and key and key.ends_with:
+            last = values.pop().removesuffix(key.ends_with).strip()
+            if last:
+                values.append(last)
         return values
 
     def _candidate(self, pairs: Sequence[Pair], rule: PairBlock, place: Evidence) -> Candidate | None:
         """A label that one block has twice gives both its values."""
         found: list[Found] = []
         for pair in pairs:
-            item, known = Run(GROUP, pair.items), [text for text, _ in found]
-            found += [(value, item) for value in self.values(pair, rule) if value not in known]
+            item = Run(GROUP, pair.items)
+            earlier = {value.text for value in found}
+            found += [Found(text, item) for text in self.values(pair, rule) if text not in earlier]
         if not found:
             return None
+        weighed = [place, evidence.UNDER_LABEL]
         key = self.keys.get(pairs[0].key)
-        form = key.form if key and not NO_VALUE.fullmatch(found[0][0]) else None
-        return Candidate(
-            found, [place, evidence.UNDER_LABEL, *form_evidence(found, form)], label=pairs[0].label
-        )
+        if key and not NO_VALUE.fullmatch(found[0].text):
+            weighed += form_evidence(found, key.form)
+        return Candidate(found, weighed, label=pairs[0].label)
 
 
 def _outside_prose(block: Block, rule: PairBlock, match: Match) -> Block:
@@ -208,34 +161,27 @@ def _outside_prose(block: Block, rule: PairBlock, match: Match) -> Block:
     if not rule.prose:
         return block
     prose = {item for locator in rule.prose for item in items_of(locator, match.found, match.document)}
-    return [
-        pair for pair in block if prose.isdisjoint((holder(pair.label), *holder(pair.label).iterancestors()))
-    ]
-
-
-def _part_around(label: Element, block: Element, is_large: Callable[[Element], bool]) -> Element:
-    """The largest element around it that is not a large block, if that has more text than the label."""
-    part = label
-    while part is not block and (outer := part.getparent()) is not None:
-        if is_large(outer):
-            has_value = len(whole_text(part).strip()) > len(whole_text(label).strip()) + 1
-            return part if has_value or len(part) > 1 or part.tag in ("tr", "li", "p") else outer
-        part = outer
-    return part
+    return [pair for pair in block if prose.isdisjoint(self_and_ancestors(holder(pair.label)))]
 
 
 def _place(rule: PairBlock, match: Match) -> Evidence:
-    if isinstance(match, TolerantMatch):
-        moved = evidence.moved(match.quality_of(rule.node), match.scorer.restyled)
-        # Its label says what a value is, so a block that is surely the same one may stand elsewhere.
-        return moved if match.scorer.restyled or moved.weight <= 0 else moved._replace(warning="")
-    return evidence.AT_PLACE
+    if not isinstance(match, TolerantMatch):
+        return evidence.AT_PLACE
+    moved = evidence.moved(match.quality_of(rule.node), match.restyled)
+    if match.restyled or moved.weight <= 0:
+        return moved
+    # Its label says what a value is, so a block that is surely the same one may stand elsewhere.
+    return moved._replace(warning="")
 
 
 def _by_label(pairs: Sequence[Pair]) -> dict[str, list[Pair]]:
+    """Return for each label its first pair, and the later ones whose rows are siblings of that one's."""
     labelled: dict[str, list[Pair]] = {}
     for pair in pairs:
-        same = labelled.setdefault(pair.key, [])
-        if not same or (pair.row and same[0].row and same[0].row.parent is pair.row.parent):
-            same.append(pair)
+        if pair.key not in labelled:
+            labelled[pair.key] = [pair]
+            continue
+        first = labelled[pair.key][0]
+        if pair.row and first.row and first.row.parent is pair.row.parent:
+            labelled[pair.key].append(pair)
     return labelled

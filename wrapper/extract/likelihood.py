@@ -2,8 +2,9 @@
 
 They are fitted on real misses and on edited pages; see docs/training.md.
 
->>> plain = Candidate([("£5", None)], [evidence.AT_PLACE, evidence.NAMED])
->>> shifted = Candidate([("£5", None)], [evidence.AT_PLACE, evidence.DISTURBED, evidence.OTHER_LABEL])
+>>> from wrapper.extract.reading import Found
+>>> plain = Candidate([Found("£5", None)], [evidence.AT_PLACE, evidence.NAMED])
+>>> shifted = Candidate([Found("£5", None)], [evidence.AT_PLACE, evidence.DISTURBED, evidence.OTHER_LABEL])
 >>> of_value(plain) > 0.95 > 0.8 > of_value(shifted)
 True
 """
@@ -17,13 +18,13 @@ from wrapper.extract.reading import Candidate, Reading
 from wrapper.structure.trees import stored
 
 FULL_SUPPORT = 5  # more than this, for or against, says nothing further
-NAMES = {each: name.lower() for name, each in vars(evidence).items() if isinstance(each, Evidence)}
+NAMES = {piece: name.lower() for name, piece in vars(evidence).items() if isinstance(piece, Evidence)}
 
 
 def value_features(candidate: Candidate, rival: Candidate | None) -> dict[str, float]:
     """Evidence that training seldom met counts through the support alone."""
     support = max(-FULL_SUPPORT, min(FULL_SUPPORT, candidate.support))
-    features = {NAMES.get(each) or each.warning: 1.0 for each in candidate.evidence}
+    features = {NAMES.get(piece) or piece.warning: 1.0 for piece in candidate.evidence}
     features |= {"base": 1, "support": support}
     if rival:
         features["rival_nearness"] = max(0, FULL_SUPPORT - abs(candidate.support - rival.support))

@@ -44,9 +44,10 @@ class _Selected(Text):
 
 
 def locate(locator: Locator, scope: Scope, document: Document) -> list[Found]:
+    """Return the values that a locator gives in a page or a row."""
     if isinstance(locator, InScript):
-        texts = map(as_text, in_scripts(locator.path, scope, document))
-        return [(text, None) for text in refine(list(map(clean, texts)), locator)]
+        texts = [clean(as_text(value)) for value in in_scripts(locator.path, scope, document)]
+        return [Found(text, None) for text in refine(texts, locator)]
     items = items_of(locator, scope, document)
     if not (isinstance(locator, AtNode) and locator.without):
         return read_items(items, locator, document)
@@ -54,23 +55,26 @@ def locate(locator: Locator, scope: Scope, document: Document) -> list[Found]:
     found: list[Found] = []
     for item in items:
         text = _text(item, locator.attribute, document)
-        for each in unwanted:
-            text = _less(text, each)
-        found += [(value, item) for value in refine([text], locator)]
+        for part in unwanted:
+            text = _less(text, part)
+        found += [Found(value, item) for value in refine([text], locator)]
     return found
 
 
 def read_items(items: Sequence[Item], locator: Locator, document: Document) -> list[Found]:
-    """The values that the locator's text steps make of these items."""
+    """Return the values that the locator's text steps make of these items."""
+    if not (locator.inside or locator.pattern or locator.split):
+        return [Found(text, item) for item in items if (text := _text(item, locator.attribute, document))]
+    return [Found(value, item) for item in items for value in _values_in(item, locator, document)]
+
+
+def _values_in(item: Item, locator: Locator, document: Document) -> list[str]:
+    if locator.split in NAMED_SEPARATORS and not (locator.inside or locator.attribute or locator.pattern):
+        return _listed_in(item, locator, document)
+    text = _text(item, locator.attribute, document)
     if locator.inside:
-        values = ((follow(_text(item, locator.attribute, document), locator.inside), item) for item in items)
-        return [(text, item) for each, item in values for text in refine([*map(as_text, each)], locator)]
-    if not (locator.pattern or locator.split):
-        return [(text, item) for item in items if (text := _text(item, locator.attribute, document))]
-    if locator.split in NAMED_SEPARATORS and not (locator.attribute or locator.pattern):
-        return [(value, item) for item in items for value in _listed_in(item, locator, document)]
-    texts = ((item, _text(item, locator.attribute, document)) for item in items)
-    return [(value, item) for item, text in texts if text for value in refine([text], locator)]
+        return refine(list(map(as_text, follow(text, locator.inside))), locator)
+    return refine([text], locator) if text else []
 
 
 def _listed_in(item: Item, locator: Locator, document: Document) -> list[str]:
@@ -84,20 +88,26 @@ def _listed_in(item: Item, locator: Locator, document: Document) -> list[str]:
 def _text(item: Item, attribute: str, document: Document) -> str:
     if attribute:
         return attribute_of(item, attribute, document)
+    if isinstance(item, _Selected):
+        return text_of(item)
     if isinstance(item, Text | Run):
-        return text_of(item) if isinstance(item, _Selected) else trim(text_of(item))
+        return trim(text_of(item))
     if item not in document.texts:  # teaching tries many locators on the same elements
         document.texts[item] = text_of(item)
     return document.texts[item]
 
 
 def cut(text: str, pattern: str) -> str:
+    """Return the pattern's first group in the text, or its whole match if it has no group."""
     found = _regex(pattern).search(text)
-    return (found[1 if found.re.groups else 0] or "").strip().removesuffix(":") if found else ""
+    if not found:
+        return ""
+    value = found[1] if found.re.groups else found[0]
+    return (value or "").strip().removesuffix(":")
 
 
 def refine(texts: list[str], locator: Locator) -> list[str]:
-    """The steps that work on text alone."""
+    """Return the texts after the steps that work on text alone: the pattern and the split."""
     if locator.pattern:
         texts = [cut(text, locator.pattern) for text in texts]
     if locator.split in NAMED_SEPARATORS:
@@ -112,13 +122,17 @@ def _as_listed(values: list[str], items: Sequence[Item], locator: Locator) -> li
     if locator.split != LIST_SEPARATORS:
         return values
     linked = {text_of(link) for item in items if isinstance(item, Element) for link in item.iter("a")}
-    return [part for value in values for part in ([value] if value in linked else split_names(value))]
+    parts = []
+    for value in values:
+        parts += [value] if value in linked else split_names(value)
+    return parts
 
 
 def _less(text: str, unwanted: str) -> str:
+    """Return the text without the unwanted part, which is taken from its start or else from near its end."""
     if text.startswith(unwanted):
         return trim(text.removeprefix(unwanted).lstrip(" :："))
-    before, _, after = text.rpartition(unwanted) if unwanted else ("", "", text)
+    before, _, after = text.rpartition(unwanted)
     return trim(clean(before + after))
 
 
@@ -152,51 +166,55 @@ def picked(items: Sequence[Item], position: int | None) -> Sequence[Item]:
 
 
 def row_label(cell: Item) -> str:
-    """The text that a cell's row starts with."""
-    row = next(cell.iterancestors("tr"), None) if isinstance(cell, Element) else None
+    """Return the text that a cell's row starts with."""
+    if not isinstance(cell, Element):
+        return ""
+    row = next(cell.iterancestors("tr"), None)
     return "" if row is None else label_of(row)
 
 
 def _select(item: Item, xpath: str, document: Document) -> list[Item]:
-    if (nearest := NEAREST_BEFORE.fullmatch(xpath)) and (
-        row := next((each for each in pieces(item) if isinstance(each, Element)), None)
-    ) is not None:
-        return [
-            each
-            for each in [_nearest_before(nearest[1], str(row.tag), document).get(row)]
-            if each is not None
-        ]
     if xpath == LOOSE_TEXT:
-        return [
-            _Selected(each.text, each.owner, each.is_tail) for each in pieces(item) if isinstance(each, Text)
-        ]
+        texts = (piece for piece in pieces(item) if isinstance(piece, Text))
+        return [_Selected(text.text, text.owner, text.is_tail) for text in texts]
+    elements = [piece for piece in pieces(item) if isinstance(piece, Element)]
+    if elements and (nearest := NEAREST_BEFORE.fullmatch(xpath)):
+        heading = _nearest_before(nearest[1], str(elements[0].tag), document).get(elements[0])
+        return [] if heading is None else [heading]
+
     selected: list[Item] = []
-    for element in (piece for piece in pieces(item) if isinstance(piece, Element)):
+    for element in elements:
         try:
             found = select(element, xpath, smart_strings=True)
         except etree.XPathError as error:  # a predicate is checked only when something reaches it
             raise PageError(f"The XPath {xpath!r} fails on this page: {error}.") from error
-        for each in found if isinstance(found, list) else [found]:
-            if isinstance(each, Element):
-                selected.append(each)
-                continue
-            text = f"{each:.15g}" if isinstance(each, float) else as_text(each)
-            if getattr(each, "attrname", "") in ("href", "src"):
-                text = document.absolute(text.strip())
-            if getattr(each, "is_text", False) or getattr(each, "is_tail", False):
-                selected.append(_Selected(text, each.getparent(), each.is_tail))
-            else:
-                selected.append(_Selected(text, element, False))
+        results = found if isinstance(found, list) else [found]
+        selected += (_as_item(result, element, document) for result in results)
     return selected
 
 
+def _as_item(result: Any, start: Element, document: Document) -> Item:
+    """Return an XPath's result, which is an element, a text, an attribute or a number, as an item."""
+    if isinstance(result, Element):
+        return result
+    text = f"{result:.15g}" if isinstance(result, float) else as_text(result)
+    if getattr(result, "attrname", "") in ("href", "src"):
+        text = document.absolute(text.strip())
+    if getattr(result, "is_text", False) or getattr(result, "is_tail", False):
+        return _Selected(text, result.getparent(), result.is_tail)
+    return _Selected(text, start, False)
+
+
 def _nearest_before(step: str, tag: str, document: Document) -> dict[Element, Element]:
-    """For each element with this tag, the last before it that a step selects. XPath would search anew for
-    each.
+    """Return for each element with this tag the last one before it that the step selects.
+
+    One pass serves all rows, where XPath's `preceding` would search the page anew for each.
     """
     if (step, tag) not in document.views:
-        headings, last, nearest = set(select(document.root, f"//{step}")), None, {}
-        for element in document.body.iter(tag, step.partition("[")[0]):
+        headings = set(select(document.root, f"//{step}"))
+        heading_tag = step.partition("[")[0]
+        last, nearest = None, {}
+        for element in document.body.iter(tag, heading_tag):
             if element in headings:
                 last = element
             elif last is not None:
@@ -207,14 +225,14 @@ def _nearest_before(step: str, tag: str, document: Document) -> dict[Element, El
 
 
 def in_scripts(path: Path, scope: Scope, document: Document) -> list[Any]:
-    """A record's own paths start at the record; others with the name of a source."""
+    """Return the JSON values at a path. In a record it starts at the record, and otherwise names a source."""
     if scope.data is not None:
         return follow(scope.data, path)
     return follow(document.scripts.source(str(path[0])), path[1:])
 
 
 def first_found(field: Field, scope: Scope, document: Document) -> list[Found]:
-    """What a field's locators give when no evidence is weighed, as on the samples."""
+    """Return what a field's locators give when no evidence is weighed, as on the samples."""
     found: list[Found] = []
     for locator in field.locators:
         found += locate(locator, scope, document)

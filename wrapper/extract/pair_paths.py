@@ -7,12 +7,13 @@ from typing import NamedTuple
 from wrapper.model.locators import PairPath
 from wrapper.page.items import BLOCKS, Item, Text
 from wrapper.page.labels import COLON, MAX_LABEL_CHARS, spelled_as_label
-from wrapper.page.trees import Element, whole_text
+from wrapper.page.trees import Element, self_and_ancestors, whole_text
 from wrapper.page.visible_text import NOT_READ, first_text, is_hidden, text_of
 from wrapper.structure.pairs import Pair
 from wrapper.structure.value_extent import trimmed
 
 ROW_TAGS = frozenset({"tr", "li", "p", "div"})  # a row with another tag is the whole list of pairs
+MAX_PADDED_LABEL_CHARS = 8 * MAX_LABEL_CHARS  # a label with the indentation of its source
 
 
 class ByPaths(NamedTuple):
@@ -30,7 +31,8 @@ def pairs_by_paths(block: Element, paths: Sequence[PairPath], known: Container[s
         path = by_markup.get((str(element.tag), element.get("class", "")))
         if path is None or element in read or not _is_shown(element, block):
             continue
-        if (pair := pair_at(element, path, by_markup)).key not in known:
+        pair = pair_at(element, path, by_markup)
+        if pair.key not in known:
             others.append(element)
             continue
         pairs.append(pair)
@@ -50,27 +52,33 @@ def pair_under(block: Element, label: str, path: PairPath) -> Pair | None:
 
 
 def pair_at(label: Element, path: PairPath, label_markup: Container[tuple[str, str]]) -> Pair:
-    """A value ends before the next element that is marked up as a label and reads as one."""
+    """Return the label's pair. A value ends before the next element that is marked up as a label."""
 
     def is_no_label(item: Item) -> bool:
         return not (isinstance(item, Element) and (item.tag, item.get("class", "")) in label_markup)
 
     if path.reach == "inside":
-        start, colon, rest = (label.text or "").replace("：", ":", 1).partition(":")
-        inside = [Text(rest, label, False), *_with_tails(label)]
-        key = spelled_as_label(start) if colon else ""
-        return Pair(key, Text(start, label, False), trimmed(inside))
-    key = spelled_as_label(text_of(label)) if len(whole_text(label)) < 8 * MAX_LABEL_CHARS else ""
-    items: list[Item]
+        return _pair_inside(label)
+    items: Iterable[Item]
     if path.reach == "next":
-        cells = _cells_after(label)
-        items = cells if label.tag == "td" else list(filter(is_no_label, cells))  # cells all look alike
+        items = _cells_after(label)
+        if label.tag != "td":  # cells all look alike
+            items = filter(is_no_label, items)
     else:
-        following = takewhile(is_no_label, _after(label))
-        items = list(
-            takewhile(lambda item: item.tag not in BLOCKS, following) if path.reach == "line" else following
-        )
-    return Pair(key, label, trimmed(items))
+        items = takewhile(is_no_label, _after(label))
+        if path.reach == "line":
+            items = takewhile(lambda item: item.tag not in BLOCKS, items)
+    is_short = len(whole_text(label)) < MAX_PADDED_LABEL_CHARS
+    key = spelled_as_label(text_of(label)) if is_short else ""
+    return Pair(key, label, trimmed(list(items)))
+
+
+def _pair_inside(element: Element) -> Pair:
+    """Return the pair of an element such as <li>Colour: <b>red</b></li>."""
+    start, colon, rest = (element.text or "").replace("：", ":", 1).partition(":")
+    key = spelled_as_label(start) if colon else ""
+    value = [Text(rest, element, False), *_with_tails(element)]
+    return Pair(key, Text(start, element, False), trimmed(value))
 
 
 def _cells_after(label: Element) -> list[Item]:
@@ -96,7 +104,7 @@ def _with_tails(elements: Iterable[Element]) -> Iterator[Item]:
 
 
 def _is_shown(element: Element, block: Element) -> bool:
-    around = takewhile(lambda outer: outer is not block, (element, *element.iterancestors()))
+    around = takewhile(lambda outer: outer is not block, self_and_ancestors(element))
     return not any(outer.tag in NOT_READ or is_hidden(outer) for outer in around)
 
 
@@ -105,13 +113,13 @@ def _has_more(pairs: Sequence[Pair], others: Sequence[Element], read: set[Elemen
     if not pairs or any(element not in read and first_text(element) for element in others):
         return True
     rows = {_row_of(pair) for pair in pairs}
-    for container in {row.getparent() if row.tag in ROW_TAGS else row for row in rows} - {None}:
-        assert container is not None
-        for child in container:
-            if child in read or child in rows or child.tag in NOT_READ or not first_text(child):
-                continue
-            if rows.isdisjoint(child.iter()) and (child.tag in ROW_TAGS or COLON.search(whole_text(child))):
-                return True
+    containers = {row.getparent() if row.tag in ROW_TAGS else row for row in rows}
+    beside = (child for container in containers if container is not None for child in container)
+    for child in beside:
+        if child in read or child in rows or child.tag in NOT_READ or not first_text(child):
+            continue
+        if rows.isdisjoint(child.iter()) and (child.tag in ROW_TAGS or COLON.search(whole_text(child))):
+            return True
     return False
 
 

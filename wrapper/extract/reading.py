@@ -10,7 +10,12 @@ from wrapper.model.rules import Model
 from wrapper.page.items import Item
 from wrapper.page.parse import Document
 
-Found = tuple[str, Item | None]  # a value from a script's JSON has no item
+
+class Found(NamedTuple):
+    """A value, and what it was read from."""
+
+    text: str
+    item: Item | None  # a value from a script's JSON has none
 
 
 class Problem(NamedTuple):
@@ -34,7 +39,7 @@ class Candidate:
 
     @property
     def support(self) -> float:
-        return sum([each.weight for each in self.evidence])
+        return sum([piece.weight for piece in self.evidence])
 
 
 class Reading(NamedTuple):
@@ -61,12 +66,14 @@ class RowReading:
     data: object = None  # the row itself, if it is of JSON
 
     def problems(self, parent: str = "") -> Iterator[tuple[str, Problem]]:
-        """Each with the name that it concerns, such as "price" or "offers.seller"."""
+        """Yield each problem with the name that it concerns, such as "price" or "offers.seller"."""
         for name, reading in self.fields.items():
             for problem in reading.problems:
                 yield parent + name, problem
         for name, inner in self.lists.items():
-            yield from ((f"{parent}{name}{column and '.'}{column}", each) for column, each in inner.problems)
+            for column, problem in inner.problems:
+                path = f"{name}.{column}" if column else name
+                yield parent + path, problem
 
 
 @dataclass(slots=True)
@@ -93,6 +100,9 @@ class PageReading:
     @property
     def is_mismatch(self) -> bool:
         return any(problem.code == "mismatch" for problem in self.page_problems)
+
+    def has_problem(self, code: str) -> bool:
+        return any(problem.code == code for _, problem in self.problems())
 
     def problems(self) -> list[tuple[str | None, Problem]]:
         return [

@@ -81,7 +81,7 @@ class Result:
         for name, rows in self.records.items():
             cells = [list(map(in_words, row.values())) for row in rows[:SHOWN_ROWS]]
             tables.append((f"{name} ({len(rows)})", list(rows[0]) if rows else [], cells))
-        notes = [*filter(None, [self.error]), *(each["message"] for each in self.warnings)]
+        notes = [*filter(None, [self.error]), *(warning["message"] for warning in self.warnings)]
         return tables_html(f"{self.source or 'page'}: {self.status}, fit {self.fit:.2f}", notes, tables)
 
     def row(self) -> dict[str, Any]:
@@ -91,7 +91,7 @@ class Result:
                 self.fields | self.pairs | self.records | ({"content": self.content} if self.content else {})
             )
         parts = vars(self) | {"": vars(self)}
-        return {each.name: cell_of(parts[each.part].get(each.key), each) for each in self._columns}
+        return {column.name: cell_of(parts[column.part].get(column.key), column) for column in self._columns}
 
     def to(self, kind: type[Instance]) -> Instance:
         """An instance of your pydantic model, dataclass or TypedDict, from the values that have its names."""

@@ -36,18 +36,41 @@ def result_of(reading: PageReading, typed: bool = True) -> Result:
         result.fields = writer.row(reading.values, model.fields, [], "")
         result.records = writer.row(reading.values, [], model.records, "")
         result.pairs = writer.pairs(reading, model.keys)
-        for field in (field for field in model.fields if field.is_pair):
-            value = result.fields.pop(field.name)
-            if value not in (None, []):
-                result.pairs[field.name] = value if field.many else [value]
+        _move_to_pairs(result, model.fields)
         result._set_content(next(iter(reading.content.values), None))
     for name, problem in dict.fromkeys(writer.problems):
         result.warn(problem.code, f"{name}: {problem.message}" if name else problem.message, name)
     result.fit = round(reading.fit, 3)
-    result.status = "mismatch" if reading.is_mismatch else "drifted" if result.warnings else "ok"
-    for path in _guessed(model.fields, model.records, [result.fields | result.records], "") if typed else ():
-        result.warn("unsure", f"{path}: {UNCONFIRMED}", path)  # the page is not at fault, so its status stays
+    if reading.is_mismatch:
+        result.status = "mismatch"
+    elif result.warnings:
+        result.status = "drifted"
+    else:
+        result.status = "ok"
+    if typed:  # the page is not at fault for a guess, so its status stays
+        for path in _guessed(model.fields, model.records, [result.fields | result.records], ""):
+            result.warn("unsure", f"{path}: {UNCONFIRMED}", path)
     return result
+
+
+def _move_to_pairs(result: Result, fields: list[Field]) -> None:
+    """A field that stands under a label of the page is given among the pairs, whose values are lists."""
+    for field in fields:
+        if not field.is_pair:
+            continue
+        value = result.fields.pop(field.name)
+        if value not in (None, []):
+            result.pairs[field.name] = value if field.many else [value]
+
+
+def _as_cell(values: list[Any], field: Field) -> Any:
+    if field.many:
+        return values
+    return values[0] if values else None
+
+
+def _is_checked(rule: Field | Key) -> bool:
+    return rule.required or rule.type != "text" or bool(rule.regex or rule.checks)
 
 
 def _guessed(
@@ -65,9 +88,9 @@ def _guessed(
 def cells_of(model: Model, result: Result) -> dict[str, Any]:
     """Return the value of each of the model's fields and lists, also of a field that is given as a pair."""
     cells = result.fields | result.records
-    for field in (field for field in model.fields if field.is_pair):
-        values = result.pairs.get(field.name, [])
-        cells[field.name] = values if field.many else next(iter(values), None)
+    for field in model.fields:
+        if field.is_pair:
+            cells[field.name] = _as_cell(result.pairs.get(field.name, []), field)
     return cells
 
 
@@ -88,34 +111,41 @@ class _ValueWriter:
         cells: dict[str, Any] = {}
         for field in fields:
             values = row.fields.get(field.name, ABSENT).values
-            if field.required or field.type != "text" or field.regex or field.checks:
+            if _is_checked(field):
                 values = self._checked(values, field, parent + field.name)
-            cells[field.name] = values if field.many else values[0] if values else None
+            cells[field.name] = _as_cell(values, field)
         for records in lists:
-            path, rows = parent + records.name, row.lists.get(records.name, ListReading([])).rows
+            path = parent + records.name
+            rows = row.lists.get(records.name, ListReading([])).rows
             cells[records.name] = [
-                self.row(each, records.columns, records.nested, f"{path}.") for each in rows
+                self.row(inner, records.columns, records.nested, f"{path}.") for inner in rows
             ]
             if records.required and self.typed and not rows:
                 self.problems.append((path, REQUIRED))
         return cells
 
     def pairs(self, reading: PageReading, keys: list[Key]) -> dict[str, Any]:
-        pairs = {name: each.values for name, each in reading.pairs.items() if each.chosen}
-        for key in (key for key in keys if key.joins):
-            name = next((each.name for each in keys if each.label == key.joins), "") or key.joins
-            if values := pairs.pop(key.label, None):
-                known = pairs.get(name, [])
-                pairs[name] = known + [value for value in values if value not in known]
-            self.problems = [(name if path == key.label else path, each) for path, each in self.problems]
+        pairs = {name: value.values for name, value in reading.pairs.items() if value.chosen}
         for key in keys:
-            if (key.required or key.type != "text" or key.regex or key.checks) and not key.dropped:
-                name = key.name or key.label
-                if values := self._checked(pairs.get(name, []), key, name):
-                    pairs[name] = values
-                else:
-                    pairs.pop(name, None)
+            if key.joins:
+                name = next((other.name for other in keys if other.label == key.joins), "")
+                self._join(pairs, key.label, into=name or key.joins)
+        for key in keys:
+            if key.dropped or not _is_checked(key):
+                continue
+            name = key.name or key.label
+            if values := self._checked(pairs.get(name, []), key, name):
+                pairs[name] = values
+            else:
+                pairs.pop(name, None)
         return pairs
+
+    def _join(self, pairs: dict[str, list[str]], label: str, into: str) -> None:
+        """Give the values and the problems of one label under another's name."""
+        if values := pairs.pop(label, None):
+            known = pairs.get(into, [])
+            pairs[into] = known + [value for value in values if value not in known]
+        self.problems = [(into if path == label else path, problem) for path, problem in self.problems]
 
     def _checked(self, texts: list[str], rule: Field | Key, path: str) -> list[Any]:
         if not self.typed:
@@ -124,8 +154,8 @@ class _ValueWriter:
             texts = [part for text in texts if (part := cut(text, rule.regex))]
         values = texts if rule.type == "text" else [self._converted(text, rule, path) for text in texts]
         for check in rule.checks:
-            for text in (text for text, value in zip(texts, values) if value is not None):
-                if reason := fault(text, check, rule.type, self.decimal):
+            for text, value in zip(texts, values):
+                if value is not None and (reason := fault(text, check, rule.type, self.decimal)):
                     self.problems.append((path, Problem("check", f"{text[:SHOWN_CHARS]!r} {reason}.")))
             if reason := list_fault(values, check):
                 self.problems.append((path, Problem("check", f"The list {reason}.")))
@@ -137,7 +167,6 @@ class _ValueWriter:
         try:
             return convert(text, rule.type, self.decimal)
         except ValueError as reason:
-            self.problems.append(
-                (path, Problem("unparsed", f"{text!r} was not read as a {rule.type}: {reason}."))
-            )
+            message = f"{text!r} was not read as a {rule.type}: {reason}."
+            self.problems.append((path, Problem("unparsed", message)))
             return None

@@ -7,7 +7,7 @@ from math import log
 from wrapper.extract import evidence
 from wrapper.extract.evidence import Evidence
 from wrapper.extract.reading import Found
-from wrapper.model.locators import Context
+from wrapper.model.locators import Anchor, Context
 from wrapper.page.items import Item, Text, has_word, pieces
 from wrapper.page.labels import (
     MAX_LABEL_CHARS,
@@ -28,6 +28,8 @@ ALIKE = 0.7  # in form; values of one field that differ in a word or a few digit
 NEAR_TEXTS = 5  # on each side of a value; farther away, optional parts come between
 FORM_LEAD = 0.2  # by which a text must be nearer to one form than to another
 JUDGED_VALUES = 5  # of a list
+MAX_LOG_RATIO = 2  # of lengths; a text that is longer or shorter still is no more suspect
+MIN_HEAD_LETTERS = 3  # fewer stand in a title by chance
 
 
 def form_evidence(found: Sequence[Found], form: Form | None) -> list[Evidence]:
@@ -43,33 +45,48 @@ def _is_odd(text: str, form: Form) -> bool:
 
 def label_evidence(found: Found, context: Context, is_named: bool) -> list[Evidence]:
     """A value with a class of its own needs no label, but loses it to another label."""
-    text, item = found
-    start = as_label(
-        text if item is None or (first := clean(first_text(item))) not in text[: len(first) + 1] else first
-    )
+    start = as_label(_start_of(found))
     if any(anchor and anchor.text == start for anchor in (context.before, context.after)):
         return [evidence.TEMPLATE_TEXT]
-    if context.says and item is not None:
+    item = found.item
+    if item is None:
+        return []
+    if context.says:
         return [evidence.SAME_LINK_TEXT if said_by(item) == context.says else evidence.OTHER_LINK_TEXT]
-    if not context.label or item is None:
+    if not context.label:
         return []
     if _follows_label_in_its_text(item, context.label):
         return [evidence.UNDER_LABEL]
-    before, same_line = next(texts_beside(item, backwards=True), (None, False))
+
+    before, is_on_its_line = next(texts_beside(item, backwards=True), (None, False))
     if before and is_same_label(spelled_as_label(before.text), context.label):
-        return [evidence.UNDER_LABEL if same_line or not context.same_line else evidence.OTHER_LABEL]
-    return [] if is_named and not (before and ends_in_colon(before.text)) else [evidence.OTHER_LABEL]
+        if context.same_line and not is_on_its_line:
+            return [evidence.OTHER_LABEL]
+        return [evidence.UNDER_LABEL]
+    follows_a_label = before is not None and ends_in_colon(before.text)
+    if follows_a_label or not is_named:
+        return [evidence.OTHER_LABEL]
+    return []
+
+
+def _start_of(found: Found) -> str:
+    """Return the item's first text if the value starts with that, and otherwise the whole value."""
+    if found.item is None:
+        return found.text
+    first = clean(first_text(found.item))
+    return first if first in found.text[: len(first) + 1] else found.text
 
 
 def said_by(link: Item) -> str:
     """Return a link's words or signs. One with neither says what its description, or else its icon, does."""
-    if (text := text_of(link)) or not isinstance(link, Element):
+    text = text_of(link)
+    if text or not isinstance(link, Element):
         return as_label(text) or text
-    descriptions = (
+    descriptions = [
         inner.get(name) for name in ("aria-label", "title", "rel", "alt") for inner in link.iter()
-    )
-    icons = (inner.get("class") for inner in link.iterdescendants())
-    return clean(next(filter(None, descriptions), "") or next(filter(None, icons), ""))
+    ]
+    icons = [inner.get("class") for inner in link.iterdescendants()]
+    return clean(next(filter(None, descriptions + icons), ""))
 
 
 def like_next(item: Item | None) -> Iterator[Element]:
@@ -78,32 +95,32 @@ def like_next(item: Item | None) -> Iterator[Element]:
         following = item.getnext()
         if following is None or (following.tag, following.get("class")) != (item.tag, item.get("class")):
             return
-        yield (item := following)
+        yield following
+        item = following
 
 
 def _follows_label_in_its_text(item: Item, label: str) -> bool:
-    """Is the item the rest of a text such as "Colour: red"?"""
+    """Return whether the item is the rest of a text such as "Colour: red"."""
     first = next(pieces(item))
-    whole = (first.owner.tail if first.is_tail else first.owner.text) if isinstance(first, Text) else None
+    if not isinstance(first, Text):
+        return False
+    whole = first.owner.tail if first.is_tail else first.owner.text
     return whole is not None and whole != first.text and plain(label) in plain(whole)
 
 
 def closer_evidence(
-    found: Sequence[Found], form: Form | None, context: Context, document: Document, is_moved: bool
+    found: Sequence[Found], form: Form | None, context: Context, needs_anchors: bool
 ) -> list[Evidence]:
-    """What takes longer to find out, for a candidate whose place leaves a doubt."""
-    text, first = found[0]
-    last = found[-1][1]
-    weighed = list(_comparison(text, form, context.neighbours))
-    anchors = [(context.after, last, False)] + [(context.before, first, True)] * (not context.label)
-    for anchor, item, backwards in anchors:
-        if anchor and item is not None:
-            beside = _labels_beside(item, backwards)
-            if beside[anchor.distance :][:1] == [anchor.text]:
-                weighed.append(evidence.ANCHORED)
-            elif not is_moved:  # a block that has moved has other neighbours
-                is_past = anchor.text not in beside and anchor.text in _labels_beside(item, not backwards)
-                weighed.append(evidence.PAST_ANCHOR if is_past else evidence.UNANCHORED)
+    """Return what takes longer to find out, for a candidate whose place leaves a doubt.
+
+    With `needs_anchors`, it counts against the candidate if a constant text is no longer beside it.
+    """
+    first, last = found[0].item, found[-1].item
+    weighed = _compared_with_neighbours(found[0].text, form, context.neighbours)
+    if context.after and last is not None:
+        weighed += _anchor_evidence(context.after, last, needs_anchors, backwards=False)
+    if context.before and first is not None and not context.label:
+        weighed += _anchor_evidence(context.before, first, needs_anchors, backwards=True)
     if context.is_alone and first is not None and shares_its_line(first):
         weighed.append(evidence.CROWDED)
     if weighed.count(evidence.ANCHORED) == 2:
@@ -111,53 +128,75 @@ def closer_evidence(
     return weighed
 
 
+def _anchor_evidence(anchor: Anchor, item: Item, is_needed: bool, backwards: bool) -> list[Evidence]:
+    beside = _labels_beside(item, backwards)
+    if beside[anchor.distance :][:1] == [anchor.text]:
+        return [evidence.ANCHORED]
+    if not is_needed:
+        return []
+    if anchor.text not in beside and anchor.text in _labels_beside(item, not backwards):
+        return [evidence.PAST_ANCHOR]
+    return [evidence.UNANCHORED]
+
+
 def shares_its_line(item: Item) -> bool:
-    return any(next(texts_beside(item, backwards), (None, False))[1] for backwards in (True, False))
+    for backwards in (True, False):
+        _, is_on_its_line = next(texts_beside(item, backwards), (None, False))
+        if is_on_its_line:
+            return True
+    return False
 
 
-def own_evidence(found: Found, form: Form | None, context: Context, document: Document) -> list[Evidence]:
-    """What is gathered for every field, also where its place leaves no doubt."""
-    text, item = found
-    weighed = [evidence.STRUCK] * (context.is_current and is_struck_out(item))
-    if (
-        form
-        and ends_in_colon(text)
-        and len(text) <= MAX_LABEL_CHARS
-        and not any(map(ends_in_colon, form.patterns))
-    ):
+def field_evidence(found: Found, form: Form | None, context: Context, document: Document) -> list[Evidence]:
+    """Return what is gathered for every field, also where its place leaves no doubt. Cells go without."""
+    weighed = []
+    if context.is_current and is_struck_out(found.item):
+        weighed.append(evidence.STRUCK)
+    reads_as_label = ends_in_colon(found.text) and len(found.text) <= MAX_LABEL_CHARS
+    if reads_as_label and form and not any(map(ends_in_colon, form.patterns)):
         weighed.append(evidence.ENDS_AS_LABEL)
     if context.in_head:
-        weighed.append(evidence.IN_HEAD if is_in_head(text, document) else evidence.NOT_IN_HEAD)
+        weighed.append(evidence.IN_HEAD if is_in_head(found.text, document) else evidence.NOT_IN_HEAD)
     return weighed
 
 
 def form_measures(text: str, form: Form | None) -> dict[str, float]:
+    """Return by how much the text differs from the known values, as features for the model of likelihood."""
     if form is None:
         return {}
-    length = len(text) + LENGTH_SLACK
     return {
         "unlikeness": 1 - form_similarity(text, form),
-        "longer": min(2, max(0, log(length / (form.longest + LENGTH_SLACK)))),
-        "shorter": min(2, max(0, log((form.shortest + LENGTH_SLACK) / length))),
+        "longer": _excess(len(text), over=form.longest),
+        "shorter": _excess(form.shortest, over=len(text)),
     }
+
+
+def _excess(length: int, over: int) -> float:
+    log_ratio = log((length + LENGTH_SLACK) / (over + LENGTH_SLACK))
+    return min(MAX_LOG_RATIO, max(0, log_ratio))
 
 
 def is_struck_out(item: Item | None) -> bool:
     """A class such as "old-price" may stand on the element itself, around it, or on all that is inside it."""
     if not isinstance(item, Element):
         return False
-    inner = [item[0]] if len(item) == 1 and text_of(item[0]) == text_of(item) else []
-    return any(map(is_struck, (item, *inner, *islice(item.iterancestors(), 1))))
+    elements = [item, *islice(item.iterancestors(), 1)]
+    if len(item) == 1 and text_of(item[0]) == text_of(item):
+        elements.append(item[0])
+    return any(map(is_struck, elements))
 
 
-def _comparison(text: str, form: Form | None, neighbours: Form | None) -> Iterator[Evidence]:
+def _compared_with_neighbours(text: str, form: Form | None, neighbours: Form | None) -> list[Evidence]:
     if form is None:
-        return
-    own, theirs = form_similarity(text, form), form_similarity(text, neighbours) if neighbours else None
-    if theirs is not None and theirs >= max(ALIKE, own + FORM_LEAD):
-        yield evidence.NEIGHBOURS_FORM
-    elif own >= ALIKE:
-        yield evidence.OWN_FORM if theirs is not None and own >= theirs + FORM_LEAD else evidence.KNOWN_FORM
+        return []
+    like_values = form_similarity(text, form)
+    if neighbours:
+        like_neighbours = form_similarity(text, neighbours)
+        if like_neighbours >= max(ALIKE, like_values + FORM_LEAD):
+            return [evidence.NEIGHBOURS_FORM]
+        if like_values >= max(ALIKE, like_neighbours + FORM_LEAD):
+            return [evidence.OWN_FORM]
+    return [evidence.KNOWN_FORM] if like_values >= ALIKE else []
 
 
 def _labels_beside(item: Item, backwards: bool) -> list[str]:
@@ -165,5 +204,5 @@ def _labels_beside(item: Item, backwards: bool) -> list[str]:
 
 
 def is_in_head(text: str, document: Document) -> bool:
-    """Fewer than three letters stand in a title by chance."""
-    return len(letters(text)) > 2 and letters(text) in letters(document.head_text)
+    """Return whether the page's title or meta tags have the text too."""
+    return len(letters(text)) >= MIN_HEAD_LETTERS and letters(text) in letters(document.head_text)

@@ -95,12 +95,12 @@ class Editor:
         act, (outer, column) = self.act, self._split(self.act.name)
         if not act.values:
             raise WrapperError("Pick a value on the page first.")
-        for each in act.values:
-            self.searches[act.page].as_on_page(act.name, as_value(each, act.name))
-        known, own = self._entry(outer), self._entry(act.name)
+        for given in act.values:
+            self.searches[act.page].as_on_page(act.name, as_value(given, act.name))
+        known, existing = self._entry(outer), self._entry(act.name)
         if known and (known.kind == "list") != bool(column):
             self._replace(outer, "a list of rows" if known.kind == "list" else "a field, not a list of rows")
-        elif own and own.has_own_selector and not act.replace:
+        elif existing and existing.has_own_selector and not act.replace:
             raise Question(f"{act.name} is given by your own selector. Replace that by what is marked?")
         self.marks.claim(act.name, self._key)
         value = act.values if act.many else act.values[0]
@@ -180,4 +180,4 @@ class Editor:
         self.marks.dismissed = [*dict.fromkeys([*self.marks.dismissed, self.act.name])]
 
     def _restore(self) -> None:
-        self.marks.dismissed = [each for each in self.marks.dismissed if each != self.act.name]
+        self.marks.dismissed = [name for name in self.marks.dismissed if name != self.act.name]

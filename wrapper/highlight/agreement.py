@@ -33,7 +33,7 @@ def compare_with_marks(panel: Panel, marks: Marks, keys: Sequence[str]) -> None:
             else:
                 document = panel.readings[page].document
                 _compare(account, examples[name], entry.readings[page][0], document, is_assumed)
-        for entry in (each for each in panel.entries if each.kind == "list" and each.has_value(page)):
+        for entry in (entry for entry in panel.entries if entry.kind == "list" and entry.has_value(page)):
             _doubt_split_rows(panel, entry, page)
             for column in panel.columns(entry).values():
                 if isinstance(column.rule, Field) and column.rule.usual and not marks.homes(column.path, key):
@@ -48,13 +48,13 @@ def _doubt_if_empty(account: Account) -> None:
 def _texts(example: Any) -> list[list[str]]:
     """For each value, the ways to spell it."""
     given = example if isinstance(example, list) else [example]
-    values = [as_value(each, "a mark") for each in given if each not in (None, "")]
+    values = [as_value(value, "a mark") for value in given if value not in (None, "")]
     return [[value.text, *value.spellings] for value in values]
 
 
 def _is_given(example: Any, reading: Reading, document: Document) -> bool:
     wanted = [
-        {plain(way) for text in own for way in (text, document.absolute(text))} for own in _texts(example)
+        {plain(way) for text in ways for way in (text, document.absolute(text))} for ways in _texts(example)
     ]
     return len(wanted) == len(reading.values) and all(plain(a) in b for a, b in zip(reading.values, wanted))
 
@@ -63,7 +63,7 @@ def _compare(account: Account, example: Any, reading: Reading, document: Documen
     if _is_given(example, reading, document):
         account.marked = not is_assumed
         return
-    shown = " | ".join(own[0] for own in _texts(example))[:SHOWN_CHARS]
+    shown = " | ".join(text[0] for text in _texts(example))[:SHOWN_CHARS]
     who = "It was read before" if is_assumed else "You marked it"
     account.state = "differs"
     account.notes = [f"{who} as “{shown}”." if shown else f"{who} as absent.", *account.notes]
@@ -75,7 +75,7 @@ def row_of(panel: Panel, entry: PanelEntry, page: int, example: Values) -> int |
     document = panel.readings[page].document
     cells = {name: value for name, value in example.items() if name in columns and value}
     elements = (located(document, value) for value in cells.values())
-    lineages = [{each, *each.iterancestors()} for each in elements if each is not None]
+    lineages = [{element, *element.iterancestors()} for element in elements if element is not None]
 
     def evidence(row: int) -> tuple[int, int]:
         chosen = entry.readings[page][row].chosen
@@ -104,20 +104,20 @@ def _compare_list(panel: Panel, entry: PanelEntry, page: int, examples: Any, ass
         row = row_of(panel, entry, page, example)
         if row is None:
             shown = ", ".join(
-                own[0] for each in example.values() if not is_rows(each) for own in _texts(each)
+                text[0] for column in example.values() if not is_rows(column) for text in _texts(column)
             )
             account.state = "differs"
             account.notes.insert(0, f"The marked row “{shown[:SHOWN_CHARS]}” is not among them.")
             continue
-        for name, column in ((name, each) for name, each in columns.items() if name in example):
+        for name, column in ((name, column) for name, column in columns.items() if name in example):
             if column.has_own_selector:
                 continue
-            own = column.accounts[page]
-            cell = own.cells.setdefault(row, Account())
+            of_page = column.accounts[page]
+            cell = of_page.cells.setdefault(row, Account())
             _compare(cell, example[name], column.readings[page][row], document, column.path in assumed)
             if cell.state == "differs":
-                own.state = "differs"
-                own.notes.append(f"Row {account.value[row]}: {cell.notes[0]}")
+                of_page.state = "differs"
+                of_page.notes.append(f"Row {account.value[row]}: {cell.notes[0]}")
 
 
 def _doubt_split_rows(panel: Panel, entry: PanelEntry, page: int) -> None:

@@ -55,7 +55,7 @@ class ListMarks:
     def _examples_at(self, row: int | None) -> list[Values]:
         """The example rows that stand for this row, or with None all of them."""
         examples = self.examples[self.name] if is_rows(self.examples.get(self.name)) else []
-        return [each for each in examples if row is None or self._row_of(each) == row]
+        return [example for example in examples if row is None or self._row_of(example) == row]
 
     def _row_of(self, example: Values) -> int | None:
         entry = self.panel and self.panel.entry(self.name)

@@ -31,7 +31,7 @@ def examples_of(
     def example(page: int) -> Any:
         if isinstance(rule, Records):
             return rows_example(rule, rows_on(page), searches[page])
-        is_plural = any(len(own[0].values) > 1 for own in entry.readings)
+        is_plural = any(len(reading[0].values) > 1 for reading in entry.readings)
         many = rule.many if isinstance(rule, Field) else is_plural
         return value_example(entry.readings[page][0], many, searches[page])
 
@@ -43,32 +43,32 @@ def _covering(candidates: Iterable[T], count: int, columns_of: Callable[[T], set
     """The first `count`, and each further one that fills a new column."""
     chosen: list[T] = []
     covered: set[str] = set()
-    for each in candidates:
-        if len(chosen) < count or not columns_of(each) <= covered:
-            chosen.append(each)
-            covered |= columns_of(each)
+    for candidate in candidates:
+        if len(chosen) < count or not columns_of(candidate) <= covered:
+            chosen.append(candidate)
+            covered |= columns_of(candidate)
     return chosen
 
 
 def _filled(row: RowReading) -> set[str]:
     inner = (
-        f"{name}.{path}" for name, own in row.lists.items() for each in own.rows for path in _filled(each)
+        f"{name}.{path}" for name, listed in row.lists.items() for row in listed.rows for path in _filled(row)
     )
     return {name for name, cell in row.fields.items() if cell.chosen}.union(inner)
 
 
 def rows_example(records: Records, rows: Sequence[RowReading], search: ExampleSearch) -> list[Values]:
     examples = (row_example(records, row, search) for row in _covering(rows, EXAMPLE_ROWS, _filled))
-    return [each for each in examples if any(each.values())]
+    return [example for example in examples if any(example.values())]
 
 
 def row_example(records: Records, row: RowReading, search: ExampleSearch) -> Values:
     cells: Values = {}
-    for column in (each for each in records.columns if not each.own_rule or each.overrides):
+    for column in (column for column in records.columns if not column.own_rule or column.overrides):
         reading = row.fields.get(column.name, ABSENT)
         if (value := value_example(reading, column.many, search)) or not reading.chosen:
             cells[column.name] = value
-    for inner in (each for each in records.nested if each.name in row.lists):
+    for inner in (inner for inner in records.nested if inner.name in row.lists):
         if rows := rows_example(inner, row.lists[inner.name].rows, search):
             cells[inner.name] = rows
     return cells
@@ -79,7 +79,7 @@ def value_example(reading: Reading, many: bool, search: ExampleSearch) -> Any:
     values = []
     for text, item in reading.chosen.found if reading.chosen else ():
         ways = [text] if item is None else [pinned(text, holder(item)), text]
-        values.append(next((each for each in ways if _is_on_page(each, search)), None))
+        values.append(next((way for way in ways if _is_on_page(way, search)), None))
     values = values if all(values) else []
     return values if many else next(iter(values), None)
 

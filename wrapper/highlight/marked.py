@@ -26,7 +26,7 @@ class Marks(Struct, omit_defaults=True):
 
     def homes(self, path: str, page: str | None = None) -> list[tuple[Values, str]]:
         """The objects that hold this path, each with its key there."""
-        pages = [values for each, values in self.examples.items() if page in (None, each)]
+        pages = [values for name, values in self.examples.items() if page in (None, name)]
         return [home for values in pages for home in _homes(values, path)]
 
     def values(self, path: str) -> list[Any]:
@@ -59,13 +59,13 @@ class Marks(Struct, omit_defaults=True):
         """Rename and drop what the step does."""
 
         def later(paths: Iterable[str]) -> list[str]:
-            return [each for path in paths if (each := _after(step, path))]
+            return [later_path for path in paths if (later_path := _after(step, path))]
 
         self.examples = {page: edited(values, step) for page, values in self.examples.items()}
-        self.aside = {page: own for page, values in self.aside.items() if (own := edited(values, step))}
+        self.aside = {page: kept for page, values in self.aside.items() if (kept := edited(values, step))}
         self.marked = later(self.marked)
         self.assumed = {page: later(paths) for page, paths in self.assumed.items()}
-        self.accepted = {key: name for key, each in self.accepted.items() for name in later([each])}
+        self.accepted = {key: name for key, path in self.accepted.items() for name in later([path])}
         for values in self.examples.values():
             without_empty_rows(values)
 
@@ -78,15 +78,15 @@ class Marks(Struct, omit_defaults=True):
         for home, key in self.homes(path, page):
             del home[key]
         without_empty_rows(self.examples.get(page, {}))
-        self.assumed[page] = [each for each in self.assumed.get(page, ()) if each != path]
+        self.assumed[page] = [other for other in self.assumed.get(page, ()) if other != path]
 
 
 def _after(step: Step, path: str) -> str | None:
     names = path.split(".")
     paths = [".".join(names[:count]) for count in range(1, len(names) + 1)]
-    if any(each in step.drop for each in paths):
+    if any(path in step.drop for path in paths):
         return None
-    return ".".join(step.rename.get(each, name) for each, name in zip(paths, names))
+    return ".".join(step.rename.get(path, name) for path, name in zip(paths, names))
 
 
 def _homes(values: Values, path: str) -> Iterator[tuple[Values, str]]:

@@ -30,7 +30,7 @@ def choices(
         if all(texts) and texts:
             many = len(texts) > 1
             found.setdefault(
-                tuple(texts), PickOption(title=title, values=[pinned(each, at) for each in texts], many=many)
+                tuple(texts), PickOption(title=title, values=[pinned(text, at) for text in texts], many=many)
             )
     return list(found.values())
 
@@ -40,19 +40,19 @@ def _options(
 ) -> Iterator[tuple[str, Sequence[str], Element]]:
     if selected:
         yield "Selection", [clean(selected)], element
-    own = trim(clean(text).lstrip(":： ")) if text else text_of(element)
-    parts = split_text(own)
-    clicked = next((part for part in reversed(parts) if 0 <= text.find(part) <= offset), own)
+    shown = trim(clean(text).lstrip(":： ")) if text else text_of(element)
+    parts = split_text(shown)
+    clicked = next((part for part in reversed(parts) if 0 <= text.find(part) <= offset), shown)
     outline = outline_of(document)
-    others = [outline_of(each) for each in samples if each is not document][:MAX_COMPARED]
+    others = [outline_of(sample) for sample in samples if sample is not document][:MAX_COMPARED]
     inside = set(outline.inside(element))
-    for pair in find_pairs(outline, others=others) if own else ():
+    for pair in find_pairs(outline, others=others) if shown else ():
         values = [] if inside.isdisjoint(pair.stretches) else pair.split(at_slash=True)
         # What stands before a colon in a link, or differs on each page, is a part of the value.
-        recurs = all(pair.key in each.document.html for each in others[:1])
+        recurs = all(pair.key in other.document.html for other in others[:1])
         if pair.is_cut and (element.tag == "a" or not recurs):
             continue
-        if pair.row and any(value in (clicked, own) or clicked.endswith(value) for value in values):
+        if pair.row and any(value in (clicked, shown) or clicked.endswith(value) for value in values):
             yield (
                 f"All {len(values)}" if values[1:] else "Value",
                 values,
@@ -61,20 +61,20 @@ def _options(
     if len(parts) > 1:
         yield f"All {len(parts)}", parts, element
         yield "This one", [clicked], element
-    yield "Text", [own], element
+    yield "Text", [shown], element
     yield "Whole element", [text_of(element)], element
-    yield "After the colon", list(map(trim, COLON.split(own, 1)[1:])), element
+    yield "After the colon", list(map(trim, COLON.split(shown, 1)[1:])), element
     parent = element.getparent()
     if parent is not None and element.tag in ("a", "li", "span"):
         alike = [
-            text_of(each)
-            for each in parent
-            if (each.tag, each.get("class")) == (element.tag, element.get("class"))
+            text_of(sibling)
+            for sibling in parent
+            if (sibling.tag, sibling.get("class")) == (element.tag, element.get("class"))
         ]
         yield f"All {len(alike)} alike", alike, parent
     for image in list(element.iter("img"))[:1]:
         yield "Image", [attribute_of(image, "src", document)], image
-    for link in [each for each in (element, *element.iterancestors()) if each.tag == "a"][:1]:
+    for link in [outer for outer in (element, *element.iterancestors()) if outer.tag == "a"][:1]:
         yield "Link", [attribute_of(link, "href", document)], link
 
 
@@ -86,13 +86,13 @@ def _shared_depth(one: Element | None, other: Element | None) -> int:
 
 def whole_list(document: Document, values: list[Pinned]) -> list[Pinned]:
     """Two rows stand for all that are built like them."""
-    values = [each for at, each in enumerate(values) if each not in values[:at]]
+    values = [value for at, value in enumerate(values) if value not in values[:at]]
     one, other = located(document, values[0]), located(document, values[-1])
     if one is None or other is None or one is other or _build(one) != _build(other):
         return values
     readers = [
         text_of,
-        *(lambda each, name=name: attribute_of(each, name, document) for name in ("href", "src")),
+        *(lambda element, name=name: attribute_of(element, name, document) for name in ("href", "src")),
     ]
     read = next((read for read in readers if read(one) == values[0]["$text"]), None)
     if read is None:
@@ -100,22 +100,24 @@ def whole_list(document: Document, values: list[Pinned]) -> list[Pinned]:
     top = [one, *one.iterancestors()][-_shared_depth(one, other)]
     classes = set(one.get("class", "").split()) & set(other.get("class", "").split())
     alike = (
-        each
-        for each in top.iter(str(one.tag))
-        if _build(each) == _build(one) and classes <= set(each.get("class", "").split())
+        element
+        for element in top.iter(str(one.tag))
+        if _build(element) == _build(one) and classes <= set(element.get("class", "").split())
     )
-    in_column = (each for each in alike if _column(each) == _column(one) or _column(one) != _column(other))
-    return [pinned(text, each) for each in in_column if (text := read(each))]
+    in_column = (
+        element for element in alike if _column(element) == _column(one) or _column(one) != _column(other)
+    )
+    return [pinned(text, element) for element in in_column if (text := read(element))]
 
 
 def _build(element: Element) -> list[object]:
-    return [each.tag for each in (element, *element.iterancestors()) if each.tag not in STYLING]
+    return [outer.tag for outer in (element, *element.iterancestors()) if outer.tag not in STYLING]
 
 
 def _column(element: Element) -> list[int]:
     cells = (
-        each
-        for each in (element, *element.iterancestors())
-        if each.tag == "td" or (each is element and not each.get("class"))
+        outer
+        for outer in (element, *element.iterancestors())
+        if outer.tag == "td" or (outer is element and not outer.get("class"))
     )
     return [len(list(cell.itersiblings(str(cell.tag), preceding=True))) for cell in cells]

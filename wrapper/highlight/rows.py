@@ -56,7 +56,7 @@ def regrouped(sample: Sample, samples: Sequence[Sample], examples: Sequence[Cell
         row = {
             cell.column: examples[cell.example][cell.column] for cell in group if latest[cell.column] is cell
         }
-        rest = [each for cell in group for each in unplaced.pop(cell.example, {}).items()]
+        rest = [other for cell in group for other in unplaced.pop(cell.example, {}).items()]
         made.append(row | {column: value for column, value in rest if column not in row})
     return [*unplaced.values(), *made]
 
@@ -67,7 +67,7 @@ def _positions(sample: Sample, cells: Sequence[MarkedCell]) -> dict[MarkedCell, 
 
     def position(cell: MarkedCell) -> float:
         is_first = spans(cell.element.text or "", cell.text)
-        before = next((each for each in cell.element if spans(each.tail or "", cell.text)), None)
+        before = next((child for child in cell.element if spans(child.tail or "", cell.text)), None)
         return order[cell.element] if is_first or before is None else order[list(before.iter())[-1]] + 0.5
 
     return {cell: position(cell) for cell in cells}
@@ -78,7 +78,7 @@ def _in_repeats(
 ) -> dict[MarkedCell, int]:
     """Each cell's row, in the innermost repeat of the page that can be the list of most of them."""
     opened = {outer for cell in cells for outer in (cell.element, *cell.element.iterancestors())}
-    pages = [sample, *(each for each in samples if each is not sample)][:COMPARED_PAGES]
+    pages = [sample, *(other for other in samples if other is not sample)][:COMPARED_PAGES]
     survey = Survey(induce(pages, opened, is_taught=True), [sample])
     around = (place for cell in cells for _, place in survey.nearest_nodes(cell.element))
     nodes = {node.id: node for place in around for node in (*place.children, *survey.lineage(place))}
@@ -88,7 +88,7 @@ def _in_repeats(
         rows = {cell: row for cell in cells if (row := _row_of(cell, items, cells)) is not None}
         if len(rows) > 1 and _has_all_columns(survey, node, list(rows)) and not _has_twins(rows):
             lists.append((len(rows), len(items), rows))
-    return max(lists, key=lambda each: each[:2], default=(0, 0, {}))[2]
+    return max(lists, key=lambda records: records[:2], default=(0, 0, {}))[2]
 
 
 def _holds(item: Item, cell: MarkedCell) -> bool:
@@ -105,20 +105,24 @@ def _holds(item: Item, cell: MarkedCell) -> bool:
 def _row_of(cell: MarkedCell, items: Sequence[Item], cells: Sequence[MarkedCell]) -> int | None:
     """Loose text may be the same in several rows. Then it stays with the cells that it came with."""
     rows = [row for row, item in enumerate(items) if _holds(item, cell)]
-    mates = [each for each in cells if each.example == cell.example] if len(rows) > 1 else []
-    return max(rows, key=lambda row: sum(_holds(items[row], each) for each in mates), default=None)
+    mates = [other for other in cells if other.example == cell.example] if len(rows) > 1 else []
+    return max(rows, key=lambda row: sum(_holds(items[row], mate) for mate in mates), default=None)
 
 
 def _has_all_columns(survey: Survey, node: Node, cells: Sequence[MarkedCell]) -> bool:
     """Has some row a place for each column? The cells of one row, or its lines, may repeat too."""
     places: dict[str, Node] = {}
     for cell in sorted(cells, key=lambda cell: cell.example):
-        inside = [each for each in node.walk() if any(_holds(item, cell) for item in survey.items(each)[0])]
+        inside = [
+            inner for inner in node.walk() if any(_holds(item, cell) for item in survey.items(inner)[0])
+        ]
         places[cell.column] = inside[-1]
     whole = {cell.column for cell in cells if letters(cell.text) == letters(text_of(cell.element))}
     for one, other in combinations(whole, 2):
         lineage = survey.lineage(places[one])
-        if places[one] is places[other] and not any(each.repeats for each in lineage[: lineage.index(node)]):
+        if places[one] is places[other] and not any(
+            outer.repeats for outer in lineage[: lineage.index(node)]
+        ):
             return False
     wanted = {place.id for place in places.values()}
     return any(wanted <= survey.matches[0].inside(node, item).seen for item in survey.items(node)[0])
@@ -154,11 +158,12 @@ def _by_nearness(cells: Sequence[MarkedCell]) -> Iterator[list[MarkedCell]]:
     """For a list that is too short to show as a repeat. A row ends where a column comes again."""
     row: list[MarkedCell] = []
     for cell in cells:
-        if row and (_are_in_twins(row[-1], cell) or any(_comes_again(each, cell) for each in row)):
+        if row and (_are_in_twins(row[-1], cell) or any(_comes_again(element, cell) for element in row)):
             yield row
             row = []
         row.append(cell)
-    yield from [row] * bool(row)
+    if row:
+        yield row
 
 
 def _comes_again(one: MarkedCell, other: MarkedCell) -> bool:
@@ -166,7 +171,7 @@ def _comes_again(one: MarkedCell, other: MarkedCell) -> bool:
     mine, theirs = _branches(one, other)
     if one.column != other.column or (mine and theirs and mine[0].tag == "td"):
         return False
-    is_alike = [each.tag for each in mine] == [each.tag for each in theirs]
+    is_alike = [step.tag for step in mine] == [step.tag for step in theirs]
     if not (mine or theirs):  # two loose texts of one element
         return not (spans(one.text, other.text) or spans(other.text, one.text))
     return is_alike and _markup(one.element) == _markup(other.element)

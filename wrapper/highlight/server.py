@@ -34,11 +34,11 @@ def make_app(session: Session) -> Flask:
 
     @app.before_request
     def refuse_others() -> None:
-        own = f"http://{request.host}"
+        origin = f"http://{request.host}"
         foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
         if (
             foreign
-            or request.headers.get("Origin", own) != own
+            or request.headers.get("Origin", origin) != origin
             or (request.method == "POST" and not request.is_json)
         ):
             abort(403)

@@ -41,10 +41,12 @@ class Session:
         marks = stored.marks if stored else self.files.marks(self.files.saved() or start)
         warnings: list[Notice] = []
         samples = read_samples(pages, warnings, [*marks.examples, *marks.aside])
-        self.searches = [ExampleSearch(each) for each in sorted(samples, key=lambda sample: sample.position)]
+        self.searches = [
+            ExampleSearch(sample) for sample in sorted(samples, key=lambda sample: sample.position)
+        ]
         self.documents = [search.document for search in self.searches]
         self.keys = _keys([search.sample.name for search in self.searches])
-        self._of_samples = [each["message"] for each in warnings]
+        self._of_samples = [warning["message"] for warning in warnings]
         self.teacher = Teacher(samples, self.searches, self.keys, output.stem)
         self._open(stored, is_new_start=start is not None and not output.exists())
         self.suggested: Panel | None = None
@@ -136,7 +138,7 @@ class Session:
     def _save(self) -> None:
         if self.taught.panel is None:
             raise LearnError("There is nothing to save yet. Mark a value first.")
-        pages = [each.page for each in self.documents]
+        pages = [document.page for document in self.documents]
         learned = api.learn(
             pages, self.marks.examples, name=self.output.stem, content=self.taught.has_content
         )

@@ -6,7 +6,7 @@ from typing import Any
 from wrapper.highlight.teacher import TaughtMarks
 from wrapper.notebook import in_words
 from wrapper.page.items import holder, pieces
-from wrapper.report.panel import Panel, PanelEntry, short_names
+from wrapper.report.panel import Account, Panel, PanelEntry, short_names
 
 SHOWN_CHARS = 200
 MAX_OUTLINED = 50  # elements of a suggestion
@@ -20,32 +20,37 @@ def state_of(taught: TaughtMarks, suggested: Panel | None, keys: Sequence[str], 
         for key, label in zip(keys, short_names(keys))
     ]
     offered = _offered(taught, suggested, page)
-    return (panel.to_data(keys) if panel else {"entries": [], "sheets": blank}) | {
+    shown = panel.to_data(keys) if panel else {"entries": [], "sheets": blank}
+    entries = panel.entries if panel else []
+    return shown | {
         "page": page,
         "pages": keys,
         "fields": [
             {
                 "name": entry.path,
                 "mark": number,
-                "values": [_in_brief(entry, each) for each in range(len(keys))],
-                "marked": [
-                    own.state != "differs" and any(each.marked for each in (own, *own.cells.values()))
-                    for own in entry.accounts
-                ],
+                "values": [_in_brief(entry, position) for position in range(len(keys))],
+                "marked": list(map(_is_marked, entry.accounts)),
             }
-            for number, entry in enumerate(panel.entries if panel else ())
+            for number, entry in enumerate(entries)
             if entry.kind != "list"
         ],
-        "suggestions": [each for each in offered if each["name"] not in taught.marks.dismissed],
-        "dismissed": [each for each in offered if each["name"] in taught.marks.dismissed],
+        "suggestions": [entry for entry in offered if entry["name"] not in taught.marks.dismissed],
+        "dismissed": [entry for entry in offered if entry["name"] in taught.marks.dismissed],
         "doubtful": _least_sure(taught, keys),
     }
+
+
+def _is_marked(account: Account) -> bool:
+    return account.state != "differs" and any(part.marked for part in (account, *account.cells.values()))
 
 
 def _in_brief(entry: PanelEntry, page: int) -> str | None:
     if entry.kind == "list":
         count = len(entry.readings[page])
-        return f"{count} row{'s' * (count != 1)}" if count else None
+        if not count:
+            return None
+        return "1 row" if count == 1 else f"{count} rows"
     texts = [text for reading in entry.readings[page] for text in reading.values]
     return in_words(texts)[:SHOWN_CHARS] if texts else None
 
@@ -56,15 +61,15 @@ def _offered(taught: TaughtMarks, suggested: Panel | None, page: int) -> list[di
         return []
     pages = range(len(suggested.readings))
     entries = taught.panel.entries if taught.panel else []
-    given = [[_in_brief(entry, each) for each in pages] for entry in entries if entry.kind == "field"]
-    accepted = {name for name, own in taught.marks.accepted.items() if taught.marks.homes(own)}
-    accepted |= {each.path for each in entries if each.kind == "list"}
+    given = [[_in_brief(entry, page) for page in pages] for entry in entries if entry.kind == "field"]
+    accepted = {name for name, path in taught.marks.accepted.items() if taught.marks.homes(path)}
+    accepted |= {entry.path for entry in entries if entry.kind == "list"}
     numbers = {element: at for at, element in enumerate(suggested.readings[page].document.root.iter())}
     offered = []
     for name, entry in suggested.outermost().items():
-        values = [_in_brief(entry, each) for each in pages]
+        values = [_in_brief(entry, page) for page in pages]
         if values[page] and name not in accepted and values not in given:
-            cells = [each.readings[page][0] for each in suggested.columns(entry).values()]
+            cells = [column.readings[page][0] for column in suggested.columns(entry).values()]
             first = [text for cell in cells for text in cell.values]
             elements = [holder(part) for item in entry.items(page) for part in pieces(item)][:MAX_OUTLINED]
             offered.append(
@@ -72,7 +77,7 @@ def _offered(taught: TaughtMarks, suggested: Panel | None, page: int) -> list[di
                     "name": name,
                     "value": values[page],
                     "first_row": in_words(first)[:SHOWN_CHARS] if first else "",
-                    "elements": [numbers[each] for each in elements if each in numbers],
+                    "elements": [numbers[element] for element in elements if element in numbers],
                 }
             )
     return offered
@@ -84,12 +89,14 @@ def _least_sure(taught: TaughtMarks, keys: Sequence[str]) -> int | None:
         return None
     ranks = {}
     for page, (key, result) in enumerate(zip(keys, taught.panel.results)):
-        entries = [each for each in taught.panel.entries if each.kind != "content"]
-        doubts = sum(each.accounts[page].state in ("doubtful", "differs") for each in entries)
-        doubts += sum(key in each for each in taught.warnings) + (result.status != "ok")
+        entries = [entry for entry in taught.panel.entries if entry.kind != "content"]
+        doubts = sum(entry.accounts[page].state in ("doubtful", "differs") for entry in entries)
+        doubts += len([warning for warning in taught.warnings if key in warning])
+        if result.status != "ok":
+            doubts += 1
         unmarked = sum(
-            not taught.marks.homes(each.path, key) or taught.marks.is_assumed(each.path, key)
-            for each in entries
+            not taught.marks.homes(entry.path, key) or taught.marks.is_assumed(entry.path, key)
+            for entry in entries
         )
         if doubts or unmarked:
             ranks[page] = (doubts, -result.fit, unmarked)

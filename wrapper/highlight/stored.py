@@ -60,7 +60,7 @@ class Files:
         if self.examples.exists() and not (start and start.examples and self._is_wrapper_newer()):
             marks.examples = _read(self.examples)
         else:
-            marks.examples = {key: each.values for key, each in recorded.items()}
+            marks.examples = {key: example.values for key, example in recorded.items()}
         guessed = unconfirmed(start) if start else set()
         for key, values in marks.examples.items():
             if isinstance(values, dict):
@@ -94,8 +94,8 @@ def _write(path: Path, examples: Mapping[str, Values]) -> None:
 def recorded_in(model: Model | None) -> dict[str, TaughtPage]:
     """The examples that a wrapper holds, by the name of their page."""
     pages: dict[str, TaughtPage] = {}
-    for each in current_examples(model) if model else ():
-        pages[each.digest if not each.page or each.page in pages else each.page] = each
+    for example in current_examples(model) if model else ():
+        pages[example.digest if not example.page or example.page in pages else example.page] = example
     return pages
 
 

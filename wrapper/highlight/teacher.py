@@ -76,13 +76,15 @@ class Teacher:
         model = self.with_decisions(lesson.model, marks, saved)
         marks.follow(last_step(model))  # `edit` may have run since these marks were made
         panel = self._panel(model)
-        if any(each.status == "mismatch" or each.fit < CHANGED_FIT for each in panel.results):
+        if any(result.status == "mismatch" or result.fit < CHANGED_FIT for result in panel.results):
             # The saved wrapper will read such a page by meaning, which a quick lesson leaves out.
-            note_meaning(model, sorted(lesson.survey.samples, key=lambda each: each.position not in given))
+            note_meaning(
+                model, sorted(lesson.survey.samples, key=lambda sample: sample.position not in given)
+            )
             panel = self._panel(model)
         compare_with_marks(panel, marks, self.keys)
         return TaughtMarks(
-            marks, panel, [self._with_short_names(each["message"]) for each in lesson.warnings]
+            marks, panel, [self._with_short_names(warning["message"]) for warning in lesson.warnings]
         )
 
     def _panel(self, model: Model) -> Panel:
@@ -103,7 +105,7 @@ class Teacher:
         """With all that the wrapper reads and no mark teaches, and a note on what saving would lose."""
         marks, model = deepcopy(taught.marks), _edited(saved, taught.marks)
         panel = self._panel(model)
-        notes = [LOSES_LAYOUTS] * bool(saved.earlier)
+        notes = [LOSES_LAYOUTS] if saved.earlier else []
         for name, entry in panel.outermost().items():
             rule = entry.rule
             if marks.homes(name) or (isinstance(rule, Field) and rule.own_rule and not rule.overrides):
@@ -121,7 +123,7 @@ def _in_order_of(saved: Model, model: Model) -> Model:
     """So that the columns of a CSV file stay put. New names come after the others, and own selectors last."""
     order = {entry.path: at for at, entry in enumerate(edit.entries(saved))}
     entries = list(edit.entries(model))
-    for entry in sorted(entries, key=lambda each: (not each.is_learned, order.get(each.path, len(order)))):
+    for entry in sorted(entries, key=lambda entry: (not entry.is_learned, order.get(entry.path, len(order)))):
         entry.home.remove(entry.part)
         entry.home.append(entry.part)
     return model
@@ -137,7 +139,7 @@ def _edited(saved: Model, marks: Marks) -> Model:
 
 def _with_keys_as_fields(model: Model) -> Model:
     """A taught wrapper has a field where an untaught one has a key, and that field inherits its settings."""
-    taken = {each.name for each in model.fields}
+    taken = {field.name for field in model.fields}
     fields = [
         Field(entry.path, required=key.required, type=key.type, regex=key.regex, checks=key.checks)
         for entry in edit.entries(model)

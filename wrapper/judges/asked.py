@@ -100,12 +100,12 @@ def _shares(odds: Numbers) -> Numbers:
 
     This is belief propagation: each pairing is weighed against the others of its row and of its column.
     """
-    is_free = np.ones_like(odds)
+    vacancy = np.ones_like(odds)  # how likely no other field takes the slot
     for _ in range(ROUNDS):
-        wishes = odds * is_free
+        wishes = odds * vacancy
         claims = odds / (1 + wishes.sum(axis=1, keepdims=True) - wishes)
-        is_free = 1 / (1 + claims.sum(axis=0) - claims)
-    wishes = odds * is_free
+        vacancy = 1 / (1 + claims.sum(axis=0) - claims)
+    wishes = odds * vacancy
     return np.asarray(wishes / (1 + wishes.sum(axis=1, keepdims=True)))
 
 

@@ -100,7 +100,7 @@ class _Offers:
 
     def __init__(self, verdicts: Sequence[Verdict]) -> None:
         by_slot = list(map(_phrases_of, verdicts))
-        self.phrases = {namer: Phrases([own[namer] for own in by_slot]) for namer in by_slot[0]}
+        self.phrases = {namer: Phrases([scores[namer] for scores in by_slot]) for namer in by_slot[0]}
         self.values = [verdict.slot.values[:JUDGED_VALUES] for verdict in verdicts]
         self.vectors = np.array(list(map(_mean_vector, self.values)))
         self.sorts = {
@@ -210,7 +210,7 @@ class _Offers:
             columns["like_values"] = self.vectors @ _mean_vector(values)
         if form:
             columns["like_form"] = _numbers(
-                fmean(form_similarity(value, form) for value in own) for own in self.values
+                fmean(form_similarity(value, form) for value in values) for values in self.values
             )
         return columns
 

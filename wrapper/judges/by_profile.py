@@ -30,7 +30,10 @@ class ProfileJudge:
     @cached_property
     def searches(self) -> list[MeaningSearch]:
         outlines = [unit.sample.outline for unit in self.table.units[:MAX_PAGES]]
-        return [MeaningSearch(own, [other for other in outlines if other is not own]) for own in outlines]
+        return [
+            MeaningSearch(outline, [other for other in outlines if other is not outline])
+            for outline in outlines
+        ]
 
     def factors(self, field: Wanted) -> Numbers:
         """Return what each slot's odds are to be multiplied by."""
@@ -48,8 +51,8 @@ class ProfileJudge:
         raters = [_rater(search, clues, many) for search in self.searches]
         by_slot = []
         for slot in self.slots:
-            own = [rate([text for text, _ in found]) for rate, found in zip(raters, slot.found) if found]
-            by_slot.append(sum(own) / (len(own) or 1))
+            ratings = [rate([text for text, _ in found]) for rate, found in zip(raters, slot.found) if found]
+            by_slot.append(sum(ratings) / (len(ratings) or 1))
         return np.array(by_slot, np.float32)
 
 
@@ -62,8 +65,8 @@ def _rater(search: MeaningSearch, clues: Clues, many: bool) -> Callable[[list[st
     words = Counter(word for finding in findings for text, _ in finding.values for word in words_of(text))
 
     def rate(values: list[str]) -> float:
-        own = Counter(word for text in values for word in words_of(text))
-        overlap = 2 * (own & words).total() / ((own.total() + words.total()) or 1)
+        value_words = Counter(word for text in values for word in words_of(text))
+        overlap = 2 * (value_words & words).total() / ((value_words.total() + words.total()) or 1)
         return overlap**4 * findings[0].likelihood if findings else 0  # a line more or less is a real fault
 
     return rate

@@ -67,7 +67,7 @@ class _Namer:
 
     def _name_by_claims(self, verdicts: Sequence[Verdict]) -> None:
         claims = [(claim, name, verdict) for verdict in verdicts for claim, name in self.options(verdict)]
-        for claim, name, verdict in sorted(claims, key=lambda each: -each[0]):
+        for claim, name, verdict in sorted(claims, key=lambda claim: -claim[0]):
             is_free = name.casefold() not in self.taken or verdict.slot.source == "pair"
             if claim > 0 and is_free and not verdict.name:
                 self._give(verdict, name)
@@ -116,7 +116,9 @@ class _Namer:
         yield 1.4, "heading" if slot.source == "heading" else ""
         if slot.source == "text" and verdict.features["is_title"] > 0.5 and not verdict.table.is_list:
             yield PAGE_HEADING, "title"
-        likelihoods = {name: each for name, each in verdict.names.items() if _may_name(name, verdict)}
+        likelihoods = {
+            name: likelihood for name, likelihood in verdict.names.items() if _may_name(name, verdict)
+        }
         best = max(likelihoods, key=likelihoods.__getitem__)
         for name, likelihood in likelihoods.items():
             if likelihood >= POSSIBLE:

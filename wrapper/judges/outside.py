@@ -57,7 +57,9 @@ def _offers(verdicts: Sequence[Verdict], count: int | None) -> dict[str, Column]
     judge_likely_lists(verdicts)
     offers: dict[str, Column] = {}
     labels = set()
-    for verdict, owner in sorted(_columns(verdicts), key=lambda each: (not _is_kept(*each), -_worth(*each))):
+    for verdict, owner in sorted(
+        _columns(verdicts), key=lambda column: (not _is_kept(*column), -_worth(*column))
+    ):
         if count and len(offers) >= count and not _is_kept(verdict, owner):
             break
         if verdict.slot.pairs and verdict.slot.label in labels:  # a wrapper has one key for a label
@@ -142,14 +144,16 @@ def _is_plain(name: object, offered: str) -> bool:
     """A page's label may have any signs, so a name may start with the one that was offered."""
     if not isinstance(name, str) or not (name.startswith(offered) or re.match(r"\w", name.strip())):
         return False
-    own = name.removeprefix(offered)
-    are_signs_plain = all(unicodedata.category(sign)[0] in "LMN" or sign in NAME_SIGNS for sign in own)
-    return are_signs_plain and len(own) <= MAX_NAME_CHARS
+    added = name.removeprefix(offered)
+    are_signs_plain = all(unicodedata.category(sign)[0] in "LMN" or sign in NAME_SIGNS for sign in added)
+    return are_signs_plain and len(added) <= MAX_NAME_CHARS
 
 
 def _refuse_shared_names(verdicts: Sequence[Verdict]) -> None:
     names: set[str] = set()
-    for verdict in sorted((each for each in verdicts if each.is_kept), key=lambda each: bool(each.cells)):
+    for verdict in sorted(
+        (verdict for verdict in verdicts if verdict.is_kept), key=lambda verdict: bool(verdict.cells)
+    ):
         _refuse_shared_names(verdict.cells)
         while verdict.cells and verdict.name in names:  # the list's name is ours, so it gives way
             verdict.name += "_rows"

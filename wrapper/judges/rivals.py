@@ -105,9 +105,9 @@ class _Rivals:
         slots = [verdict.slot for verdict in self.verdicts]
         starts = [[spelling[:SEARCHED_CHARS] for spelling in slot.spellings] for slot in slots]
         is_in = np.zeros_like(self.is_other)
-        for row, own in zip(is_in, starts):
-            longest = max(own, key=len)
-            unit, sought = own.index(longest), longest[:SOUGHT_CHARS]
+        for row, start in zip(is_in, starts):
+            longest = max(start, key=len)
+            unit, sought = start.index(longest), longest[:SOUGHT_CHARS]
             if len(sought) >= MIN_COPY_CHARS:
                 row[:] = [sought in other[unit] for other in starts]
         return {

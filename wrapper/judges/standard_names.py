@@ -113,14 +113,16 @@ class Affinities(NamedTuple):
 def affinities(name: str) -> Affinities:
     """Return how much a name that a user gave has in common with each standard name."""
     words = name_words(name) or (name,)
-    told = [np.maximum(_cued(word), [word in own[-1:] for own in _name_words()]) for word in words]
+    standards = _name_words()
+    told = [np.maximum(_cued(word), [word in known[-1:] for known in standards]) for word in words]
     named = [
-        np.maximum(numbers, [word in own for own in _name_words()]) for word, numbers in zip(words, told)
+        np.maximum(numbers, [word in known for known in standards]) for word, numbers in zip(words, told)
     ]
     cued = np.mean(named if len(words) > 1 else told, axis=0)
-    same = np.array([own == words for own in _name_words()], np.float32)
+    same = np.array([known == words for known in standards], np.float32)
     is_a_name = np.array([known != NONE for known in standard().names])
-    return Affinities(*(numbers * is_a_name for numbers in (same, cued, told[-1], _near(" ".join(words)))))
+    measures = same, cued, told[-1], _near(" ".join(words))
+    return Affinities(*(np.where(is_a_name, numbers, 0) for numbers in measures))
 
 
 class NameFeatures(NamedTuple):

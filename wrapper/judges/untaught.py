@@ -19,7 +19,7 @@ from wrapper.slots.words import Words, words_around
 from wrapper.structure.cues import words_of
 from wrapper.structure.sections import OTHER_PAGES
 from wrapper.structure.trees import UNKNOWN, fitted, stored
-from wrapper.template.samples import are_shells
+from wrapper.template.sort_samples import are_shells
 
 BY_WORDS = "by_words"  # the feature that the model of words gives
 VALUE_CHARS = 40
@@ -70,8 +70,10 @@ def judged_alone(table: SlotTable) -> list[Verdict]:
     for verdict in verdicts:
         verdict.features[BY_WORDS] = sum(word_weights.get(term, 0) for term in terms_of(verdict))
     for model in ("slots", "lists"):
-        own = [verdict for verdict in verdicts if model_for(verdict.slot) == model]
-        for verdict, likelihood in zip(own, fitted(model).likelihoods([each.features for each in own])):
+        of_this_model = [verdict for verdict in verdicts if model_for(verdict.slot) == model]
+        for verdict, likelihood in zip(
+            of_this_model, fitted(model).likelihoods([verdict.features for verdict in of_this_model])
+        ):
             verdict.likelihood = 1 if verdict.slot.is_column else likelihood
     return sorted(verdicts, key=lambda verdict: -verdict.likelihood)
 

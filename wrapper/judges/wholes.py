@@ -32,7 +32,7 @@ def prefer_wholes(table: SlotTable, verdicts: Sequence[Verdict]) -> None:
     for verdict in verdicts:
         verdict.is_content = _is_content(verdict, likely)
         if is_rival := _rivalry(table, verdict):
-            rivals = [each.likelihood for each in likely if each is not verdict and is_rival(each)]
+            rivals = [other.likelihood for other in likely if other is not verdict and is_rival(other)]
             raised[verdict] = [*rivals, WANTED] if verdict.is_content else rivals
     for verdict, rivals in raised.items():
         if rivals and max(rivals) >= verdict.likelihood:
@@ -46,12 +46,12 @@ def _prefer_facts(likely: Sequence[Verdict]) -> None:
     for line in (verdict for verdict in likely if verdict.slot.source == "text"):
         if not (place := next(line.slot.first_items(), None)):
             continue
-        own = [
+        plain = [
             part
             for part in parts
             if part.likelihood >= NEARLY * line.likelihood and place in part.slot.first_items()
         ]
-        for one, other in combinations(own, 2):
+        for one, other in combinations(plain, 2):
             first, second = (part.slot.texts[place[0]] for part in (one, other))
             if first not in second and second not in first:
                 line.likelihood = min(line.likelihood, nextafter(min(one.likelihood, other.likelihood), 0))
@@ -70,20 +70,20 @@ def _is_content(verdict: Verdict, likely: Sequence[Verdict]) -> bool:
     """Return whether it is the main text of an article, or of a page that has little else to say."""
     if not verdict.slot.content or verdict.slot.is_article:
         return verdict.slot.is_article
-    if any(_says_it_again(verdict.slot, each.slot) for each in likely):
+    if any(_says_it_again(verdict.slot, other.slot) for other in likely):
         return False
     names = verdict.names
     if max(names, key=names.__getitem__) == "content":
         return True
-    facts = [each for each in likely if each.likelihood >= LIKELY_WANTED and not each.slot.rows]
-    labels = {each.slot.label for each in facts if each.slot.pairs}
+    facts = [other for other in likely if other.likelihood >= LIKELY_WANTED and not other.slot.rows]
+    labels = {fact.slot.label for fact in facts if fact.slot.pairs}
     has_sections = any(
         fact.features["heading"] >= 2 and fact.features["in_main_text"] > LIKELY_WANTED for fact in facts
     )
     is_the_page = (verdict.features["holds_title"] > LIKELY_WANTED and has_sections) or len(
         labels
     ) < FEW_FACTS
-    return is_the_page and not any(each.features["is_price"] > LIKELY_WANTED for each in facts)
+    return is_the_page and not any(fact.features["is_price"] > LIKELY_WANTED for fact in facts)
 
 
 def _size(verdict: Verdict) -> float:
@@ -94,18 +94,18 @@ def _rivalry(table: SlotTable, whole: Verdict) -> IsRival | None:
     """Return what tells the rivals of a slot, if it is a whole."""
     slot = whole.slot
     if whole.is_content:  # it keeps the text's structure
-        return lambda each: _is_rival_of_content(table, each, whole)
+        return lambda other: _is_rival_of_content(table, other, whole)
     if slot.rows:  # it keeps each row's values together
         if not _has_columns(whole, slot.rows):
             return None
-        return lambda each: _is_rival_of_list(table, each.slot, slot)
+        return lambda other: _is_rival_of_list(table, other.slot, slot)
     if slot.source != "text" or whole.likelihood < WANTED or whole.features["holds_title"] > LIKELY_WANTED:
         return None
     if whole.features["is_price"] > LIKELY_WANTED:
-        return lambda each: _lacks_the_currency(each.slot, slot)
+        return lambda other: _lacks_the_currency(other.slot, slot)
     if _is_a_list_of_values(whole):
-        return lambda each: _is_one_of(each.slot, slot)
-    return lambda each: _is_cut_from(each.slot, slot) or _says_it_again(each.slot, slot)
+        return lambda other: _is_one_of(other.slot, slot)
+    return lambda other: _is_cut_from(other.slot, slot) or _says_it_again(other.slot, slot)
 
 
 def _is_a_list_of_values(verdict: Verdict) -> bool:
@@ -129,11 +129,13 @@ def _has_columns(verdict: Verdict, rows: SlotTable) -> bool:
 
 def _is_rival_of_content(table: SlotTable, verdict: Verdict, content: Verdict) -> bool:
     """Return whether it is a block with much the same text, or doubtful prose inside it."""
-    size, own = _size(content), _size(verdict)
-    is_same = SAME_TEXT * size <= own <= size / SAME_TEXT
+    size, other_size = _size(content), _size(verdict)
+    is_same = SAME_TEXT * size <= other_size <= size / SAME_TEXT
     if is_same and verdict.slot.source == "text" and (content.slot.is_article or not verdict.slot.label):
         return True
-    is_most_of_article = content.slot.is_article and own > size / 2 and verdict.likelihood < SURELY_WANTED
+    is_most_of_article = (
+        content.slot.is_article and other_size > size / 2 and verdict.likelihood < SURELY_WANTED
+    )
     if verdict.slot.rows and verdict.features["is_paragraph"] < SOME_PARAGRAPHS and not is_most_of_article:
         return False
     if verdict.likelihood >= SURELY_WANTED and not (content.slot.is_article and _has_sections(verdict)):
@@ -141,7 +143,7 @@ def _is_rival_of_content(table: SlotTable, verdict: Verdict, content: Verdict) -
     if is_same and verdict.slot.pairs:
         return True
     blocks = [[item for _, item in found if item is not None] for found in content.slot.found]
-    return own >= MAX_FACT_CHARS and _lies_in(table, verdict.slot, blocks)
+    return other_size >= MAX_FACT_CHARS and _lies_in(table, verdict.slot, blocks)
 
 
 def _has_sections(verdict: Verdict) -> bool:

@@ -36,7 +36,7 @@ def check_pages(extractor: Extractor, pages: Iterable[PageLike], examples: Examp
 
 def check_taught(extractor: Extractor, pages: Iterable[PageLike]) -> Checked:
     """Hold every page to the wrapper's checks, and those that it was taught on to their examples."""
-    taught = {each.digest: each for each in current_examples(extractor.model, with_guesses=True)}
+    taught = {example.digest: example for example in current_examples(extractor.model, with_guesses=True)}
     untried, faults, count = dict(taught), [], 0
     for count, page in enumerate(several(pages), 1):
         example: Mapping[str, Any] = {}
@@ -45,8 +45,8 @@ def check_taught(extractor: Extractor, pages: Iterable[PageLike]) -> Checked:
                 example = known.values
                 untried.pop(known.digest, None)
         name = name_of(page) or f"page {count - 1}"
-        faults += [f"{name}: {each}" for each in _differences(extractor, page, example)]
-    return Checked(count, faults, [each.page or "a page with no name" for each in untried.values()])
+        faults += [f"{name}: {difference}" for difference in _differences(extractor, page, example)]
+    return Checked(count, faults, [example.page or "a page with no name" for example in untried.values()])
 
 
 def _differences(extractor: Extractor, page: PageLike, example: Mapping[str, Any]) -> Iterator[str]:
@@ -58,14 +58,14 @@ def _differences(extractor: Extractor, page: PageLike, example: Mapping[str, Any
     except PageError as error:
         yield str(error)
         return
-    yield from (each["message"] for each in typed.warnings if each["code"] in FAILURES)
+    yield from (warning["message"] for warning in typed.warnings if warning["code"] in FAILURES)
     if typed.status != "mismatch":
         yield from differences(example, [texts, typed], document)
 
 
 def differences(example: Mapping[str, Any], results: Sequence[Result], document: Document) -> Iterator[str]:
     """A line for each value of the example that none of the page's results has."""
-    found = [each.pairs | each.fields | each.records for each in results]
+    found = [result.pairs | result.fields | result.records for result in results]
     return _in_row(example, found, "", document.absolute)
 
 
@@ -82,7 +82,7 @@ def _in_row(
         )
         if is_rows and all(isinstance(row, dict) for row in [*wanted, *(got[0] or [])]):
             yield from _in_rows(wanted, [rows or [] for rows in got], parent + name, absolute)
-        elif not any(_is_same(wanted, each, absolute) for each in got):
+        elif not any(_is_same(wanted, value, absolute) for value in got):
             yield f"{parent}{name}: expected {_shown(wanted)}, got {_shown(got[-1])}"
 
 
@@ -112,7 +112,7 @@ def _is_value(given: Mapping[str, Any]) -> bool:
 
 def _is_same(wanted: Any, got: Any, absolute: Callable[[str], str]) -> bool:
     mine, theirs = (
-        [each for each in (v if isinstance(v, list) else [v]) if each not in (None, "")]
+        [item for item in (v if isinstance(v, list) else [v]) if item not in (None, "")]
         for v in (wanted, got)
     )
     return len(mine) == len(theirs) and all(

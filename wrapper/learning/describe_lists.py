@@ -14,7 +14,7 @@ from wrapper.template.samples import Sample
 def note_other_lists(model: Model, samples: Sequence[Sample]) -> None:
     """Note where the samples have rows like a list's that are not of it. On a new page, any others may be."""
     extractor = Extractor(model)
-    for reader in (each for each in extractor.lists if each.pattern and each.is_expected):
+    for reader in (records for records in extractor.lists if records.pattern and records.is_expected):
         paths, is_related = set[str](), False
         for sample in samples:
             rows = [
@@ -52,10 +52,10 @@ def find_odd_rows(model: Model, samples: Sequence[Sample]) -> None:
                     )
         reader.records.odd_rows = sorted(number for number, are_rows in found.items() if all(are_rows))
         inside = {
-            node.id for each in reader.records.odd_rows for node in extractor.matcher.nodes[each].walk()
+            node.id for odd_row in reader.records.odd_rows for node in extractor.matcher.nodes[odd_row].walk()
         }
         if not (model.taught or model.choices):
-            model.fields = [each for each in model.fields if each.locators[0].node not in inside]
+            model.fields = [field for field in model.fields if field.locators[0].node not in inside]
 
 
 def _holds_the_title(block: Element, body: Element) -> bool:

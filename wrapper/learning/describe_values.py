@@ -59,18 +59,22 @@ def describe_values(model: Model, samples: Sequence[Sample]) -> None:
         True,
     )
     in_tables = {node.id for table in extractor.matcher.tables for node in table.walk()}
-    for each in (each for field in model.all_fields() for each in field.locators if each.node in in_tables):
-        if each.context:  # its header says which value it is, and the cells beside it may be moved
-            each.context = Context(neighbours=each.context.neighbours, among=each.context.among)
+    for in_a_table in (
+        locator for field in model.all_fields() for locator in field.locators if locator.node in in_tables
+    ):
+        if in_a_table.context:  # its header says which value it is, and the cells beside it may be moved
+            in_a_table.context = Context(
+                neighbours=in_a_table.context.neighbours, among=in_a_table.context.among
+            )
     for locator in Extractor(model).fields:
         if locator.places and (context := locator.places[0].context).label:
             context.searchable = all(_is_found_by_label(locator, match) for match in matches)
     pages = [extractor.pairs.first_pairs(match) for match in matches]
     for key in model.keys:
         values = [page[key.label][1] for page in pages if key.label in page]
-        key.many = any(len(each) > 1 for each in values)
-        key.samples = shown(" | ".join(each) for each in values)
-        key.form = _form([value for each in values for value in each], False) if key.usual else None
+        key.many = any(len(value) > 1 for value in values)
+        key.samples = shown(" | ".join(value) for value in values)
+        key.form = _form([value for of_unit in values for value in of_unit], False) if key.usual else None
 
 
 def _describe(
@@ -81,7 +85,8 @@ def _describe(
             [text for scope, page, _ in places for text, _ in first_found(field, scope, page)], taught
         )
         field.locators = [
-            replace(each, context=_context(each, field.many, places, is_page)) for each in field.locators
+            replace(locator, context=_context(locator, field.many, places, is_page))
+            for locator in field.locators
         ]
     for records in lists:
         rows = [
@@ -99,19 +104,19 @@ def _form(values: Sequence[str], taught: bool) -> Form | None:
 
 def _is_found_by_label(locator: FieldLocator, match: Match) -> bool:
     values = [text for text, _ in first_found(locator.field, match.found, match.document)]
-    return all(each.values == values for each in locator.by_label(match))
+    return all(candidate.values == values for candidate in locator.by_label(match))
 
 
 def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: bool) -> Context:
     if isinstance(locator, InScript):  # no texts stand beside it
-        return Context(among=int(not many and all(len(locate(locator, *each[:2])) < 2 for each in places)))
+        return Context(among=int(not many and all(len(locate(locator, *place[:2])) < 2 for place in places)))
     instances = []
     counts = set()
     others: list[Item] = []
     for scope, document, sample in places:
         found = locate(locator, scope, document)[: None if many else 1]
         if found and (first := found[0][1]) is not None and (last := found[-1][1]) is not None:
-            sides = [list(islice(texts_beside(*each), NEAR_TEXTS)) for each in ((first, True), (last, False))]
+            sides = [list(islice(texts_beside(*side), NEAR_TEXTS)) for side in ((first, True), (last, False))]
             sides = [_within(side, None if is_page else scope) for side in sides]
             instances.append(_Instance(found[0][0], first, document, sample.label_of(first), *sides))
             whole = locator if pick_of(locator) is None else replace(locator, pick=None)
@@ -120,37 +125,38 @@ def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: boo
     context = Context(among=counts.pop() if len(counts) == 1 and not (many or locator.split) else 0)
     if not instances:
         return context
-    values = {as_label(each.text) for each in instances}
+    values = {as_label(instance.text) for instance in instances}
     if len(instances) > 1:
-        context.before = _anchor([each.before for each in instances], values)
-        context.after = _anchor([each.after for each in instances], values)
-    context.neighbours = form_of(text for each in instances for text in _neighbours(each, context))
-    context.label = (
-        locator.label if isinstance(locator, UnderLabel) else "" if locator.attribute else _label(instances)
-    )
+        context.before = _anchor([instance.before for instance in instances], values)
+        context.after = _anchor([instance.after for instance in instances], values)
+    context.neighbours = form_of(text for instance in instances for text in _neighbours(instance, context))
+    if isinstance(locator, UnderLabel):
+        context.label = locator.label
+    else:
+        context.label = "" if locator.attribute else _label(instances)
     context.same_line = bool(context.label) and all(
-        each.before[:1] and each.before[0][1] for each in instances
+        instance.before[:1] and instance.before[0][1] for instance in instances
     )
     if is_page:
         # So a post's date is told from those of its comments.
         if others and not many and all(map(shares_its_line, others)):
-            context.is_alone = not any(shares_its_line(each.item) for each in instances)
+            context.is_alone = not any(shares_its_line(instance.item) for instance in instances)
         _note_on_page(context, locator, instances)
     return context
 
 
 def _note_on_page(context: Context, locator: Locator, instances: Sequence[_Instance]) -> None:
     """What is checked for a field, and would be too slow for every cell of a list."""
-    context.is_current = not any(is_struck_out(each.item) for each in instances)
-    texts = {said_by(each.item) for each in instances} if locator.attribute == "href" else set()
+    context.is_current = not any(is_struck_out(instance.item) for instance in instances)
+    texts = {said_by(instance.item) for instance in instances} if locator.attribute == "href" else set()
     if len(texts) == 1 and (len(instances) > 1 or WAY_ON.search(min(texts))):
         context.says = min(texts)
-    is_prose = any(len(each.text.encode()) >= PROSE_CHARS for each in instances) and not (
+    is_prose = any(len(instance.text.encode()) >= PROSE_CHARS for instance in instances) and not (
         locator.pattern or locator.split
     )
     context.goes_on = is_prose and not any(map(_has_like_next, instances))
     is_shown = holder(instances[0].item).tag not in ("title", "meta")
-    context.in_head = is_shown and all(is_in_head(each.text, each.document) for each in instances)
+    context.in_head = is_shown and all(is_in_head(instance.text, instance.document) for instance in instances)
 
 
 def _has_like_next(instance: _Instance) -> bool:
@@ -164,15 +170,15 @@ def _within(texts: list[tuple[Text, bool]], row: Scope | None) -> list[tuple[Tex
     parts = [part for items in islice(row.items.values(), 1) for part in pieces(items[0])]
     inside = {inner for part in parts if isinstance(part, Element) for inner in part.iter()}
     loose = set(map(spot, parts))
-    return list(takewhile(lambda each: holder(each[0]) in inside or spot(each[0]) in loose, texts))
+    return list(takewhile(lambda entry: holder(entry[0]) in inside or spot(entry[0]) in loose, texts))
 
 
 def _neighbours(instance: _Instance, context: Context) -> Iterator[str]:
     """The varying texts that are next to the value, or near it and marked up like it."""
-    own = holder(instance.item)
+    element = holder(instance.item)
     for side, anchor in ((instance.before, context.before), (instance.after, context.after)):
         for distance, (text, _) in enumerate(side):
-            is_alike = (holder(text).tag, holder(text).get("class")) == (own.tag, own.get("class"))
+            is_alike = (holder(text).tag, holder(text).get("class")) == (element.tag, element.get("class"))
             if (is_alike or not distance) and not (anchor and anchor.distance == distance):
                 yield clean(text.text)
 
@@ -187,5 +193,7 @@ def _anchor(sides: Sequence[list[tuple[Text, bool]]], values: set[str]) -> Ancho
 
 def _label(instances: Sequence[_Instance]) -> str:
     """The text straight before the value, if that is a label and the same on all samples."""
-    texts = {spelled_as_label(each.before[0][0].text) if each.before else "" for each in instances}
-    return min(texts) if len(texts) == 1 and any(each.label in texts for each in instances) else ""
+    texts = {
+        spelled_as_label(instance.before[0][0].text) if instance.before else "" for instance in instances
+    }
+    return min(texts) if len(texts) == 1 and any(instance.label in texts for instance in instances) else ""

@@ -13,7 +13,7 @@ from wrapper.errors import PageError
 from wrapper.extract.result import Notice
 from wrapper.page.parse import parse
 from wrapper.page.source import Page, PageLike, as_page, name_of
-from wrapper.template.samples import structure_of
+from wrapper.template.page_build import structure_of
 
 MAX_SAMPLES = 200  # more teach nothing new
 DRAWN_SAMPLES = 20  # enough to show what is optional, and few enough to look through
@@ -30,18 +30,18 @@ def drawn(given: Iterable[PageLike], named: object, warnings: list[Notice]) -> l
     chosen: dict[int, PageLike] = {}
 
     def lots() -> Iterator[tuple[bytes, int, PageLike]]:
-        for position, each in chain(first, pages):
-            if str(position) in keys or _last_part(name_of(each) or "") in names:
-                chosen[position] = each
+        for position, page in chain(first, pages):
+            if str(position) in keys or _last_part(name_of(page) or "") in names:
+                chosen[position] = page
             with suppress(PageError):
-                html = as_page(each).html
+                html = as_page(page).html
                 yield (
                     sha256(html.encode(errors="replace") if isinstance(html, str) else html).digest(),
                     position,
-                    each,
+                    page,
                 )
 
-    pool = [(position, as_page(each)) for _, position, each in nsmallest(MAX_SAMPLES, lots())]
+    pool = [(position, as_page(page)) for _, position, page in nsmallest(MAX_SAMPLES, lots())]
     taken = set(map(id, varied([page for _, page in pool], DRAWN_SAMPLES)))
     chosen.update((position, page) for position, page in pool if id(page) in taken)
     message = f"There are over {MAX_SAMPLES} pages, so {len(chosen)} of them were taken as samples."
@@ -63,8 +63,8 @@ def most_varied(structures: dict[int, set[str]], count: int) -> list[int]:
     Half are the first ones, for what is usual. Each further one shows most that none before it has.
     """
     structures = dict(structures)
-    counts = Counter(each for structure in structures.values() for each in structure)
-    usual = {each for each, seen in counts.items() if 2 * seen > len(structures)}
+    counts = Counter(nesting for structure in structures.values() for nesting in structure)
+    usual = {nesting for nesting, seen in counts.items() if 2 * seen > len(structures)}
     chosen = list(structures)[: -(-count // 2)]
     known = set().union(*(structures.pop(at) for at in chosen))
     while structures and len(chosen) < count:

@@ -32,7 +32,7 @@ from wrapper.model.history import last_step
 from wrapper.model.rules import Field, Key, Model, Records
 from wrapper.page.source import PageLike
 from wrapper.structure.outline import Outline
-from wrapper.template.samples import distinct, outliers
+from wrapper.template.sort_samples import distinct, outliers
 from wrapper.template.survey import Survey
 from wrapper.values.convert import convert
 from wrapper.values.form import ValueType
@@ -62,10 +62,10 @@ def wish_of(
         raise LearnError("A key names a column of the known rows. Give those too.")
     if teachers and not like(teachers):
         raise LearnError("These wrappers have no fields to look for. Give one that was taught by examples.")
-    wanted = {each.name: each for each in (*(of_kind(kind) if kind else ()), *like(teachers))}
-    for each in () if schema is None else wanted_in(schema):
-        each.profile = wanted[each.name].profile if each.name in wanted else None
-        wanted[each.name] = each
+    wanted = {field.name: field for field in (*(of_kind(kind) if kind else ()), *like(teachers))}
+    for field in () if schema is None else wanted_in(schema):
+        field.profile = wanted[field.name].profile if field.name in wanted else None
+        wanted[field.name] = field
     return Wish(list(wanted.values()), kind, known, key)
 
 
@@ -78,13 +78,13 @@ def teach_from_guesses(
     keys = [row.get(wish.key) for row in rows[:DRAWN_SAMPLES]] if wish.key and isinstance(rows, list) else []
     samples = read_samples(pages, warnings, examples or keys)
     stated = {} if examples is None else examples_for(samples, examples, warnings)
-    odd = [each for each in outliers(distinct(samples)) if each.position not in stated]
+    odd = [sample for sample in outliers(distinct(samples)) if sample.position not in stated]
     samples = without_outliers(samples, odd, warnings)
     searches = {sample: ExampleSearch(sample) for sample in distinct(samples)}
     if wish.kind and not stated:
-        _refuse_other_kind(wish.kind, [each.outline for each in list(searches)[:MAX_PAGES]])
+        _refuse_other_kind(wish.kind, [sample.outline for sample in list(searches)[:MAX_PAGES]])
     known = None if rows is None else KnownRows(rows, wish.key, searches)
-    wanted = {each.name: each for each in (*(known.wanted() if known else ()), *wish.wanted)}
+    wanted = {field.name: field for field in (*(known.wanted() if known else ()), *wish.wanted)}
     guesser = _Guesser(wanted, wish.wanted, known, {field for values in stated.values() for field in values})
     given = {position: dict(values) for position, values in stated.items()}
     for field, shown in guesser.from_rows.items():
@@ -176,7 +176,10 @@ def _from_agreement(agree: int, rows: int) -> float:
 
 
 def _refuse_other_kind(kind: Kind, outlines: Sequence[Outline]) -> None:
-    if all(kind_likelihood(kind, each, fields_of(kind, MeaningSearch(each))) < MIN_KIND for each in outlines):
+    if all(
+        kind_likelihood(kind, outline, fields_of(kind, MeaningSearch(outline))) < MIN_KIND
+        for outline in outlines
+    ):
         raise LearnError(
             f"These pages are not of the kind {kind.name!r}. Give another kind, or examples of the values."
         )
@@ -186,34 +189,35 @@ def _add_the_rest(model: Model, wanted: Sequence[Wanted]) -> None:
     """What was not found is there too, and all is in the order that it was asked for."""
 
     def completed(fields: Sequence[Field], asked: Sequence[Wanted]) -> list[Field]:
-        own = {each.name: each for each in fields}
+        by_name = {field.name: field for field in fields}
         first = [
-            own.pop(each.name) if each.name in own else Field(each.name, many=each.many) for each in asked
+            by_name.pop(field.name) if field.name in by_name else Field(field.name, many=field.many)
+            for field in asked
         ]
-        return [*first, *own.values()]
+        return [*first, *by_name.values()]
 
-    lists = {each.name: each for each in model.records}
+    lists = {records.name: records for records in model.records}
     model.fields = completed(
-        model.fields, [each for each in wanted if not (each.columns or each.name in lists)]
+        model.fields, [field for field in wanted if not (field.columns or field.name in lists)]
     )
-    for each in (each for each in wanted if each.columns):
-        if each.name not in lists:
-            model.records.append(lists.setdefault(each.name, Records(each.name, 0)))
-        lists[each.name].columns = completed(lists[each.name].columns, each.columns)
+    for field in (field for field in wanted if field.columns):
+        if field.name not in lists:
+            model.records.append(lists.setdefault(field.name, Records(field.name, 0)))
+        lists[field.name].columns = completed(lists[field.name].columns, field.columns)
 
 
 def set_rules(model: Model, wanted: Sequence[Wanted]) -> None:
     """The schema's types and limits become the wrapper's."""
-    by_path = {each.name: each for each in wanted} | {
-        f"{each.name}.{column.name}": column for each in wanted for column in each.columns
+    by_path = {field.name: field for field in wanted} | {
+        f"{listed.name}.{column.name}": column for listed in wanted for column in listed.columns
     }
     for entry in edit.entries(model):
-        if isinstance(field := entry.part, Field | Key) and (own := by_path.get(entry.path)):
-            if own.type != "text" and not (own.type == "date" and field.type.startswith("date")):
-                field.type = _date_type(field.samples) if own.type == "date" else own.type
+        if isinstance(field := entry.part, Field | Key) and (asked := by_path.get(entry.path)):
+            if asked.type != "text" and not (asked.type == "date" and field.type.startswith("date")):
+                field.type = _date_type(field.samples) if asked.type == "date" else asked.type
             is_found = isinstance(field, Key) or bool(field.locators)
-            field.checks, field.required = own.checks, own.required and is_found
-            field.many = own.many if not model.taught else field.many
+            field.checks, field.required = asked.checks, asked.required and is_found
+            field.many = asked.many if not model.taught else field.many
 
 
 def _date_type(texts: Sequence[str]) -> ValueType:
@@ -223,17 +227,20 @@ def _date_type(texts: Sequence[str]) -> ValueType:
         count = len(texts)
         for text in texts:
             with suppress(ValueError):
-                count -= bool(convert(text, kind))
+                convert(text, kind)
+                count -= 1
         return count
 
     day_first, month_first = failures("date-dmy"), failures("date-mdy")
-    return "date" if day_first == month_first else "date-dmy" if day_first < month_first else "date-mdy"
+    if day_first == month_first:
+        return "date"
+    return "date-dmy" if day_first < month_first else "date-mdy"
 
 
 def _with_doubts(lesson: Lesson, confidence: dict[str, float]) -> Lesson:
     # What teaching says of the examples would puzzle a user who gave none.
-    doubted = {each["field"] for each in lesson.warnings if each["code"] == "contradiction"}
-    lesson.warnings = [each for each in lesson.warnings if each["field"] not in confidence]
+    doubted = {warning["field"] for warning in lesson.warnings if warning["code"] == "contradiction"}
+    lesson.warnings = [warning for warning in lesson.warnings if warning["field"] not in confidence]
     for entry in (entry for entry in edit.entries(lesson.model) if entry.path in confidence):
         likelihood = round(min(confidence[entry.path], SURE_GUESS - 0.1 if entry.path in doubted else 1), 2)
         if isinstance(entry.part, Field):

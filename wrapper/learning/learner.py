@@ -19,7 +19,9 @@ from wrapper.page.parse import parse
 from wrapper.page.source import PageLike, as_page, checked
 from wrapper.slots.slot import Slot
 from wrapper.sources.files import several
-from wrapper.template.samples import Sample, distinct, in_fixed_order, needs_browser_tree, outliers
+from wrapper.template.page_build import needs_browser_tree
+from wrapper.template.samples import Sample
+from wrapper.template.sort_samples import distinct, in_fixed_order, outliers
 from wrapper.template.survey import Survey
 
 MIXED_SHARE = 0.8  # of the varying text, in blocks that only some samples have
@@ -68,7 +70,7 @@ def learn_from(
         warnings.append({"code": "one-page", "field": None, "message": message})
     if not (model.fields or model.pair_blocks or model.records or model.content):
         if len(samples) == 1:
-            reasons = "".join(f" {each['message']}" for each in warnings[:-1])
+            reasons = "".join(f" {warning['message']}" for warning in warnings[:-1])
             raise LearnError(
                 "Nothing on this page looks like data. Give more pages of its template, "
                 f"or examples of the values that you want.{reasons}"
@@ -116,11 +118,11 @@ def _warn_if_mixed(survey: Survey, warnings: list[Notice]) -> None:
 def read_samples(pages: Iterable[PageLike], warnings: list[Notice], named: object = ()) -> list[Sample]:
     """`named` are the examples' keys."""
     samples = []
-    for position, each in drawn(map(checked, several(pages)), named, warnings):
-        if isinstance(each, os.PathLike) and not os.path.exists(each):
-            raise PageError(f"There is no file {os.fspath(each)}.")
+    for position, given in drawn(map(checked, several(pages)), named, warnings):
+        if isinstance(given, os.PathLike) and not os.path.exists(given):
+            raise PageError(f"There is no file {os.fspath(given)}.")
         try:
-            page = as_page(each)
+            page = as_page(given)
             samples.append(Sample(page.name or page.url or f"page {position}", position, parse(page)))
         except PageError as error:
             warnings.append({"code": "unreadable", "field": None, "message": f"{error} It was left out."})

@@ -37,7 +37,7 @@ def note_meaning(model: Model, samples: Sequence[Sample]) -> None:
 
 
 def site_of(outlines: Sequence[Outline]) -> Site:
-    counts = Counter(name for each in outlines for name in names_of(each.document))
+    counts = Counter(name for outline in outlines for name in names_of(outline.document))
     found = kind_of(MeaningSearch(outlines[0]))
     return Site(
         sorted(name for name, count in counts.items() if 2 * count > len(outlines)),

@@ -49,8 +49,8 @@ def _path_under(locator: UnderLabel, matches: Sequence[Match]) -> PairPath | Non
         if pair := pair_in(block, locator.label, document):
             label, found = _label_element(pair), read(None)
             paths = (PairPath(str(label.tag), label.get("class", ""), reach) for reach in get_args(Reach))
-            own = (path for path in paths if pair_at(label, path, ()).key == locator.label)
-            return next((path for path in own if read(path) == found), None)
+            giving_it = (path for path in paths if pair_at(label, path, ()).key == locator.label)
+            return next((path for path in giving_it if read(path) == found), None)
     return None
 
 
@@ -66,11 +66,11 @@ def _paths_to(reader: PairsReader, rule: PairBlock, pairs: Sequence[Pair]) -> li
     all_markups = dict.fromkeys(markups.values())
 
     def right(path: PairPath) -> int:
-        own = [pair for pair in pairs if markups[pair] == (path.tag, path.classes)]
-        read = [pair_at(labels[pair], path, all_markups) for pair in own]
+        marked_so = [pair for pair in pairs if markups[pair] == (path.tag, path.classes)]
+        read = [pair_at(labels[pair], path, all_markups) for pair in marked_so]
         return sum(
             (one.key, reader.values(one, rule)) == (other.key, reader.values(other, rule))
-            for one, other in zip(read, own)
+            for one, other in zip(read, marked_so)
         )
 
     return [max((PairPath(*markup, reach) for reach in get_args(Reach)), key=right) for markup in all_markups]

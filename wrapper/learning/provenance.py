@@ -9,18 +9,19 @@ from wrapper.model.history import is_rows
 from wrapper.model.rules import Step, TaughtPage
 from wrapper.page.parse import Document, parse
 from wrapper.page.script_json import JSON_TEXT
-from wrapper.template.samples import DATA_ATTRIBUTES, Sample
+from wrapper.template.samples import Sample
 
-DIGESTED = ("class", "id", *DATA_ATTRIBUTES)
+# Saved files name their pages by this digest, so neither these attributes nor their order may change.
+DIGESTED = "class id href src data-src data-original srcset content datetime title alt".split()
 
 
 def digest_of(document: Document) -> str:
-    """The same for a page in any encoding, with any line endings and under any name."""
-    words = []
+    """Return a digest that is the same for a page in any encoding, with any line endings and any name."""
     document = parse(document.page) if document.shows_comments else document.parsed_by("lxml")
-    for element in (
-        document.as_sent() if "<template" in document.html and document.reply is None else document
-    ).root.iter():
+    if "<template" in document.html and document.reply is None:
+        document = document.as_sent()
+    words = []
+    for element in document.root.iter():
         if not (element.tag == "meta" and (element.get("charset") or element.get("http-equiv"))):
             words += [str(element.tag), *(element.get(name, "") for name in DIGESTED)]
         words += filter(JSON_TEXT.match, element.values())
@@ -57,9 +58,9 @@ def _names(examples: Iterable[Mapping[str, Any]]) -> list[str]:
 def _plain(value: Any) -> Any:
     """In one spelling: an absent value is null, and a number whose digits JSON would change is text."""
     if isinstance(value, Mapping):
-        return {name: _plain(each) for name, each in value.items()}
+        return {name: _plain(inner) for name, inner in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value if is_rows(value) or each not in (None, "")]
+        return [_plain(item) for item in value if is_rows(value) or item not in (None, "")]
     if isinstance(value, float):
         return float(value) if str(value) == repr(float(value)) else str(value)
     if isinstance(value, str):

@@ -1,12 +1,13 @@
 """The best way to lay a sequence of items on a sequence of places."""
 
-from collections.abc import Sequence
-from operator import itemgetter
-from typing import NamedTuple, TypeAlias
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
 
 Candidates = Sequence[tuple[int, float]]  # (place, likeness), by place
 NOWHERE = -1
-EARLIER_IS_BETTER = 1e-6
+EARLIER_IS_BETTER = 1e-6  # only breaks ties
 
 
 class Loop(NamedTuple):
@@ -17,66 +18,93 @@ class Loop(NamedTuple):
     cost: float = 0
 
 
-_Step: TypeAlias = "tuple[float, int, int, _Step | None]"  # score, item, place, and the step before
+@dataclass(slots=True)
+class _Step:
+    """One item at one place, with the steps that led there and their total score."""
+
+    score: float
+    item: int
+    place: int
+    before: "_Step | None"
+
+
+_START = _Step(0, NOWHERE, NOWHERE, None)
 
 
 def nearest(places: Sequence[int], share: float, count: int) -> Sequence[int]:
-    """Of very many places that an item could take, those about as far along as it is."""
-    start = max(0, min(len(places) - count, round(share * len(places)) - count // 2))
+    """Return the `count` places that are about as far along as an item is. `share` says how far that is."""
+    centred_start = round(share * len(places)) - count // 2
+    start = max(0, min(centred_start, len(places) - count))
     return places[start : start + count]
 
 
 def in_order(rows: Sequence[Candidates], loops: Sequence[Sequence[Loop]]) -> list[int] | None:
-    """The places in the usual case, in which no item has a choice and all stand in order."""
+    """Return the places if no item has a choice and all stand in order, as is usual, or else None."""
     places, last = [], NOWHERE
     for row in rows:
         if not row:
             places.append(NOWHERE)
             continue
         place = row[0][0]
-        if len(row) > 1 or place < last or (place == last and all(loop.cost for loop in loops[place])):
+        if len(row) > 1 or place < last:
             return None
-        places.append(last := place)
+        if place == last and all(loop.cost for loop in loops[place]):
+            return None
+        places.append(place)
+        last = place
     return places
 
 
 def lay(rows: Sequence[Candidates], loops: Sequence[Sequence[Loop]]) -> list[int]:
-    """For each item its place or NOWHERE, so that order is kept and total likeness is greatest.
+    """Return each item's place or NOWHERE, so that order is kept and total likeness is greatest.
 
     `loops` gives, for each place, the loops that it lies in. Here the second place repeats:
 
     >>> lay([[(0, 1), (1, 1)], [], [(1, 1)], [(1, 1)]], [[], [Loop(1, 1)]])
     [0, -1, 1, 1]
     """
-    if (plain := in_order(rows, loops)) is not None:
-        return plain
-    start: _Step = (0, NOWHERE, NOWHERE, None)
-    best = {NOWHERE: start}  # the best way to have got as far as each place
+    if (places := in_order(rows, loops)) is not None:
+        return places
+
+    best = {NOWHERE: _START}  # the best way to have got as far as each place
     reached: list[int] = []
     for item, candidates in enumerate(rows):
         if not candidates:
             continue
         if len(reached) != len(best):
             reached = sorted(best)
-        passed, count, earlier = 0, len(reached), start
-        steps: list[_Step] = []
-        for place, likeness in candidates:
-            while passed < count and (other := reached[passed]) < place:
-                if best[other][0] > earlier[0]:
-                    earlier = best[other]
-                passed += 1
-            before, score = earlier, earlier[0]
-            for _, end, cost in loops[place]:
-                for later in range(place, end + 1):
-                    if (step := best.get(later)) and step[0] - cost > score:
-                        before, score = step, step[0] - cost
-            steps.append((score + likeness - EARLIER_IS_BETTER * place, item, place, before))
-        for step in steps:
-            if (known := best.get(step[2])) is None or step[0] > known[0]:
-                best[step[2]] = step
+        for step in _steps_for(item, candidates, best, reached, loops):
+            if step.place not in best or step.score > best[step.place].score:
+                best[step.place] = step
+
     places = [NOWHERE] * len(rows)
-    _, item, place, last = max(best.values(), key=itemgetter(0))
-    while last is not None:
-        places[item] = place
-        _, item, place, last = last
+    step = max(best.values(), key=attrgetter("score"))
+    while step.before is not None:
+        places[step.item] = step.place
+        step = step.before
     return places
+
+
+def _steps_for(
+    item: int,
+    candidates: Candidates,
+    best: Mapping[int, _Step],
+    reached: Sequence[int],
+    loops: Sequence[Sequence[Loop]],
+) -> list[_Step]:
+    """Return the best way to put the item at each of its places: onwards, or back along a loop."""
+    steps = []
+    passed, best_earlier = 0, _START
+    for place, likeness in candidates:
+        while passed < len(reached) and reached[passed] < place:
+            earlier = best[reached[passed]]
+            if earlier.score > best_earlier.score:
+                best_earlier = earlier
+            passed += 1
+        before, score = best_earlier, best_earlier.score
+        for loop in loops[place]:
+            for later in range(place, loop.last + 1):
+                if later in best and best[later].score - loop.cost > score:
+                    before, score = best[later], best[later].score - loop.cost
+        steps.append(_Step(score + likeness - EARLIER_IS_BETTER * place, item, place, before))
+    return steps

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Sequence
 from functools import cached_property
 from operator import itemgetter
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from wrapper.match.align_sequence import NOWHERE, Candidates, Loop, in_order, lay
-from wrapper.match.contests import Contests, find_contests
+from wrapper.match.contests import ContestedPlace, find_contests
 from wrapper.match.features import (
     EMPTY,
     RICH_SHAPE,
@@ -15,6 +15,8 @@ from wrapper.match.features import (
     SEMANTIC_ATTRIBUTES,
     SURE_SIMILARITY,
     Sketch,
+    is_class,
+    is_id,
     keys_before,
     marks_of,
     shape_of,
@@ -29,7 +31,9 @@ from wrapper.page.labels import label_of
 MAX_REMEMBERED = 256  # per node; ids that vary with the data would otherwise fill memory
 MAX_REMEMBERED_ITEMS = 64  # longer sequences hardly ever come twice
 FEW_PLACES = 8  # are quicker to weigh than to look up
-LOOSE = object()
+LONE_TAGS = ("head", "body", "h1", "main")  # a page has one of each, so the tag alone names the place
+# In the index of places: those that any item may take, and those that one with new class names may.
+ANY_ITEM, RENAMED_ITEM = object(), object()
 _SCORE = itemgetter(1)
 EXPECTED = 0.3  # in favour of a place that every sample filled
 TIE = SAME_SHAPE / 2  # a difference in score that a few samples can give by chance
@@ -52,6 +56,12 @@ class Memo(dict[Key, Value]):
         return value
 
 
+class _Assignment(NamedTuple):
+    places: list[int]
+    doubtful: Sequence[int] = ()  # the items whose shape could change their place
+    contests: Sequence[ContestedPlace] = ()
+
+
 class Layout:
     """Assigns items to places. A group's members count as places here, tied by a loop.
 
@@ -64,34 +74,66 @@ class Layout:
         self.groups: list[Node | None] = []
         self.loops: list[list[Loop]] = []
         for child in node.children:
-            if child.tag not in TABLES:
-                self._add(child)
+            if child.tag == GROUP:
+                self._add_group(child)
+            elif child.tag not in TABLES:
+                self._add_place(child)
+
         self.sketches = [sketch_of_place(place) for place in self.places]
-        self.needed = {
-            index
-            for index, (place, group) in enumerate(zip(self.places, self.groups))
-            if needed is None or place.id in needed or (group and group.id in needed)
-        }
-        self.single = {  # a place that repeats takes all its look-alikes, so none can contest it
-            index for index in self.needed if needed is not None and not self.loops[index]
-        }
-        uses = Counter(mark for place in self.places for mark in place.marks)
-        if (
-            needed is not None
-            and self.needed
-            and all(self._is_known_by_marks(at, uses) for at in self.needed)
-        ):
-            self.sketches = [each._replace(label="", keyed=False, after="") for each in self.sketches]
+        self.needed = set(range(len(self.places)))
+        self.contestable: set[int] = set()
+        if needed is not None:
+            self._focus_on(needed)
+        self.shapeless = [sketch._replace(shape=EMPTY) for sketch in self.sketches]
         self.priors = [0 if place.optional or place.repeats else EXPECTED for place in self.places]
-        self.bare = [sketch._replace(shape=EMPTY) for sketch in self.sketches]
-        self.marks = frozenset(mark for place in self.places for mark in place.marks)
         self.shape = frozenset(feature for place in self.places for feature in place.shape)
+        self._index_marks()
         self._index_labels()
-        self.semantic = [n for n in SEMANTIC_ATTRIBUTES if any(m.startswith(f"{n}=") for m in self.marks)]
-        self.reads_class, self.reads_id = (any(mark[0] == sign for mark in self.marks) for sign in ".#")
-        self._outlines: dict[tuple[object, ...], Sketch] = {}
+
+        self._sketches_by_markup: dict[tuple[object, ...], Sketch] = {}
         self._candidates = Memo(self._weigh)
-        self._plans = Memo(self._plan)
+        self._assignments = Memo(self._assignment)
+
+    def _add_group(self, group: Node) -> None:
+        first = len(self.places)
+        required = [member for member in group.children if not member.optional]
+        loop = Loop(first, first + len(group.children) - 1, NEW_ROW_COST * len(required))
+        for member in group.children:
+            self._add_place(member, group)
+            self.loops[-1].append(loop)
+
+    def _add_place(self, place: Node, group: Node | None = None) -> None:
+        index = len(self.places)
+        self.places.append(place)
+        self.groups.append(group)
+        self.loops.append([Loop(index, index)] if place.repeats else [])
+
+    def _focus_on(self, needed: Container[int]) -> None:
+        self.needed = set()
+        for index, (place, group) in enumerate(zip(self.places, self.groups)):
+            if place.id in needed or (group and group.id in needed):
+                self.needed.add(index)
+        # A place that repeats takes all its look-alikes, so none can contest it.
+        self.contestable = {index for index in self.needed if not self.loops[index]}
+        uses = Counter(mark for place in self.places for mark in place.marks)
+        if self.needed and all(self._is_known_by_marks(index, uses) for index in self.needed):
+            # No label has to be read then, which saves time on every page.
+            self.sketches = [sketch._replace(label="", keyed=False, after="") for sketch in self.sketches]
+
+    def _is_known_by_marks(self, index: int, uses: Counter[str]) -> bool:
+        place = self.places[index]
+        if place.is_labelled or self.groups[index]:
+            return False
+        if place.tag in LONE_TAGS and [other.tag for other in self.places].count(place.tag) == 1:
+            return True
+        return not place.marks_optional and all(uses[mark] == 1 for mark in place.marks)
+
+    def _index_marks(self) -> None:
+        self.marks = frozenset(mark for place in self.places for mark in place.marks)
+        self.reads_class = any(map(is_class, self.marks))
+        self.reads_id = any(map(is_id, self.marks))
+        attributes = {mark.partition("=")[0] for mark in self.marks}
+        self.semantic = [name for name in SEMANTIC_ATTRIBUTES if name in attributes]
 
     def _index_labels(self) -> None:
         self.labels = {sketch.label for sketch in self.sketches if sketch.label}
@@ -104,68 +146,58 @@ class Layout:
         for place in self.places:
             self.label_marks[place.label].update(place.marks)
 
-    def _add(self, child: Node) -> None:
-        first = len(self.places)
-        members = child.children if child.tag == GROUP else [child]
-        cost = NEW_ROW_COST * sum(not member.optional for member in members)
-        around = [Loop(first, first + len(members) - 1, cost)] if child.tag == GROUP else []
-        for index, member in enumerate(members, first):
-            self.places.append(member)
-            self.groups.append(child if around else None)
-            self.loops.append([Loop(index, index)] * member.repeats + around)
-
-    def _is_known_by_marks(self, index: int, uses: Counter[str]) -> bool:
-        own = self.places[index]
-        if own.keyed or own.after or self.groups[index]:
-            return False
-        if (
-            own.tag in ("head", "body", "h1", "main")
-            and sum(each.tag == own.tag for each in self.places) == 1
-        ):
+    def starts_a_record(self, place: int, after: int) -> bool:
+        """Return whether an item at this place of a group opens a record, given the group's last place."""
+        if after == NOWHERE or self.groups[after] is not self.groups[place]:
             return True
-        return not own.marks_optional and all(uses[mark] == 1 for mark in own.marks)
+        if place == after:
+            return not self.places[place].repeats
+        return place < after
 
     def items_of(self, parent: Item) -> list[Item]:
+        """Return the children of an item, joined into lines or running text as they were on the samples."""
         items = children(parent)
         if self.breaks:
             return join_lines(items, self.breaks)
-        return join_running_text(items, self.inline) if self.inline else items
+        if self.inline:
+            return join_running_text(items, self.inline)
+        return items
 
-    def assign(self, items: Sequence[Item]) -> tuple[list[int], Contests]:
-        """Each item's place, and the places that are in doubt.
+    def assign(self, items: Sequence[Item]) -> tuple[list[int], Sequence[ContestedPlace]]:
+        """Return each item's place, and the places that are in doubt.
 
         What is inside an item is looked at only where it could matter.
         """
-        sketches = self.outlines(items)
-        plans = self._plans.__getitem__ if len(items) <= MAX_REMEMBERED_ITEMS else self._plan
-        places, doubtful, contests = plans((tuple(sketches), False))
-        if doubtful:
-            for index in doubtful:
+        sketches = self.sketches_of(items)
+        assignment = self._remembered_assignment(sketches, has_shapes=False)
+        if assignment.doubtful:
+            for index in assignment.doubtful:
                 sketches[index] = sketches[index]._replace(shape=self.shape & shape_of(items[index]))
-            places, _, contests = plans((tuple(sketches), True))
-        return places, contests
+            assignment = self._remembered_assignment(sketches, has_shapes=True)
+        return assignment.places, assignment.contests
 
-    def outlines(self, items: Sequence[Item]) -> list[Sketch]:
-        """Sketches without shapes."""
-        known, semantic, reads_class, reads_id = (
-            self._outlines,
-            self.semantic,
-            self.reads_class,
-            self.reads_id,
-        )
+    def _remembered_assignment(self, sketches: Sequence[Sketch], has_shapes: bool) -> _Assignment:
+        question = tuple(sketches), has_shapes
+        if len(sketches) > MAX_REMEMBERED_ITEMS:
+            return self._assignment(question)
+        return self._assignments[question]
+
+    def sketches_of(self, items: Sequence[Item]) -> list[Sketch]:
+        """Return the items' sketches, without their shapes."""
+        known = self._sketches_by_markup
         sketches = []
         for item in items:
-            token = (
+            markup = (
                 item.tag,
-                reads_class and item.get("class"),
-                reads_id and item.get("id"),
-                tuple(map(item.get, semantic)) if semantic else None,
+                self.reads_class and item.get("class"),
+                self.reads_id and item.get("id"),
+                tuple(map(item.get, self.semantic)) if self.semantic else None,
             )
-            sketch = known.get(token)
+            sketch = known.get(markup)
             if sketch is None:
                 if len(known) >= MAX_REMEMBERED:
                     known.clear()
-                sketch = known[token] = Sketch(tag_of(item), self._known_marks(item))
+                sketch = known[markup] = Sketch(tag_of(item), self._known_marks(item))
             sketches.append(sketch)
         if self.labels:
             self._add_labels(items, sketches)
@@ -176,102 +208,119 @@ class Layout:
         marks = marks_of(item, self.semantic) | {f"title={item.get('title')}"}
         if known := marks & self.marks:
             return known
-        # A class never seen may be another state of a known one, unless that stem says nothing.
-        kin = frozenset(mark for own in marks for mark in self._by_stem.get(stem(own), ()))
-        return kin if len({index for mark in kin for index in self._index[mark]}) == 1 else EMPTY
+        # A class never seen may be another state of a known one, if its stem is that of one place only.
+        related = frozenset(other for mark in marks for other in self._classes_by_stem.get(stem(mark), ()))
+        places = {index for mark in related for index in self._index[mark]}
+        return related if len(places) == 1 else EMPTY
 
     @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        marks = defaultdict(list)
-        for mark in (mark for mark in self.marks if mark[0] == "."):
-            marks[stem(mark)].append(mark)
-        return marks
+    def _classes_by_stem(self) -> dict[str, list[str]]:
+        classes = defaultdict(list)
+        for mark in filter(is_class, self.marks):
+            classes[stem(mark)].append(mark)
+        return classes
 
     @cached_property
     def _index(self) -> dict[object, list[int]]:
-        """The places by what an item must have to take them. Under None are those that any item may take."""
+        """Return the places by what an item must have to take them."""
         index: dict[object, list[int]] = defaultdict(list)
         for number, place in enumerate(self.sketches):
-            is_free = not (place.keyed or place.after)
             keys: list[object] = [*place.marks, ("label", place.label), ("after", place.after)]
-            keys += [LOOSE] * is_free + [None] * (is_free and (place.marks_optional or not place.marks))
+            if not (place.keyed or place.after):
+                keys.append(RENAMED_ITEM)
+                if place.marks_optional or not place.marks:
+                    keys.append(ANY_ITEM)
             for key in keys:
                 index[key].append(number)
         return index
 
     def possible(self, sketch: Sketch, loose: bool) -> Sequence[int]:
-        """The places that are worth weighing for an item. `loose` lets its class names be new."""
+        """Return the places that are worth weighing for an item. `loose` lets its class names be new."""
         if len(self.places) <= FEW_PLACES:
             return range(len(self.places))
-        keys: list[object] = [("label", sketch.label)] * bool(sketch.label)
+        keys: list[object] = []
+        if sketch.label:
+            keys.append(("label", sketch.label))
         if sketch.after:
             keys.append(("after", sketch.after))
         elif not sketch.keyed:
-            keys += [*sketch.marks, LOOSE if loose else None]
+            keys += sketch.marks
+            keys.append(RENAMED_ITEM if loose else ANY_ITEM)
         return sorted({number for key in keys for number in self._index.get(key, ())})
 
     def _add_labels(self, items: Sequence[Item], sketches: list[Sketch]) -> None:
-        tags = self.label_tags
-        labels = [label_of(item) if sketch.tag in tags else "" for item, sketch in zip(items, sketches)]
+        labels = [label_of(item) if item.tag in self.label_tags else "" for item in items]
         afters = keys_before(items, labels, self.keys) if self.keys else [""] * len(items)
         for index, (label, after) in enumerate(zip(labels, afters)):
-            if after or label in self.labels:
-                sketch, label = sketches[index], "" if after else label
-                # A block with another place's id only happens to start with the label.
-                named = any(mark[0] == "#" for mark in sketch.marks - self.label_marks[label])
-                sketches[index] = Sketch(
-                    sketch.tag, sketch.marks, label, label in self.keyed and not named, after
-                )
+            if after:
+                label = ""
+            elif label not in self.labels:
+                continue
+            sketch = sketches[index]
+            # A block with another place's id only happens to start with the label.
+            is_keyed = label in self.keyed and not any(map(is_id, sketch.marks - self.label_marks[label]))
+            sketches[index] = Sketch(sketch.tag, sketch.marks, label, is_keyed, after)
 
     def _weigh(self, question: tuple[Sketch, bool]) -> Candidates:
-        sketch, shaped = question
+        sketch, has_shapes = question
         if sketch.tag == MARK:
             return []
-        places = self.sketches if shaped else self.bare
-        possible = self.possible(sketch, len(sketch.shape) >= RICH_SHAPE)
-        scores = ((index, sketch_similarity(sketch, places[index])) for index in possible)
-        return [(index, score + self.priors[index]) for index, score in scores if score]
+        places = self.sketches if has_shapes else self.shapeless
+        candidates = []
+        for index in self.possible(sketch, loose=len(sketch.shape) >= RICH_SHAPE):
+            if score := sketch_similarity(sketch, places[index]):
+                candidates.append((index, score + self.priors[index]))
+        return candidates
 
-    def _plan(self, question: tuple[tuple[Sketch, ...], bool]) -> tuple[list[int], list[int], Contests]:
-        """The places, the items whose place their shape could change, and else the contests."""
-        sketches, shaped = question
-        rows = [self._candidates[sketch, shaped] for sketch in sketches]
-        if (plain := in_order(rows, self.loops)) is not None:
-            return plain, [], []
-        places = self.arrange(rows)
-        if not shaped and (doubtful := self._doubtful(rows, places)):
-            return places, doubtful, []
-        return places, [], find_contests(rows, places, self.places, self.single, TIE) if self.single else []
+    def _assignment(self, question: tuple[tuple[Sketch, ...], bool]) -> _Assignment:
+        sketches, has_shapes = question
+        rows = [self._candidates[sketch, has_shapes] for sketch in sketches]
+        if (places := in_order(rows, self.loops)) is not None:
+            return _Assignment(places)
+        places = self._arranged(rows)
+        if not has_shapes and (doubtful := self._doubtful(rows, places)):
+            return _Assignment(places, doubtful)
+        if not self.contestable:
+            return _Assignment(places)
+        return _Assignment(places, contests=find_contests(rows, places, self.places, self.contestable, TIE))
 
-    def arrange(self, rows: Sequence[Candidates]) -> list[int]:
-        """Lay the items in order; then one that is out of order takes a place that is plainly its own."""
+    def _arranged(self, rows: Sequence[Candidates]) -> list[int]:
+        """Lay the items in order. Then one that is out of order takes a place that plainly fits it better."""
         places = lay(rows, self.loops)
         filled = set(places)
         for index, row in enumerate(rows):
             if not row:
                 continue
-            best, score = max(row, key=_SCORE)
+            best, best_score = max(row, key=_SCORE)
             if best == places[index] or self.groups[best]:
                 continue
-            present = next((score for place, score in row if place == places[index]), 0.0)
-            is_open = self.places[best].repeats if best in filled else score - present >= SURE_SIMILARITY
-            if is_open and (score - present >= SURE_SIMILARITY / 2 or not present):
+            present_score = dict(row).get(places[index], 0.0)
+            gain = best_score - present_score
+            if best not in filled:
+                moves = gain >= SURE_SIMILARITY
+            elif self.places[best].repeats:
+                moves = gain >= SURE_SIMILARITY / 2 or not present_score
+            else:
+                moves = False
+            if moves:
                 places[index] = best
                 filled.add(best)
         return places
 
     def _doubtful(self, rows: Sequence[Candidates], places: list[int]) -> list[int]:
+        """Return the items that compete for a needed place so closely that their shapes could decide."""
         filled = set(places)
-        rivals, contested = [], set()
+        close_places: list[list[int]] = []
+        contested: set[int] = set()
         for row, place in zip(rows, places):
-            if len(row) < 2 and (place != NOWHERE or not row):
-                rivals.append([place])
+            if not row or (len(row) == 1 and place != NOWHERE):
+                close_places.append([place])
                 continue
-            top = max(row, key=_SCORE)[1]
-            close = [other for other, score in row if score > top - SAME_SHAPE]
-            rivals.append(close)
-            open_ended = any(other not in filled or self.loops[other] for other in close)
-            if place == NOWHERE or (len(close) > 1 and open_ended):
+            top_score = max(map(_SCORE, row))
+            close = [other for other, score in row if score > top_score - SAME_SHAPE]
+            close_places.append(close)
+            has_room = any(other not in filled or self.loops[other] for other in close)
+            if place == NOWHERE or (len(close) > 1 and has_room):
                 contested.update(close)
         contested &= self.needed
-        return [index for index, close in enumerate(rivals) if not contested.isdisjoint(close)]
+        return [index for index, close in enumerate(close_places) if not contested.isdisjoint(close)]

@@ -14,9 +14,12 @@ class Contest(NamedTuple):
     is_disturbed: bool  # they are more or fewer than on the samples, so position proves nothing
 
 
-Contests = list[
-    tuple[int, list[int], bool]
-]  # the same by indexes: a place, its items, and if a look-alike is missing
+class ContestedPlace(NamedTuple):
+    """A contest, by positions in a layout and in the items that were laid on it."""
+
+    place: int
+    items: list[int]
+    has_gap: bool  # this place or a look-alike of it is empty, though every sample filled it
 
 
 def find_contests(
@@ -25,28 +28,47 @@ def find_contests(
     places: Sequence[Node],
     wanted: Collection[int],
     tie: float,
-) -> Contests:
-    """`rows` are each item's scores by place. Two scores are tied if they differ by less than `tie`."""
+) -> list[ContestedPlace]:
+    """Return the wanted places that another item could have taken, or whose item could stand elsewhere.
+
+    `rows` are each item's scores by place. Two scores are tied if they differ by less than `tie`.
+    """
     holders = {place: index for index, place in enumerate(chosen)}
     scores = [dict(row) for row in rows]
-    ties = []
-    able: dict[int, list[int]] = defaultdict(list)
-    for index, (row, own) in enumerate(zip(scores, chosen)):
-        ties.append([place for place, score in row.items() if score > row.get(own, 0) - tie])
-        for place in ties[-1]:
-            holder = holders.get(place)
-            if own != NOWHERE or (holder is not None and row[place] > scores[holder].get(place, 0) - tie):
-                able[place].append(index)
+
+    def tied_places(index: int) -> list[int]:
+        least = scores[index].get(chosen[index], 0) - tie
+        return [place for place, score in scores[index].items() if score > least]
+
+    def could_take(index: int, place: int) -> bool:
+        if chosen[index] != NOWHERE:
+            return True
+        if place not in holders:
+            return False
+        return scores[index][place] > scores[holders[place]].get(place, 0) - tie
+
+    def look_alikes_of(place: int) -> list[int]:
+        if place not in holders:
+            return []
+        has_text = bool(places[place].extent)
+        others = [other for other in tied_places(holders[place]) if other != place]
+        return [other for other in others if bool(places[other].extent) == has_text]
 
     def is_lacking(place: int) -> bool:
         return place not in holders and not (places[place].optional or places[place].repeats)
 
+    contenders: dict[int, list[int]] = defaultdict(list)
+    for index in range(len(chosen)):
+        for place in tied_places(index):
+            if could_take(index, place):
+                contenders[place].append(index)
+
     contests = []
-    for place in sorted(able.keys() & wanted):
-        others = [each for each in ties[holders[place]] if each != place] if place in holders else []
-        others = [each for each in others if bool(places[each].extent) == bool(places[place].extent)]
-        has_extra = any(chosen[index] == NOWHERE for index in able[place])
-        has_gap = is_lacking(place) or any(map(is_lacking, others))
-        if has_extra or has_gap or any(each not in holders or places[each].repeats for each in others):
-            contests.append((place, able[place], has_gap))
+    for place in sorted(contenders.keys() & wanted):
+        look_alikes = look_alikes_of(place)
+        has_extra_item = any(chosen[index] == NOWHERE for index in contenders[place])
+        has_gap = any(map(is_lacking, [place, *look_alikes]))
+        has_open_look_alike = any(other not in holders or places[other].repeats for other in look_alikes)
+        if has_extra_item or has_gap or has_open_look_alike:
+            contests.append(ContestedPlace(place, contenders[place], has_gap))
     return contests

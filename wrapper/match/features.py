@@ -26,6 +26,7 @@ from wrapper.page.items import (
 from wrapper.page.labels import as_key, as_label
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, first_text, text_of
+from wrapper.similarity import overlap
 from wrapper.values.form import coarse_form
 
 SEMANTIC_ATTRIBUTES = ("itemprop", "property", "name", "data-testid", "data-test", "role", "title")
@@ -34,12 +35,16 @@ SHAPE_ELEMENTS = 40  # the start of a block tells it from its siblings; the rest
 RICH_SHAPE = 5  # this many shared features are no accident
 TEXT_LIKE = STYLING | {TEXT, "span", "a"}  # a value may be plain on one page, bold or a link on the next
 
+CLASS_SIGN, ID_SIGN = ".", "#"  # what a mark starts with, unless it is an attribute such as "itemprop=name"
+ANY_NUMBER = "*"  # stands for the digits in a mark
 FORM_SIGN, TEXT_SIGN = "~", '"'  # what a shape's features start with, if they are no tag or class
 
+# What each thing in common adds to the similarity of an item and a place.
 SAME_TAG, KINDRED_TAG = 1.0, 0.45
 SAME_LABEL, SAME_KEY, SAME_MARKS, SAME_SHAPE = 3.0, 2.0, 2.5, 1.5
 OTHER_LABEL, MARKS_LACKING = 0.3, 0.3  # taken off; less than a tag is worth, so that a lone candidate stands
-SURE_SIMILARITY = 2.5  # a likeness that needs no support from position
+SURE_SIMILARITY = 2.5  # a similarity that needs no support from position
+VOUCHING_SHAPE = 0.7  # rich shapes that overlap more than this are one place, whatever their classes
 
 _DIGITS = re.compile(r"\d+")
 _LAST_PART = re.compile(r"(?<=.)(?:[-_]+[^-_]*|\d+)$")
@@ -55,6 +60,8 @@ EMPTY: frozenset[str] = frozenset()
 
 
 class Sketch(NamedTuple):
+    """What an item or a place is compared by. The fields mean what they do in a `Node`."""
+
     tag: str
     marks: frozenset[str] = EMPTY
     label: str = ""
@@ -69,42 +76,60 @@ def sketch_of_place(node: Node) -> Sketch:
     return Sketch(node.tag, marks, node.label, node.keyed, node.after, shape, node.marks_optional)
 
 
+def is_class(mark: str) -> bool:
+    return mark.startswith(CLASS_SIGN)
+
+
+def is_id(mark: str) -> bool:
+    return mark.startswith(ID_SIGN)
+
+
+def is_text_feature(feature: str) -> bool:
+    return feature.startswith(TEXT_SIGN)
+
+
 @lru_cache(maxsize=8192)
 def class_marks(classes: str) -> frozenset[str]:
-    """Each class, and a numbered one also without its number: "stars40" is one of the "stars*"."""
-    names = classes.split()
-    return frozenset([f".{name}" for name in names] + [f".{_DIGITS.sub('*', name)}" for name in names])
+    """Return each class as a mark, and a numbered one also without its number: ".stars40" and ".stars*"."""
+    marks = [CLASS_SIGN + name for name in classes.split()]
+    return frozenset(marks + [_DIGITS.sub(ANY_NUMBER, mark) for mark in marks])
 
 
 def marks_of(item: Item, attributes: Iterable[str] = SEMANTIC_ATTRIBUTES) -> frozenset[str]:
+    """Return the classes, the id and the semantic attributes of an item."""
     if not isinstance(item, Element):
         return EMPTY
-    marks = [
-        f"{name}={value}"
-        for name in attributes
-        if (value := item.get(name)) and (name != "title" or tooltip_label(item))
-    ]
+    marks = []
+    for name in attributes:
+        value = item.get(name)
+        if value and (name != "title" or tooltip_label(item)):
+            marks.append(f"{name}={value}")
     if identifier := item.get("id"):
-        marks += (f"#{identifier}", f"#{_DIGITS.sub('*', identifier)}")
+        marks += (ID_SIGN + identifier, ID_SIGN + _DIGITS.sub(ANY_NUMBER, identifier))
     return class_marks(item.get("class") or "").union(marks)
 
 
 def tooltip_label(item: Item) -> str:
     """Return the title if it says what the element's text is, as in <span title="Mileage">9,000</span>."""
-    title = item.get("title") or ""
-    is_label = item.tag in TITLED_TAGS and title and as_key(title) == title and not _DIGITS.search(title)
-    text = clean(first_text(item)) if is_label else ""
-    return title if text and text not in title and title not in text else ""
+    title = item.get("title")
+    if not title or item.tag not in TITLED_TAGS:
+        return ""
+    if as_key(title) != title or _DIGITS.search(title):
+        return ""
+    text = clean(first_text(item))
+    if text in title or title in text:
+        return ""
+    return title
 
 
 @lru_cache(maxsize=8192)
 def is_generated(mark: str) -> bool:
-    """A class that a build tool made up, and that the next build may change: "sc-1f50b7c-0", "PUxFE"."""
-    return mark[0] == "." and bool(_HASH.search(mark))
+    """Return whether a build tool made this class up, so that the next build may change it: ".PUxFE"."""
+    return is_class(mark) and bool(_HASH.search(mark))
 
 
 def names_in(marks: Iterable[str]) -> frozenset[str]:
-    """The marks that say what an item is."""
+    """Return the marks that say what an item is, and not where it stands or what state it is in."""
     return frozenset(filterfalse(_is_positional, marks))
 
 
@@ -112,22 +137,23 @@ _is_positional = lru_cache(maxsize=8192)(POSITIONAL.search)
 
 
 def structure_in(shape: Iterable[str]) -> frozenset[str]:
-    """The tags and classes of a shape, without its texts."""
+    """Return the tags and classes of a shape, without its texts."""
     return frozenset(feature for feature in shape if feature[0] not in (FORM_SIGN, TEXT_SIGN))
 
 
 def stem(mark: str) -> str:
-    """What "status-open" and "status-sold" share."""
+    """Return a mark without its last part. "status-open" and "status-sold" have the same stem."""
     return _LAST_PART.sub("", mark)
 
 
 def shape_of(item: Item) -> set[str]:
-    """Tags, classes and short texts near the start of an item."""
+    """Return the tags, classes and short texts near the start of an item."""
     if isinstance(item, Run) and item.tag == LINE:
         return {tag_of(part) for part in item.items if isinstance(part, Element)}
     if not isinstance(item, Element) or not len(item):
         text = text_of(item)
-        return {f"~{coarse_form(text)}"} if text else set()
+        return {FORM_SIGN + coarse_form(text)} if text else set()
+
     shape: set[str] = set()
     texts = [item.text]
     for inner in islice(item.iterdescendants(), SHAPE_ELEMENTS):
@@ -140,57 +166,70 @@ def shape_of(item: Item) -> set[str]:
             shape |= class_marks(classes)
         if tag not in STYLING and tag != "tbody":
             shape.add(tag)
+
     worded = [text for text in texts if text and not text.isspace() and has_word(text)]
     if len(worded) == 1:
-        shape.add(f"~{coarse_form(clean(worded[0]))}")
+        shape.add(FORM_SIGN + coarse_form(clean(worded[0])))
     else:
-        shape.update(f'"{label}' for text in worded if (label := as_label(text)))
+        shape.update(TEXT_SIGN + label for label in map(as_label, worded) if label)
     return shape
 
 
-def overlap(one: frozenset[str] | set[str], other: frozenset[str] | set[str]) -> float:
-    """Dice's coefficient; two empty sets are alike."""
-    return 2 * len(one & other) / (len(one) + len(other)) if one or other else 1.0
-
-
 def sketch_similarity(item: Sketch, place: Sketch, loose: bool = False) -> float:
-    """0 if the item can't be that place. `loose` lets class names be new."""
-    same_label = bool(item.label) and item.label == place.label
-    if item.after != place.after or (not same_label and (item.keyed or place.keyed)):
+    """Return how well an item fits a place, or 0 if it can't stand there. `loose` lets class names be new."""
+    has_same_label = bool(item.label) and item.label == place.label
+    if item.after != place.after:
         return 0
-    shared = item.marks & place.marks
-    if item.tag == place.tag:
-        score = SAME_TAG
-    elif _kindred(item.tag, place.tag) or (shared and item.marks == place.marks):
-        score = KINDRED_TAG
-    else:
+    if (item.keyed or place.keyed) and not has_same_label:
         return 0
-    if same_label:
+    score = _tag_score(item, place)
+    if not score:
+        return 0
+
+    if has_same_label:
         score += SAME_LABEL
     elif place.label:
         score -= OTHER_LABEL
     if item.after:
         score += SAME_KEY
-    alike = overlap(item.shape, place.shape)
-    if shared:
+
+    if item.marks & place.marks:
         score += SAME_MARKS * overlap(item.marks, place.marks)
     elif item.marks or not place.marks_optional:
-        conflict = bool(place.marks) and not place.marks_optional
-        vouched = same_label or item.after or (alike > 0.7 and len(item.shape & place.shape) >= RICH_SHAPE)
-        if (conflict or item.tag != place.tag) and not (loose or vouched):
+        needs_marks = bool(place.marks) and not place.marks_optional
+        is_vouched_for = loose or has_same_label or bool(item.after) or _have_one_rich_shape(item, place)
+        if (needs_marks or item.tag != place.tag) and not is_vouched_for:
             return 0
         score -= MARKS_LACKING
-    return max(0, score + SAME_SHAPE * alike)
+    return max(0, score + SAME_SHAPE * overlap(item.shape, place.shape))
 
 
-def _kindred(one: str, other: str) -> bool:
-    if one in TEXT_LIKE and other in TEXT_LIKE:
-        return TEXT in (one, other) or (one in STYLING and other in STYLING)
-    return (one in HEADINGS and other in HEADINGS) or {one, other} in ({"ul", "ol"}, {"td", "th"})
+def _tag_score(item: Sketch, place: Sketch) -> float:
+    if item.tag == place.tag:
+        return SAME_TAG
+    if _are_kindred(item.tag, place.tag):
+        return KINDRED_TAG
+    if item.marks and item.marks == place.marks:
+        return KINDRED_TAG
+    return 0
+
+
+def _have_one_rich_shape(item: Sketch, place: Sketch) -> bool:
+    if len(item.shape & place.shape) < RICH_SHAPE:
+        return False
+    return overlap(item.shape, place.shape) > VOUCHING_SHAPE
+
+
+def _are_kindred(one: str, other: str) -> bool:
+    """Return whether a site may use either tag for the same thing."""
+    tags = {one, other}
+    if tags <= TEXT_LIKE:
+        return TEXT in tags or tags <= STYLING
+    return tags <= HEADINGS or tags in ({"ul", "ol"}, {"td", "th"})
 
 
 def keys_before(items: Sequence[Item], labels: Sequence[str], keys: Container[str]) -> list[str]:
-    """For each item, the key that it is a value of, or "".
+    """Return for each item the key that it is a value of, or "".
 
     A key reaches to the end of its line or, if its value is a block, over the blocks of that tag.
     """
@@ -199,18 +238,21 @@ def keys_before(items: Sequence[Item], labels: Sequence[str], keys: Container[st
     for index, (item, label) in enumerate(zip(items, labels)):
         tag = tag_of(item)
         if label in keys:
-            key, key_style, value_tag = label, (tag, item.get("class") or ""), ""
+            key, key_style, value_tag = label, _style_of(item), ""
         elif not key or tag == MARK:
             continue
         elif not value_tag:
-            if tag in ("img", "dd") or first_text(
-                item
-            ):  # an empty <dd> is the value, and ends the key's reach
+            # An empty <dd> is the value too, so that the key does not reach past it.
+            if tag in ("img", "dd") or first_text(item):
                 found[index], value_tag = key, tag
-        elif tag != TEXT and (tag, item.get("class") or "") == key_style:
+        elif tag != TEXT and _style_of(item) == key_style:
             key = ""
-        elif tag == value_tag or (tag not in BLOCKS and value_tag not in BLOCKS):
+        elif tag == value_tag or BLOCKS.isdisjoint((tag, value_tag)):
             found[index] = key
         else:
             key = ""
     return found
+
+
+def _style_of(item: Item) -> tuple[str, str]:
+    return tag_of(item), item.get("class") or ""

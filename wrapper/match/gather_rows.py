@@ -6,9 +6,9 @@ from itertools import islice
 from wrapper.match.features import (
     RICH_SHAPE,
     class_marks,
+    is_class,
     marks_of,
     names_in,
-    overlap,
     shape_of,
     structure_in,
 )
@@ -16,9 +16,11 @@ from wrapper.model.template import Node
 from wrapper.page.items import HEADINGS, Item
 from wrapper.page.trees import Element, select
 from wrapper.page.visible_text import first_text, is_hidden, text_of
+from wrapper.similarity import overlap
 
-PATH_STEPS = 5
+PATH_STEPS = 5  # blocks around a row; those further out are the same for all lists of a page
 NEAR_LEVELS = 3  # above a list, where an unknown block may hold more of its rows
+MIN_SHARED_NAMES = 0.5  # the overlap of a row's classes with those of the known rows must be more than this
 # The overlap of what lies inside, with and without a class in common.
 LIKE_NAMED_ROW, LIKE_PLAIN_ROW = 0.4, 0.7
 
@@ -28,36 +30,46 @@ class RowPattern:
 
     def __init__(self, lineage: Sequence[Node]) -> None:
         self.lineage = lineage
-        self.row, self.parent = row, parent = lineage[:2]
-        self.names = names_in(() if row.marks_optional else row.marks)
-        self.parent_names = names_in(() if parent.marks_optional else parent.marks)
-        self._are_classes = bool(self.names) and all(name[0] == "." for name in self.names)
-        self.structure = structure_in(row.shape)
-        self.is_distinct = bool(self.names) or len(self.structure) >= RICH_SHAPE
+        self.row, self.parent = lineage[:2]
+        self.names = names_in(self.row.steady_marks)
+        self.parent_names = names_in(self.parent.steady_marks)
+        self.structure = structure_in(self.row.shape)
+        self._is_rich = len(self.structure) >= RICH_SHAPE
+        self.is_distinct = bool(self.names) or self._is_rich  # it can be told from other blocks by itself
+        self._has_only_classes = bool(self.names) and all(map(is_class, self.names))
 
     def fits(self, element: Element) -> bool:
-        if self._are_classes and self.names.isdisjoint(class_marks(element.get("class") or "")):
+        """Return whether an element with the row's tag is built like a row."""
+        if not self._has_the_names(element):
             return False
-        if not self.names and len(element) == 0 and len(self.structure) >= RICH_SHAPE:
+        if not self.names and self._is_rich and len(element) == 0:
             return False
-        if overlap(self.names, names_in(marks_of(element))) <= 0.5:
-            return False
-        if not (self.is_distinct or self._is_listed(element)):
+        if not (self.is_distinct or self._is_in_a_like_list(element)):
             return False
         if not first_text(element) and "img" not in self.structure:
             return False
-        if self.names and len(self.structure) < RICH_SHAPE:
+        if self.names and not self._is_rich:
             return True
         structure = structure_in(shape_of(element))
-        if self.is_distinct:
-            return overlap(self.structure, structure) >= (LIKE_NAMED_ROW if self.names else LIKE_PLAIN_ROW)
+        if self.names:
+            return overlap(self.structure, structure) >= LIKE_NAMED_ROW
+        if self._is_rich:
+            return overlap(self.structure, structure) >= LIKE_PLAIN_ROW
         return len(structure ^ self.structure) < RICH_SHAPE
 
-    def _is_listed(self, element: Element) -> bool:
-        parent = element.getparent()
+    def _has_the_names(self, element: Element) -> bool:
+        # Most elements are ruled out by their classes, which are quicker to get than all their marks.
+        if self._has_only_classes and self.names.isdisjoint(class_marks(element.get("class") or "")):
+            return False
+        return overlap(self.names, names_in(marks_of(element))) > MIN_SHARED_NAMES
+
+    def _is_in_a_like_list(self, element: Element) -> bool:
         if not self.row.repeats:  # it is the container of rows that span siblings
             return element.tag in ("dl", "table")
-        if element.tag not in ("li", "tr") or parent is None or parent.tag != self.parent.tag:
+        if element.tag not in ("li", "tr"):
+            return False
+        parent = element.getparent()
+        if parent is None or parent.tag != self.parent.tag:
             return False
         return self.parent_names == names_in(marks_of(parent))
 
@@ -67,44 +79,54 @@ class RowPattern:
                 yield from filter(self.fits, block.iter(self.row.tag))
 
     def in_order(self, region: Element, known: set[Element], others: set[Element]) -> list[Element]:
-        """The known rows and the others. Plain rows under the next heading are another list."""
+        """Return the known rows and the others, in the page's order.
+
+        Plain rows before the known ones, or under the next heading of the list's rank, are another list.
+        """
         rows: list[Element] = []
-        own_rank, has_ended = "", False
+        list_heading = ""  # its tag; "h2" outranks "h3", and sorts before it
+        has_ended = False
         for element in region.iter(self.row.tag, *HEADINGS):
-            if element in known or (
-                element in others and (self.is_distinct or ((rows or not known) and not has_ended))
-            ):
+            tag = str(element.tag)
+            has_begun = bool(rows) or not known
+            takes_others = self.is_distinct or (has_begun and not has_ended)
+            if element in known or (takes_others and element in others):
                 rows.append(element)
-            elif element.tag in HEADINGS and not rows:
-                own_rank = (
-                    min(own_rank or "h6", str(element.tag)) if _is_first_group(element) else str(element.tag)
-                )
-            elif element.tag in HEADINGS and own_rank:
-                has_ended = has_ended or str(element.tag) <= own_rank
+            elif tag not in HEADINGS:
+                continue
+            elif rows:
+                has_ended = has_ended or tag <= list_heading
+            elif list_heading and _is_first_group(element):
+                list_heading = min(list_heading, tag)
+            else:
+                list_heading = tag
         return rows
 
 
 def _is_first_group(heading: Element) -> bool:
-    """Does it follow a higher heading at once, as "For the dough" follows "Ingredients"?"""
+    """Return whether a heading follows a higher one at once, as "For the dough" follows "Ingredients"."""
     before = select(heading, "preceding::text()[normalize-space()][1]/parent::*")
-    return bool(before) and any(
-        each.tag in HEADINGS and str(each.tag) < str(heading.tag)
-        for each in (before[0], *before[0].iterancestors())
-    )
+    if not before:
+        return False
+    tags = [str(outer.tag) for outer in (before[0], *before[0].iterancestors())]
+    return any(tag in HEADINGS and tag < str(heading.tag) for tag in tags)
 
 
 def path_of(element: Element) -> str:
-    """The tags and names of the blocks around it, by which its list is told from another with like rows."""
-    steps = (
-        ".".join([str(each.tag), *sorted(names_in(marks_of(each)))[:1]])
-        for each in element.iterancestors()
-        if each.tag not in ("html", "body")
-    )
-    return " < ".join(islice(steps, PATH_STEPS))
+    """Return the tags and names of the blocks around a row. They tell its list from a like one."""
+    blocks = (outer for outer in element.iterancestors() if outer.tag not in ("html", "body"))
+    return " < ".join(map(_step_to, islice(blocks, PATH_STEPS)))
+
+
+def _step_to(block: Element) -> str:
+    first_name = sorted(names_in(marks_of(block)))[:1]
+    return ".".join([str(block.tag), *first_name])
 
 
 def without_copies(others: Collection[Element], known: Collection[Element]) -> set[Element]:
-    """A page may have a whole list twice, for small screens and for large ones."""
-    said = set(map(text_of, known)) if others else set()
-    fresh = {each.getparent() for each in others if text_of(each) not in said}
-    return {each for each in others if each.getparent() in fresh}
+    """Return the other rows, without lists that only repeat the known one, as for smaller screens."""
+    if not others:
+        return set()
+    known_texts = set(map(text_of, known))
+    lists_with_news = {row.getparent() for row in others if text_of(row) not in known_texts}
+    return {row for row in others if row.getparent() in lists_with_news}

@@ -31,31 +31,38 @@ class TextCounter:
             return self._of_text(item.text)
         if isinstance(item, Run):
             return _total(map(self.of, item.items))
-        known = self._known
-        if item not in known:
+        if item not in self._known:
+            # Children come before their parents, so that deep pages need no recursion.
             for element in reversed(list(item.iter())):
-                if element in known:
-                    continue
-                if element.tag in NOT_READ:
-                    known[element] = NOTHING
-                elif len(element):
-                    inner = [part for child in element for part in (known[child], self._of_text(child.tail))]
-                    known[element] = _total([self._of_text(element.text), *inner])
-                else:
-                    known[element] = self._of_text(element.text)
-        return known[item]
+                if element not in self._known:
+                    self._known[element] = self._of_element(element)
+        return self._known[item]
+
+    def _of_element(self, element: Element) -> Contents:
+        if element.tag in NOT_READ:
+            return NOTHING
+        if not len(element):
+            return self._of_text(element.text)
+        parts = [self._of_text(element.text)]
+        for child in element:
+            parts += (self._known[child], self._of_text(child.tail))
+        return _total(parts)
 
     def _of_text(self, text: str | None) -> Contents:
         if not text or text.isspace() or not has_word(text):
             return NOTHING
+        chars = len("".join(text.split()))
         word = as_label(text)
-        noted = word and (self.vocabulary is None or word in self.vocabulary)
-        return Contents(1, len("".join(text.split())), frozenset([word]) if noted else EMPTY)
+        if word and (self.vocabulary is None or word in self.vocabulary):
+            return Contents(1, chars, frozenset([word]))
+        return Contents(1, chars)
 
 
 def _total(parts: Iterable[Contents]) -> Contents:
     filled = [part for part in parts if part.texts]
-    if len(filled) < 2:
-        return filled[0] if filled else NOTHING
+    if not filled:
+        return NOTHING
+    if len(filled) == 1:
+        return filled[0]
     texts, chars, words = zip(*filled)
     return Contents(sum(texts), sum(chars), EMPTY.union(*words))

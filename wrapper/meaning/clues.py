@@ -22,17 +22,19 @@ class Clues:
         self.is_own_site = is_own_site
         self.shape = profile.shape
         both = [profile, standard_profile(profile.standard)] if profile.standard else [profile]
-        self.labels = Cues(each for one in both for each in one.labels)
+        self.labels = Cues(label for one in both for label in one.labels)
         self.own_labels = Cues(profile.labels)
         self.label_stems = stems(word for label in profile.labels for word in words_of(label))
         # A field's own label must not count against it because another field has that label too.
-        own: set[Words] = {words_of(label) for label in profile.labels}
-        self.not_labels = Cues(each for one in both for each in one.not_labels if words_of(each) not in own)
-        self.classes = Cues(each for one in both for each in one.classes)
-        self.not_classes = Cues(each for one in both for each in one.not_classes)
+        label_words: set[Words] = {words_of(label) for label in profile.labels}
+        self.not_labels = Cues(
+            label for one in both for label in one.not_labels if words_of(label) not in label_words
+        )
+        self.classes = Cues(name for one in both for name in one.classes)
+        self.not_classes = Cues(name for one in both for name in one.not_classes)
         self.marks = {word for mark in profile.marks for word in words_of(mark)}
-        self.words = Cues(each for one in both for each in one.words)
-        self.properties = list(dict.fromkeys(each for one in both for each in one.properties))
+        self.words = Cues(word for one in both for word in one.words)
+        self.properties = list(dict.fromkeys(name for one in both for name in one.properties))
         self.not_properties = [] if is_own_site else look_alike_properties(profile.standard)
         self.values = set(map(letters, profile.values))
         self.spot = SPOTTERS.get(profile.shape)

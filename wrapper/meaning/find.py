@@ -51,7 +51,7 @@ class Scored(NamedTuple):
 
 
 class Finding(NamedTuple):
-    values: list[tuple[str, Item | None]]
+    values: Sequence[tuple[str, Item | None]]
     likelihood: float
     reasons: list[str]
     mentions: Sequence[Mention] = ()  # all that have its first value; the one that gave the text comes first
@@ -78,12 +78,12 @@ class MeaningSearch:
             rows = ValueFeatures(self.outline, clues, mentions, self.others).rows()
             likelihoods = map(_unless_in_passing, fitted("value").likelihoods(rows), rows)
             scored = map(Scored, likelihoods, mentions, rows)
-            self._scored[clues] = sorted(scored, key=lambda each: -each.likelihood)
+            self._scored[clues] = sorted(scored, key=lambda candidate: -candidate.likelihood)
         return self._scored[clues]
 
     def find_all(self, wanted: Mapping[str, tuple[Clues, bool]]) -> dict[str, list[Finding]]:
         """A text is the value of one field, unless the markup gives it for both. The likelier one gets it."""
-        found = {name: self.find(*each) for name, each in wanted.items()}
+        found = {name: self.find(*asked) for name, asked in wanted.items()}
         taken = set()
         for name in sorted(filter(found.get, found), key=lambda name: -found[name][0].likelihood):
             for mention in (first := found[name][0]).mentions[:1]:
@@ -101,26 +101,36 @@ class MeaningSearch:
         first = self.finding(scored[0], scored, clues, many)
         # A part of the first value, or a text around it, is no other value.
         is_same = str.__eq__ if clues.spot else _overlap
-        others = (each for each in scored if not any(is_same(key, each.mention.key) for key in first.keys))
-        return [first, *(self.finding(each, scored, clues, many) for each in islice(others, 1))]
+        others = (
+            candidate
+            for candidate in scored
+            if not any(is_same(key, candidate.mention.key) for key in first.keys)
+        )
+        return [first, *(self.finding(other, scored, clues, many) for other in islice(others, 1))]
 
     def finding(self, best: Scored, scored: Sequence[Scored], clues: Clues, many: bool) -> Finding:
         group = [
-            _as_shown(each, scored)
-            for each in (_listed_with(best.mention, scored) if many else [best.mention])
+            _as_shown(mention, scored)
+            for mention in (_listed_with(best.mention, scored) if many else [best.mention])
         ]
         values = [
-            (text, self._item_of(each))
-            for each in group
-            for text in (_names_in(each.text) if many and clues.shape == "name" else [each.text])
+            (text, self._item_of(mention))
+            for mention in group
+            for text in (_names_in(mention.text) if many and clues.shape == "name" else [mention.text])
         ]
-        has_time = any(":" in each for each in clues.profile.values)
+        has_time = any(":" in value for value in clues.profile.values)
         if clues.shape == "date" and has_time:
-            values = [(each.text + "".join(TIME.findall(each.after)), self._item_of(each)) for each in group]
-        same = [group[0], *(each.mention for each in scored if each.mention.key == group[0].key)]
+            values = [
+                (mention.text + "".join(TIME.findall(mention.after)), self._item_of(mention))
+                for mention in group
+            ]
+        same = [
+            group[0],
+            *(candidate.mention for candidate in scored if candidate.mention.key == group[0].key),
+        ]
         attribute = group[0].name if group[0].box else ""
         is_stated = bool(best.features["is_marked_up"] or best.features["title_share"])
-        keys = [each.key for each in group]
+        keys = [mention.key for mention in group]
         return Finding(values, best.likelihood, _reasons(best.features), same, keys, attribute, is_stated)
 
     def _item_of(self, mention: Mention) -> Item | None:
@@ -128,7 +138,7 @@ class MeaningSearch:
         inside = (
             self.outline.stretches[mention.start : mention.end] if mention.before or mention.after else []
         )
-        return next((each.item for each in inside if mention.text in each.text), mention.item)
+        return next((stretch.item for stretch in inside if mention.text in stretch.text), mention.item)
 
     def _lines(self, clues: Clues) -> list[Finding]:
         rows = line_features(self.outline, clues, self.lines)
@@ -136,7 +146,10 @@ class MeaningSearch:
         run = without_copies(best_run(likelihoods), self.lines)
         values: list[tuple[str, Item | None]] = [(self.lines[at].text, self.lines[at].item) for at in run]
         shown = [Finding(values, fmean(likelihoods[at] for at in run), _reasons(rows[run[0]]))] if run else []
-        stated = next((each for each in self.outline.statements if each.property in clues.properties), None)
+        stated = next(
+            (statement for statement in self.outline.statements if statement.property in clues.properties),
+            None,
+        )
         if not stated or (run and len(stated.values) == 1):
             return shown
         words = Counter(word for value in stated.values for word in words_of(value))
@@ -169,21 +182,29 @@ def _overlap(one: str, other: str) -> bool:
 
 
 def _listed_with(first: Mention, scored: Sequence[Scored]) -> list[Mention]:
-    stated = [each.mention for each in scored if each.mention.source == "json-ld"]
-    stated = sorted((each for each in stated if not (each.before or each.after)), key=lambda each: each.order)
-    for own in (each for each in stated if each.key == first.key):
-        listed = {each.key: each for each in stated if (each.name, each.type) == (own.name, own.type)}
+    stated = [candidate.mention for candidate in scored if candidate.mention.source == "json-ld"]
+    stated = sorted(
+        (mention for mention in stated if not (mention.before or mention.after)),
+        key=lambda mention: mention.order,
+    )
+    for same in (mention for mention in stated if mention.key == first.key):
+        listed = {
+            mention.key: mention
+            for mention in stated
+            if (mention.name, mention.type) == (same.name, same.type)
+        }
         if len(listed) > 1:
             return list(listed.values())
     group = [first]
     for likelihood, other, _ in scored:
-        if any(_overlap(other.key, each.key) for each in group):
+        if any(_overlap(other.key, mention.key) for mention in group):
             continue
         if first.box and other.box:
             is_near = abs(other.start - first.start) <= MAX_LIST_GAP and likelihood >= ALSO_LIKELY
             is_alike = slot_of(other.box) == slot_of(first.box) and not DIGIT.search(other.text)
-            group += [other] * (is_near and is_alike)
-    return sorted(group, key=lambda each: each.order)
+            if is_near and is_alike:
+                group.append(other)
+    return sorted(group, key=lambda mention: mention.order)
 
 
 def _as_shown(mention: Mention, scored: Sequence[Scored]) -> Mention:
@@ -195,4 +216,4 @@ def _as_shown(mention: Mention, scored: Sequence[Scored]) -> Mention:
 def _reasons(features: Features) -> list[str]:
     reasons = [says for name, says in REASONS.items() if features.get(name, 0) > 0]
     is_named = features["class_cue"] > 1 / 5
-    return reasons + ["A class around it names this field."] * is_named
+    return [*reasons, "A class around it names this field."] if is_named else reasons

@@ -51,7 +51,7 @@ def look_alike_properties(standard: str) -> list[str]:
 def standard_called(name: str) -> str:
     """The standard field that a user most likely means by this name, or ""."""
     forms = {name.lower(), name.lower().removesuffix("s"), f"{name.lower()}s"}
-    return next((each for each in standard_names() if forms & {each, *_phrases(each, "names")}), "")
+    return next((name for name in standard_names() if forms & {name, *_phrases(name, "names")}), "")
 
 
 @cache

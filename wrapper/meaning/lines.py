@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
-from math import nan, sqrt
+from math import copysign, nan, sqrt
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -69,15 +69,15 @@ def _row_around(outline: Outline, box: Box) -> Box | None:
     row, outer, stretches = None, box, outline.stretches
     while outer.parent and outer.end - outer.start <= 2 * MAX_ROW_LINES:
         inside = stretches[outer.start : outer.end]
-        starts = [next(group) for _, group in groupby(inside, lambda each: each.line)]
-        if len(starts) > MAX_ROW_LINES or sum(len(each.text) for each in inside) > MAX_ROW_CHARS:
+        starts = [next(group) for _, group in groupby(inside, lambda stretch: stretch.line)]
+        if len(starts) > MAX_ROW_LINES or sum(len(stretch.text) for stretch in inside) > MAX_ROW_CHARS:
             break
         if outer.tag in ("ul", "ol", "table", "tbody"):
             break
         if outer.tag in ("li", "tr"):
             return outer
-        are_parts = len({slot_of(each.box) for each in starts}) == len(starts)
-        has_amount = any(AMOUNT.match(each.text) and len(each.text) < 15 for each in starts)
+        are_parts = len({slot_of(start.box) for start in starts}) == len(starts)
+        has_amount = any(AMOUNT.match(start.text) and len(start.text) < 15 for start in starts)
         if not row and len(starts) > 1 and (are_parts or len(starts) == 2) and has_amount:
             row = outer if outline.twins[slot_of(outer)] > 1 else None
         outer = outer.parent
@@ -86,7 +86,10 @@ def _row_around(outline: Outline, box: Box) -> Box | None:
 
 def line_features(outline: Outline, clues: Clues, lines: Sequence[Line]) -> list[Features]:
     stated = [
-        value for each in outline.statements if each.property in clues.properties for value in each.values
+        value
+        for statement in outline.statements
+        if statement.property in clues.properties
+        for value in statement.values
     ]
     stated_pairs = {pair for value in stated for pair in _pairs(words_of(value))}
     rows: list[Features] = []
@@ -96,7 +99,8 @@ def line_features(outline: Outline, clues: Clues, lines: Sequence[Line]) -> list
     for at, line in enumerate(lines):
         text, box, words = line.text, line.box, words_of(line.text[:400])
         is_short = len(words) <= MAX_HEADING_WORDS and not line.first.is_in("link")
-        cue, against = (each.share(words) * is_short for each in (clues.labels, clues.not_labels))
+        cue = clues.labels.share(words) if is_short else 0
+        against = clues.not_labels.share(words) if is_short else 0
         depth, size = cued_above(line.first, clues.classes, MAX_CLIMB)
         other_depth = cued_above(line.first, clues.not_classes, MAX_CLIMB)[0]
         pairs, form = _pairs(words), clues.profile.form
@@ -116,7 +120,7 @@ def line_features(outline: Outline, clues: Clues, lines: Sequence[Line]) -> list
                 "class_cue": 1 / (1 + depth),
                 "class_size": size,
                 "class_against": 1 / (1 + other_depth),
-                "class_lead": (depth < other_depth) - (depth > other_depth),
+                "class_lead": _sign(other_depth - depth),
                 "own_marks": len(clues.marks & marks_around(box)) / len(clues.marks) if clues.marks else 0,
                 "is_stated": sum(map(stated_pairs.__contains__, pairs)) / len(pairs) if stated else nan,
                 "heading": line.first.heading or 7,
@@ -142,10 +146,15 @@ def line_features(outline: Outline, clues: Clues, lines: Sequence[Line]) -> list
         is_label = cue >= (0.1 if is_title else 0.5) and cue >= against
         heading = line if is_label else heading
         since_label = 0 if is_label else since_label + 1
-        since_other = 0 if not is_label and against >= (0.1 if is_title else 0.5) else since_other + 1
+        is_other_label = not is_label and against >= (0.1 if is_title else 0.5)
+        since_other = 0 if is_other_label else since_other + 1
         since_heading = 0 if line.first.heading else since_heading + 1
     _add_neighbours(rows, lines)
     return rows
+
+
+def _sign(number: float) -> float:
+    return copysign(1, number) if number else 0
 
 
 def _pairs(words: Words) -> list[tuple[str, ...]]:
@@ -167,7 +176,8 @@ def _add_neighbours(rows: list[Features], lines: Sequence[Line]) -> None:
     groups: dict[object, list[Features]] = defaultdict(list)
     section = 0
     for row, line in zip(rows, lines):
-        section += row["heading"] < 7 and bool(row["own_cue"] or row["own_against"] or row["heading"] < 3)
+        if row["heading"] < 3 or (row["heading"] < 7 and (row["own_cue"] or row["own_against"])):
+            section += 1
         groups[section, slot_of(line.box), line.box.depth].append(row)
     names = "has_amount starts_with_amount ends_sentence has_value_word value_words is_stated bytes in_link"
     for group in groups.values():
@@ -178,7 +188,8 @@ def _add_neighbours(rows: list[Features], lines: Sequence[Line]) -> None:
     for at, row in enumerate(rows):
         near = rows[max(0, at - 2) : at + 3]
         row |= {
-            f"near_{name}": sum([each[name] for each in near]) for name in ("has_value_word", "is_stated")
+            f"near_{name}": sum([features[name] for features in near])
+            for name in ("has_value_word", "is_stated")
         }
 
 
@@ -188,10 +199,10 @@ def with_siblings(likelihoods: Sequence[float], lines: Sequence[Line]) -> list[f
     keys = [(line.box.parent, slot_of(line.box)) for line in lines]
     for key, likelihood in zip(keys, likelihoods):
         lists[key].append(likelihood)
-    usual = {key: median(own) for key, own in lists.items()}
+    usual = {key: median(listed) for key, listed in lists.items()}
     return [
-        max(own, sqrt(own * usual[key])) if line.box.tag == "li" else own
-        for own, key, line in zip(likelihoods, keys, lines)
+        max(likelihood, sqrt(likelihood * usual[key])) if line.box.tag == "li" else likelihood
+        for likelihood, key, line in zip(likelihoods, keys, lines)
     ]
 
 

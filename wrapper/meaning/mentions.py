@@ -52,16 +52,18 @@ class Mention:
 
 def mentions_of(outline: Outline, clues: Clues) -> list[Mention]:
     stated = list(_stated(outline, clues))
-    for at, each in enumerate(stated):
-        each.order = at
+    for at, mention in enumerate(stated):
+        mention.order = at
     if clues.shape == "image":
         return stated + list(_images(outline, clues))
     shown = _shown(outline, clues, _places(outline, clues, stated))
     mentions = [*stated, *shown, *_in_attributes(outline, clues), *_elsewhere(outline, clues, bool(stated))]
     # If the markup gives both the date of publication and that of the last change, the latter is ruled out.
-    others = (each for each in outline.statements if stated and each.property in clues.not_properties)
-    ruled_out = {key_of(each.values[0], clues) for each in others} - {each.key for each in stated}
-    return [each for each in mentions if each.key not in ruled_out]
+    others = (
+        statement for statement in outline.statements if stated and statement.property in clues.not_properties
+    )
+    ruled_out = {key_of(other.values[0], clues) for other in others} - {mention.key for mention in stated}
+    return [mention for mention in mentions if mention.key not in ruled_out]
 
 
 def key_of(text: str, clues: Clues, language: str = "") -> str:
@@ -103,11 +105,11 @@ def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _stated(outline: Outline, clues: Clues) -> Iterator[Mention]:
-    statements = [each for each in outline.statements if each.property in clues.properties]
+    statements = [statement for statement in outline.statements if statement.property in clues.properties]
     if clues.shape == "title" and outline.head_title:
         element = outline.document.root.find(".//title")
         statements.append(Statement("meta", "", "<title>", [outline.head_title], element))
-    texts = [(each, value) for each in statements for value in each.values[:MAX_JOINED]]
+    texts = [(statement, value) for statement in statements for value in statement.values[:MAX_JOINED]]
     for (syntax, kind, name, _, element), text in texts[: 2 * MAX_STATED]:
         text = re.sub(r"^https?://schema\.org/", "", text)
         parts = [text, *TITLE_PARTS.split(text)[:3]] if clues.shape in ("title", "name") else [text]
@@ -129,15 +131,16 @@ def _places(outline: Outline, clues: Clues, stated: list[Mention]) -> list[int]:
     reasons.update(outline.having(clues.words))
     cued = (box for box in outline.named(clues.classes) if box.end - box.start <= MAX_CUED)
     reasons.update({at for box in cued for at in range(box.start, box.end)})
-    keys = clues.values | {each.key for each in stated if not clues.spot}
+    keys = clues.values | {mention.key for mention in stated if not clues.spot}
     form = clues.profile.form
+    is_numeric = clues.shape in ("date", "price", "duration") or (form and form.is_telling)
     for at, (stretch, spelling) in enumerate(zip(outline.stretches, outline.spellings)):
         if not spelling or (clues.spot and at not in outline.with_digits):
             del reasons[at]
         elif spelling in keys or (clues.shape == "title" and stretch.box.heading in (1, 2)):
             reasons[at] += 2
-        elif clues.shape in ("date", "price", "duration") or (form and form.kind not in ("", "words")):
-            reasons[at] += at in outline.with_digits
+        elif is_numeric and at in outline.with_digits:
+            reasons[at] += 1
     places = (at for at, count in reasons.items() if count and 0 <= at < len(outline.stretches))
     return sorted(places, key=lambda at: (-reasons[at], abs(at - outline.title)))
 
@@ -155,12 +158,13 @@ def _shown(outline: Outline, clues: Clues, places: list[int]) -> Iterator[Mentio
                 ]
             for left, right, key, is_guess in cuts:
                 if (at, key) not in seen:
-                    seen.update((each, key) for each in range(start, end))
+                    seen.update((position, key) for position in range(start, end))
                     parts = text[left:right], text[:left], text[right:]
                     yield Mention(
                         parts[0], key, source, box, start, end, item, *parts[1:], "", is_guess, order=start
                     )
-        fruitful += len(seen) > known
+        if len(seen) > known:
+            fruitful += 1
         if fruitful == MAX_PLACES:
             return
 
@@ -169,7 +173,7 @@ def _pieces(outline: Outline, at: int) -> Iterator[tuple[str, str, Box, int, int
     """A stretch, and the short elements around it. A lone number is read with the signs beside it."""
     stretch = outline.stretches[at]
     box: Box | None = stretch.box
-    own: list[tuple[str, str, Box, int, int, Item]] = [
+    pictures: list[tuple[str, str, Box, int, int, Item]] = [
         (stretch.text, "text", stretch.box, at, at + 1, stretch.item)
     ]
     is_number, texts = not any(map(str.isalpha, stretch.text)), {stretch.text}
@@ -179,10 +183,10 @@ def _pieces(outline: Outline, at: int) -> Iterator[tuple[str, str, Box, int, int
                 outline.texts[box] = text_of(box.element)
             if (text := outline.texts[box]) not in texts and len(text) <= MAX_TITLE_CHARS:
                 texts.add(text)
-                place = 0 if box.end - box.start == 1 else len(own)
-                own.insert(place, (text, "element", box, box.start, box.end, box.element))
+                place = 0 if box.end - box.start == 1 else len(pictures)
+                pictures.insert(place, (text, "element", box, box.start, box.end, box.element))
         box = box.parent
-    return iter(own)
+    return iter(pictures)
 
 
 def _in_attributes(outline: Outline, clues: Clues) -> Iterator[Mention]:
@@ -193,7 +197,7 @@ def _in_attributes(outline: Outline, clues: Clues) -> Iterator[Mention]:
         for name, words, value, box in outline.attributes
         if clues.classes.share(words) >= 0.5 and (key := key_of(value, clues, outline.language))
     )
-    yield from sorted(found, key=lambda each: abs(each.start - outline.title))[:MAX_STATED]
+    yield from sorted(found, key=lambda mention: abs(mention.start - outline.title))[:MAX_STATED]
 
 
 def _elsewhere(outline: Outline, clues: Clues, is_stated: bool) -> Iterator[Mention]:
@@ -202,9 +206,10 @@ def _elsewhere(outline: Outline, clues: Clues, is_stated: bool) -> Iterator[Ment
         path = "/" + outline.address.partition("//")[2].partition("/")[2].partition("?")[0]
         text = path if clues.spot else re.sub(r"\.[a-z]+$|[/_-]", " ", path)
         for start, end, key, _ in _cuts(text, clues, "xx"):
-            yield from [Mention(text[start:end], key, "address")] * (" " not in text[start:end])
+            if " " not in text[start:end]:
+                yield Mention(text[start:end], key, "address")
     if not is_stated and clues.properties and clues.shape != "title" and outline.is_whole:
-        names = "|".join(re.escape(each.rpartition(".")[2]) for each in clues.properties)
+        names = "|".join(re.escape(name.rpartition(".")[2]) for name in clues.properties)
         pattern = re.compile(rf"""(?i)["']({names})["'] ?: ?["']?([^"'\\{{}}\[\],<]{{2,60}})["',}}]""")
         for name, value in pattern.findall(outline.script_text)[:MAX_STATED]:
             if value not in ("null", "true", "false") and (key := key_of(value, clues, outline.language)):

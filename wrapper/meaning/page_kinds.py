@@ -26,29 +26,29 @@ def fields_of(kind: Kind, search: MeaningSearch) -> dict[str, list[Finding]]:
 def link_share(outline: Outline) -> float:
     """Of the text after the title. A listing's is mostly links."""
     after = outline.stretches[outline.title : outline.title + AFTER_TITLE]
-    linked = sum(len(each.text) for each in after if each.box.is_in("link"))
-    return linked / max(1, sum(len(each.text) for each in after))
+    linked = sum(len(stretch.text) for stretch in after if stretch.box.is_in("link"))
+    return linked / max(1, sum(len(stretch.text) for stretch in after))
 
 
 def kind_features(kind: Kind, outline: Outline, findings: Findings) -> dict[str, float]:
     types = set(types_in(outline.document))
     prose = [outline.stretches[at] for at in outline.prose if 0 < at - outline.title < AFTER_TITLE]
-    paragraphs = [each for each in prose if each.box.tag == "p" and not each.box.is_in("item")]
-    headings = [each.box for each in outline.stretches[outline.title : outline.title + AFTER_TITLE]]
-    features = {f"{name}_type": float(not types.isdisjoint(each.types)) for name, each in kinds().items()}
-    features |= {name: each[0].likelihood if each else 0 for name, each in findings.items()}
-    features |= {f"{name}_rival": each[1].likelihood if each[1:] else 0 for name, each in findings.items()}
+    paragraphs = [stretch for stretch in prose if stretch.box.tag == "p" and not stretch.box.is_in("item")]
+    headings = [stretch.box for stretch in outline.stretches[outline.title : outline.title + AFTER_TITLE]]
+    features = {f"{name}_type": float(not types.isdisjoint(fields.types)) for name, fields in kinds().items()}
+    features |= {name: found[0].likelihood if found else 0 for name, found in findings.items()}
+    features |= {f"{name}_rival": found[1].likelihood if found[1:] else 0 for name, found in findings.items()}
     return features | {
         "link_share": link_share(outline),
-        "prose": log1p(sum(len(each.text.encode()) for each in prose) / 300),
+        "prose": log1p(sum(len(stretch.text.encode()) for stretch in prose) / 300),
         "paragraphs": log1p(len(paragraphs)),
-        "longest": log1p(max((len(each.text.encode()) for each in prose), default=0) / 100),
+        "longest": log1p(max((len(stretch.text.encode()) for stretch in prose), default=0) / 100),
         "linked_headings": log1p(sum(bool(box.heading) and box.is_in("link") for box in headings)),
     }
 
 
 def kind_likelihood(kind: Kind, outline: Outline, findings: Findings) -> float:
-    if not any(each.likelihood >= MIN_TITLE for each in next(iter(findings.values()))):
+    if not any(finding.likelihood >= MIN_TITLE for finding in next(iter(findings.values()))):
         return 0
     weights = stored("kinds")[kind.name]
     features = kind_features(kind, outline, findings) | {"base": 1}
@@ -61,7 +61,7 @@ def kind_of(search: MeaningSearch) -> tuple[Kind, Findings] | None:
     A recipe is an article too, so the richer kind is asked first.
     """
     types = set(types_in(search.outline.document))
-    for kind in sorted(kinds().values(), key=lambda each: -len(each.fields)):
+    for kind in sorted(kinds().values(), key=lambda kind: -len(kind.fields)):
         enough = SURE_KIND if types.isdisjoint(kind.types) else MIN_KIND
         if kind_likelihood(kind, search.outline, findings := fields_of(kind, search)) >= enough:
             return kind, findings

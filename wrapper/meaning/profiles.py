@@ -50,39 +50,40 @@ class Sighting(NamedTuple):
 
 def profiles_of(fields: Mapping[str, Shown]) -> dict[str, Profile]:
     """The labels of each field speak against the others."""
-    own = {name: _profile_of(name, shown) for name, shown in fields.items() if shown}
+    profiles = {name: _profile_of(name, shown) for name, shown in fields.items() if shown}
     return {
         name: replace(
-            profile, not_labels=[each for other in own if other != name for each in own[other].labels]
+            profile,
+            not_labels=[label for other in profiles if other != name for label in profiles[other].labels],
         )
-        for name, profile in own.items()
+        for name, profile in profiles.items()
     }
 
 
 def _profile_of(name: str, shown: Shown) -> Profile:
-    values = [value for _, each in shown for value in each]
-    size, count = median(len(value.encode()) for value in values), fmean(len(each) for _, each in shown)
+    values = [value for _, values in shown for value in values]
+    size, count = median(len(value.encode()) for value in values), fmean(len(values) for _, values in shown)
     called = standard_called(name)
     is_lines = count >= MIN_LINES or (count > 2 and size > MIN_LINE_BYTES)
     shape = _shape_of(values, called, shown[0][0].language, is_lines)
-    sightings = [_sighting(outline, each[0], shape) for outline, each in shown]
-    labels = _common([each.labels for each in sightings])
+    sightings = [_sighting(outline, values[0], shape) for outline, values in shown]
+    labels = _common([sighting.labels for sighting in sightings])
     profile = Profile(
         shape,
         labels=labels,
-        marks=_common([each.marks for each in sightings]),
-        properties=_common([each.properties for each in sightings]),
-        types=_common([each.types for each in sightings]),
-        is_cut=2 * sum(each.is_cut for each in sightings) > len(shown),
+        marks=_common([sighting.marks for sighting in sightings]),
+        properties=_common([sighting.properties for sighting in sightings]),
+        types=_common([sighting.types for sighting in sightings]),
+        is_cut=2 * sum(sighting.is_cut for sighting in sightings) > len(shown),
         words=_common_words(values),
-        values=[each for each in dict.fromkeys(values) if len(each) <= MAX_VALUE_CHARS][:MAX_VALUES],
+        values=[value for value in dict.fromkeys(values) if len(value) <= MAX_VALUE_CHARS][:MAX_VALUES],
         form=form_of(values),
         had_label=bool(labels),
         is_prose=size > PROSE_BYTES,
-        in_title=2 * sum(each.in_title for each in sightings) > len(shown),
-        is_heading=2 * sum(each.is_heading for each in sightings) > len(shown),
+        in_title=2 * sum(sighting.in_title for sighting in sightings) > len(shown),
+        is_heading=2 * sum(sighting.is_heading for sighting in sightings) > len(shown),
     )
-    is_title = shape == "text" and all(letters(each[0]) == _heading(outline) for outline, each in shown)
+    is_title = shape == "text" and all(letters(values[0]) == _heading(outline) for outline, values in shown)
     standard = "title" if is_title else called or _standard_like(profile, name)
     return named(profile, name, standard)
 
@@ -129,9 +130,10 @@ def _sighting(outline: Outline, value: str, shape: Shape) -> Sighting:
     clues, spelling = Clues(Profile(shape)), letters(value)
     key = key_of(value, clues, outline.language)
     statements = [
-        each
-        for each in outline.statements
-        if key_of(each.values[0], clues, outline.language) == key and "description" not in each.property
+        statement
+        for statement in outline.statements
+        if key_of(statement.values[0], clues, outline.language) == key
+        and "description" not in statement.property
     ]
     places = list(islice(_occurrences(outline, value, shape == "lines"), MAX_OCCURRENCES))
     labels = (
@@ -142,8 +144,8 @@ def _sighting(outline: Outline, value: str, shape: Shape) -> Sighting:
     return Sighting(
         list(filter(None, labels)),
         [word for word in marks if len(word) > 2 and word not in MUTE_WORDS],
-        [each.property for each in statements],
-        [each.type for each in statements if each.type][:1],
+        [statement.property for statement in statements],
+        [statement.type for statement in statements if statement.type][:1],
         bool(places) and not spelling.startswith(outline.spellings[places[0][0]]),
         spelling in letters(outline.head_title),
         bool(heading) and (spelling in heading or spelling.startswith(heading)),
@@ -182,21 +184,21 @@ def _label(outline: Outline, at: int, before: str) -> str:
 
 def _heading_over(outline: Outline, at: int) -> str:
     earlier = reversed(outline.stretches[max(0, at - 4 * MAX_PAIR) : at])
-    return next((as_key(each.text) for each in earlier if each.box.heading > 1), "")
+    return next((as_key(stretch.text) for stretch in earlier if stretch.box.heading > 1), "")
 
 
 def _common(by_page: Sequence[Sequence[str]]) -> list[str]:
     """What at least two pages had, or the only page."""
-    counts = Counter(each for page in by_page for each in dict.fromkeys(page))
-    return [each for each, count in counts.most_common(MAX_NOTED) if count >= min(2, len(by_page))]
+    counts = Counter(word for page in by_page for word in dict.fromkeys(page))
+    return [word for word, count in counts.most_common(MAX_NOTED) if count >= min(2, len(by_page))]
 
 
 def _common_words(values: Sequence[str]) -> list[str]:
     """Units and the like. Of a single value, only the words beside a number are likely to come again."""
     distinct = list(dict.fromkeys(values))
-    counts = Counter(word for each in distinct for word in dict.fromkeys(words_of(each)) if word.isalpha())
-    is_quantity = all(each[:1].isdigit() and len(each) < MAX_VALUE_CHARS for each in distinct)
-    enough = max(2 - is_quantity, COMMON_WORD * len(distinct))
+    counts = Counter(word for value in distinct for word in dict.fromkeys(words_of(value)) if word.isalpha())
+    is_quantity = all(value[:1].isdigit() and len(value) < MAX_VALUE_CHARS for value in distinct)
+    enough = max(1 if is_quantity else 2, COMMON_WORD * len(distinct))
     return [word for word, count in counts.most_common(MAX_NOTED) if count >= enough]
 
 
@@ -210,9 +212,9 @@ def _standard_like(profile: Profile, called: str) -> str:
             # "By" stands before an author, a maker and a publisher alike.
             has_class = any(clues.classes.count(words_of(mark)) for mark in profile.marks)
             labels = [
-                each
-                for each in (*profile.labels, called)
-                if has_class or len(each.encode()) > MAX_VAGUE_BYTES
+                label
+                for label in (*profile.labels, called)
+                if has_class or len(label.encode()) > MAX_VAGUE_BYTES
             ]
             has_label = any(clues.labels.share(words_of(label)) == 1 for label in labels)
             if has_label or set(profile.properties) & set(clues.properties):
@@ -229,32 +231,31 @@ def merged(profiles: Sequence[Profile]) -> Profile:
     def mostly(votes: Iterable[bool]) -> bool:
         return 2 * sum(votes) >= len(profiles)
 
-    forms = [each.form for each in profiles if each.form]
-    patterns = union(form.patterns for form in forms)[: 3 * MAX_PATTERNS]
-    kinds = {form.kind for form in forms}
-    labels = union(each.labels for each in profiles)
+    labels = union(profile.labels for profile in profiles)
     return Profile(
-        Counter(each.shape for each in profiles).most_common(1)[0][0],
-        next((each.standard for each in profiles if each.standard), ""),
+        Counter(profile.shape for profile in profiles).most_common(1)[0][0],
+        next((profile.standard for profile in profiles if profile.standard), ""),
         labels=labels,
-        not_labels=union(each.not_labels for each in profiles),
-        classes=union(each.classes for each in profiles),
-        marks=union(each.marks for each in profiles),
-        properties=union(each.properties for each in profiles),
-        types=union(each.types for each in profiles),
-        is_cut=mostly(each.is_cut for each in profiles),
-        words=union(each.words for each in profiles),
-        values=union(each.values for each in profiles),
-        form=Form(
-            patterns,
-            min(form.shortest for form in forms),
-            max(form.longest for form in forms),
-            kinds.pop() if len(kinds) == 1 else "",
-        )
-        if forms
-        else None,
-        had_label=mostly(each.had_label for each in profiles),
-        is_prose=mostly(each.is_prose for each in profiles),
-        in_title=mostly(each.in_title for each in profiles),
-        is_heading=mostly(each.is_heading for each in profiles),
+        not_labels=union(profile.not_labels for profile in profiles),
+        classes=union(profile.classes for profile in profiles),
+        marks=union(profile.marks for profile in profiles),
+        properties=union(profile.properties for profile in profiles),
+        types=union(profile.types for profile in profiles),
+        is_cut=mostly(profile.is_cut for profile in profiles),
+        words=union(profile.words for profile in profiles),
+        values=union(profile.values for profile in profiles),
+        form=_joined_form([profile.form for profile in profiles if profile.form]),
+        had_label=mostly(profile.had_label for profile in profiles),
+        is_prose=mostly(profile.is_prose for profile in profiles),
+        in_title=mostly(profile.in_title for profile in profiles),
+        is_heading=mostly(profile.is_heading for profile in profiles),
     )
+
+
+def _joined_form(forms: Sequence[Form]) -> Form | None:
+    if not forms:
+        return None
+    patterns = list(dict.fromkeys(pattern for form in forms for pattern in form.patterns))
+    kinds = {form.kind for form in forms}
+    shortest, longest = min(form.shortest for form in forms), max(form.longest for form in forms)
+    return Form(patterns[: 3 * MAX_PATTERNS], shortest, longest, kinds.pop() if len(kinds) == 1 else "")

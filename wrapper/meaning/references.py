@@ -30,16 +30,19 @@ def inlined(root: Mapping[str, Any]) -> Any:
             return schema
         if "$id" in schema:
             resolver = resolver.in_subresource(DRAFT202012.create_resource(schema))
-        own: dict[str, Any] = {}
+        resolved: dict[str, Any] = {}
         for key, part in schema.items():
             if key == "properties":
-                own[key] = {name: expanded(field, resolver, depth) for name, field in part.items()}
+                resolved[key] = {name: expanded(field, resolver, depth) for name, field in part.items()}
             elif key not in ("$ref", *DEFINITIONS):
-                own[key] = part if key in DATA else expanded(part, resolver, depth)
+                resolved[key] = part if key in DATA else expanded(part, resolver, depth)
         if "$ref" in schema:
             target = _looked_up(schema["$ref"], resolver)
-            own["allOf"] = [expanded(target.contents, target.resolver, depth + 1), *own.get("allOf", ())]
-        return own
+            resolved["allOf"] = [
+                expanded(target.contents, target.resolver, depth + 1),
+                *resolved.get("allOf", ()),
+            ]
+        return resolved
 
     return expanded(root, Registry().resolver_with_root(DRAFT202012.create_resource(root)), 0)
 

@@ -73,7 +73,7 @@ def wanted_in(given: object) -> list[Wanted]:
         wanted = list(_fields(top, "", 0, is_row=False))
     except (TypeError, AttributeError, KeyError, ValueError, RecursionError) as error:
         raise LearnError(f"The schema is not a valid JSON Schema: {error!r}.") from error
-    names = [each.name for each in wanted]
+    names = [field.name for field in wanted]
     if not names or not all(name.strip() for name in names):
         raise LearnError(f'The schema has no fields under "properties", or one without a name. {FORMS}')
     if twice := next((name for name in names if names.count(name) > 1), None):
@@ -83,25 +83,25 @@ def wanted_in(given: object) -> list[Wanted]:
 
 def _flat(schema: Any) -> dict[str, Any]:
     """Return the shape of a value: all its `allOf` parts as one, and one of its choices that is not null."""
-    own = dict(schema) if isinstance(schema, Mapping) else {}
-    for part in map(_flat, own.pop("allOf", ())):
-        properties = part.get("properties", {}) | own.get("properties", {})
-        required = [*part.get("required", ()), *own.get("required", ())]
-        own = (
-            part | own | ({"properties": properties, "required": required} if properties or required else {})
+    flat = dict(schema) if isinstance(schema, Mapping) else {}
+    for part in map(_flat, flat.pop("allOf", ())):
+        properties = part.get("properties", {}) | flat.get("properties", {})
+        required = [*part.get("required", ()), *flat.get("required", ())]
+        flat = (
+            part | flat | ({"properties": properties, "required": required} if properties or required else {})
         )
-    choices = list(map(_flat, own.pop("anyOf", None) or own.pop("oneOf", ())))
-    if isinstance(own.get("type"), list):
-        choices += ({"type": kind} for kind in own.pop("type"))
-    elif "type" not in own:
-        choices += ({"type": TYPE_NAMES.get(type(value), "string")} for value in _listed_in(own))
+    choices = list(map(_flat, flat.pop("anyOf", None) or flat.pop("oneOf", ())))
+    if isinstance(flat.get("type"), list):
+        choices += ({"type": kind} for kind in flat.pop("type"))
+    elif "type" not in flat:
+        choices += ({"type": TYPE_NAMES.get(type(value), "string")} for value in _listed_in(flat))
     if not (real := [choice for choice in choices if choice.get("type") != "null"]):
-        return own
+        return flat
     types = {choice.get("type") for choice in real}
     if types == {"integer", "string"}:  # as a number, SK-1011 would lose its letters
-        return {"type": "string"} | own | {"nullable": real != choices}
+        return {"type": "string"} | flat | {"nullable": real != choices}
     chosen = min(real, key=lambda choice: choice.get("type") not in TYPES)  # a decimal is a number or a text
-    return chosen | own | {"nullable": real != choices}
+    return chosen | flat | {"nullable": real != choices}
 
 
 def _listed_in(schema: Schema) -> list[Any]:
@@ -113,10 +113,10 @@ def _fields(schema: Schema, prefix: str, depth: int, is_row: bool) -> Iterator[W
     if depth > MAX_DEPTH or len(schema.get("properties", ())) > MAX_FIELDS:
         raise LearnError(f"A schema may have {MAX_FIELDS} fields in an object, and {MAX_DEPTH} levels.")
     for name, part in schema.get("properties", {}).items():
-        own = _flat(part)
-        many = own.get("type") == "array" or "items" in own
-        value = _flat(own.get("items")) if many else own
-        is_required = name in schema.get("required", ()) and not (many or own.get("nullable"))
+        flat = _flat(part)
+        many = flat.get("type") == "array" or "items" in flat
+        value = _flat(flat.get("items")) if many else flat
+        is_required = name in schema.get("required", ()) and not (many or flat.get("nullable"))
         if "properties" in value and not many:
             inner = value if is_required else value | {"required": ()}
             yield from _fields(inner, f"{prefix}{name}_", depth + 1, is_row)
@@ -126,9 +126,9 @@ def _fields(schema: Schema, prefix: str, depth: int, is_row: bool) -> Iterator[W
             yield Wanted(prefix + name, columns=list(_fields(value, "", depth + 1, is_row=True)))
         else:
             kind = FORMATS.get(value.get("format", "")) or TYPES.get(value.get("type", ""), "text")
-            title = own.get("title", "") if own.get("title", "").lower() != name.replace("_", " ") else ""
-            checks = _checks(name, own.get("items") if many else part, own if many else {})
-            yield Wanted(prefix + name, many, own.get("description") or title, kind, checks, is_required)
+            title = flat.get("title", "") if flat.get("title", "").lower() != name.replace("_", " ") else ""
+            checks = _checks(name, flat.get("items") if many else part, flat if many else {})
+            yield Wanted(prefix + name, many, flat.get("description") or title, kind, checks, is_required)
 
 
 def _checks(name: str, of_value: Any, of_list: Schema) -> list[str]:
@@ -183,12 +183,12 @@ def _shaped(given: Any, value: Any, prefix: str = "") -> Any:
 def _as_object(schema: Schema, values: Mapping[str, Any], prefix: str) -> dict[str, Any]:
     data = {}
     for name, part in schema["properties"].items():
-        own, shaped = _flat(part), None
-        if "properties" in own and any(key.startswith(f"{prefix}{name}_") for key in values):
-            inner = _as_object(own, values, f"{prefix}{name}_")
+        flat, shaped = _flat(part), None
+        if "properties" in flat and any(key.startswith(f"{prefix}{name}_") for key in values):
+            inner = _as_object(flat, values, f"{prefix}{name}_")
             shaped = inner if any(value is not None for value in inner.values()) else None
         elif values.get(prefix + name) is not None:
             shaped = _shaped(part, values[prefix + name])
-        if shaped is not None or (own.get("nullable") and name in schema.get("required", ())):
+        if shaped is not None or (flat.get("nullable") and name in schema.get("required", ())):
             data[name] = shaped
     return data

@@ -58,17 +58,17 @@ def promised_by(name: str) -> dict[str, float]:
     """From 0 to 1 for each sort."""
     words = [name, *words_in(name)]
     near = {
-        sort: max(nearness(word, each) for word in words for each in names.split())
+        sort: max(nearness(word, name) for word in words for name in names.split())
         for sort, (names, _) in SORTS.items()
     }
-    return {sort: max(0, (each - UNRELATED) / (1 - UNRELATED)) for sort, each in near.items()}
+    return {sort: max(0, (closeness - UNRELATED) / (1 - UNRELATED)) for sort, closeness in near.items()}
 
 
 @lru_cache(maxsize=4096)
 def sorts_of(text: str) -> dict[str, bool]:
     sorts = {sort: bool(form.fullmatch(text[:300])) for sort, form in _FORMS.items()}
     if len(text) <= MAX_SPOTTED_CHARS and any(map(str.isdigit, text)):
-        is_price, is_date = any(not each.is_guess for each in prices(text)), any(dates(text, ""))
+        is_price, is_date = any(not price.is_guess for price in prices(text)), any(dates(text, ""))
         sorts |= dict.fromkeys(NUMERIC, False) if is_price or is_date else {}
         sorts |= {"price": is_price or sorts["price"], "date": is_date or sorts["date"]}
     return sorts

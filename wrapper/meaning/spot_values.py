@@ -99,8 +99,9 @@ def durations(text: str, _: str = "") -> Iterator[Spot]:
     ['75', '20', '65']
     """
     if stated := ISO_DURATION.fullmatch(text):
-        minutes = sum(_first(part) * each for part, each in zip(stated.groups(), (1440, 60, 1, 1 / 60)))
-        yield from [Spot(0, len(text), str(round(minutes)))] * bool(minutes)
+        minutes = sum(_first(part) * unit for part, unit in zip(stated.groups(), (1440, 60, 1, 1 / 60)))
+        if minutes:
+            yield Spot(0, len(text), str(round(minutes)))
         return
     for found in DURATION.finditer(text):
         yield Spot(*found.span(), str(round(60 * _first(found["h"]) + _first(found["rest"] or found["m"]))))

@@ -59,17 +59,21 @@ class ValueFeatures:
         """`others` are further pages of the same template."""
         self.outline, self.clues, self.mentions, self.others = outline, clues, mentions, others
         self.stated: dict[str, set[str]] = {}
-        for each in mentions:
-            if not each.is_shown and not (each.before or each.after):
-                self.stated.setdefault(each.key, set()).add(f"{each.source} {each.name}")
-        self.marked_up = {each.key for each in mentions if each.source in SOURCES[:3]}
-        self.in_own_item = {each.key for each in mentions if each.type in clues.profile.types}
-        self.shown = Counter(each.key for each in mentions if each.is_shown)
-        sure = (each for each in mentions if each.box and not each.is_guess and each.start >= outline.title)
-        keys = dict.fromkeys(each.key for each in sorted(sure, key=lambda each: each.start))
+        for mention in mentions:
+            if not mention.is_shown and not (mention.before or mention.after):
+                self.stated.setdefault(mention.key, set()).add(f"{mention.source} {mention.name}")
+        self.marked_up = {mention.key for mention in mentions if mention.source in SOURCES[:3]}
+        self.in_own_item = {mention.key for mention in mentions if mention.type in clues.profile.types}
+        self.shown = Counter(mention.key for mention in mentions if mention.is_shown)
+        sure = (
+            mention
+            for mention in mentions
+            if mention.box and not mention.is_guess and mention.start >= outline.title
+        )
+        keys = dict.fromkeys(mention.key for mention in sorted(sure, key=lambda mention: mention.start))
         self.ranks = {key: rank for rank, key in enumerate(keys)}
         self.title = letters(outline.head_title)
-        self.title_parts = [letters(each) for each in TITLE_PARTS.split(outline.head_title)]
+        self.title_parts = [letters(part) for part in TITLE_PARTS.split(outline.head_title)]
         self.heading = outline.spellings[outline.title] if outline.stretches else ""
         self.address = letters(outline.address)
         self.nowhere = dict.fromkeys(self._place(Mention("", "", "text", outline.top)), nan)
@@ -175,7 +179,7 @@ class ValueFeatures:
         if not self.others or mention.start >= mention.end:
             return nan
         spelling = self.outline.spellings[mention.start]
-        return sum(spelling in each.counts for each in self.others) / len(self.others)
+        return sum(spelling in other.counts for other in self.others) / len(self.others)
 
     def _value(self, mention: Mention) -> Features:
         text, profile = mention.text[:200], self.clues.profile
@@ -194,7 +198,7 @@ class ValueFeatures:
             "is_guess": mention.is_guess,
             "value_words": self.clues.words.share(words),
             "known_value": letters(text) in self.clues.values,
-            "like_value": max((fuzz.ratio(text, each) / 100 for each in profile.values), default=nan),
+            "like_value": max((fuzz.ratio(text, value) / 100 for value in profile.values), default=nan),
             "like_form": form_similarity(text, profile.form) if profile.form else nan,
         }
 
@@ -208,7 +212,7 @@ class ValueFeatures:
             "is_contradicted": bool(self.marked_up) and key not in self.marked_up,
             "in_own_item": key in self.in_own_item if self.in_own_item else nan,
             "stated_elsewhere": len(stated),
-            "in_linked_data": any(each.startswith("json-ld") for each in self.stated.get(key, ())),
+            "in_linked_data": any(source.startswith("json-ld") for source in self.stated.get(key, ())),
             "times_shown": self.shown[key],
             "title_share": len(spelling) / len(self.title) if is_in_title else 0,
             "like_title": max(fuzz.ratio(spelling, part) for part in self.title_parts) / 100,

@@ -50,12 +50,12 @@ def vectors_of(text: str) -> NDArray[np.float32]:
     _, signs, lengths = _table()
     words = WORD.findall(CAMEL_HUMP.sub(" ", text[:JUDGED_CHARS]).lower())
     pieces = [list(_tokens(word)) for word in words]
-    parts = [[number] for own in pieces for number in own]
+    parts = [[number] for piece in pieces for number in piece]
     vectors = np.array(
         [
             lengths[numbers].astype(np.float32) ** 2
             @ (np.unpackbits(signs[numbers], axis=1) - np.float32(0.5))
-            for numbers in ([number for own in pieces for number in own], *parts[:MAX_PARTS])
+            for numbers in ([number for piece in pieces for number in piece], *parts[:MAX_PARTS])
         ]
     )
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9), np.float32)

@@ -1,7 +1,8 @@
 """What a user wants from a site, as a schema, a kind of page or another site's wrapper describes it."""
 
+import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from wrapper.meaning.clues import Clues, standard_clues
@@ -24,11 +25,11 @@ class Wanted:
     many: bool = False
     description: str = ""
     type: ValueType = "text"
-    checks: list[str] = field(default_factory=list)
+    checks: list[str] = dataclasses.field(default_factory=list)
     required: bool = False
     is_optional: bool = False  # nobody has said that the site shows it
     profile: Profile | None = None  # how other sites show it
-    columns: "list[Wanted]" = field(default_factory=list)
+    columns: "list[Wanted]" = dataclasses.field(default_factory=list)
 
     @cached_property
     def clues(self) -> Clues:
@@ -69,30 +70,34 @@ def like(models: Sequence[Model]) -> list[Wanted]:
     for records in (records for model in models for records in model.records if records.columns):
         lists.setdefault(records.name, []).append(records)
     return like_fields([field for model in models for field in model.fields]) + [
-        Wanted(name, columns=like_fields([column for records in own for column in records.columns]))
-        for name, own in lists.items()
+        Wanted(name, columns=like_fields([column for records in listed for column in records.columns]))
+        for name, listed in lists.items()
     ]
 
 
 def like_fields(fields: Sequence[Field]) -> list[Wanted]:
     by_name: dict[str, list[Field]] = {}
-    for each in fields:
-        by_name.setdefault(each.name, []).append(each)
+    for field in fields:
+        by_name.setdefault(field.name, []).append(field)
     return [
         Wanted(
             name,
-            any(each.many for each in own),
-            type=next((each.type for each in own if each.type != "text"), "text"),
-            profile=merged([each.profile for each in own if each.profile] or list(map(_plain_profile, own))),
+            any(field.many for field in fields),
+            type=next((field.type for field in fields if field.type != "text"), "text"),
+            profile=merged(
+                [field.profile for field in fields if field.profile] or list(map(_plain_profile, fields))
+            ),
         )
-        for name, own in by_name.items()
+        for name, fields in by_name.items()
     ]
 
 
 def _plain_profile(field: Field) -> Profile:
     """For a field that has none: a column, one of format 1, an untaught one, or one with an own selector."""
     standard = standard_called(field.name)
-    labels = [each.context.label for each in field.locators if each.context and each.context.label]
+    labels = [
+        locator.context.label for locator in field.locators if locator.context and locator.context.label
+    ]
     shape = standard_clues(standard).shape if standard else "text"
     profile = Profile(shape, labels=labels, form=field.form, values=field.samples, had_label=bool(labels))
     profile.is_heading = standard == "title"

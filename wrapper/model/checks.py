@@ -34,7 +34,7 @@ def parse_check(text: str) -> "Range | Pattern[str] | SchemaCheck":
     if pattern := re.fullmatch(r"(?s)/(.+)/(i?)", text):
         compiled: Pattern[str] = compiled_pattern(pattern[1], ignores_case=bool(pattern[2]))
         return compiled
-    ends = [_end(each.strip(), text) for each in text.split("..")]
+    ends = [_end(end.strip(), text) for end in text.split("..")]
     kinds = {kind for kind, _ in ends if kind}
     if len(ends) != 2 or len(kinds) != 1:
         raise WrapperError(f"{text!r} is not a check. {FORMS}")

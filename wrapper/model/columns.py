@@ -17,21 +17,22 @@ class Column(NamedTuple):
     member: str = ""  # of a price
 
 
+def list_and_content_columns(models: Sequence[Model]) -> list[Column]:
+    columns = [
+        Column(records.name, "records", records.name, "json") for model in models for records in model.records
+    ]
+    if any(model.content for model in models):
+        columns.append(Column("content", "", "content"))
+    return columns
+
+
 def flat_columns(models: Sequence[Model]) -> list[Column]:
     """Those of `Result.row`. A pair that had one value on all samples is not a list there."""
-    return named(
-        [
-            *(
-                column
-                for model in models
-                for field in model.fields
-                for column in columns_of(field, field.part)
-            ),
-            *(column for key in keys_in(models) for column in _key_columns(key)),
-            *(Column(each.name, "records", each.name, "json") for model in models for each in model.records),
-            *[Column("content", "", "content")] * any(model.content for model in models),
-        ]
-    )
+    columns = [
+        column for model in models for field in model.fields for column in columns_of(field, field.part)
+    ]
+    columns += (column for key in keys_in(models) for column in _key_columns(key))
+    return named(columns + list_and_content_columns(models))
 
 
 def keys_in(models: Sequence[Model]) -> list[Key]:
@@ -64,8 +65,8 @@ def columns_of(field: Field, part: str) -> list[Column]:
     if field.type == "price" and not field.many:
         members = {"amount": "number", "currency": "text"}
         return [
-            Column(f"{field.name}.{each}", part, field.name, kind, member=each)
-            for each, kind in members.items()
+            Column(f"{field.name}.{member}", part, field.name, kind, member=member)
+            for member, kind in members.items()
         ]
     return [Column(field.name, part, field.name, kind_of(field.type), field.many)]
 
@@ -82,7 +83,7 @@ def cell_of(value: Any, column: Column) -> Any:
         and not column.many
         and column.kind != "json"
     ):
-        value = JOINER.join(value) if all(isinstance(each, str) for each in value) else value[0]
+        value = JOINER.join(value) if all(isinstance(item, str) for item in value) else value[0]
     if column.member and isinstance(value, dict):
         return value[column.member]
     return None if value in ([], {}) else value

@@ -52,12 +52,14 @@ def _list_entries(lists: list[Records], parent: str) -> Iterator[Entry]:
 
 def _lookup(model: Model, path: str) -> Entry | None:
     """By its name; "pairs.NAME" picks a key that shares its name with a field."""
-    named = (each for each in entries(model) if path == each.path)
-    keyed = (each for each in entries(model) if isinstance(each.part, Key) and path == f"pairs.{each.path}")
+    named = (entry for entry in entries(model) if path == entry.path)
+    keyed = (
+        entry for entry in entries(model) if isinstance(entry.part, Key) and path == f"pairs.{entry.path}"
+    )
     # These keys are called by their label too, since the user gave them no name.
     unnamed = (key for key in model.keys if key.joins or key.name in model.choices.values())
     joined = (Entry(key.label, key, model.keys) for key in unnamed if not key.dropped)
-    labelled = (each for each in joined if path in (each.path, f"pairs.{each.path}"))
+    labelled = (entry for entry in joined if path in (entry.path, f"pairs.{entry.path}"))
     return next(named, None) or next(keyed, None) or next(labelled, None)
 
 
@@ -91,7 +93,7 @@ def _changed(model: Model, paths: Iterable[str], change: Callable[[Model, Entry]
 def renamed(model: Model, old: str, new: str) -> Model:
     """A key may take another key's name, which then gives the values under both labels."""
     new = new.strip()
-    keys = {each.path: each.part for each in entries(model) if isinstance(each.part, Key)}
+    keys = {entry.path: entry.part for entry in entries(model) if isinstance(entry.part, Key)}
     if new in keys and old.startswith("pairs.") and not _lookup(model, old):
         model = with_key(model, old.removeprefix("pairs."))
     elif new in keys and not _lookup(model, old):
@@ -105,23 +107,24 @@ def renamed(model: Model, old: str, new: str) -> Model:
     if isinstance(entry.part, Key) and keys.get(new, entry.part).label != entry.part.label:
         return _joined(model, old, keys[new].label)
     others = [
-        each.part
-        for each in entries(model)
-        if each.path == entry.parent + new and each.part is not entry.part
+        other.part
+        for other in entries(model)
+        if other.path == entry.parent + new and other.part is not entry.part
     ]
     if others and not _can_merge(entry.part, others[0]):
         raise WrapperError(f"The name {new!r} is taken. Rename or drop that one first.")
 
     def rename(_: Model, entry: Entry) -> None:
         if isinstance(entry.part, Key):
-            entry.part.name, entry.part.joins = new * (new != entry.part.label), ""
+            entry.part.name = "" if new == entry.part.label else new
+            entry.part.joins = ""
             return
-        twin = next((each for each in entry.home if each.name == new and each is not entry.part), None)
+        twin = next((other for other in entry.home if other.name == new and other is not entry.part), None)
         entry.part.name = new
         if isinstance(twin, Field) and isinstance(entry.part, Field):
             twin.locators, twin.xpath = twin.locators + entry.part.locators, ""
             twin.form = twin.form if twin.form == entry.part.form else None
-            entry.home[:] = [each for each in entry.home if each is not entry.part]
+            entry.home[:] = [other for other in entry.home if other is not entry.part]
 
     model = _changed(model, [old], rename)
     if entry.is_learned and not isinstance(entry.part, Key):
@@ -135,7 +138,7 @@ def _can_merge(one: object, other: object) -> bool:
         isinstance(one, Field)
         and isinstance(other, Field)
         and one.many == other.many
-        and not any(each.own_rule or each.joined for each in (one, other))
+        and not any(field.own_rule or field.joined for field in (one, other))
         and not (one.usual and other.usual)
     )
 
@@ -166,11 +169,11 @@ def all_renamed(model: Model, names: Mapping[str, str]) -> Model:
         raise WrapperError(f"Give {empty[0]!r} a name that is not empty.")
     parents = {path: entry.parent if (entry := _lookup(model, path)) else "" for path in names}
     for parent in sorted(set(parents.values()), key=len, reverse=True):
-        own = [path for path in names if parents[path] == parent]
-        interim = {path: f"\0{number}" for number, path in enumerate(own) if _lookup(model, path)}
+        siblings = [path for path in names if parents[path] == parent]
+        interim = {path: f"\0{number}" for number, path in enumerate(siblings) if _lookup(model, path)}
         for path, name in interim.items():
             model = renamed(model, path, name)
-        for path in own:
+        for path in siblings:
             model = renamed(model, parent + interim[path] if path in interim else path, names[path])
     return model
 
@@ -190,26 +193,30 @@ def dropped(model: Model, paths: Iterable[str]) -> Model:
         note_drop(model, ["content"])
         for version in (model, *model.earlier):
             version.content = None
-    gone = sorted((find(model, path) for path in paths), key=lambda each: -len(each.parent))  # columns first
+    gone = sorted(
+        (find(model, path) for path in paths), key=lambda entry: -len(entry.parent)
+    )  # columns first
     model = _changed(model, paths, drop)
-    for entry in (each for each in gone if each.is_learned and not isinstance(each.part, Key)):
+    for entry in (entry for entry in gone if entry.is_learned and not isinstance(entry.part, Key)):
         note_drop(model, _names(entry))
     return model
 
 
 def required(model: Model, paths: Iterable[str], is_required: bool) -> Model:
     paths = [_own_path(model, path) for path in paths]
-    return _changed(model, paths, lambda _, each: setattr(each.part, "required", is_required))
+    return _changed(model, paths, lambda _, entry: setattr(entry.part, "required", is_required))
 
 
 def confirmed(model: Model, paths: Iterable[str]) -> Model:
     """Return the model with these guesses taken as right. A list stands for all its columns."""
     named = [find(model, path).path for path in paths]
     fields = [entry for entry in entries(model) if isinstance(entry.part, Field)]
-    own = [entry.path for entry in fields if any(f"{entry.path}.".startswith(f"{path}.") for path in named)]
-    model = _changed(model, own, lambda _, entry: setattr(entry.part, "confidence", 1))
+    covered = [
+        entry.path for entry in fields if any(f"{entry.path}.".startswith(f"{path}.") for path in named)
+    ]
+    model = _changed(model, covered, lambda _, entry: setattr(entry.part, "confidence", 1))
     for step in model.steps:
-        step.guessed = [path for path in step.guessed if later_path(model, path) not in own]
+        step.guessed = [path for path in step.guessed if later_path(model, path) not in covered]
     return model
 
 
@@ -229,7 +236,7 @@ def _value_rule(model: Model, path: str, what: str) -> Field | Key:
 
 
 def _with_setting(model: Model, path: str, name: str, value: object) -> Model:
-    return _changed(model, [_own_path(model, path)], lambda _, each: setattr(each.part, name, value))
+    return _changed(model, [_own_path(model, path)], lambda _, entry: setattr(entry.part, name, value))
 
 
 def typed(model: Model, path: str, kind: str) -> Model:
@@ -246,7 +253,7 @@ def typed(model: Model, path: str, kind: str) -> Model:
 def with_checks(model: Model, path: str, checks: Iterable[str]) -> Model:
     """A check replaces the one of its kind: range, pattern or schema. An empty one removes all."""
     rule = _value_rule(model, path, "a check")
-    kept = {type(parse_check(each)): each for each in rule.checks}
+    kept = {type(parse_check(check)): check for check in rule.checks}
     for check in map(str.strip, checks):
         kept = kept | {type(parse_check(check)): check} if check else {}
     _check_ranges(path, rule.type, kept.values())
@@ -301,7 +308,7 @@ def defined(
         around = _lookup(version, outer)
         if around and isinstance(around.part, Records):
             node, home = around.part.node, around.part.columns
-            selects = [f".{each}" if each.startswith("//") else each for each in selects]
+            selects = [f".{selector}" if selector.startswith("//") else selector for selector in selects]
         elif version is model or not outer:
             node, home, name = version.template.id, version.fields, path
         else:
@@ -309,7 +316,7 @@ def defined(
         old = _lookup(version, path)
         if old and isinstance(old.part, Records):
             raise WrapperError(f"{path} is a list of records. Choose another name, or set {path}.COLUMN.")
-        locators: list[Locator] = [BySelector(node, each, pattern=regex or "") for each in selects]
+        locators: list[Locator] = [BySelector(node, selector, pattern=regex or "") for selector in selects]
         field = Field(name, locators, many=many, own_rule=True, css=css or "", xpath=selects[0])
         if old and isinstance(old.part, Field):
             field.type, field.required, field.checks = old.part.type, old.part.required, old.part.checks

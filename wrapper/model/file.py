@@ -50,12 +50,12 @@ def _layout(value: object, indent: str) -> str:
     inner = indent + " "
     if isinstance(value, dict):
         lines = [
-            f"{inner}{json.dumps(key, ensure_ascii=False)}: {_layout(each, inner)}"
-            for key, each in value.items()
+            f"{inner}{json.dumps(key, ensure_ascii=False)}: {_layout(inner_value, inner)}"
+            for key, inner_value in value.items()
         ]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     assert isinstance(value, list)
-    return "[\n" + ",\n".join(inner + _layout(each, inner) for each in value) + f"\n{indent}]"
+    return "[\n" + ",\n".join(inner + _layout(item, inner) for item in value) + f"\n{indent}]"
 
 
 def save(model: Model, path: Path) -> None:
@@ -81,7 +81,7 @@ def load_folder(folder: Path) -> list[Stored]:
             models.append(load(path))
         except _NoWrapper:
             continue
-        if [each.model.name for each in models].count(models[-1].model.name) > 1:
+        if [stored.model.name for stored in models].count(models[-1].model.name) > 1:
             models[-1].model.name = models[-1].plain["name"] = path.stem
     if not models:
         raise WrapperFileError(f"{folder} holds no wrappers. The wrapper comes first, then the pages.")
@@ -130,10 +130,12 @@ def _check(model: Model) -> None:
     _check_unique(numbers, "the place")
     if missing := model.wanted_nodes() - set(numbers):
         raise ValueError(f"a rule reads place {min(missing)}, which the template lacks")
-    _check_unique([each.name for each in model.fields] + [each.name for each in model.records], "the name")
+    _check_unique(
+        [field.name for field in model.fields] + [records.name for records in model.records], "the name"
+    )
     for records in model.lists():
         _check_unique(
-            [each.name for each in records.columns] + [each.name for each in records.nested], "the name"
+            [column.name for column in records.columns] + [inner.name for inner in records.nested], "the name"
         )
     for field in model.all_fields():
         for locator in field.locators:

@@ -32,7 +32,9 @@ def _node(old: Json) -> Json:
         "label": _label(old.get("label", "")),
         "after": _label(old.get("after", "")),
         "words": list(map(_label, old.get("words", []))),
-        "shape": [f'"{_label(each[1:])}' if each[:1] == '"' else each for each in old.get("shape", [])],
+        "shape": [
+            f'"{_label(feature[1:])}' if feature[:1] == '"' else feature for feature in old.get("shape", [])
+        ],
         "children": list(map(_node, old.get("children", []))),
     }
 
@@ -52,7 +54,7 @@ def _field(old: Json) -> Json:
     new = {key: value for key, value in old.items() if key not in ("slots", "label", "profile")}
     new["locators"] = list(map(_locator, old.get("slots", [])))
     if old.get("profile"):  # it was fitted to the values, of which `samples` still has a few
-        texts = [text for each in old.get("samples", []) for text in each.split(" | ")]
+        texts = [text for sample in old.get("samples", []) for text in sample.split(" | ")]
         new["form"] = msgspec.to_builtins(form_of(text for text in texts if not text.endswith("…")))
     if label := old.get("label"):  # any constant text before the value, which need not be its label
         new["locators"][0]["context"] = {"before": {"text": _label(label)}}

@@ -13,12 +13,12 @@ def migrated(old: Json) -> Json:
     return old | {
         "format": 3,
         "pair_blocks": [
-            _without(each, "depth", "bare_keys", "key_styles") | {"splits_at_slash": True}
-            for each in old.get("pair_blocks", [])
+            _without(block, "depth", "bare_keys", "key_styles") | {"splits_at_slash": True}
+            for block in old.get("pair_blocks", [])
         ],
         "keys": [
-            _without(each, "unique") | {"many": " | " in "".join(each.get("samples", ()))}
-            for each in old.get("keys", [])
+            _without(key, "unique") | {"many": " | " in "".join(key.get("samples", ()))}
+            for key in old.get("keys", [])
         ],
         "earlier": list(map(migrated, old.get("earlier", []))),
     }

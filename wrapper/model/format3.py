@@ -10,6 +10,8 @@ def migrated(old: dict[str, Any]) -> dict[str, Any]:
     """Return the same wrapper in today's format."""
     new = old | {"format": FORMAT, "earlier": list(map(migrated, old.get("earlier", [])))}
     new.pop("has_plan", None)
+    # Up to format 2, streamed blocks were not put in their places. This may be such a file, saved again.
+    new["may_be_as_sent"] = True
     if old.get("steps"):
         first, *later = old["steps"]
         new["steps"] = [first | {"guessed": _guessed(old, first.get("rename", {}))}, *later]

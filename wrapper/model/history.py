@@ -22,7 +22,7 @@ def learned_path(step: Step, names: list[str]) -> str:
     """The path that this step gave to what is now called `names`: a list's name, then its column's."""
     path = ""
     for name in names:
-        parent = f"{path}." * bool(path)
+        parent = f"{path}." if path else ""
         renamed = (old for old, new in step.rename.items() if new == name and _is_child(old, parent))
         path = next(renamed, parent + name)
     return path
@@ -43,7 +43,7 @@ def note_drop(model: Model, names: list[str]) -> None:
     step = last_step(model)
     path = learned_path(step, names)
     step.rename = {old: new for old, new in step.rename.items() if not f"{old}.".startswith(f"{path}.")}
-    step.drop = sorted({path, *(each for each in step.drop if not each.startswith(f"{path}."))})
+    step.drop = sorted({path, *(dropped for dropped in step.drop if not dropped.startswith(f"{path}."))})
 
 
 def later_path(model: Model, path: str) -> str | None:
@@ -51,9 +51,9 @@ def later_path(model: Model, path: str) -> str | None:
     names = path.split(".")
     for step in model.steps:
         paths = [".".join(names[:count]) for count in range(1, len(names) + 1)]
-        if any(each in step.drop for each in paths):
+        if any(path in step.drop for path in paths):
             return None
-        names = [step.rename.get(each, name) for each, name in zip(paths, names)]
+        names = [step.rename.get(path, name) for path, name in zip(paths, names)]
     return ".".join(names)
 
 
@@ -64,7 +64,7 @@ def edited(values: Mapping[str, Any], step: Step, parent: str = "") -> dict[str,
         if parent + name in step.drop:
             continue
         if is_rows(value):
-            value = [row for each in value if (row := edited(each, step, f"{parent}{name}."))]
+            value = [row for given in value if (row := edited(given, step, f"{parent}{name}."))]
             if not value:
                 continue
         kept[step.rename.get(parent + name, name)] = value
@@ -75,7 +75,7 @@ def is_rows(value: Any) -> bool:
     return (
         isinstance(value, list | tuple)
         and bool(value)
-        and all(isinstance(each, Mapping) and "$text" not in each for each in value)
+        and all(isinstance(item, Mapping) and "$text" not in item for item in value)
     )
 
 
@@ -149,7 +149,7 @@ def with_paths(values: Mapping[str, Any], paths: Collection[str], parent: str = 
         if path in paths:
             kept[name] = value
         elif is_rows(value) and (
-            rows := [own for row in value if (own := with_paths(row, paths, f"{path}."))]
+            rows := [reduced for row in value if (reduced := with_paths(row, paths, f"{path}."))]
         ):
             kept[name] = rows
     return kept

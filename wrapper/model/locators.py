@@ -100,11 +100,9 @@ Locator: TypeAlias = AtNode | BySelector | UnderLabel | InColumn | InScript
 
 
 def heading_over(node: int, tag: str, name: str) -> BySelector:
-    """The nearest element with this tag and class before a row: the heading of its group."""
-    return BySelector(
-        node,
-        f"preceding::{tag}" + f"[contains(@class, '{name}')]" * bool(re.fullmatch(r"[\w-]+", name)) + "[1]",
-    )
+    """Return the way to the nearest element with this tag and class before a row: its group's heading."""
+    has_class = f"[contains(@class, '{name}')]" if re.fullmatch(r"[\w-]+", name) else ""
+    return BySelector(node, f"preceding::{tag}{has_class}[1]")
 
 
 def is_plain(locator: Locator) -> bool:

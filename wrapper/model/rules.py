@@ -133,6 +133,7 @@ class Model(Part, kw_only=True):
     decimal: DecimalSign = ""
     parser: Parser = "lxml"
     reads_comments: bool = False  # an example stood in a table inside a comment
+    may_be_as_sent: bool = False  # its samples may have been read with streamed blocks at the page's end
     is_closed: bool = False  # every sample had its closing tags, so a page without them broke off
     site: Site | None = None  # of a taught wrapper
     choices: dict[str, str] = {}  # an outside judge's names, by the ids of the offers; nothing else is read
@@ -156,35 +157,35 @@ class Model(Part, kw_only=True):
             yield from records.columns
 
     def row_nodes(self) -> set[int]:
-        """The places of the rows of each outermost list, and of the items of each field that is a list."""
-        parents, nodes = self.template.parents(), {node.id: node for node in self.template.walk()}
+        """Return the places of the rows of each outermost list, and of the items of each list field."""
+        parents = self.template.parents()
+        nodes = {node.id: node for node in self.template.walk()}
+        starts = [records.node for records in self.records]
+        for field in self.fields:
+            if field.many:
+                starts += (locator.node for locator in field.locators if isinstance(locator, AtNode))
         rows = set()
-        listed = (
-            each.node
-            for field in self.fields
-            if field.many
-            for each in field.locators
-            if isinstance(each, AtNode)
-        )
-        for number in (*(records.node for records in self.records), *listed):
-            while number in parents and not nodes[number].repeats:
-                number = parents[number].id
+        for start in starts:
+            node = nodes[start]
+            while node.id in parents and not node.repeats:
+                node = parents[node.id]
             if (
-                number in parents and nodes[number].tag[0] == "#"
+                node.id in parents and not node.is_element
             ):  # its rows have no element, but their container has
-                number = parents[number].id
-            rows |= (
-                {number}
-                if number in parents and nodes[number].tag[0] != "#" and nodes[number].tag != "body"
-                else set()
-            )
+                node = parents[node.id]
+            if node.id in parents and node.is_element and node.tag != "body":
+                rows.add(node.id)
         return rows
 
     def wanted_nodes(self) -> set[int]:
+        """Return the places that some rule reads."""
         locators = [locator for field in self.all_fields() for locator in field.locators]
         locators += (locator for block in self.pair_blocks for locator in block.prose)
-        read = {part.node for parts in (locators, self.pair_blocks, self.lists()) for part in parts}
-        left_out = (locator.without for locator in locators if isinstance(locator, AtNode))
-        return read.union(
-            self.content.nodes if self.content else (), *left_out, *(each.odd_rows for each in self.records)
-        )
+        wanted = {locator.node for locator in locators}
+        wanted.update(node for locator in locators if isinstance(locator, AtNode) for node in locator.without)
+        wanted.update(block.node for block in self.pair_blocks)
+        wanted.update(records.node for records in self.lists())
+        wanted.update(node for records in self.records for node in records.odd_rows)
+        if self.content:
+            wanted.update(self.content.nodes)
+        return wanted

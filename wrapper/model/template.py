@@ -40,6 +40,21 @@ class Node(Part):
     core: bool = False  # it lies where the data is, not in the frame that error pages keep
     children: "list[Node]" = []
 
+    @property
+    def steady_marks(self) -> frozenset[str]:
+        """Return its marks if every item at this place had one of them, and otherwise none."""
+        return frozenset(() if self.marks_optional else self.marks)
+
+    @property
+    def is_labelled(self) -> bool:
+        """Return whether the place is known by a label, which it starts with or follows."""
+        return self.keyed or bool(self.after)
+
+    @property
+    def is_element(self) -> bool:
+        """Return False for loose text, a run of siblings or a data table, whose tags start with "#"."""
+        return not self.tag.startswith("#")
+
     def walk(self) -> "Iterator[Node]":
         pending = [self]
         while pending:

@@ -23,7 +23,7 @@ def fault(text: str, check: str, kind: ValueType, decimal: str) -> str:
     except ValueError as reason:
         return f"can't be held to the range {check}: {reason}"
     is_outside = (rule.low is not None and high < rule.low) or (rule.high is not None and low > rule.high)
-    return f"is outside the range {check}" * is_outside
+    return f"is outside the range {check}" if is_outside else ""
 
 
 def list_fault(values: Sequence[object], check: str) -> str:
@@ -38,7 +38,7 @@ def _extent(text: str, of: str, kind: ValueType, decimal: str) -> tuple[Decimal,
         iso = convert(text, kind if kind.startswith("date") else "date")
         year, month, *day = map(int, iso[:10].split("-"))
         days = day * 2 or [1, monthrange(year, month)[1]]
-        first, last = (Decimal(date(year, month, each).toordinal()) for each in days)
+        first, last = (Decimal(date(year, month, day).toordinal()) for day in days)
         return first, last
     if of == "duration":
         value = seconds_in(convert(text, "duration", decimal))

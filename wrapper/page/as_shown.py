@@ -16,7 +16,7 @@ def is_streamed(html: str) -> bool:
 
 def without_stand_ins(html: str) -> str:
     """React sends a loading skeleton between two comments, and later the block that takes its place."""
-    completed, parts, kept_from = {each[2] for each in MOVE.finditer(html)}, [], 0
+    completed, parts, kept_from = {match[2] for match in MOVE.finditer(html)}, [], 0
     depth = 0  # of boundaries, inside a skeleton
     for found in BOUNDARY.finditer(html):
         if depth:
@@ -29,7 +29,7 @@ def without_stand_ins(html: str) -> str:
 
 
 def move_streamed_blocks(root: etree._Element, html: str) -> None:
-    by_id = {each.get("id"): each for each in root.iterfind(".//*[@id]")}
+    by_id = {element.get("id"): element for element in root.iterfind(".//*[@id]")}
     for call, *names in MOVE.findall(html):
         place, block = (by_id.pop(name, None) for name in (names[::-1] if call == "S" else names))
         if place is not None and block is not None and block not in place.iterancestors():
@@ -47,25 +47,27 @@ def _put_in(place: etree._Element, content: etree._Element) -> None:
 def open_shadow_roots(root: etree._Element) -> None:
     """An element with a shadow tree shows that tree, with its own children at the slots."""
     templates = [
-        each for each in root.iter("template") if each.get("shadowrootmode") or each.get("shadowroot")
+        element
+        for element in root.iter("template")
+        if element.get("shadowrootmode") or element.get("shadowroot")
     ]
     for template in templates:
         if (host := template.getparent()) is None:
             continue
         slots = {
-            each.get("name", ""): each
-            for each in reversed(template.xpath(".//slot[count(ancestor::template) = 1]"))
+            slot.get("name", ""): slot
+            for slot in reversed(template.xpath(".//slot[count(ancestor::template) = 1]"))
         }
         host.text, template.tail = None, (host.text or "") + (template.tail or "")
         given = {"": etree.Element("given")}
         given[""].text, template.tail = template.tail, None
-        for child in (each for each in list(host) if each is not template):
+        for child in (child for child in list(host) if child is not template):
             given.setdefault(child.get("slot", ""), etree.Element("given")).append(child)
         for name, content in given.items():
             if name in slots and (len(content) or (content.text or "").strip()):
                 _put_in(slots[name], content)
-        for each in (template, *slots.values()):
-            each.tag = "unwrapped"
+        for element in (template, *slots.values()):
+            element.tag = "unwrapped"
     if templates:
         etree.strip_tags(root, "unwrapped")
 

@@ -43,11 +43,13 @@ def main_items(items: list[Item], document: Document) -> list[Item]:
     """The items that may be the page's subject, the likeliest first."""
     main = []
     for item in items:
-        inner = [each for each in item["properties"].get("mainEntity", ()) if isinstance(each, dict)]
+        inner = [entity for entity in item["properties"].get("mainEntity", ()) if isinstance(entity, dict)]
         if len(inner) == 1 and "FAQPage" not in item["type"]:  # several are a list, such as questions
             main.append({"syntax": item["syntax"]} | inner[0])
-        if item["syntax"] == "opengraph" or not any(map(SIDE_ITEMS.search, item["type"])):
-            main += [item] * (not any(map(BUSINESS.search, item["type"])) or _is_heading(item, document))
+        if item["syntax"] != "opengraph" and any(map(SIDE_ITEMS.search, item["type"])):
+            continue
+        if not any(map(BUSINESS.search, item["type"])) or _is_heading(item, document):
+            main.append(item)
     return sorted(
         main, key=lambda item: (SYNTAXES.index(item["syntax"]), bool({"WebPage", "Person"} & {*item["type"]}))
     )
@@ -56,7 +58,7 @@ def main_items(items: list[Item], document: Document) -> list[Item]:
 def _is_heading(item: Item, document: Document) -> bool:
     headings = document.root.xpath(MAIN_HEADINGS)[:1]
     names = [letters(name) for name in item["properties"].get("name", ()) if isinstance(name, str) and name]
-    return any(letters(text_of(each)).startswith(name) for each in headings for name in names)
+    return any(letters(text_of(heading)).startswith(name) for heading in headings for name in names)
 
 
 def _json_ld(document: Document, warn: Warn) -> Iterator[Item]:
@@ -71,7 +73,7 @@ def _nested(value: Any) -> Any:
         properties = value.get("properties", {}).items()
         return {
             "type": [short_name(as_text(kind)) for kind in follow(value.get("type"), [EVERY])],
-            "properties": {name: list(map(_nested, follow(each, [EVERY]))) for name, each in properties},
+            "properties": {name: list(map(_nested, follow(values, [EVERY]))) for name, values in properties},
         }
     return clean(as_text(value.get("value", "") if isinstance(value, dict) else value))
 
@@ -85,7 +87,7 @@ def _microdata(document: Document, _: Warn) -> Iterator[Item]:
         parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
         root = html.document_fromstring(document.html.encode("utf-8", "replace"), parser)
         found = MicrodataExtractor().extract_items(root, document.base or None)
-        yield from (_nested({"type": []} | each) for each in found)
+        yield from (_nested({"type": []} | item) for item in found)
 
 
 def _rdfa(document: Document, _: Warn) -> Iterator[Item]:
@@ -93,21 +95,22 @@ def _rdfa(document: Document, _: Warn) -> Iterator[Item]:
     items: dict[object, Item] = {}
     tops = []
     for element in document.root.xpath("//body//*[@typeof or @property] | //body[@typeof]"):
-        outer = next((each for each in element.iterancestors() if each in items), None)
+        outer = next((outer for outer in element.iterancestors() if outer in items), None)
         value: Any = None
         if element.get("typeof") is not None:
             value = items[element] = {
                 "type": list(map(short_name, element.get("typeof").split())),
                 "properties": {},
             }
-        names = (element.get("property") or element.get("rel", "") * (value is not None)).split()
+        relation = "" if value is None else element.get("rel", "")
+        names = (element.get("property") or relation).split()
         if value is None:
             stated = next((name for name in ("content", "datetime", "href", "src") if element.get(name)), "")
             value = attribute_of(element, stated, document) if stated else text_of(element)
         if names and outer is None and element not in items:
-            tops += [items.setdefault(None, {"type": [], "properties": {}})] * (
-                None not in items or not items[None]["properties"]
-            )
+            of_the_page = items.setdefault(None, {"type": [], "properties": {}})
+            if not of_the_page["properties"]:
+                tops.append(of_the_page)
         if names and (outer is not None or element not in items):
             for name in names:
                 items[outer]["properties"].setdefault(short_name(name), []).append(value)

@@ -51,7 +51,10 @@ def _rows(stream: bytes, decoder: json.JSONDecoder) -> Iterator[tuple[str, Any]]
             at = start.end() + int(start[3], 16)
             if start[2] == b"T":
                 text = stream[start.end() : at].decode(errors="replace")
-                yield start[1].decode(), "$" * text.startswith("$") + text  # escaped like any other text
+                yield (
+                    start[1].decode(),
+                    f"${text}" if text.startswith("$") else text,
+                )  # escaped like any other text
             continue
         at = stream.find(b"\n", at) + 1 or len(stream)
         if start:
@@ -76,7 +79,7 @@ def _elements(value: Any) -> Iterator[list[Any]]:
 def _shown_children(children: Any) -> Iterator[Any]:
     """React draws nothing for null, true and false, and flattens arrays."""
     if isinstance(children, list):
-        yield from (inner for each in children for inner in _shown_children(each))
+        yield from (inner for child in children for inner in _shown_children(child))
     elif children and children is not True:
         yield children
 
@@ -101,7 +104,7 @@ class _Rows:
         tag, props = str(element[1]), self._resolved(element[3], ()) or {}
         children = props.pop("children", None)
         texts = list(_shown_children(children))
-        if texts and all(isinstance(each, str) for each in texts):
+        if texts and all(isinstance(text, str) for text in texts):
             props["children"] = "".join(texts)
         if tag.startswith("$"):
             return props
@@ -111,13 +114,14 @@ class _Rows:
 
     def _resolved(self, value: Any, around: tuple[str, ...], depth: int = 0) -> Any:
         """Elements inside it are left out, since each is a component of its own."""
-        self._room -= bool(around)
+        if around:
+            self._room -= 1
         if _is_element(value) or depth > MAX_DEPTH or (around and self._room < 0):
             return None
         if isinstance(value, dict):
-            return {key: self._resolved(each, around, depth + 1) for key, each in value.items()}
+            return {key: self._resolved(inner, around, depth + 1) for key, inner in value.items()}
         if isinstance(value, list):
-            return [self._resolved(each, around, depth + 1) for each in value]
+            return [self._resolved(inner, around, depth + 1) for inner in value]
         if not (isinstance(value, str) and value.startswith("$")):
             return value
         if (reference := ROW_REFERENCE.fullmatch(value)) and reference[1] in self._rows:
@@ -128,12 +132,19 @@ class _Rows:
             return None if value in around else self._resolved(named, (*around, value), depth + 1)
         if value.startswith(("$D", "$n")):  # a date, or a large integer
             return value[2:]
-        return value[1:] if value.startswith("$$") else None if value[1:2].isalpha() else value
+        if value.startswith("$$"):
+            return value[1:]
+        return None if value[1:2].isalpha() else value
 
 
 def _inside(value: Any, step: str) -> Any:
     if isinstance(value, list):
-        index = 3 if step == "props" else int(step) if step.isdecimal() and len(step) < 10 else len(value)
+        if step == "props":
+            index = 3
+        elif step.isdecimal() and len(step) < 10:
+            index = int(step)
+        else:
+            return None
         return value[index] if index < len(value) else None
     return value.get(step) if isinstance(value, dict) else None
 
@@ -153,12 +164,12 @@ def nuxt_payload(table: Any) -> Any:
             return None
         value, around = _inside(table, position), (*around, position)
         if isinstance(value, dict):
-            return {key: at(each, around) for key, each in value.items()}
+            return {key: at(inner, around) for key, inner in value.items()}
         if not isinstance(value, list):
             return value
         kind = str(value[0]) if value else ""
         if not kind[:1].isalpha():
-            return [at(each, around) for each in value]
+            return [at(inner, around) for inner in value]
         match kind, value[1:]:
             case "Date" | "BigInt" | "URL" | "URLSearchParams" | "Object", [text] if not str(
                 text
@@ -169,11 +180,11 @@ def nuxt_payload(table: Any) -> Any:
             ]:  # it holds 0, false or "" as JSON, or "_" for undefined
                 return {"0": "0", "0n": "0", "false": False, '""': ""}.get(str(at(inner, around)))
             case "Map", items:
-                return {str(at(key, around)): at(each, around) for key, each in zip(items[::2], items[1::2])}
+                return {str(at(key, around)): at(item, around) for key, item in zip(items[::2], items[1::2])}
             case "Set", items:
-                return [at(each, around) for each in items]
+                return [at(item, around) for item in items]
             case "null", items:  # an object with no prototype
-                return {str(key): at(each, around) for key, each in zip(items[::2], items[1::2])}
+                return {str(key): at(item, around) for key, item in zip(items[::2], items[1::2])}
             case _, [inner] if kind in NUXT_WRAPPERS:
                 return at(inner, around)
         return None
@@ -192,7 +203,8 @@ def nuxt_2_state(script: str, parse: Callable[[str], Any]) -> Any:
         return None
     depth, end = 0, len(script)
     for token in JS_TOKEN.finditer(script, start.end()):
-        if not (depth := depth + (token[0] == "{") - (token[0] == "}")):
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if not depth:
             end = token.end()
             break
     passed = script[end:].partition("(")[2].rstrip("; \n").removesuffix(")").removesuffix(")")
@@ -214,10 +226,10 @@ def with_apollo_references(data: Any, depth: int = 0) -> Any:
     if not isinstance(data, dict) or depth > MAX_HOPS + 2:
         return data
     if "ROOT_QUERY" not in data:
-        return {key: with_apollo_references(each, depth + 1) for key, each in data.items()}
+        return {key: with_apollo_references(value, depth + 1) for key, value in data.items()}
     items: dict[str, tuple[Any, int]] = {}
     for _ in range(MAX_HOPS + 1):
-        deeper = {key: _filled(each, items, 0) for key, each in data.items()}
+        deeper = {key: _filled(value, items, 0) for key, value in data.items()}
         if items and sum(size for _, size in deeper.values()) > MAX_VALUES:
             break
         items = deeper
@@ -227,13 +239,13 @@ def with_apollo_references(data: Any, depth: int = 0) -> Any:
 def _filled(value: Any, items: dict[str, tuple[Any, int]], depth: int) -> tuple[Any, int]:
     """With the referenced items put in, and how many values it then has."""
     if isinstance(value, dict) and isinstance(
-        (own := items.get(str(value.get("__ref")), (None, 0)))[0], dict
+        (referred := items.get(str(value.get("__ref")), (None, 0)))[0], dict
     ):
-        return value | own[0], own[1]
+        return value | referred[0], referred[1]
     if not isinstance(value, dict | list) or depth > MAX_DEPTH:
         return value, 1
     inner = [
-        _filled(each, items, depth + 1) for each in (value.values() if isinstance(value, dict) else value)
+        _filled(part, items, depth + 1) for part in (value.values() if isinstance(value, dict) else value)
     ]
-    filled = [each for each, _ in inner]
+    filled = [filled for filled, _ in inner]
     return dict(zip(value, filled)) if isinstance(value, dict) else filled, sum(size for _, size in inner)

@@ -94,7 +94,7 @@ def _collect(element: Element, items: list[Item], depth: int) -> None:
 
 def has_blocks(element: Element) -> bool:
     # To be given this many tags takes lxml longer than to go through a small element.
-    return len(element) > 0 and any(each.tag in BLOCKS for each in element.iterdescendants())
+    return len(element) > 0 and any(inner.tag in BLOCKS for inner in element.iterdescendants())
 
 
 def _only_wraps(styling: Element) -> bool:
@@ -131,12 +131,14 @@ def join_lines(items: list[Item], breaks: int) -> list[Item]:
     line: list[Item] = []
     for item in [*items, None]:
         if item is not None and (item.tag == "br" or item.tag not in BLOCKS):
-            line += [item] * bool(line or item.tag != "br")
-            if len(line) <= breaks or any(each.tag != "br" for each in line[-breaks:]):
+            if line or item.tag != "br":
+                line.append(item)
+            if len(line) <= breaks or any(part.tag != "br" for part in line[-breaks:]):
                 continue
         while line and line[-1].tag == "br":
             line.pop()
-        joined += [Run(LINE, line)] * any(each.tag != MARK for each in line)
+        if any(part.tag != MARK for part in line):
+            joined.append(Run(LINE, line))
         joined += [] if item is None or item.tag == "br" else [item]
         line = []
     return joined

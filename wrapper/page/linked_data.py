@@ -34,11 +34,14 @@ class LinkedData:
         self._tops = [item for item in found if isinstance(item, dict) and set(item) - {"@id", "@value"}]
         self._by_id: dict[str, Node] = {}
         pending: list[Any] = list(self._tops)
-        for each in pending:
-            if isinstance(each, dict) and "@id" in each and len(each) > 1:
-                name = self._id(each["@id"])  # one item may be declared in several parts
-                self._by_id[name] = each | self._by_id.get(name, {})
-            pending += each.values() if isinstance(each, dict) else each if isinstance(each, list) else ()
+        for node in pending:
+            if isinstance(node, dict) and "@id" in node and len(node) > 1:
+                name = self._id(node["@id"])  # one item may be declared in several parts
+                self._by_id[name] = node | self._by_id.get(name, {})
+            if isinstance(node, dict):
+                pending += node.values()
+            elif isinstance(node, list):
+                pending += node
         self._room = MAX_FILLED
 
     def _id(self, written: Any) -> str:
@@ -47,11 +50,12 @@ class LinkedData:
         return joined(self._page, text) if self._page else re.sub(r"^(?:https?:)?//[^/#]*/?", "/", text)
 
     def items(self) -> Iterator[Node]:
-        return (item for each in self._tops if isinstance(item := self._value(each, (), 0, 0), dict))
+        return (item for top in self._tops if isinstance(item := self._value(top, (), 0, 0), dict))
 
     def _value(self, value: Any, around: tuple[str, ...], hops: int, depth: int) -> Any:
         """`around` are the ids of the items that the value lies in; a reference to one stays a text."""
-        self._room -= bool(hops)
+        if hops:
+            self._room -= 1
         if not isinstance(value, dict) or depth > MAX_DEPTH:
             return clean(without_references(as_text(value)))
         if "@value" in value:
@@ -61,15 +65,15 @@ class LinkedData:
             whole = self._by_id.get(name, value)
             if whole.keys() - value.keys() and name not in around and hops < MAX_HOPS and self._room > 0:
                 # Sites give one id to items of several types, which are then not one item.
-                own, theirs = ({*map(as_text, follow(each, ["@type", EVERY]))} for each in (value, whole))
-                is_same = not own or not own.isdisjoint(theirs)
+                types, theirs = ({*map(as_text, follow(node, ["@type", EVERY]))} for node in (value, whole))
+                is_same = not types or not types.isdisjoint(theirs)
                 value, hops = (whole | value, hops + 1) if is_same else (value, hops)
             if len(value) == 1:
                 return as_text(value["@id"])
             around = (*around, name)
         properties = {
             short_name(key): [
-                self._value(each, around, hops, depth + 1) for each in self._listed(key, values)
+                self._value(inner, around, hops, depth + 1) for inner in self._listed(key, values)
             ]
             for key, values in value.items()
             if not key.startswith("@")
@@ -80,15 +84,15 @@ class LinkedData:
         }
 
     def _listed(self, key: str, values: Any) -> Iterator[Any]:
-        for each in follow(values, [EVERY]):
-            if isinstance(each, dict) and ("@list" in each or "@set" in each):
-                yield from follow(each.get("@list") or each.get("@set"), [EVERY])
+        for value in follow(values, [EVERY]):
+            if isinstance(value, dict) and ("@list" in value or "@set" in value):
+                yield from follow(value.get("@list") or value.get("@set"), [EVERY])
             elif (
-                isinstance(each, str)
+                isinstance(value, str)
                 and key in TAKE_ITEMS
-                and ("#" in each or key != "image")
-                and self._id(each) in self._by_id
+                and ("#" in value or key != "image")
+                and self._id(value) in self._by_id
             ):
-                yield {"@id": each}
+                yield {"@id": value}
             else:
-                yield each
+                yield value

@@ -33,19 +33,19 @@ def statements_in(document: Document) -> list[Statement]:
 
 def _linked_data(document: Document) -> Iterator[Statement]:
     items = LinkedData(document.scripts.linked_blocks[0], document.base).items()
-    for item in main_items([{"syntax": "json-ld"} | each for each in items], document):
+    for item in main_items([{"syntax": "json-ld"} | item for item in items], document):
         if not SIDE_TYPES.search(kind := next(iter(item["type"]), "")):
             yield from (
-                Statement("json-ld", kind.lower(), *each) for each in _properties([item], is_inner=False)
+                Statement("json-ld", kind.lower(), *name) for name in _properties([item], is_inner=False)
             )
 
 
 def _properties(items: list[Item], is_inner: bool) -> Iterator[tuple[str, list[str]]]:
     for name in dict.fromkeys(name for item in items for name in item["properties"]):
-        values = [each for item in items for each in item["properties"].get(name, ())][:MAX_VALUES]
+        values = [value for item in items for value in item["properties"].get(name, ())][:MAX_VALUES]
         if texts := [text for value in values for text in _texts(value, name)]:
             yield name.lower(), texts
-        if not is_inner and (inner := [each for each in values if isinstance(each, dict)]):
+        if not is_inner and (inner := [value for value in values if isinstance(value, dict)]):
             yield from (
                 (f"{name.lower()}.{step}", texts) for step, texts in _properties(inner, is_inner=True)
             )
@@ -65,7 +65,7 @@ def _attributes(document: Document) -> Iterator[Statement]:
     for element in document.root.xpath("//meta[@content] | //*[@itemprop][@content or self::link]"):
         value = clean(element.get("content") or element.get("href") or "")
         if value and (name := element.get("itemprop")):
-            scopes = [each for each in element.iterancestors() if each.get("itemscope") is not None]
+            scopes = [outer for outer in element.iterancestors() if outer.get("itemscope") is not None]
             outer = scopes[0].get("itemprop", "") if scopes else ""
             kind = scopes[0].get("itemtype", "").rpartition("/")[2] if scopes else ""
             path = outer if outer and name == "name" else f"{outer}.{name}".lstrip(".")
@@ -80,4 +80,4 @@ def types_in(document: Document) -> list[str]:
     stated = document.root.xpath(
         "//@itemtype | //@typeof | //meta[@property='og:type']/@content", smart_strings=False
     )
-    return [re.split("[/:]", each)[-1].lower() for each in (*document.scripts.source(LINKED_DATA), *stated)]
+    return [re.split("[/:]", name)[-1].lower() for name in (*document.scripts.source(LINKED_DATA), *stated)]

@@ -29,10 +29,10 @@ def microformats_in(document: Document) -> Iterator[dict[str, Any]]:
         element_classes={bs4.Tag: _uncopied_tag()},
     )
     pending = list(mf2py.parse(soup, url=document.base or None, html_parser="lxml")["items"])
-    for each in pending:
-        pending += each.get("children", [])
-        if ROOT_CLASS.search(" ".join(each["type"])):
-            yield each
+    for item in pending:
+        pending += item.get("children", [])
+        if ROOT_CLASS.search(" ".join(item["type"])):
+            yield item
 
 
 @cache

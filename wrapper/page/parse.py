@@ -120,7 +120,7 @@ class Document:
         return " ".join(
             [
                 *select(self.root, "head/title/text()"),
-                *filter(None, (each.get("content") for each in self.root.iter("meta"))),
+                *filter(None, (element.get("content") for element in self.root.iter("meta"))),
             ]
         )
 

@@ -25,16 +25,19 @@ class PathWriter:
             if not isinstance(piece, Text):
                 names = [*LAZY_SOURCES, "src", "srcset"] if attribute == "src" else [attribute]
                 name = next((name for name in names if name and piece.get(name)), "")
-                yield self.of_element(piece) + f"/@{name}" * bool(name)
+                yield f"{self.of_element(piece)}/@{name}" if name else self.of_element(piece)
             elif piece.is_tail:
                 yield f"{self.of_element(piece.owner)}/following-sibling::text()[1]"
             else:
-                yield self.of_element(holder(piece)) + "/text()[1]" * (piece.text in (piece.owner.text or ""))
+                path = self.of_element(holder(piece))
+                yield f"{path}/text()[1]" if piece.text in (piece.owner.text or "") else path
 
     def _step(self, element: Element) -> str:
         if element not in self._steps:
             parent, seen = element.getparent(), Counter[str]()
-            for position, each in enumerate([element] if parent is None else parent, 1):
-                seen[tag := str(each.tag)] += 1
-                self._steps[each] = f"/{tag}[{seen[tag]}]" if PLAIN_NAME.fullmatch(tag) else f"/*[{position}]"
+            for position, child in enumerate([element] if parent is None else parent, 1):
+                seen[tag := str(child.tag)] += 1
+                self._steps[child] = (
+                    f"/{tag}[{seen[tag]}]" if PLAIN_NAME.fullmatch(tag) else f"/*[{position}]"
+                )
         return self._steps[element]

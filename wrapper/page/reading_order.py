@@ -15,19 +15,19 @@ def texts_beside(item: Item, backwards: bool) -> Iterator[tuple[Text, bool]]:
     for step in outwards(list(pieces(item))[0 if backwards else -1], backwards):
         pending = [step]
         while pending:
-            each = pending.pop()
-            if each is None:
+            following = pending.pop()
+            if following is None:
                 same_line = False
-            elif isinstance(each, Text):
-                if each.tag == TEXT:
-                    yield each, same_line
-            elif each.tag not in NOT_READ and each.tag != "head" and not is_hidden(each):
-                inside = steps_inside(each)
+            elif isinstance(following, Text):
+                if following.tag == TEXT:
+                    yield following, same_line
+            elif following.tag not in NOT_READ and following.tag != "head" and not is_hidden(following):
+                inside = steps_inside(following)
                 pending += inside if backwards else reversed(inside)
 
 
 def steps_inside(element: Element) -> list[Step]:
-    edge: list[Step] = [None] * (element.tag in BLOCKS)
+    edge: list[Step] = [None] if element.tag in BLOCKS else []
     return [*edge, *_loose(element, False), *(step for child in element for step in _with_tail(child)), *edge]
 
 
@@ -44,16 +44,19 @@ def outwards(start: Element | Text, backwards: bool) -> Iterator[Step]:
     """What stands on one side of `start` in its parent, then on that side of the parent, and so on."""
     element = start if isinstance(start, Element) else start.owner
     if isinstance(start, Text) and start.is_tail:
-        yield from [element] * backwards
+        if backwards:
+            yield element
     else:
         if isinstance(start, Text) and not backwards:
             yield from (step for child in element for step in _with_tail(child))
-        yield from [None] * (element.tag in BLOCKS)
+        if element.tag in BLOCKS:
+            yield None
         yield from () if backwards else _loose(element, True)
     while (parent := element.getparent()) is not None:
         for sibling in element.itersiblings(preceding=backwards):
             yield from _with_tail(sibling)[:: -1 if backwards else 1]
         yield from _loose(parent, False) if backwards else ()
-        yield from [None] * (parent.tag in BLOCKS)
+        if parent.tag in BLOCKS:
+            yield None
         yield from () if backwards else _loose(parent, True)
         element = parent

@@ -61,10 +61,14 @@ class ScriptData:
         for script in self._scripts:
             kind, name, text = script.get("type", "").lower(), script.get("id"), script.text or ""
             if "json" not in kind:
-                names += [NUXT] * (NUXT_2_START in text)
+                if NUXT_2_START in text:
+                    names.append(NUXT)
                 names += [NEXT] if "__next_f.push" in text else ASSIGNMENT.findall(text)[:MAX_ASSIGNMENTS]
             elif LINKED_DATA not in kind:
-                names.append(NUXT if name == "__NUXT_DATA__" else f"#{name}" if name else UNNAMED)
+                if name == "__NUXT_DATA__":
+                    names.append(NUXT)
+                else:
+                    names.append(f"#{name}" if name else UNNAMED)
         return list(dict.fromkeys([*names, *self._attributes]))
 
     def source(self, name: str) -> Any:
@@ -78,14 +82,14 @@ class ScriptData:
         if name == LINKED_DATA:
             return self._linked_data()
         if name == NUXT:
-            for text in (text for each in self._scripts if NUXT_2_START in (text := each.text or "")):
+            for text in (text for script in self._scripts if NUXT_2_START in (text := script.text or "")):
                 return nuxt_2_state(text[text.index(NUXT_2_START) + len("__NUXT__=") :], _parse)
             return nuxt_payload(self._first("#__NUXT_DATA__"))
         if name == NEXT:
             return next_components((script.text or "" for script in self._scripts), DECODER)
         if name == UNNAMED:
-            plain = (each for each in self._scripts if each.get("type", "").lower().endswith("/json"))
-            return _objects(_parse(each.text or "") for each in plain if not each.get("id"))
+            plain = (script for script in self._scripts if script.get("type", "").lower().endswith("/json"))
+            return _objects(_parse(script.text or "") for script in plain if not script.get("id"))
         if name.startswith(ATTRIBUTE):
             return _objects(map(opened, self._attributes.get(name, ())))
         return with_apollo_references(self._first(name))
@@ -147,7 +151,7 @@ class ScriptData:
 def graph_of(top: Any) -> list[Any]:
     """The items of a JSON-LD block. One that has a graph may be an item itself."""
     inner = follow(top, ["@graph", EVERY])
-    return [top] * (not inner or "@type" in top) + inner
+    return [top, *inner] if not inner or "@type" in top else inner
 
 
 def is_collection(name: str) -> bool:
@@ -156,9 +160,9 @@ def is_collection(name: str) -> bool:
 
 def _objects(values: Iterable[Any]) -> list[dict[str, Any]]:
     return [
-        each if isinstance(each, dict) else {"items": each}
-        for each in values
-        if isinstance(each, dict | list)
+        value if isinstance(value, dict) else {"items": value}
+        for value in values
+        if isinstance(value, dict | list)
     ]
 
 
@@ -169,15 +173,16 @@ def filters_for(objects: Sequence[dict[str, Any]]) -> list[str]:
     ['?menu', '?name']
     """
     kinds: list[list[str]] = []  # the keys that all objects of a kind have
-    for keys in dict.fromkeys(tuple(each) for each in objects if each):
+    for keys in dict.fromkeys(tuple(item) for item in objects if item):
         for kind in kinds:
             shared = set(kind).intersection(keys)
             if len(shared) >= SAME_KIND * len({*kind, *keys}):
                 kind[:] = (key for key in kind if key in shared)
                 break
         else:
-            kinds += [list(keys)] * (len(kinds) < MAX_KINDS)
-    counts = Counter(key for each in objects for key in each)
+            if len(kinds) < MAX_KINDS:
+                kinds.append(list(keys))
+    counts = Counter(key for item in objects for key in item)
     return list(dict.fromkeys(HAVING + min(kind, key=counts.__getitem__) for kind in kinds))
 
 
@@ -207,9 +212,9 @@ def _decoded(data: Any, depth: int = 0) -> Any:
     if isinstance(data, str):
         return without_references(data) if "&" in data else data
     if isinstance(data, list) and depth < MAX_DEPTH:
-        return [_decoded(each, depth + 1) for each in data]
+        return [_decoded(inner, depth + 1) for inner in data]
     if isinstance(data, dict) and depth < MAX_DEPTH:
-        return {key: _decoded(each, depth + 1) for key, each in data.items()}
+        return {key: _decoded(inner, depth + 1) for key, inner in data.items()}
     return data
 
 
@@ -245,7 +250,7 @@ def follow(data: Any, path: Path) -> list[Any]:
     """
     found = [data]
     for step in path:
-        found = [inner for each in found for inner in _step(each, step) if inner not in (None, "undefined")]
+        found = [inner for value in found for inner in _step(value, step) if inner not in (None, "undefined")]
     return found
 
 
@@ -257,10 +262,10 @@ def _step(data: Any, step: str | int) -> list[Any]:
         return items[step : step + 1] if isinstance(step, int) else items
     if step.startswith(HAVING):
         key, sign, text = step[1:].partition("=")
-        items = [each for each in follow(data, [EVERY]) if isinstance(each, dict)]
-        return [[each for each in items if step[1:] in each or (sign and as_text(each.get(key)) == text)]]
+        items = [item for item in follow(data, [EVERY]) if isinstance(item, dict)]
+        return [[item for item in items if step[1:] in item or (sign and as_text(item.get(key)) == text)]]
     if isinstance(data, list):
-        return [each.get(step.removeprefix(LITERAL)) for each in data if isinstance(each, dict)]
+        return [item.get(step.removeprefix(LITERAL)) for item in data if isinstance(item, dict)]
     if not isinstance(data, dict):
         return []
     if step.startswith(LITERAL):

@@ -21,7 +21,7 @@ def names_of(document: Document) -> set[str]:
         hosts = [host for host, count in linked.items() if count > MIN_OWN_LINKS * linked.total() + 1]
     called = root.xpath("//meta[@property='og:site_name' or @name='application-name']/@content")
     ending = TITLE_PARTS.split(root.findtext(".//title") or "")[1:][-1:]
-    names = (letters(each) for each in (*called, *ending))
+    names = (letters(name) for name in (*called, *ending))
     return {*hosts, *(name for name in names if len(name.encode()) >= MIN_NAME_BYTES)}
 
 
@@ -32,4 +32,4 @@ def hosts_of(document: Document) -> list[str]:
 
 
 def _hosts(addresses: Sequence[str]) -> list[str]:
-    return [found[1].lower() for each in addresses if (found := HOST.match(each))]
+    return [found[1].lower() for address in addresses if (found := HOST.match(address))]

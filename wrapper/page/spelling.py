@@ -27,7 +27,9 @@ def letters(text: str) -> str:
 
 
 def sameness(one: str, other: str) -> float:
-    return 0.0 if letters(one) != letters(other) else 1.0 if plain(one) == plain(other) else NEARLY_EQUAL
+    if letters(one) != letters(other):
+        return 0.0
+    return 1.0 if plain(one) == plain(other) else NEARLY_EQUAL
 
 
 def spans(text: str, value: str) -> list[tuple[int, int]]:

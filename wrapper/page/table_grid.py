@@ -59,12 +59,12 @@ class Grid:
         room = MAX_SLOTS_A_CELL * sum(map(len, cells))
         lines: list[Line] = []
         reaching: dict[int, tuple[Element, int]] = {}  # by column, a cell from above and its last row
-        for number, (row, own) in enumerate(zip(self.row_elements, cells)):
+        for number, (row, row_cells) in enumerate(zip(self.row_elements, cells)):
             if reaching:  # no cell reaches out of its <thead> or <tbody>
                 goes_on = row.getparent() is self.row_elements[number - 1].getparent()
-                reaching = {at: each for at, each in reaching.items() if goes_on and each[1] >= number}
+                reaching = {at: span for at, span in reaching.items() if goes_on and span[1] >= number}
             line: Line = []
-            for cell in own:
+            for cell in row_cells:
                 while len(line) in reaching:
                     line.append(reaching[len(line)][0])
                 across, down = min(span_of(cell, "colspan") or 1, MAX_COLSPAN), span_of(cell, "rowspan")
@@ -168,7 +168,7 @@ class Grid:
         for line in self._lines[self._header_lines.stop :]:
             if _is_one_cell(line):
                 heading = line[0] if line[0] is not None and first_text(line[0]) else heading
-            elif not any(_reads_alike(line, each) for each in header):
+            elif not any(_reads_alike(line, header_line) for header_line in header):
                 cells = [None if cell is before else cell for before, cell in zip([None, *line], line)]
                 rows.append(GridRow(cells, heading, line[width - 1] is None))
         return (
@@ -191,8 +191,12 @@ class Grid:
             if title is not None and first_text(title):
                 return title
         for text, _ in islice(texts_beside(self.table, backwards=True), HEADING_DISTANCE):
-            around = [text.owner] * (not text.is_tail) + list(islice(text.owner.iterancestors(), 3))
-            if (heading := next((each for each in around if each.tag in HEADINGS), None)) is not None:
+            around = list(islice(text.owner.iterancestors(), 3))
+            if not text.is_tail:
+                around.insert(0, text.owner)
+            if (
+                heading := next((element for element in around if element.tag in HEADINGS), None)
+            ) is not None:
                 return heading
         return None
 

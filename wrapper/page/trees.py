@@ -1,4 +1,4 @@
-"""The elements of a page, and the two questions that every stage asks of them."""
+"""The elements of a page, and the questions that every stage asks of them."""
 
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -23,3 +23,7 @@ def select(element: Element, xpath: str, smart_strings: bool = False) -> Any:
 def whole_text(element: Any) -> str:
     """Return its text as the source has it, with what is hidden. That is much quicker than `text_of`."""
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+
+def self_and_ancestors(element: Element) -> tuple[Element, ...]:
+    return element, *element.iterancestors()

@@ -110,7 +110,9 @@ def is_folded(hidden: Element) -> bool:
         *islice(hidden.itersiblings(preceding=True), 1),
         *islice(parent.itersiblings(), 1),
     ]
-    if not any(each.tag in MAY_BE_APPENDED and MORE.fullmatch(whole_text(each).strip()) for each in beside):
+    if not any(
+        element.tag in MAY_BE_APPENDED and MORE.fullmatch(whole_text(element).strip()) for element in beside
+    ):
         return False
     start, whole = whole_text(hidden).strip()[:MAX_CONTROL_CHARS], whole_text(parent)
     return (
@@ -156,11 +158,11 @@ def text_of(item: Item) -> str:
 def _said_by_icon(cell: Element) -> str:
     """A cell with nothing but an icon says what the icon's description does."""
     said = (
-        each.get("alt")
-        or each.get("aria-label")
-        or each.get("title")
-        or (each.text if each.tag == "title" else "")
-        for each in cell.iterdescendants()
+        inner.get("alt")
+        or inner.get("aria-label")
+        or inner.get("title")
+        or (inner.text if inner.tag == "title" else "")
+        for inner in cell.iterdescendants()
     )
     return clean(next(filter(None, said), ""))
 
@@ -250,9 +252,10 @@ def _write(element: Element, parts: list[str]) -> None:
 def shown_texts(root: Element) -> Iterator[str]:
     """Each stretch of text that has a letter or digit, in the page's order."""
     for event, element in etree.iterwalk(root, events=("start", "end")):
-        text = (
-            element.tail if event == "end" else None if element.tag in ("script", "style") else element.text
-        )
+        if event == "end":
+            text = element.tail
+        else:
+            text = None if element.tag in ("script", "style") else element.text
         if text and has_word(text):
             yield text
 

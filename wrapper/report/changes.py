@@ -34,7 +34,7 @@ def add_changes(panel: Panel) -> None:
     for page, (reading, result) in enumerate(zip(panel.readings, panel.results)):
         if result.status == "error":
             continue
-        if any(each.code in ("mismatch", "redesigned") for each in reading.page_problems):
+        if any(problem.code in ("mismatch", "redesigned") for problem in reading.page_problems):
             panel.advice[page] = [AFTER_A_REDESIGN]
         codes = defaultdict(set)
         for warning in result.warnings:
@@ -52,7 +52,7 @@ def add_changes(panel: Panel) -> None:
                 )
                 entry.accounts[page].state = "lost" if is_lost else entry.accounts[page].state
             elif entry.has_value(page):
-                warnings = [each for each in result.warnings if each["field"] == entry.path]
+                warnings = [warning for warning in result.warnings if warning["field"] == entry.path]
                 _judge_found(entry, page, warnings, displaced, reading)
                 _judge_cells(entry, page, reading)
             elif entry.kind != "column" or entry.readings[page]:
@@ -61,8 +61,8 @@ def add_changes(panel: Panel) -> None:
     if any(unknown):
         note = "The template has no place for this, so it is not returned."
         accounts = [
-            Account([text_of(item)[:SHOWN_CHARS] for item in own], "new", [note]) if own else Account()
-            for own in unknown
+            Account([text_of(item)[:SHOWN_CHARS] for item in items], "new", [note]) if items else Account()
+            for items in unknown
         ]
         panel.add_parts("unknown parts", "unknown", accounts, unknown)
 
@@ -97,7 +97,7 @@ def _judge_found(
 
 def _judge_cells(entry: PanelEntry, page: int, reading: PageReading) -> None:
     if entry.kind == "column" and is_in_every_row(entry, reading):
-        for row in (row for row, each in enumerate(entry.readings[page]) if not each.chosen):
+        for row in (row for row, value in enumerate(entry.readings[page]) if not value.chosen):
             lost = Account(state="lost", notes=["Every row of the samples had its place."])
             entry.accounts[page].cells.setdefault(row, lost)
 
@@ -115,14 +115,15 @@ def _judge_empty(entry: PanelEntry, page: int, codes: set[str], reading: PageRea
         account.state = "lost"
         account.notes = account.notes or ["It is empty in every row."]
         account.notes += where_it_stood(entry, reading)
-        account.reasons += [NO_WARNING] * (not codes)
+        if not codes:
+            account.reasons.append(NO_WARNING)
     else:
         account.notes.append("It is optional: not every sample had it.")
         account.reasons += where_it_stood(entry, reading)
 
 
 def _lineage(item: Item) -> list[Element]:
-    element = next((each for each in pieces(item) if isinstance(each, Element)), None)
+    element = next((piece for piece in pieces(item) if isinstance(piece, Element)), None)
     element = holder(item) if element is None else element
     return [element, *element.iterancestors()]
 
@@ -139,21 +140,21 @@ def _displaced(match: Match) -> dict[Element, str]:
         children = {
             elements[child.id]: child for child in node.children if child.id in elements and not child.keyed
         }
-        inside = [position[each] for each in children if around in each.iterancestors()]
+        inside = [position[child] for child in children if around in child.iterancestors()]
         kept = LCSseq.opcodes(inside, sorted(inside)).as_matching_blocks()
         in_order = {at for block in kept for at in inside[block.a : block.a + block.size]}
         displaced.update(
             {
-                each: where_among(node, child)
-                for each, child in children.items()
-                if position[each] not in in_order
+                number: where_among(node, child)
+                for number, child in children.items()
+                if position[number] not in in_order
             }
         )
         for child in node.children:
             if child.tag not in TABLES and not child.repeats:  # a header finds a table wherever it stands
                 check(child, elements.get(child.id, around))
 
-    for top in (each for each in match.matcher.template.children if each.tag == "body"):
+    for top in (child for child in match.matcher.template.children if child.tag == "body"):
         check(top, match.document.body)
     return displaced
 
@@ -169,6 +170,6 @@ def _unknown_parts(panel: Panel, page: int) -> list[Item]:
             return False
         return as_label(text_of(item)) not in known and not returned.overlaps(item)
 
-    is_all_unknown = any(each.code in ("mismatch", "redesigned") for each in reading.page_problems)
+    is_all_unknown = any(problem.code in ("mismatch", "redesigned") for problem in reading.page_problems)
     unplaced = () if is_all_unknown else reading.match.unplaced.values()
     return [item for items in unplaced for item in items if is_unknown(item)]

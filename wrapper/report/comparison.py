@@ -40,9 +40,10 @@ def _place(model: Model, entry: Entry) -> str:
     steps: list[str] = []
     while number in parents and len(steps) < 2:
         node = next(child for child in parents[number].children if child.id == number)
-        steps.insert(
-            0, node.header or node.tag + "".join(node.marks[:1]) + f" after {node.after}" * bool(node.after)
-        )
+        step = node.tag + "".join(node.marks[:1])
+        if node.after:
+            step += f" after {node.after}"
+        steps.insert(0, node.header or step)
         number = parents[number].id
     details = (
         [value for key, value in asdict(locator).items() if key not in ("node", "without", "context")]

@@ -36,7 +36,7 @@ def report_of(pages: Iterable[PageLike], wrapper_file: Path | None, remote: bool
     lesson = None if wrapper_file else learn_from(samples, "wrapper", warnings)
     shown = sorted(lesson.survey.samples if lesson else samples, key=lambda sample: sample.position)
     model = lesson.model if lesson else load(Path(wrapper_file or "")).model
-    panel = Panel(model, [each.document for each in shown])
+    panel = Panel(model, [sample.document for sample in shown])
     if lesson:
         add_variation(panel, lesson.survey, lesson.left_out)
     else:
@@ -52,10 +52,10 @@ def report_of(pages: Iterable[PageLike], wrapper_file: Path | None, remote: bool
         title="Template and data" if lesson else f"Against {model.name}",
         against_wrapper=not lesson,
         policy=f"{fetch_policy(remote)}; script-src 'sha256-{digest}'",
-        data=panel.to_data([each.name for each in shown])
+        data=panel.to_data([sample.name for sample in shown])
         | {
             "views": views,
-            "warnings": [each["message"] for each in warnings],
+            "warnings": [warning["message"] for warning in warnings],
             "against": not lesson,
             "id": sha256("".join(views).encode()).hexdigest()[:16],
         },

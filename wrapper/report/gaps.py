@@ -29,7 +29,7 @@ def _rule(entry: PanelEntry, reading: PageReading) -> Rule | None:
         return entry.rule
     if isinstance(entry.rule, Content):
         return layout.content
-    return next((each.part for each in entries(layout) if each.path == entry.path), None)
+    return next((other.part for other in entries(layout) if other.path == entry.path), None)
 
 
 def _lineage(rule: Rule | None, reading: PageReading) -> list[Node]:
@@ -37,9 +37,11 @@ def _lineage(rule: Rule | None, reading: PageReading) -> list[Node]:
     if isinstance(rule, Field):
         numbers = [locator.node for locator in rule.locators]
     else:
-        numbers = (
-            [rule.node] if isinstance(rule, Records) else rule.nodes if isinstance(rule, Content) else []
-        )
+        numbers = []
+        if isinstance(rule, Records):
+            numbers = [rule.node]
+        elif isinstance(rule, Content):
+            numbers = rule.nodes
     return reading.match.matcher.lineage(next(filter(None, numbers), 0))[:-1]
 
 
@@ -80,15 +82,18 @@ def where_it_stood(entry: PanelEntry, reading: PageReading) -> list[str]:
         place = f"a script's JSON, at {'.'.join(map(str, locator.path))}"
     elif locator and is_page_wide(locator) and not place:
         place = locator.xpath
-    parts = [f"in {place}"] * bool(place)
+    parts = [f"in {place}"] if place else []
     if context.label:
         parts.append(f"under the label “{context.label}”")
     else:
         sides = (("after", context.before), ("before", context.after))
         parts += [f"{side} “{anchor.text}”" for side, anchor in sides if anchor]
     samples = rule.samples[:SHOWN_SAMPLES] if isinstance(rule, Field | Key) else []
-    quoted = " and ".join(f"“{each}”" for each in samples)
-    return [f"It stood {', '.join(parts)}."] * bool(parts) + [f"The samples had {quoted}."] * bool(samples)
+    quoted = " and ".join(f"“{sample}”" for sample in samples)
+    sentences = [f"It stood {', '.join(parts)}."] if parts else []
+    if samples:
+        sentences.append(f"The samples had {quoted}.")
+    return sentences
 
 
 def where_among(parent: Node, child: Node) -> str:
@@ -117,13 +122,15 @@ def gap_of(entry: PanelEntry, reading: PageReading) -> Gap | None:
         return match.found.at(node.id) or passed.get(node.id, [])
 
     lineage = _lineage(rule, reading)
-    if lineage and (own := at(lineage[0])):
-        return Gap("after", own[0])
+    if lineage and (items := at(lineage[0])):
+        return Gap("after", items[0])
     for lost, parent in zip(lineage, lineage[1:]):
         if around := at(parent):
             index = parent.children.index(lost)
-            earlier = (Gap("after", own[-1]) for node in parent.children[:index][::-1] if (own := at(node)))
-            later = (Gap("before", own[0]) for node in parent.children[index:] if (own := at(node)))
+            earlier = (
+                Gap("after", items[-1]) for node in parent.children[:index][::-1] if (items := at(node))
+            )
+            later = (Gap("before", items[0]) for node in parent.children[index:] if (items := at(node)))
             beside = () if len(around) > 1 else (*earlier, *later)
             return next(iter(beside), Gap("inside", holder(around[0])))
     return None
@@ -134,9 +141,11 @@ def _gap_of_key(key: Key, reading: PageReading) -> Gap | None:
     keys = reading.model.keys
     found = [
         (at > keys.index(key), pair.chosen)
-        for at, each in enumerate(keys)
-        if (pair := reading.pairs.get(each.name or each.label)) and pair.chosen
+        for at, other in enumerate(keys)
+        if (pair := reading.pairs.get(other.name or other.label)) and pair.chosen
     ]
-    earlier = [Gap("after", item) for is_later, each in found if not is_later for item in items_of(each)]
-    later = [Gap("before", each.label) for is_later, each in found if is_later and each.label is not None]
+    earlier = [Gap("after", item) for is_later, chosen in found if not is_later for item in items_of(chosen)]
+    later = [
+        Gap("before", chosen.label) for is_later, chosen in found if is_later and chosen.label is not None
+    ]
     return next(iter(earlier[-1:] + later), None)

@@ -21,8 +21,13 @@ def marks_on(panel: Panel, page: int) -> Iterator[Mark]:
         account, shade = entry.accounts[page], entry.shade
         for row, reading in enumerate(entry.readings[page]):
             names = f"{number} {number}.{row}" if entry.is_in_rows else str(number)
-            state = account.cells[row].state if row in account.cells else account.state * (not account.cells)
-            kinds = DRAWN_AS.get(entry.kind, entry.kind) + f" {state}" * (state in DRAWN_STATES)
+            if account.cells:
+                state = account.cells[row].state if row in account.cells else ""
+            else:
+                state = account.state
+            kinds = DRAWN_AS.get(entry.kind, entry.kind)
+            if state in DRAWN_STATES:
+                kinds += f" {state}"
             if reading.chosen:
                 yield from (Mark(part, names, kinds, shade) for part in _parts(entry, reading.chosen))
                 if reading.chosen.label is not None:

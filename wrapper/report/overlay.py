@@ -37,7 +37,7 @@ class _Copies:
     def of(self, element: Element) -> Element | None:
         if element not in self.copies:  # both parsers keep elements in the order of their start tags
             theirs, ours = (root.iter(str(element.tag)) for root in (_root(element), self.document.root))
-            self.copies |= {other: self.copies[own] for other, own in zip(theirs, ours)}
+            self.copies |= {other: self.copies[copy] for other, copy in zip(theirs, ours)}
         return self.copies.get(element)
 
 
@@ -52,25 +52,26 @@ def lay_marks(marks: Iterable[Mark], document: Document, copied: dict[Element, E
     on_texts: dict[tuple[Element, bool], list[Mark]] = defaultdict(list)
     gaps = []
     for mark in marks:
-        gaps += [mark] * bool(mark.side)
+        if mark.side:
+            gaps.append(mark)
         for piece in () if mark.side else pieces(mark.item):
             copy = copies.of(piece.owner if isinstance(piece, Text) else piece)
             if copy is not None and isinstance(piece, Text):
                 on_texts[copy, piece.is_tail].append(mark._replace(item=piece))
             elif copy is not None:
                 on_elements[copy].append(mark)
-    for element, own in on_elements.items():
-        _set(element, own)
+    for element, element_marks in on_elements.items():
+        _set(element, element_marks)
     for mark in gaps:
         _insert_gap(mark, copies)
-    for (owner, is_tail), own in on_texts.items():
-        _wrap(owner, is_tail, own)
+    for (owner, is_tail), element_marks in on_texts.items():
+        _wrap(owner, is_tail, element_marks)
 
 
 def _set(element: Element, marks: list[Mark]) -> None:
-    marks.sort(key=lambda each: KINDS.index(each.kinds.split()[0]))
-    element.set("data-marks", " ".join(dict.fromkeys(each.names for each in marks)))
-    element.set("data-kind", " ".join(dict.fromkeys(each.kinds for each in marks)))
+    marks.sort(key=lambda mark: KINDS.index(mark.kinds.split()[0]))
+    element.set("data-marks", " ".join(dict.fromkeys(mark.names for mark in marks)))
+    element.set("data-kind", " ".join(dict.fromkeys(mark.kinds for mark in marks)))
     element.set("data-shade", str(marks[0].shade))
 
 
@@ -105,10 +106,10 @@ def _wrap(owner: Element, is_tail: bool, marks: list[Mark]) -> None:
     edges = sorted({len(text), *(edge for start, end, _ in stretches for edge in (start, end))})
     made: list[Element] = []
     for start, end in pairwise(edges):
-        if own := [mark for first, last, mark in stretches if first <= start and end <= last]:
+        if covering := [mark for first, last, mark in stretches if first <= start and end <= last]:
             made.append(etree.Element("span"))
             made[-1].text = text[start:end]
-            _set(made[-1], own)
+            _set(made[-1], covering)
         else:
             made[-1].tail = text[start:end]
     parent = owner.getparent() if is_tail else owner
@@ -121,7 +122,7 @@ def _wrap(owner: Element, is_tail: bool, marks: list[Mark]) -> None:
 def _stretches(text: str, marks: list[Mark]) -> Iterator[tuple[int, int, Mark]]:
     """Where a text has the words twice, a label is the one before a colon, and its value comes after it."""
     starts: dict[str, int] = {}
-    for mark in sorted(marks, key=lambda each: each.kinds != "key"):
+    for mark in sorted(marks, key=lambda mark: mark.kinds != "key"):
         words = re.escape(trim(cast(Text, mark.item).text))
         likeliest = re.compile(rf"{words}(?=\s*[:：])" if mark.kinds == "key" else words)
         found = likeliest.search(text, starts.get(mark.names, 0)) or re.search(words, text)

@@ -10,7 +10,7 @@ import msgspec
 from wrapper.applying.extractor import Extractor
 from wrapper.errors import PageError
 from wrapper.extract.decide import ABSENT
-from wrapper.extract.reading import Candidate, ListReading, PageReading, Reading, RowReading
+from wrapper.extract.reading import Candidate, Found, ListReading, PageReading, Reading, RowReading
 from wrapper.extract.result import Result
 from wrapper.extract.to_result import cells_of, result_of
 from wrapper.model.rules import Content, Field, Key, Model, Records
@@ -91,7 +91,7 @@ class Panel:
 
     def _add(self, entry: PanelEntry, values: Sequence[Any], readings: list[list[Reading]]) -> int:
         entry.readings = readings
-        entry.accounts = [_account(entry, *each) for each in zip(values, readings, self.results)]
+        entry.accounts = [_account(entry, *of_page) for of_page in zip(values, readings, self.results)]
         self.entries.append(entry)
         return len(self.entries) - 1
 
@@ -102,7 +102,7 @@ class Panel:
         values = [[cells[rule.name] for _, _, cells in rows] for rows in pages]
         self._add(
             PanelEntry(self._path(parent, rule.name), "field" if parent is None else "column", rule, parent),
-            [own[0] for own in values] if parent is None else values,
+            [value[0] for value in values] if parent is None else values,
             [[row.fields.get(rule.name, ABSENT) for _, row, _ in rows] for rows in pages],
         )
 
@@ -113,45 +113,47 @@ class Panel:
         for name in dict.fromkeys([*keys, *(name for name in read if name not in by_place)]):
             joined = [key.label for key in self.model.keys if name in keys and key.joins == keys[name].label]
             readings = [
-                [own.pairs[each] for each in (name, *joined) if each in own.pairs] for own in self.readings
+                [reading.pairs[label] for label in (name, *joined) if label in reading.pairs]
+                for reading in self.readings
             ]
             self._add(
                 PanelEntry(name, "pair", keys.get(name)),
                 [result.pairs.get(name) for result in self.results],
-                [own or [ABSENT] for own in readings],
+                [reading or [ABSENT] for reading in readings],
             )
 
     def _add_list(self, records: Records, parent: int | None, pages: Sequence[Sequence[Row]]) -> None:
-        inner = [[each for row in rows for each in _rows_in(row, records.name)] for rows in pages]
-        own = self._add(
+        inner = [[inner_row for row in rows for inner_row in _rows_in(row, records.name)] for rows in pages]
+        listed = self._add(
             PanelEntry(self._path(parent, records.name), "list", records, parent),
             [[number for number, _, _ in rows] for rows in inner],
-            [[Reading(Candidate([("", row.item)], [])) for _, row, _ in rows] for rows in inner],
+            [[Reading(Candidate([Found("", row.item)], [])) for _, row, _ in rows] for rows in inner],
         )
         for column in records.columns:
-            self._add_field(column, own, inner)
+            self._add_field(column, listed, inner)
         for nested in records.nested:
-            self._add_list(nested, own, inner)
+            self._add_list(nested, listed, inner)
 
     def entry(self, path: str) -> PanelEntry | None:
-        return next((each for each in self.entries if each.path == path), None)
+        return next((entry for entry in self.entries if entry.path == path), None)
 
     def outermost(self) -> dict[str, PanelEntry]:
         """The fields, pairs and lists. Of a field and a pair with the same name, the field."""
         named: dict[str, PanelEntry] = {}
-        for entry in (each for each in self.entries if each.parent is None and each.kind != "content"):
+        for entry in (entry for entry in self.entries if entry.parent is None and entry.kind != "content"):
             named.setdefault(entry.path, entry)
         return named
 
     def columns(self, records: PanelEntry) -> dict[str, PanelEntry]:
         """Of a list, by their names in a row."""
         mark = self.entries.index(records)
-        own = (each for each in self.entries if each.kind == "column" and each.parent == mark)
-        return {each.path.removeprefix(f"{records.path}."): each for each in own}
+        columns = (entry for entry in self.entries if entry.kind == "column" and entry.parent == mark)
+        return {entry.path.removeprefix(f"{records.path}."): entry for entry in columns}
 
     def add_parts(self, name: str, kind: Kind, accounts: list[Account], items: Sequence[list[Item]]) -> None:
         """Parts of the pages that are marked although the wrapper doesn't return them."""
-        readings = [[Reading(Candidate([("", item) for item in own], []))] * bool(own) for own in items]
+        found = [[Found("", item) for item in of_page] for of_page in items]
+        readings = [[Reading(Candidate(parts, []))] if parts else [] for parts in found]
         self.entries.append(PanelEntry(name, kind, accounts=accounts, readings=readings))
 
     def to_data(self, names: Sequence[str]) -> dict[str, Any]:
@@ -173,12 +175,12 @@ class Panel:
         ]
         entries = [
             {
-                "path": each.path,
-                "kind": each.kind,
-                "parent": each.parent,
-                "many": isinstance(each.rule, Field) and each.rule.many,
+                "path": entry.path,
+                "kind": entry.kind,
+                "parent": entry.parent,
+                "many": isinstance(entry.rule, Field) and entry.rule.many,
             }
-            for each in self.entries
+            for entry in self.entries
         ]
         return {"entries": entries, "sheets": sheets}
 
@@ -201,18 +203,18 @@ def _rows_in(outer: Row, name: str) -> Iterator[Row]:
 def layout_of(reading: PageReading) -> Model:
     """The wrapper itself, or the earlier layout that read this page."""
     layouts = (reading.model, *reading.model.earlier)
-    return next(each for each in layouts if each.template is reading.match.matcher.template)
+    return next(layout for layout in layouts if layout.template is reading.match.matcher.template)
 
 
 def _whole_content(reading: PageReading) -> Reading:
     """The reading names only the first of the blocks that the main text comes from."""
     chosen, rule = reading.content.chosen, layout_of(reading).content
     blocks: list[Item] = (
-        [holder(each) for node in rule.nodes for each in reading.match.found.at(node)] if rule else []
+        [holder(item) for node in rule.nodes for item in reading.match.found.at(node)] if rule else []
     )
     if not (chosen and blocks):
         return reading.content
-    return reading.content._replace(chosen=Candidate([("", Run(GROUP, blocks))], chosen.evidence))
+    return reading.content._replace(chosen=Candidate([Found("", Run(GROUP, blocks))], chosen.evidence))
 
 
 def items_of(candidate: Candidate | None) -> list[Item]:
@@ -221,17 +223,27 @@ def items_of(candidate: Candidate | None) -> list[Item]:
 
 
 def _warnings(result: Result, path: str | None) -> list[str]:
-    own = [each["message"].removeprefix(f"{path}: ") for each in result.warnings if each["field"] == path]
-    return own[:MAX_NOTES] + [f"There are {len(own) - MAX_NOTES} more warnings."] * (len(own) > MAX_NOTES)
+    notes = [
+        warning["message"].removeprefix(f"{path}: ")
+        for warning in result.warnings
+        if warning["field"] == path
+    ]
+    if len(notes) <= MAX_NOTES:
+        return notes
+    return [*notes[:MAX_NOTES], f"There are {len(notes) - MAX_NOTES} more warnings."]
 
 
 def _account(entry: PanelEntry, value: Any, readings: list[Reading], result: Result) -> Account:
     account = Account(value, notes=_warnings(result, entry.path))
     chosen = [reading.chosen for reading in readings if reading.chosen]
-    account.state = "doubtful" if account.notes else "" if chosen else "absent"
+    if account.notes:
+        account.state = "doubtful"
+    else:
+        account.state = "" if chosen else "absent"
     for candidate in chosen[:1]:
-        account.reasons = [each.says for each in candidate.evidence if each.says not in account.notes]
-        account.reasons += [f"It is the attribute {candidate.attribute}."] * bool(candidate.attribute)
+        account.reasons = [piece.says for piece in candidate.evidence if piece.says not in account.notes]
+        if candidate.attribute:
+            account.reasons.append(f"It is the attribute {candidate.attribute}.")
     if entry.kind == "column":
         account.cells = {
             row: Account(state="doubtful", notes=notes)
@@ -242,7 +254,8 @@ def _account(entry: PanelEntry, value: Any, readings: list[Reading], result: Res
         why = readings[0].why_empty if readings else "No rows were read at its place."
         why = "No value was read under this label." if entry.kind == "pair" and readings[0] is ABSENT else why
         why = "Nothing was read from this page." if result.status in ("mismatch", "error") else why
-        account.notes = [why] * (bool(why) and why not in account.notes) + account.notes
+        if why and why not in account.notes:
+            account.notes = [why, *account.notes]
     return account
 
 

@@ -10,8 +10,8 @@ class Returned:
 
     def __init__(self, panel: Panel, page: int) -> None:
         items = [item for entry in panel.entries if entry.kind != "list" for item in entry.items(page)]
-        pairs = (each.chosen for each in panel.readings[page].pairs.values() if each.chosen)
-        items += [each.label for each in pairs if each.label is not None]
+        pairs = (pair.chosen for pair in panel.readings[page].pairs.values() if pair.chosen)
+        items += [pair.label for pair in pairs if pair.label is not None]
         parts = [piece for item in items for piece in pieces(item)]
         self.spots = set(map(spot, parts))
         self.around = {outer for part in parts for outer in (holder(part), *holder(part).iterancestors())}

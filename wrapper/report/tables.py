@@ -65,27 +65,27 @@ def describe(model: Model, confidence: Mapping[str, float] | None = None) -> Ite
     """A line for each value. Its examples are in one text, since they are not the cells of common rows."""
     pages = "page" if model.sample_count == 1 else "pages"
     yield line(Text(printable(model.name), "bold"), f", learned from {model.sample_count} {pages}")
-    yield from table("fields", [_field_row(each, (confidence or {}).get(each.name)) for each in model.fields])
-    keys = [key for key in model.keys if not key.dropped]
     yield from table(
-        "pairs",
-        [
-            (key.name or key.label, _notes(key, key.label * bool(key.name)), _such_as(key.samples))
-            for key in keys
-        ],
+        "fields", [_field_row(field, (confidence or {}).get(field.name)) for field in model.fields]
     )
+    keys = [key for key in model.keys if not key.dropped]
+    of_keys = [
+        (key.name or key.label, _notes(key, key.label if key.name else ""), _such_as(key.samples))
+        for key in keys
+    ]
+    yield from table("pairs", of_keys)
     yield from _describe_lists(model.records, "", confidence or {})
-    yield from table("content", [("Markdown", "", "of the main text")] * bool(model.content))
+    yield from table("content", [("Markdown", "", "of the main text")] if model.content else [])
 
 
 def describe_agreement(agreement: Mapping[str, Any]) -> Iterator[Text]:
     """How well each known column agrees with the pages, and the rows that don't."""
     found = {
-        name: each
-        for name, each in agreement.items()
-        if any(o["read"] for o in each["others"]) or each["agree"]
+        name: counts
+        for name, counts in agreement.items()
+        if any(o["read"] for o in counts["others"]) or counts["agree"]
     }
-    counts = {name: f"{each['agree']} of {each['rows']} agree" for name, each in found.items()}
+    counts = {name: f"{counts['agree']} of {counts['rows']} agree" for name, counts in found.items()}
     yield from table(
         "known rows", [(name, "", counts.get(name, "nowhere on the pages")) for name in agreement]
     )
@@ -98,8 +98,8 @@ def describe_agreement(agreement: Mapping[str, Any]) -> Iterator[Text]:
                 f"known: {other['known']}",
                 f"read: {other['read'] or 'nothing'}",
             )
-            for name, each in found.items()
-            for other in each["others"]
+            for name, counts in found.items()
+            for other in counts["others"]
         ],
     )
 
@@ -109,8 +109,8 @@ def _describe_lists(lists: Iterable[Records], parent: str, confidence: Mapping[s
         yield from table(
             f"records: {parent}{records.name}",
             [
-                _field_row(each, confidence.get(f"{parent}{records.name}.{each.name}"))
-                for each in records.columns
+                _field_row(column, confidence.get(f"{parent}{records.name}.{column.name}"))
+                for column in records.columns
             ],
         )
         yield from _describe_lists(records.nested, f"{parent}{records.name}.", confidence)
@@ -118,17 +118,24 @@ def _describe_lists(lists: Iterable[Records], parent: str, confidence: Mapping[s
 
 def _field_row(field: Field, confidence: float | None = None) -> tuple[str, ...]:
     confidence = field.confidence if field.confidence < 1 else confidence
-    sure = "" if confidence is None else f"{confidence:.0%} sure" if confidence else "not found"
-    notes = _notes(field, sure, "list" * field.many, "own rule" * field.own_rule)
+    sure = ""
+    if confidence is not None:
+        sure = f"{confidence:.0%} sure" if confidence else "not found"
+    notes = _notes(field, sure, "list" if field.many else "", "own rule" if field.own_rule else "")
     return field.name, notes, field.xpath if field.own_rule else _such_as(field.samples)
 
 
 def _such_as(samples: Sequence[str]) -> str:
-    return ", ".join(f"“{cell(each, SAMPLE_CELLS).plain.rstrip()}”" for each in samples)
+    return ", ".join(f"“{cell(sample, SAMPLE_CELLS).plain.rstrip()}”" for sample in samples)
 
 
 def _notes(part: Field | Key, *more: str) -> str:
-    return ", ".join(filter(None, [*more, part.type * (part.type != "text"), "required" * part.required]))
+    notes = list(filter(None, more))
+    if part.type != "text":
+        notes.append(part.type)
+    if part.required:
+        notes.append("required")
+    return ", ".join(notes)
 
 
 def describe_result(result: Result) -> Iterator[Text]:

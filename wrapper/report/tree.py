@@ -38,7 +38,7 @@ class MergedTree:
             if isinstance(entry.part, Records):
                 self.lists[entry.part.node] = entry.path
             if isinstance(entry.part, Field):
-                placed = [each for each in entry.part.locators if not isinstance(each, BySelector)]
+                placed = [locator for locator in entry.part.locators if not isinstance(locator, BySelector)]
                 for locator in placed or entry.part.locators:
                     self.locators[self._place_of(locator)].append((entry.part.name, locator))
         self.keys = self._keys_by_place(Extractor(model))
@@ -65,7 +65,7 @@ class MergedTree:
     def _keys_by_place(self, extractor: Extractor) -> dict[int, str]:
         keys: dict[int, set[str]] = defaultdict(set)
         for match in self.survey.matches:
-            for pair in (pair for _, pairs in extractor.pairs.blocks(match) for pair in pairs):
+            for pair in (pair for block in extractor.pairs.blocks(match) for pair in block.pairs):
                 for item in pair.items:
                     keys[self.survey.nearest_node(holder(item))[1].id].add(pair.key)
         return {node: min(names) if len(names) == 1 else "pairs" for node, names in keys.items()}
@@ -132,8 +132,8 @@ class MergedTree:
         elif not locators:
             yield line(self._place(name, depth, "dim"))
         for title, locator in locators:
-            place = name + f" @{locator.attribute}" * bool(locator.attribute)
-            yield from self._values(locator, [place, f" [{title}]" * bool(title)], depth)
+            place = f"{name} @{locator.attribute}" if locator.attribute else name
+            yield from self._values(locator, [place, f" [{title}]" if title else ""], depth)
         if not is_read_whole:
             yield from self._siblings(node.children, depth + 1)
 
@@ -159,4 +159,6 @@ def _describe(node: Node) -> str:
         return f"column {node.header}"
     name = {TEXT: "text", GROUP: "record"}.get(node.tag, node.tag)
     mark = next((mark for mark in node.marks if mark[0] in "#." and "*" not in mark), "")
-    return name + mark + ("*" if node.repeats else "?" if node.optional else "")
+    if node.repeats:
+        return f"{name}{mark}*"
+    return f"{name}{mark}?" if node.optional else name + mark

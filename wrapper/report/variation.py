@@ -20,7 +20,7 @@ OPTIONAL = "Some samples lack it."
 
 def add_variation(panel: Panel, survey: Survey, left_out: Sequence[Slot]) -> None:
     for entry in panel.entries:
-        values = [repr(each.value) for each in entry.accounts if each.value]
+        values = [repr(account.value) for account in entry.accounts if account.value]
         if len(values) > 1:
             entry.shade = round(SHADES * (len(set(values)) - 1) / (len(values) - 1))
     pages = [id(sample.document.page) for sample in survey.samples]
@@ -32,7 +32,7 @@ def add_variation(panel: Panel, survey: Survey, left_out: Sequence[Slot]) -> Non
         return [items[index] for index in order]
 
     def add(name: str, kind: Kind, reason: str, items: list[list[Item]]) -> None:
-        texts = [" | ".join(filter(None, map(text_of, own)))[:SHOWN_CHARS] for own in items]
+        texts = [" | ".join(filter(None, map(text_of, item)))[:SHOWN_CHARS] for item in items]
         if any(texts):
             panel.add_parts(name, kind, [Account(text or None, reasons=[reason]) for text in texts], items)
 
@@ -41,8 +41,8 @@ def add_variation(panel: Panel, survey: Survey, left_out: Sequence[Slot]) -> Non
             letters(text): entry
             for entry in panel.entries
             if entry.kind in ("field", "pair")
-            for each in entry.readings[page]
-            for text in each.values
+            for value in entry.readings[page]
+            for text in value.values
         }
         for page in range(len(order))
     ]

@@ -53,9 +53,9 @@ def page_view(document: Document, marks: Iterable[Mark], remote: bool, numbered:
         url_relative="deny",
     )
     sheets = [
-        attribute_of(each, "href", document)
-        for each in document.root.iter("link")
-        if "stylesheet" in each.get("rel", "").lower()
+        attribute_of(element, "href", document)
+        for element in document.root.iter("link")
+        if "stylesheet" in element.get("rel", "").lower()
     ]
     return render(
         "frame.html",

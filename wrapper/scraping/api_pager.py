@@ -109,7 +109,9 @@ def _parameter_for(key: str, url: str) -> str:
     kinds = [kind for kind in (PAGE, OFFSET) if kind.fullmatch(snake_case(name))]
     if not kinds:
         kinds = [CURSOR_PARAMETER] if name else [CURSOR_PARAMETER, PAGE, OFFSET]
-    given = (own for kind in kinds for own in _parameters(url) if kind.fullmatch(snake_case(own)))
+    given = (
+        parameter for kind in kinds for parameter in _parameters(url) if kind.fullmatch(snake_case(parameter))
+    )
     usual = {"": "cursor", "end_cursor": "after", "token": key}.get(snake_case(name), name)
     return next(given, usual)
 

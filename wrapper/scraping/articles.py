@@ -57,8 +57,8 @@ def _joined(page: Page, fetch: Fetch, read: Callable[[PageLike], Result]) -> Res
             result.warn("next-page", f"The text may be cut short. {error}")
             result.status = "drifted"
             break
-        own = part.content.split("\n\n")
-        if not (fresh := list(dropwhile(partial(_is_repeated, blocks), own))):
+        paragraphs = part.content.split("\n\n")
+        if not (fresh := list(dropwhile(partial(_is_repeated, blocks), paragraphs))):
             break
         blocks += fresh
     result.content = "\n\n".join(blocks)
@@ -73,7 +73,7 @@ def _is_repeated(before: Sequence[str], block: str) -> bool:
 def _is_a_listing(page: Page) -> bool:
     outline = outline_of(parse(page))
     return any(
-        each.likelihood >= SURELY_A_LISTING
-        and all(outline.stretches[row.start].box.is_in("link") for row in each.rows)
-        for each in find_lists(outline)[:1]
+        found.likelihood >= SURELY_A_LISTING
+        and all(outline.stretches[row.start].box.is_in("link") for row in found.rows)
+        for found in find_lists(outline)[:1]
     )

@@ -25,7 +25,9 @@ class TableEditor:
         """Return each name's column, with "amount" or "currency" if it is one half of a price."""
         table = ItemTable(self._layout, sources_of(self._listing, self._detail))
         columns = table.names()
-        halves = {own.name: (columns[own.key], own.member) for own in table.header() if own.member}
+        halves = {
+            column.name: (columns[column.key], column.member) for column in table.header() if column.member
+        }
         return {name: (column, "") for name, column in columns.items()} | halves
 
     def _column(self, name: str) -> tuple[Joined, str]:

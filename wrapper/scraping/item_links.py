@@ -124,11 +124,11 @@ def _links_in(parts: Sequence[Element], document: Document) -> list[RowLink]:
 def _addresses_in(parts: Sequence[Element], document: Document) -> Iterator[tuple[Element, Address]]:
     links = [link for part in parts for link in may_lead_somewhere(part)]
     links += [outer for part in parts[:1] for outer in part.iterancestors("a", "tr")]
-    own = address_of(document.url or "").key
+    this_page = address_of(document.url or "").key
     for link in links:
         target = target_of(link)
         address = address_of(document.absolute(target).partition("#")[0], document.encoding)
-        if target and address.hostname and address.key != own and not _is_an_action(link, target):
+        if target and address.hostname and address.key != this_page and not _is_an_action(link, target):
             yield link, address
 
 
@@ -153,11 +153,11 @@ class LinkColumn(NamedTuple):
 
     def address_in(self, row: LinkedRow) -> Address | None:
         """A row in other markup, such as a featured one, has its link in another column."""
-        own = [link for link in row.links if link.column == self.column]
-        if self.column and not own:
-            own = [link for link in row.links if link.column not in self.others]
-            own = [link for link in own if link.address.url.startswith(self.start)]
-        return max(own, key=lambda link: link.prominence).address if own else None
+        in_column = [link for link in row.links if link.column == self.column]
+        if self.column and not in_column:
+            in_column = [link for link in row.links if link.column not in self.others]
+            in_column = [link for link in in_column if link.address.url.startswith(self.start)]
+        return max(in_column, key=lambda link: link.prominence).address if in_column else None
 
     def only_item_in(self, block: LinkedRow) -> Address | None:
         """Return the address of a block that has words, and links to just one page that is like an item's."""
@@ -175,10 +175,10 @@ def link_column(rows: Sequence[LinkedRow]) -> LinkColumn:
             columns[link.column].append((row, link))
     usual = {name: found for name, found in columns.items() if len(found) >= SOME_ROWS * len(rows)}
     keys = {name: {link.address.key for _, link in found} for name, found in usual.items()}
-    own = [name for name, found in usual.items() if len(keys[name]) >= OWN * _count_things(found)]
-    if not own:
+    telling = [name for name, found in usual.items() if len(keys[name]) >= OWN * _count_things(found)]
+    if not telling:
         return LinkColumn()
-    best = max(own, key=lambda name: len(keys[name]) * fmean(link.prominence for _, link in usual[name]))
+    best = max(telling, key=lambda name: len(keys[name]) * fmean(link.prominence for _, link in usual[name]))
     start = commonprefix([link.address.url for _, link in usual[best]]).rstrip("0123456789")
     return LinkColumn(best, start, frozenset(name for name in keys if keys[name].isdisjoint(keys[best])))
 

@@ -65,7 +65,7 @@ class ItemTable:
         """Return one column, or a price's two. If any of its sources is a list, so is the column."""
         shapes = [self._source(key).columns for key in column.sources] or [[Column("", "", "")]]
         shape = max(shapes, key=lambda shape: shape[0].many)
-        return [own for own in shape if column.members.get(own.member) != ""]
+        return [part for part in shape if column.members.get(part.member) != ""]
 
     def names(self) -> dict[str, Joined]:
         """Return the shown columns by their names in the header, where none may be taken twice."""
@@ -80,11 +80,12 @@ class ItemTable:
 
     def header(self) -> list[Column]:
         header = [
-            own._replace(
-                name=column.members.get(own.member, f"{name}.{own.member}") if own.member else name, key=name
+            part._replace(
+                name=column.members.get(part.member, f"{name}.{part.member}") if part.member else name,
+                key=name,
             )
             for name, column in self.names().items()
-            for own in self._columns_of(column)
+            for part in self._columns_of(column)
         ]
         if self.layout.has_other_pairs:
             header.append(Column(OTHER_PAIRS, "", OTHER_PAIRS, "json"))
@@ -98,11 +99,11 @@ class ItemTable:
         cells = []
         for column in self._shown():
             value = self._value(column, item.values)
-            for own in self._columns_of(column):
-                if own.member:
-                    cells.append(value and value[own.member])
+            for part in self._columns_of(column):
+                if part.member:
+                    cells.append(value and value[part.member])
                 else:
-                    cells.append([value] if own.many and not isinstance(value, list | None) else value)
+                    cells.append([value] if part.many and not isinstance(value, list | None) else value)
         if self.layout.has_other_pairs:
             cells.append(self.other_pairs(item) or None)
         last = {

@@ -62,20 +62,23 @@ def _key_of(text: str) -> str:
 def _leave_out_addresses(items: Items, addresses: Sequence[str]) -> None:
     """The table has each item's address anyway."""
     for card in items.cards:
-        _leave_out(card, [_key_of(text) == own for text, own in zip(card.slot.texts, addresses) if text])
+        _leave_out(
+            card, [_key_of(text) == address for text, address in zip(card.slot.texts, addresses) if text]
+        )
     for page in items.pages:
         texts = [(page.slot.texts[number], addresses[row]) for row, number in items.units]
-        _leave_out(page, [_key_of(text) == own for text, own in texts if text])
+        _leave_out(page, [_key_of(text) == key for text, key in texts if text])
 
 
 def _leave_out_other_items(items: Items, addresses: Sequence[str], titles: Sequence[str]) -> None:
     """A page's value that is another card's title or address tells of a related or a neighbouring item."""
     listed = {*addresses, *map(letters, titles)} - {""}
-    own = {number: {addresses[row], letters(titles[row])} for row, number in items.units}
+    keys_of_item = {number: {addresses[row], letters(titles[row])} for row, number in items.units}
     for page in (page for page in items.pages if not page.slot.pairs):
         found = [(number, text) for number, values in enumerate(page.slot.found) for text, _ in values]
         _leave_out(
-            page, [_key_of(text) in listed and _key_of(text) not in own[number] for number, text in found]
+            page,
+            [_key_of(text) in listed and _key_of(text) not in keys_of_item[number] for number, text in found],
         )
         for cell in (cell for cell in page.cells if cell.is_kept):
             _leave_out(page, [_key_of(text) in listed for text in cell.slot.values])

@@ -103,7 +103,7 @@ class TableLayout(msgspec.Struct):
         for source in (source for source in sources if source not in self.known and source not in taken):
             self._add(source, sources[source].name)
         self.columns = [one for one in self.columns if one.sources or (self.is_closed and not one.is_dropped)]
-        self.known = {source: own.name for source, own in sources.items()}
+        self.known = {source: rule.name for source, rule in sources.items()}
 
     def _add(self, source: str, name: str) -> None:
         for column in (column for column in self.columns if column.name.casefold() == name.casefold()):
@@ -151,9 +151,9 @@ def _may_be_rare(source: str, sources: Mapping[str, ColumnSource]) -> bool:
 
 def _is_a_label(column: Joined, sources: Mapping[str, ColumnSource]) -> bool:
     """Return whether only the pages fill it, under the label that it is still named after."""
-    own = [one for one in column.sources if _may_be_rare(one, sources)]
-    is_unedited = not column.is_dropped and any(one.partition(":")[2] == column.name for one in own)
-    return is_unedited and own == column.sources
+    rare = [one for one in column.sources if _may_be_rare(one, sources)]
+    is_unedited = not column.is_dropped and any(one.partition(":")[2] == column.name for one in rare)
+    return is_unedited and rare == column.sources
 
 
 def _stem(label: str) -> str:

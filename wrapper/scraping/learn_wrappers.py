@@ -36,7 +36,9 @@ from wrapper.scraping.judge_items import (
 from wrapper.slots.overlap import SAME_START
 from wrapper.structure.outline import outline_of
 from wrapper.structure.rows import find_lists
-from wrapper.template.samples import Sample, distinct, structure_of
+from wrapper.template.page_build import structure_of
+from wrapper.template.samples import Sample
+from wrapper.template.sort_samples import distinct
 
 FIRST_PAGES = 40  # of items, among which the samples are chosen
 SAMPLES = 10
@@ -166,9 +168,9 @@ def _item_samples(
 
 def _shows_its_card(document: Document, card: LinkedRow, counts: Counter[str]) -> bool:
     """Return whether a page has one of the texts that no other card has, and is no notice."""
-    own = [text for text in card.texts if counts[text] == 1 or text == card.title]
+    telling = [text for text in card.texts if counts[text] == 1 or text == card.title]
     shown = letters(f"{document.head_text} {outline_of(document).whole_text}")
-    starts = (letters(text)[:SAME_START] for text in own if len(letters(text)) >= MIN_TELLING_CHARS)
+    starts = (letters(text)[:SAME_START] for text in telling if len(letters(text)) >= MIN_TELLING_CHARS)
     is_bare = len(card.texts) == 1 and not card.title  # a sitemap gives nothing but the address
     return not is_a_notice(document) and (is_bare or any(start in shown for start in starts))
 

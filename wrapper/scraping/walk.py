@@ -125,15 +125,15 @@ def cards_of(walks: Sequence[Walk]) -> Iterator[Card]:
     """Yield the cards of several listings. An item that more than one has stands with the first."""
     earlier: set[object] = set()
     for walk in walks:
-        own: set[object] = set()
+        of_listing: set[object] = set()
         for card in walk.cards():
             key = card.address.key if card.address else card.exact
             if walk is not walks[-1]:
-                own.add(key)
+                of_listing.add(key)
             if key not in earlier:
                 card.listing = walk.pages.documents.start.url
                 yield card
-        earlier |= own
+        earlier |= of_listing
 
 
 def _next_in_series(before: str, url: str) -> Address | None:

@@ -42,8 +42,8 @@ class SlotsAround:
         elements: defaultdict[str, list[Element]] = defaultdict(list)
         for spot in spots:
             elements[spot.attribute] += [spot.element] if spot.attribute else self._holders(spot, many)
-        for attribute, own in elements.items():
-            for place in self.places.at(own):
+        for attribute, element in elements.items():
+            for place in self.places.at(element):
                 ways: list[Locator] = [replace(way, attribute=attribute) for way in place.all_locators()]
                 documents = (unit.sample.document for unit in self.table.units)
                 found = [read_items(items, ways[0], page) for items, page in zip(place.items, documents)]

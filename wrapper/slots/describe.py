@@ -85,12 +85,12 @@ def _of_kind(table: SlotTable, slot: Slot) -> Features:
         "has_label": bool(slot.label),
         "label_chars": len(slot.label.encode()),
         "is_label_word": is_label_word(slot.label),
-        "is_aligned": any(each.is_aligned for each in (slot, *slot.copies)),
+        "is_aligned": any(same.is_aligned for same in (slot, *slot.copies)),
         "ways": len(slot.locators),
         "is_by_position": slot.is_by_position,
         "is_first": slot.is_first,
         "is_main_text": slot.content is not None,
-        "is_declared": any(each.markup_name for each in (slot, *slot.copies)),
+        "is_declared": any(same.markup_name for same in (slot, *slot.copies)),
         "markup_copies": copies["markup"],
         "copies": len(slot.copies),
     }
@@ -148,13 +148,15 @@ class _Page:
                     columns["in_main_text"][outline.inside(item) if item is not None else []] = 1
         constant = table.constant_texts
         columns["is_constant"][: len(outline.stretches)] = [
-            each.text in constant for each in outline.stretches
+            stretch.text in constant for stretch in outline.stretches
         ]
         columns["subject"] = self.likelihoods
         self.names = list(columns)
         matrix = np.nan_to_num(np.array(list(columns.values()), np.float64).T, nan=-1)
         self.totals = np.vstack([np.zeros(len(columns)), matrix.cumsum(axis=0)])
-        sizes = [0 if each.text in constant else len(each.text.encode()) for each in outline.stretches]
+        sizes = [
+            0 if stretch.text in constant else len(stretch.text.encode()) for stretch in outline.stretches
+        ]
         self.varying_chars = np.cumsum([0, *sizes]).tolist()
         self.masses = np.sqrt(sizes)  # a long text counts for less than its length
         self.subject_masses = self.masses * self.likelihoods[: len(sizes)]
@@ -238,7 +240,7 @@ def _extent(page: _Page, item: Item, unit: Item, value: str) -> tuple[float, ...
         max((page.varying(child.start, child.end) for child in children), default=0) / (varying or 1),
         start <= outline.title < end,
         start == outline.title and end - start < 3,
-        any(is_struck(each.element) for each in (box, whole, box.parent or box)),
+        any(is_struck(outer.element) for outer in (box, whole, box.parent or box)),
         min(1, len(value) / (sum(len(stretch.text) for stretch in stretches) or 1)),
         (start - in_unit[0]) / len(in_unit) if in_unit else 0,
         (end - start) / len(in_unit) if in_unit else 0,

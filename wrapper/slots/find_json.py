@@ -55,7 +55,7 @@ class JsonColumn:
 
     @property
     def varies(self) -> bool:
-        return any(each != self.values[0] for each in self.values)
+        return any(value != self.values[0] for value in self.values)
 
 
 @dataclass(eq=False)
@@ -89,19 +89,19 @@ def align_json(documents: Sequence[Document]) -> JsonTable:
         if not _is_shared(sources) or _is_machinery(name.lstrip("_#@")):
             continue
         if is_collection(name):
-            starts = [[step] for step in filters_for([each for items in sources for each in items or ()])]
+            starts = [[step] for step in filters_for([item for items in sources for item in items or ()])]
         elif name == LINKED_DATA:
-            starts = [[kind] for kind in dict.fromkeys(kind for each in sources for kind in each)]
+            starts = [[kind] for kind in dict.fromkeys(kind for source in sources for kind in source)]
         else:
             _gather(
-                page, [name, *ROOTS.get(name, [])], _at([[each] for each in sources], ROOTS.get(name, []))
+                page, [name, *ROOTS.get(name, [])], _at([[source] for source in sources], ROOTS.get(name, []))
             )
             continue
         for start in starts:
-            items = _at([[each] for each in sources], [*start, EVERY])
-            present = [item for each in items for item in each]
+            items = _at([[source] for source in sources], [*start, EVERY])
+            present = [item for of_unit in items for item in of_unit]
             if _is_shared(items) and any(item != present[0] for item in present):
-                is_list = any(len(each) > 1 for each in items)
+                is_list = any(len(item) > 1 for item in items)
                 _gather(page, [name, *start, EVERY if is_list else 0], items)
     return page
 
@@ -141,14 +141,18 @@ def _is_shared(values: Sequence[Any]) -> bool:
 
 
 def _at(instances: Instances, steps: Sequence[str | int]) -> Instances:
-    return [[opened(each) for value in values for each in follow(value, steps)] for values in instances]
+    return [[opened(inner) for value in values for inner in follow(value, steps)] for values in instances]
 
 
 def _gather(table: JsonTable, path: Path, instances: Instances, depth: int = 0) -> None:
     """Add to `table` what lies at `path` and below it."""
     present = [value for values in instances for value in values]
     is_page = not table.path
-    if not present or depth > MAX_DEPTH or (is_page and all(each == instances[0] for each in instances)):
+    if (
+        not present
+        or depth > MAX_DEPTH
+        or (is_page and all(instance == instances[0] for instance in instances))
+    ):
         return
     if any(isinstance(value, list) for value in present):
         _gather_list(table, [*path, EVERY], _at(instances, [EVERY]), depth)
@@ -161,11 +165,11 @@ def _gather(table: JsonTable, path: Path, instances: Instances, depth: int = 0) 
 
 
 def _gather_list(table: JsonTable, path: Path, items: Instances, depth: int) -> None:
-    rows = [[item] for each in items for item in each[:MAX_ROWS]]
+    rows = [[item] for of_unit in items for item in of_unit[:MAX_ROWS]]
     if not any(isinstance(item, dict | list) for (item,) in rows):
         table.columns += filter(None, [_column(path, items, many=True)])
         return
-    inner = JsonTable(path, [len(each[:MAX_ROWS]) for each in items])
+    inner = JsonTable(path, [len(item[:MAX_ROWS]) for item in items])
     if all(isinstance(item, list) and len(item) <= MAX_POSITIONS for (item,) in rows):
         for position in range(max(len(item) for (item,) in rows)):
             _gather(inner, [position], _at(rows, [position]), depth + 1)
@@ -177,30 +181,33 @@ def _gather_list(table: JsonTable, path: Path, items: Instances, depth: int) -> 
 
 def _gather_object(table: JsonTable, path: Path, instances: Instances, depth: int) -> None:
     objects = [value for values in instances for value in values if isinstance(value, dict)]
-    own: list[JsonColumn] = []
+    columns: list[JsonColumn] = []
     start = len(table.columns)
     for step in _steps(objects):
         inner = _at(instances, [step])
-        if not any(isinstance(item, dict | list) for each in _at(inner, [EVERY]) for item in each):
-            many = any(len(each) > 1 or any(isinstance(value, list) for value in each) for each in inner)
-            if column := _column([*path, step, *[EVERY] * many], _at(inner, [EVERY]), many):
-                own.append(column)
+        if not any(isinstance(item, dict | list) for values in _at(inner, [EVERY]) for item in values):
+            many = any(
+                len(values) > 1 or any(isinstance(value, list) for value in values) for values in inner
+            )
+            to_values = [*path, step, EVERY] if many else [*path, step]
+            if column := _column(to_values, _at(inner, [EVERY]), many):
+                columns.append(column)
                 table.columns.append(column)
         else:
             _gather(table, [*path, step], inner, depth + 1)
     if not table.path:
-        plain = [column for column in own if not ENVELOPE.search(_key_of(column.path))]
+        plain = [column for column in columns if not ENVELOPE.search(_key_of(column.path))]
         varying = sum(column.varies for column in plain)
         is_subject = varying >= MIN_VARYING_SHARE * len(plain)
-        kept = (column for column in (own if varying > 1 else plain) if column.varies or is_subject)
-        unwanted = set(own).difference(kept)
+        kept = (column for column in (columns if varying > 1 else plain) if column.varies or is_subject)
+        unwanted = set(columns).difference(kept)
         table.columns[start:] = [column for column in table.columns[start:] if column not in unwanted]
 
 
 def _steps(objects: Sequence[dict[str, Any]]) -> list[str]:
     """Keys that hold an item's own id or name are not the template's. One step stands for all of them."""
-    counts = Counter(key for each in objects for key in each)
-    is_of_objects = all(isinstance(each, dict) for value in objects for each in value.values())
+    counts = Counter(key for item in objects for key in item)
+    is_of_objects = all(isinstance(inner, dict) for value in objects for inner in value.values())
     numbered = Counter(map(unnumbered, counts))
     is_unshared = len(objects) > 1 and len(counts) >= MIN_MAP_KEYS and 2 * len(counts) > counts.total()
     if is_of_objects and is_unshared and 2 * len(numbered) > len(counts) and _are_alike(objects):
@@ -208,14 +215,14 @@ def _steps(objects: Sequence[dict[str, Any]]) -> list[str]:
     steps = []
     for key in counts:
         is_id = unnumbered(key) != key and numbered[unnumbered(key)] > 1
-        holds_item = is_id and any(isinstance(each.get(key), dict) for each in objects)
+        holds_item = is_id and any(isinstance(item.get(key), dict) for item in objects)
         steps.append(unnumbered(key) if holds_item else step_to(key))
     return [step for step in dict.fromkeys(steps) if not _is_machinery(step)]
 
 
 def _are_alike(maps: Sequence[dict[str, Any]]) -> bool:
     """Do all their items have a key in common?"""
-    return bool(set.intersection(*(set(item) for each in maps for item in each.values())))
+    return bool(set.intersection(*(set(item) for mapping in maps for item in mapping.values())))
 
 
 def _is_machinery(key: str) -> bool:
@@ -229,7 +236,7 @@ def _key_of(path: Path) -> str:
 
 
 def _column(path: Path, instances: Instances, many: bool = False) -> JsonColumn | None:
-    values = [[text for value in each if (text := as_text(value).strip())] for each in instances]
-    texts = [text for each in values for text in each]
+    values = [[text for value in instance if (text := as_text(value).strip())] for instance in instances]
+    texts = [text for value in values for text in value]
     is_token = all(map(TOKEN.fullmatch, texts)) and not IDENTIFIER.search(_key_of(path))
     return JsonColumn(path, values, many) if texts and not is_token else None

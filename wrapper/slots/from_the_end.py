@@ -28,7 +28,7 @@ def counted_from_the_end(whole: Slot) -> Iterator[Slot]:
         return
     ways = [way for way in whole.locators if isinstance(way, AtNode | BySelector) and way.pick is None]
     for back in range(1, max(counts) + 1) if ways else ():
-        found = [own[-back:][:1] if back <= len(own) else [] for own in whole.found]
+        found = [found[-back:][:1] if back <= len(found) else [] for found in whole.found]
         locators: list[Locator] = [replace(way, pick=-back) for way in ways]
         yield dataclasses.replace(whole, locators=locators, found=found, is_from_the_end=True)
 

@@ -15,7 +15,7 @@ from wrapper.slots.find_json import JsonColumn, JsonTable, Path, align_json, mai
 from wrapper.slots.lists import MAX_ROWS
 from wrapper.slots.slot import Slot, SlotTable
 from wrapper.slots.to_rules import shown
-from wrapper.template.samples import own_chars
+from wrapper.template.sort_samples import own_chars
 
 MAX_FIELDS, MAX_LISTS = 60, 12  # of a page or a row; an application's whole state can have thousands
 MIN_COPY_CHARS = 6  # shorter values, such as "true" or "12", are the same by chance
@@ -82,7 +82,7 @@ def json_rules(
     """The largest list comes first. No name is among those that are `taken`."""
     columns = _chosen_columns(table, max_fields)
     lists = _chosen_lists(table)
-    parents = Counter(tuple(_keys(each.path, table)[:-1]) for each in columns)
+    parents = Counter(tuple(_keys(column.path, table)[:-1]) for column in columns)
     subject = [] if table.path else list(max(parents, key=parents.__getitem__, default=()))
     names, used = {}, set(taken)
     parts: list[JsonColumn | JsonTable] = [*columns, *lists]
@@ -92,25 +92,27 @@ def json_rules(
         used.add(names[part])
     fields = [
         Field(
-            names[each],
-            [InScript(each.path)],
-            many=each.many,
-            usual=not each.many and sum(map(bool, each.values)) >= USUAL_SHARE * len(each.values),
-            samples=shown(" ".join(" | ".join(values).split()) for values in each.values if values),
+            names[column],
+            [InScript(column.path)],
+            many=column.many,
+            usual=not column.many and sum(map(bool, column.values)) >= USUAL_SHARE * len(column.values),
+            samples=shown(" ".join(" | ".join(values).split()) for values in column.values if values),
         )
-        for each in columns
+        for column in columns
     ]
-    records = [Records(names[each], 0, *json_rules(each, ()), path=each.path) for each in lists]
-    for each, first in zip(records, lists[:1]):
-        each.usual = not table.path and all(first.counts)
+    records = [Records(names[records], 0, *json_rules(records, ()), path=records.path) for records in lists]
+    for first_list, first in zip(records, lists[:1]):
+        first_list.usual = not table.path and all(first.counts)
     return fields, records
 
 
 def _chosen_columns(table: JsonTable, max_fields: int) -> list[JsonColumn]:
     """A value that the page holds at several paths is given once. The object with most data goes first."""
-    varying = Counter(tuple(each.path[:-1]) for each in table.columns if each.varies)
+    varying = Counter(tuple(column.path[:-1]) for column in table.columns if column.varies)
     kept: dict[object, JsonColumn] = {}
-    for column in sorted(table.columns, key=lambda each: (not each.varies, -varying[tuple(each.path[:-1])])):
+    for column in sorted(
+        table.columns, key=lambda column: (not column.varies, -varying[tuple(column.path[:-1])])
+    ):
         texts = [text for values in column.values for text in values]
         is_telling = column.varies and sum(map(len, texts)) >= MIN_COPY_CHARS * len(texts)
         key = tuple(map(tuple, column.values)) if is_telling and not table.path else column
@@ -124,7 +126,7 @@ def _chosen_columns(table: JsonTable, max_fields: int) -> list[JsonColumn]:
 
 def _chosen_lists(table: JsonTable) -> list[JsonTable]:
     kept: list[tuple[JsonTable, set[str]]] = []
-    for inner in sorted(table.nested, key=lambda each: -sum(map(len, each.texts()))):
+    for inner in sorted(table.nested, key=lambda inner: -sum(map(len, inner.texts()))):
         texts = set(inner.texts())
         if len(kept) < MAX_LISTS and not any(
             texts <= known and inner.counts == o.counts for o, known in kept
@@ -135,7 +137,8 @@ def _chosen_lists(table: JsonTable) -> list[JsonTable]:
 
 def _keys(path: Path, table: JsonTable) -> list[str]:
     """The words on the way to a value. A page's paths start with a source, which says nothing of it."""
-    steps = [step for step in path[not table.path :] if isinstance(step, str) and not step.startswith(HAVING)]
+    inside_source = path if table.path else path[1:]
+    steps = [step for step in inside_source if isinstance(step, str) and not step.startswith(HAVING)]
     keys = list(filter(None, map(snake_case, steps)))
     last = keys[-1:] if keys[-1:] != ["children"] else []  # React's name for an element's text
     return [key for key in keys[:-1] if not MUTE_KEYS.fullmatch(key)] + last
@@ -145,10 +148,15 @@ def _names(keys: Sequence[str], subject: list[str], is_list: bool, path: Path) -
     """The subject's values have their own keys. Others say whose they are, as "author_name" does."""
     if is_list and len(keys) > 1 and MUTE_KEYS.fullmatch(keys[-1]):
         keys = keys[:-1]
-    own = keys[len(subject) :] if list(keys[: len(subject)]) == subject and len(keys) > len(subject) else keys
+    inner_keys = (
+        keys[len(subject) :] if list(keys[: len(subject)]) == subject and len(keys) > len(subject) else keys
+    )
     if not keys:
         is_position = bool(path) and isinstance(path[-1], int)
-        keys = own = ["items" if is_list else f"column_{int(path[-1]) + 1}" if is_position else "value"]
-    shortest = 1 if is_list else min(2, len(own))
+        if is_list:
+            keys = inner_keys = ["items"]
+        else:
+            keys = inner_keys = [f"column_{int(path[-1]) + 1}" if is_position else "value"]
+    shortest = 1 if is_list else min(2, len(inner_keys))
     yield from ("_".join(keys[-length:]) for length in range(shortest, len(keys) + 1))
     yield from (f"{'_'.join(keys[-shortest:])}_{number}" for number in count(2))

@@ -47,8 +47,8 @@ def _heading_over(sample: Sample, inside: Sequence[int]) -> str:
     is_marked = box.heading > 1 or not LABEL_TAGS.isdisjoint((box.tag, (box.parent or box).tag))
     if not (is_marked or ends_in_colon(text) or sample.may_be_label(at)):
         return ""
-    own = sum(len(outline.stretches[number].text) for number in set(inside))
-    return as_key(text) if own >= MOST_OF_IT * _section_chars(outline, at) else ""
+    chars = sum(len(outline.stretches[number].text) for number in set(inside))
+    return as_key(text) if chars >= MOST_OF_IT * _section_chars(outline, at) else ""
 
 
 def _section_chars(outline: Outline, heading: int) -> int:

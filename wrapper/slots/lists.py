@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from wrapper.extract.locate import locate
+from wrapper.extract.reading import Found
 from wrapper.match.exact_walk import Scope
 from wrapper.match.match_tables import TableRow
 from wrapper.model.locators import AtNode, heading_over
@@ -47,7 +48,7 @@ def _with_further_rows(survey: Survey, node: Node) -> list[list[Item]]:
 
 
 def list_slot(table: SlotTable, pages: Sequence[Sequence[Item]]) -> Slot:
-    found = [[(text_of(row), row) for row in spread(rows, DESCRIBED_ROWS)] for rows in pages]
+    found = [[Found(text_of(row), row) for row in spread(rows, DESCRIBED_ROWS)] for rows in pages]
     return Slot("list", [AtNode(table.node.id)], found, many=True, rows=table, row_items=pages)
 
 

@@ -68,11 +68,15 @@ def find_body(survey: Survey) -> Body | None:
         return None
     others = survey.variants(node)
     blocks = [
-        [item for each in (node, *others) for item in survey.items(each)[page] if isinstance(item, Element)]
+        [item for place in (node, *others) for item in survey.items(place)[page] if isinstance(item, Element)]
         for page in range(len(survey.samples))
     ]
-    rule = Content([each.id for each in (node, *others)], _furniture(blocks, constant), _boilerplate(blocks))
-    rule.shortest = min((sum(len(text_of(each)) for each in own) for own in blocks if own), default=0)
+    rule = Content(
+        [place.id for place in (node, *others)], _furniture(blocks, constant), _boilerplate(blocks)
+    )
+    rule.shortest = min(
+        (sum(len(text_of(block)) for block in of_page) for of_page in blocks if of_page), default=0
+    )
     return Body(rule, size >= LONG_PROSE)
 
 
@@ -100,14 +104,14 @@ def _blocks(body: Element) -> Iterator[tuple[Element, str]]:
 
 
 def _weigh(body: Element, constant: set[str], prose: Counter[Element]) -> None:
-    own = {
+    amounts = {
         block: size
         for block, text in _blocks(body)
         if text not in constant and (size := text_size(text)) >= MIN_SENTENCE
     }
-    total = sum(own.values())
+    total = sum(amounts.values())
     for element in reversed(list(body.iter())):
-        size = own.get(element, 0) + sum(prose[child] for child in element)
+        size = amounts.get(element, 0) + sum(prose[child] for child in element)
         if size and element is not body and _is_beside_the_text(element, size, total):
             size = 0
         prose[element] = round(size)
@@ -129,10 +133,12 @@ def _is_beside_the_text(element: Element, size: float, total: float) -> bool:
     led = (
         link is not None
         and not link.get("href", "").startswith("#")
-        and any(start is not None and each.text == start for a in element.iter("a") for each in a.iter())
+        and any(
+            start is not None and element.text == start for a in element.iter("a") for element in a.iter()
+        )
     )
     neighbours = (element.getprevious(), element.getnext())
-    return led and any(each is not None and each.tag == element.tag for each in neighbours)
+    return led and any(neighbour is not None and neighbour.tag == element.tag for neighbour in neighbours)
 
 
 def _holder_of_most(
@@ -202,7 +208,7 @@ def _furniture(pages: Sequence[Sequence[Element]], constant: set[str]) -> list[s
     seen: Counter[str] = Counter()
     for blocks in pages:
         inside = [
-            each for block in blocks for each in block.iterdescendants("div", "p", "ul", "section", "aside")
+            inner for block in blocks for inner in block.iterdescendants("div", "p", "ul", "section", "aside")
         ]
         seen.update({mark for element in inside for mark in furniture_marks(element)})
         for element in inside:
@@ -212,24 +218,24 @@ def _furniture(pages: Sequence[Sequence[Element]], constant: set[str]) -> list[s
     def is_notice(elements: Sequence[Element]) -> bool:
         text = text_of(elements[0])
         telling = len(text) >= MIN_NOTICE_CHARS or _linked(elements[0])
-        return bool(telling) and all(text_of(each) == text for each in elements)
+        return bool(telling) and all(text_of(element) == text for element in elements)
 
     def is_links(element: Element) -> bool:
         if len(list(islice(element.iterfind(".//a[@href]"), 2))) < 2:
             return False
-        own = sum(
+        unlinked = sum(
             len(text)
             for block, text in _blocks(element)
             if text not in constant and block.tag not in HEADINGS
         )
-        return own <= (1 - LINKS_ONLY) * _linked(element) + MIN_NOTICE_CHARS
+        return unlinked <= (1 - LINKS_ONLY) * _linked(element) + MIN_NOTICE_CHARS
 
     def is_menu(mark: str) -> bool:
         elements = found[mark]
         is_lone = len(elements) <= 2 * seen[mark] and not PART_OF_THE_TEXT.search(mark)
         return (
             is_lone
-            and all(each.find(".//table") is None for each in elements)
+            and all(element.find(".//table") is None for element in elements)
             and fmean(map(is_links, elements)) >= MOST_PAGES
         )
 
@@ -241,10 +247,10 @@ def _boilerplate(pages: Sequence[Sequence[Element]]) -> list[str]:
     """How the paragraphs start that every page has."""
     starts = [
         {
-            start_of(each)
+            start_of(element)
             for block in blocks
-            for each in block.iter("p")
-            if len(each) < 4 and len(text_of(each)) >= MIN_NOTICE_CHARS
+            for element in block.iter("p")
+            if len(element) < 4 and len(text_of(element)) >= MIN_NOTICE_CHARS
         }
         for blocks in pages
         if blocks

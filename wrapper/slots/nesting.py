@@ -29,9 +29,9 @@ class Nesting:
         # Slots that are cut from one text cover the same, so their values tell which holds which.
         for one, other in zip(*np.nonzero(is_inside & is_inside.T)):
             both = zip(slots[one].spellings, slots[other].spellings)
-            own, theirs = next(filter(all, both), ("", ""))
-            self.is_in[one, other] = own != theirs and own in theirs
-            self.is_same[one, other] = own == theirs
+            spelling, theirs = next(filter(all, both), ("", ""))
+            self.is_in[one, other] = spelling != theirs and spelling in theirs
+            self.is_same[one, other] = spelling == theirs
         self.overlaps: NDArray[np.bool_] = self.is_in | self.is_in.T | self.is_same
 
     def _covered(self, table: SlotTable, slot: Slot) -> list[int]:

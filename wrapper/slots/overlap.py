@@ -80,10 +80,12 @@ class Taken:
 
 def _overlap(slot: Slot, taken: Slot, number: int) -> bool:
     """Return whether a slot is no column of its own, since a taken one holds the same text."""
-    own, theirs = slot.spellings[number], taken.spellings[number]
-    if taken.is_column and own != theirs:  # a table's cell is given whole, though it may hold several things
-        return len(own) > HALF * len(theirs) and slot.source == "part"
-    is_apart = own not in theirs and theirs not in own  # as an old price beside the present one
+    spelling, theirs = slot.spellings[number], taken.spellings[number]
+    if (
+        taken.is_column and spelling != theirs
+    ):  # a table's cell is given whole, though it may hold several things
+        return len(spelling) > HALF * len(theirs) and slot.source == "part"
+    is_apart = spelling not in theirs and theirs not in spelling  # as an old price beside the present one
     if slot.source in ("part", "pair") and taken.source in ("part", "pair"):
         return not is_apart
     if is_apart and not (slot.many or taken.many or slot.content or taken.content):
@@ -91,8 +93,8 @@ def _overlap(slot: Slot, taken: Slot, number: int) -> bool:
     if taken.content and slot.rows and slot.rows.columns:  # a data table is data wherever it stands
         return False
     # A long text may hold facts, such as its date or a labelled weight.
-    is_fact = len(theirs) > max(MIN_PROSE_CHARS, MAX_AROUND * len(own)) and not taken.rows
-    is_fact = is_fact and (text_size(own) < MAX_FACT_CHARS or bool(slot.pairs))
+    is_fact = len(theirs) > max(MIN_PROSE_CHARS, MAX_AROUND * len(spelling)) and not taken.rows
+    is_fact = is_fact and (text_size(spelling) < MAX_FACT_CHARS or bool(slot.pairs))
     # A label that few pages have, such as "Tip", is a part of the prose.
     return not (is_fact and (slot.filled > HALF if slot.pairs else taken.content))
 
@@ -118,5 +120,5 @@ def _by_chance(slot: Slot, other: Slot) -> bool:
     if slot.label and other.label:
         return slot.label != other.label
     return max(map(len, slot.spellings)) < 3 and not any(
-        each.source in ("markup", "attribute") for each in (slot, other)
+        one.source in ("markup", "attribute") for one in (slot, other)
     )

@@ -65,7 +65,7 @@ def _values(pair: Pair, link: str) -> list[Found]:
     if values and link:
         values[-1] = values[-1].removesuffix(link).strip()
     item = Run(GROUP, pair.items)
-    return [(value, item) for value in values if value]
+    return [Found(value, item) for value in values if value]
 
 
 def constant_link(outlines: Sequence[Outline], pairs: Sequence[Pair | None]) -> str:

@@ -25,12 +25,12 @@ CALENDAR = re.compile(
 )
 
 
-class TextPart(NamedTuple):
+class FramedPart(NamedTuple):
     pattern: str  # its first group is the value
     label: str
 
 
-def find_parts(values: Sequence[str], whole: bool = False, title: bool = False) -> list[TextPart]:
+def find_parts(values: Sequence[str], whole: bool = False, title: bool = False) -> list[FramedPart]:
     """The parts that all these texts have; none if they are best left as they are.
 
     A name (`whole`) is left whole; a page's `title` keeps its start.
@@ -135,22 +135,26 @@ def _cut(run: list[str], is_last: bool, spans: list[list[list[str]]], start: int
             for span in spans
         )
         is_label = is_last or _ends_label(run[-1]) or run[-1].lower() in LEAD_INS
-        return [] if is_range else run[separator:] if is_label else [run[separator]]
+        if is_range:
+            return []
+        return run[separator:] if is_label else [run[separator]]
     if _ends_label(run[-1]):
         after_number = all(span[start] and span[start][-1][-1].isdigit() for span in spans)
-        return run[1:] if after_number and len(run) > 2 else run[-2:] if run[-1] == ":" else run
+        if after_number and len(run) > 2:
+            return run[1:]
+        return run[-2:] if run[-1] == ":" else run
     return run[-1:] if run[-1] in LEAD_INS and not is_last else []
 
 
-def _patterns(prefix: list[str], cuts: list[list[str]], closed: bool) -> list[TextPart]:
+def _patterns(prefix: list[str], cuts: list[list[str]], closed: bool) -> list[FramedPart]:
     if not prefix and not cuts:
         return []
     parts = []
     start, label = (f"^(?:{_literal(prefix, '')})?" if prefix else "^"), prefix
     for cut in cuts:
-        parts.append(TextPart(f"{start}(.*?)(?:{_literal(cut, ' ')}|$)", _words(label)))
+        parts.append(FramedPart(f"{start}(.*?)(?:{_literal(cut, ' ')}|$)", _words(label)))
         start, label = f"{start}(?>.*?{_literal(cut, ' ')})", cut  # atomic: no second try
-    return parts if closed else [*parts, TextPart(f"{start}(.*)", _words(label))]
+    return parts if closed else [*parts, FramedPart(f"{start}(.*)", _words(label))]
 
 
 def _literal(tokens: list[str], before: str) -> str:

@@ -82,7 +82,7 @@ def _recurring(words: Counter[str], text_count: int) -> list[str]:
 def _counts(texts: Sequence[str]) -> Iterator[TextPart]:
     words = [word for text in texts for word in COUNTED.findall(text)]
     stems = [word.lower().removesuffix("s")[:STEM_CHARS] if word[3:] else word for word in words]
-    longest = dict(sorted(zip(stems, words), key=lambda each: len(each[1])))
+    longest = dict(sorted(zip(stems, words), key=lambda entry: len(entry[1])))
     for stem in _recurring(Counter(stems), len(texts)):
         word, number = longest[stem], rf"(?<![\d.,:/-]){NUMBER}[kK+]?"
         if re.fullmatch(CURRENCY, word):

@@ -37,7 +37,7 @@ class Words(NamedTuple):
 
 
 def words_around(table: SlotTable, slot: Slot) -> Words:
-    properties = " ".join(word for each in (slot, *slot.copies) for word in words_in(each.markup_name)[-3:])
+    properties = " ".join(word for same in (slot, *slot.copies) for word in words_in(same.markup_name)[-3:])
     placed = [
         (table.units[number].sample.outline, item)
         for number, item in islice(slot.first_items(), JUDGED_UNITS)
@@ -133,7 +133,8 @@ def _texts_around(outline: Outline, item: Item) -> tuple[str, str, str]:
         is_near = 0 <= at < len(outline.stretches) and common_box(box, at).size <= NEAR_TEXTS + len(inside)
         return as_key(outline.stretches[at].text[: 2 * MAX_LABEL_CHARS]) if is_near else ""
 
-    above = reversed(outline.stretches[max(0, start - HEADING_DISTANCE) : start + (len(inside) > 1)])
+    heading_end = start + 1 if len(inside) > 1 else start  # a block may start with its own heading
+    above = reversed(outline.stretches[max(0, start - HEADING_DISTANCE) : heading_end])
     heading = next((stretch.text for stretch in above if stretch.box.heading > 1), "")
     return near(start - 1), near(end), as_key(heading)
 

@@ -87,7 +87,7 @@ class Archive:
 
     def _zip(self, file: IO[bytes]) -> Found:
         with zipfile.ZipFile(file) as archive:
-            for member in (each for each in archive.infolist() if self.is_page(each.filename)):
+            for member in (member for member in archive.infolist() if self.is_page(member.filename)):
                 name = f"{self.name}/{member.filename}"
                 if member.file_size > MAX_PAGE_BYTES:
                     yield Unreadable(name, str(too_large(name)))

@@ -62,9 +62,10 @@ class _Gzip:
 class _Deflate(_Gzip):
     def next_stream(self, first_byte: int) -> Any:
         """Some servers leave out the zlib header, whose first byte ends in 8."""
-        return (
-            None if self.stream else zlib.decompressobj(zlib.MAX_WBITS * (1 if first_byte % 16 == 8 else -1))
-        )
+        if self.stream:
+            return None
+        has_header = first_byte % 16 == 8
+        return zlib.decompressobj(zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
 
 
 class _Brotli:

@@ -74,7 +74,9 @@ def crawled_pages(
         if outcomes is None or row["outcome"] in outcomes:
             page = stored_page(folder, row, encoding)
             # A copy that the site confirmed in the latest round is as fresh as that round.
-            yield _not_before(page, started * (row["outcome"] in KEPT)) if isinstance(page, Page) else page
+            if isinstance(page, Page):
+                page = _not_before(page, started if row["outcome"] in KEPT else 0)
+            yield page
 
 
 def _not_before(page: Page, seconds: float) -> Page:

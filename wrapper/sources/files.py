@@ -145,9 +145,9 @@ def _in_folder(top: str) -> Iterator[str | Unreadable]:
     """JSON files are the pages only if there are no others. Beside HTML they are examples or wrappers."""
     pages = _walk(top, _is_page_path)
     leading = []
-    for each in pages:
-        leading.append(each)
-        if not isinstance(each, UnreadPages):
+    for page in pages:
+        leading.append(page)
+        if not isinstance(page, UnreadPages):
             return chain(leading, pages)
     return _walk(top, _is_json_path)
 

@@ -17,8 +17,8 @@ class Patterns:
 
     def __init__(self, patterns: Sequence[str], regex: str = "", flags: int = 0) -> None:
         usual = () if regex else patterns
-        self.excluded = [_compiled(each[1:], flags) for each in usual if each.startswith("!")]
-        self.included = [_compiled(each, flags) for each in usual if not each.startswith("!")]
+        self.excluded = [_compiled(pattern[1:], flags) for pattern in usual if pattern.startswith("!")]
+        self.included = [_compiled(pattern, flags) for pattern in usual if not pattern.startswith("!")]
         if regex:
             self.included = [re.compile(regex)]
 
@@ -40,6 +40,10 @@ def _compiled(pattern: str, flags: int) -> re.Pattern[str]:
     parts = [re.escape(part) for part in pattern.removeprefix("^").removesuffix("$").split("*")]
     start = ""
     if pattern.startswith("^"):
-        start = ORIGIN * pattern.startswith("^/") + parts.pop(0)
-    end = "" if not pattern.endswith("$") else rf".*{parts.pop()}\Z" if parts else r"\Z"
+        start = parts.pop(0)
+        if pattern.startswith("^/"):
+            start = ORIGIN + start
+    end = ""
+    if pattern.endswith("$"):
+        end = rf".*{parts.pop()}\Z" if parts else r"\Z"
     return re.compile(rf"\A{start}{''.join(f'(?>.*?{part})' for part in parts)}{end}", flags | re.DOTALL)

@@ -189,7 +189,7 @@ def _body(record: Any) -> bytes:
     try:
         decoder = Decoder(",".join([*codings, transfer]), MAX_PAGE_BYTES)
         pieces = (data[at : at + PIECE_BYTES] for at in range(0, len(data), PIECE_BYTES))
-        html = b"".join(each for piece in pieces for each in decoder.feed(piece))
+        html = b"".join(decoded for piece in pieces for decoded in decoder.feed(piece))
         decoder.finish()
     except BadCoding:
         if not PLAIN_START.match(data):

@@ -54,8 +54,9 @@ def control_after(outline: Outline, end: int) -> tuple[Element, Control] | None:
         is_scripted = box.tag != "a" or box.element.get("onclick") or not _does_nothing(box.element)
         if NEXT.search(text) and is_scripted:
             return box.element, Control(description, loads_more=False, can_be_pressed=True)
-    for box in (box for box in boxes if box.element.get("hx-get")):
-        return box.element, Control("an endless scroll", loads_more=True)
+    for box in boxes:
+        if box.element.get("hx-get"):
+            return box.element, Control("an endless scroll", loads_more=True)
     for box, text in _controls(boxes):
         if (number := PAGE_NUMBER.fullmatch(text)) and _is_a_later_page(outline, box, int(number[1])):
             return box.element, Control(f"a control {text!r}", loads_more=False, can_be_pressed=False)

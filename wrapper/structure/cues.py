@@ -16,7 +16,7 @@ Words = tuple[str, ...]
 
 @lru_cache(maxsize=2**15)
 def words_of(text: str) -> Words:
-    """In lower case, and without a plural s.
+    """Return the words in lower case, and without a plural s.
 
     >>> words_of("Prep Times: 15 分钟")
     ('prep', 'time', '15', '分', '钟')
@@ -30,7 +30,9 @@ class Cues:
 
     def __init__(self, phrases: Iterable[str]) -> None:
         self._by_first: dict[str, list[Words]] = {}
-        for phrase in sorted(set(filter(None, map(words_of, phrases))), key=lambda each: (-len(each), each)):
+        for phrase in sorted(
+            set(filter(None, map(words_of, phrases))), key=lambda words: (-len(words), words)
+        ):
             self._by_first.setdefault(phrase[0], []).append(phrase)
         self.firsts = frozenset(self._by_first)
 
@@ -38,21 +40,29 @@ class Cues:
         return bool(self.firsts)
 
     def found_in(self, words: Words) -> Iterator[tuple[int, int]]:
-        """Where each phrase starts and ends. Of two that overlap, the first and then the longer is taken."""
+        """Yield where each phrase starts and ends. Of two that overlap, the first and longer wins."""
+        if self.firsts.isdisjoint(words):
+            return
         end = 0
-        for start, word in enumerate(() if self.firsts.isdisjoint(words) else words):
-            for phrase in self._by_first.get(word, ()) if start >= end else ():
+        for start, word in enumerate(words):
+            if start < end:
+                continue
+            for phrase in self._by_first.get(word, ()):
                 if words[start : start + len(phrase)] == phrase:
                     end = start + len(phrase)
                     yield start, end
                     break
 
     def count(self, words: Words) -> int:
-        return 0 if self.firsts.isdisjoint(words) else sum(end - start for start, end in self.found_in(words))
+        """Return how many of the words belong to a phrase."""
+        if self.firsts.isdisjoint(words):
+            return 0
+        return sum(end - start for start, end in self.found_in(words))
 
     def share(self, words: Words) -> float:
-        """
+        """Return the share of the words that belong to a phrase.
+
         >>> Cues(["prep time", "准备"]).share(words_of("Prep time (approx.)"))
         0.6666666666666666
         """
-        return 0 if self.firsts.isdisjoint(words) else self.count(words) / len(words)
+        return self.count(words) / len(words) if words else 0

@@ -36,16 +36,21 @@ REGIONS = {
     "item": "li|dd|td",
     "struck": "del|s|strike",
 }
-_REGION_BITS = {word: 1 << at for at, words in enumerate(REGIONS.values()) for word in words_of(words)}
-BY_TAG_ONLY = sum(1 << list(REGIONS).index(name) for name in ("link", "bold", "item", "struck"))
-HIDDEN = 1 << len(REGIONS)
+# A box notes the regions that it lies in as the bits of one number, since a page has many thousand boxes.
+REGION_BITS = {name: 1 << position for position, name in enumerate((*REGIONS, "hidden"))}
+HIDDEN = REGION_BITS["hidden"]
+BY_TAG_ONLY = ("link", "bold", "item", "struck")
+_REGION_OF = {word: name for name, words in REGIONS.items() for word in words_of(words)}
 MAX_STRETCHES = 20_000  # a page's subject comes long before; the rest would only cost time
-PROSE_CHARS = 100
+PROSE_CHARS = 100  # a longer text is a paragraph, and no label or value
 MAX_TITLE_CHARS = 250
-MAX_ATTRIBUTE_CHARS = 40
+MAX_ATTRIBUTE_CHARS = 40  # a longer attribute holds markup or JSON, and no single value
 MAX_SCRIPT_CHARS = 300_000  # data comes before the programs
 MAX_HEAD_CHARS = 3000
 MIN_TITLE_SHARE = 0.3  # of the <title>, which has the site's name too
+# What is added to that share when the page's heading is chosen, and what is taken off in a menu or a link.
+IN_H1, IN_A_HEADING, OUT_OF_PLACE = 1 / 2, 1 / 4, 1 / 3
+CELL_GAP = 2  # what the end of a cell and the start of the next add to the number of a line
 
 View = TypeVar("View")
 
@@ -69,10 +74,7 @@ class Box:
         return self.end - self.start
 
     def is_in(self, region: str) -> bool:
-        return bool(self.regions & _BITS[region])
-
-
-_BITS = {name: 1 << at for at, name in enumerate((*REGIONS, "hidden"))}
+        return bool(self.regions & REGION_BITS[region])
 
 
 class Stretch(NamedTuple):
@@ -86,10 +88,14 @@ class Stretch(NamedTuple):
 
 @lru_cache(maxsize=2**14)
 def _named(tag: str, names: str) -> tuple[Words, int]:
+    """Return the words of an element's names, and the bits of the regions that it opens."""
+    if tag in ("body", "html"):  # their classes name all the parts that the page has
+        return (), 0
     words = words_of(" ".join(words_in(names)))
-    by_name, by_tag = sum({_REGION_BITS.get(word, 0) for word in words}), _REGION_BITS.get(tag, 0)
-    # The classes of <body> name all the parts that the page has.
-    return ((), 0) if tag in ("body", "html") else (words, by_tag | by_name & ~BY_TAG_ONLY)
+    regions = {_REGION_OF[word] for word in words if word in _REGION_OF}.difference(BY_TAG_ONLY)
+    if tag in _REGION_OF:
+        regions.add(_REGION_OF[tag])
+    return words, sum(REGION_BITS[name] for name in regions)
 
 
 class Outline:
@@ -108,7 +114,7 @@ class Outline:
         self.is_cut = len(self.stretches) > MAX_STRETCHES
 
     def view(self, make: "Callable[[Outline], View]") -> View:
-        """What a finder makes of it, which is made once."""
+        """Return what a finder makes of the outline, which is made once."""
         if make not in self._views:
             self._views[make] = make(self)
         made: View = self._views[make]
@@ -120,7 +126,8 @@ class Outline:
         walk = etree.iterwalk(root, events=("start", "end"))
         for event, element in walk:
             tag = str(element.tag)
-            line += tag in BLOCKS
+            if tag in BLOCKS:
+                line += 1
             if event == "start":
                 box = self.boxes[element] = self._box(element, tag, box)
                 text = element.text
@@ -129,18 +136,31 @@ class Outline:
                     continue
             else:
                 closed = self.boxes[element]
-                closed.end, box, text = len(stretches), closed.parent, element.tail
-            if text and box and has_word(text):
+                closed.end = len(stretches)
+                box, text = closed.parent, element.tail
+            if not text or text.isspace():
+                continue
+            if box and has_word(text):
                 stretches.append(Stretch(clean(text), Text(text, element, event == "end"), box, line))
-            elif text and stretches and stretches[-1].line + 2 * (tag == "td") >= line and not text.isspace():
-                self.marks[len(stretches) - 1] = self.marks.get(len(stretches) - 1, "") + text.strip()
+            elif stretches:
+                self._note_signs(text, line - CELL_GAP if tag == "td" else line)
+
+    def _note_signs(self, signs: str, line: int) -> None:
+        last = len(self.stretches) - 1
+        if self.stretches[last].line >= line:
+            self.marks[last] = self.marks.get(last, "") + signs.strip()
 
     def _box(self, element: Element, tag: str, parent: Box | None) -> Box:
         attributes = element.items()
         names, regions = _named(tag, " ".join([value for name, value in attributes if name in NAMING]))
-        regions |= HIDDEN if attributes and is_hidden(element) else 0
-        heading = int(tag[1]) if tag in HEADINGS else parent.heading if parent else 0
-        regions, depth = (regions | parent.regions, parent.depth + 1) if parent else (regions, 0)
+        if attributes and is_hidden(element):
+            regions |= HIDDEN
+        depth = heading = 0
+        if parent:
+            regions |= parent.regions
+            depth, heading = parent.depth + 1, parent.heading
+        if tag in HEADINGS:
+            heading = int(tag[1])
         return Box(element, tag, parent, names, regions, depth, heading, len(self.stretches))
 
     @cached_property
@@ -153,11 +173,11 @@ class Outline:
 
     @cached_property
     def address(self) -> str:
-        """Its own address: the given one, or else the one that it states."""
+        """Return the page's address: the given one, or else the one that it states."""
         stated = select(
             self.document.root, "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content"
         )
-        return self.document.url or next((each.strip() for each in stated if "//" in each), "")
+        return self.document.url or next((url.strip() for url in stated if "//" in url), "")
 
     @cached_property
     def language(self) -> str:
@@ -165,68 +185,69 @@ class Outline:
 
     @cached_property
     def spellings(self) -> list[str]:
-        return [letters(each.text) if len(each.text) <= MAX_TITLE_CHARS else "" for each in self.stretches]
+        return list(map(letters, self._short_texts()))
 
     @cached_property
     def words(self) -> list[Words]:
-        return [words_of(each.text) if len(each.text) <= MAX_TITLE_CHARS else () for each in self.stretches]
+        return list(map(words_of, self._short_texts()))
+
+    def _short_texts(self) -> list[str]:
+        return [stretch.text if len(stretch.text) <= MAX_TITLE_CHARS else "" for stretch in self.stretches]
 
     def having(self, cues: Cues) -> list[int]:
-        """The stretches that have one of these phrases."""
-        apart = cues.firsts.isdisjoint
-        return [at for at, words in enumerate(self.words) if not apart(words) and cues.count(words)]
+        """Return the stretches that have one of these phrases."""
+        return [position for position, words in enumerate(self.words) if cues.count(words)]
 
     def named(self, cues: Cues) -> list[Box]:
-        apart = cues.firsts.isdisjoint
-        return [box for box in self.boxes.values() if not apart(box.names) and cues.count(box.names)]
+        """Return the boxes whose class or id has one of these phrases."""
+        return [box for box in self.boxes.values() if cues.count(box.names)]
 
     @cached_property
     def with_digits(self) -> set[int]:
-        return {at for at, each in enumerate(self.stretches) if DIGIT.search(each.text)}
+        return {position for position, stretch in enumerate(self.stretches) if DIGIT.search(stretch.text)}
 
     @cached_property
     def _positions(self) -> dict[object, int]:
-        return {spot(each.item): at for at, each in enumerate(self.stretches)}
+        return {spot(stretch.item): position for position, stretch in enumerate(self.stretches)}
 
     def inside(self, item: Item) -> list[int]:
-        """The stretches that a part of the page covers."""
+        """Return the stretches that a part of the page covers."""
         found: list[int] = []
         for piece in pieces(item):
-            if not isinstance(piece, Text):
-                found += range(box.start, box.end) if (box := self.boxes.get(piece)) else ()
-            elif (at := self._positions.get(spot(piece))) is not None:
-                found.append(at)
+            if isinstance(piece, Text):
+                if spot(piece) in self._positions:
+                    found.append(self._positions[spot(piece)])
+            elif box := self.boxes.get(piece):
+                found += range(box.start, box.end)
         return found
 
     def start_of(self, item: Item) -> int:
-        """Its first stretch, or -1 if it has none."""
-        box = self.boxes.get(item) if isinstance(item, Element) else None
-        return next(iter(range(box.start, box.end) if box else self.inside(item)), -1)
+        """Return the item's first stretch, or -1 if it has none."""
+        if isinstance(item, Element) and (box := self.boxes.get(item)):
+            return box.start if box.size else -1
+        return next(iter(self.inside(item)), -1)
 
     def shared(self, box: Box, at: int) -> int:
-        """How many stretches the smallest block has that holds both a box and another stretch."""
+        """Return how many stretches the smallest block has that holds both a box and another stretch."""
         return common_box(box, at).size
 
     def link_of(self, box: Box) -> str:
-        """The address of the link that a box lies in."""
+        """Return the address of the link that a box lies in."""
         while box.parent and box.tag != "a" and box.is_in("link"):
             box = box.parent
         return box.element.get("href", "") if box.tag == "a" else ""
 
     @cached_property
     def over(self) -> dict[int, int]:
-        """For the stretches of a table's second row, the stretch of the header over each."""
+        """Return for each cell of a table with a header and one row the stretch of the header over it."""
         over: dict[int, int] = {}
-        for row in (box.element for box in self.boxes.values() if box.tag == "tr" and len(box.element) > 1):
-            rows = (
-                row.xpath("ancestor::table[1]/descendant::tr[position() < 4]")
-                if row.getnext() is None
-                else []
-            )
-            if len(rows) == 2 and rows[1] is row and len(rows[0]) == len(row) and row.find("th") is None:
-                cells = [(self.boxes.get(head), self.boxes.get(cell)) for head, cell in zip(*rows)]
-                is_header = all(head and head.start not in self.with_digits for head, _ in cells)
-                over |= {cell.start: head.start for head, cell in cells if is_header and head and cell}
+        for box in self.boxes.values():
+            if box.tag != "tr" or (header := _only_row_above(box.element)) is None:
+                continue
+            heads = [self.boxes.get(head) for head in header]
+            if all(head and head.start not in self.with_digits for head in heads):
+                cells = map(self.boxes.get, box.element)
+                over |= {cell.start: head.start for head, cell in zip(heads, cells) if head and cell}
         return over
 
     @cached_property
@@ -235,22 +256,21 @@ class Outline:
 
     @cached_property
     def attributes(self) -> list[tuple[str, Words, str, Box]]:
-        """The short attributes that may hold data: the name, the words that say what it is, the value."""
-        return [
-            (
-                name,
-                box.names[:4] if name == "value" else _named("", name.removeprefix("data-"))[0],
-                value,
-                box,
-            )
-            for box in self.boxes.values()
-            for name, value in box.element.items()
-            if name.startswith(("data-", "datetime", "value")) and 2 < len(value) <= MAX_ATTRIBUTE_CHARS
-        ]
+        """Return the short attributes that may hold data, each with the words that say what it is."""
+        found = []
+        for box in self.boxes.values():
+            for name, value in box.element.items():
+                if not name.startswith(("data-", "datetime", "value")):
+                    continue
+                if 2 < len(value) <= MAX_ATTRIBUTE_CHARS:
+                    words = box.names[:4] if name == "value" else _named("", name.removeprefix("data-"))[0]
+                    found.append((name, words, value, box))
+        return found
 
     @cached_property
     def script_text(self) -> str:
-        return " ".join([each.text or "" for each in self.document.root.iter("script")])[:MAX_SCRIPT_CHARS]
+        scripts = [script.text or "" for script in self.document.root.iter("script")]
+        return " ".join(scripts)[:MAX_SCRIPT_CHARS]
 
     @cached_property
     def head_letters(self) -> str:
@@ -258,7 +278,7 @@ class Outline:
 
     @cached_property
     def host_letters(self) -> str:
-        """The longest part of its host's name, which is mostly what the site is called."""
+        """Return the longest part of its host's name, which is mostly what the site is called."""
         host = self.address.partition("//")[2].partition("/")[0]
         return letters(max(host.removeprefix("www.").split(".")[:-1], key=len, default=""))
 
@@ -268,44 +288,66 @@ class Outline:
 
     @cached_property
     def whole_text(self) -> str:
-        return "".join([each.text for each in self.stretches]).replace(" ", "").casefold()
+        return "".join([stretch.text for stretch in self.stretches]).replace(" ", "").casefold()
 
     @cached_property
     def title(self) -> int:
-        """The stretch that is most likely the page's heading. Other fields are placed by it."""
-        stated = [each.values[0] for each in self.statements if each.property in ("og:title", "headline")]
-        titles = [title for title in map(letters, (self.head_title, *stated)) if title]
-        best = 0.0, 0
-        for at, (stretch, spelling) in enumerate(zip(self.stretches, self.spellings)):
-            box = stretch.box
+        """Return the stretch that is most likely the page's heading. Other fields are placed by it."""
+        stated = [said.values[0] for said in self.statements if said.property in ("og:title", "headline")]
+        titles = list(filter(None, map(letters, (self.head_title, *stated))))
+        best, best_score = 0, 0.0
+        for position, (stretch, spelling) in enumerate(zip(self.stretches, self.spellings)):
             share = max([len(spelling) / len(title) for title in titles if spelling in title], default=0)
-            if share >= MIN_TITLE_SHARE or box.heading == 1:
-                is_off = box.is_in("menu") or box.is_in("hidden") or box.is_in("link")
-                best = max(best, (share + (box.heading == 1) / 2 + bool(box.heading) / 4 - is_off / 3, -at))
-        return -best[1]
+            if share < MIN_TITLE_SHARE and stretch.box.heading != 1:
+                continue
+            score = _title_score(share, stretch.box)
+            if score > best_score:
+                best, best_score = position, score
+        return best
 
     @cached_property
     def prose(self) -> list[int]:
-        """The long stretches outside links, side boxes and comments."""
-        off = sum(_BITS[name] for name in ("link", "menu", "foot", "comments", "hidden"))
+        """Return the long stretches outside links, menus, footers and comments."""
+        left_out = sum(REGION_BITS[name] for name in ("link", "menu", "foot", "comments", "hidden"))
         return [
-            at
-            for at, each in enumerate(self.stretches)
-            if len(each.text.encode()) >= PROSE_CHARS and not each.box.regions & off
+            position
+            for position, stretch in enumerate(self.stretches)
+            if len(stretch.text.encode()) >= PROSE_CHARS and not stretch.box.regions & left_out
         ]
 
     def prose_before(self, at: int) -> int:
-        """How many paragraphs lie between the title and this stretch."""
+        """Return how many paragraphs lie between the title and this stretch."""
         return bisect_left(self.prose, at) - bisect_left(self.prose, self.title)
 
     @cached_property
     def twins(self) -> Counter[tuple[object, ...]]:
-        """How many boxes are marked up in each way. The cards of other pages come many times."""
+        """Return how many boxes are marked up in each way. The cards of other pages come many times."""
         return Counter(slot_of(box) for box in self.boxes.values() if box.end > box.start or box.tag == "img")
 
 
+def _title_score(share: float, box: Box) -> float:
+    score = share
+    if box.heading == 1:
+        score += IN_H1
+    if box.heading:
+        score += IN_A_HEADING
+    if any(map(box.is_in, ("menu", "hidden", "link"))):
+        score -= OUT_OF_PLACE
+    return score
+
+
+def _only_row_above(row: Element) -> Element | None:
+    """Return the first row of a table whose second and last row this is, if the two are equally wide."""
+    if len(row) < 2 or row.getnext() is not None or row.find("th") is not None:
+        return None
+    rows: list[Element] = select(row, "ancestor::table[1]/descendant::tr[position() < 4]")
+    if len(rows) == 2 and rows[1] is row and len(rows[0]) == len(row):
+        return rows[0]
+    return None
+
+
 def outline_of(document: Document) -> Outline:
-    """That of the whole page, which is made once."""
+    """Return the outline of the whole page, which is made once."""
     if "outline" not in document.views:
         document.views["outline"] = Outline(document)
     outline: Outline = document.views["outline"]
@@ -313,21 +355,21 @@ def outline_of(document: Document) -> Outline:
 
 
 def common_box(box: Box, at: int) -> Box:
-    """The smallest box that holds both this one and a stretch."""
+    """Return the smallest box that holds both this one and a stretch."""
     while box.parent and not box.start <= at < box.end:
         box = box.parent
     return box
 
 
 def slot_of(box: Box) -> tuple[object, ...]:
-    """The same for the elements at one place of a template, on any of its pages."""
+    """Return a key that is the same for the elements at one place of a template, on any of its pages."""
     parent = box.parent or box
     outer = parent.parent or parent
     return box.tag, box.names, parent.tag, parent.names, outer.tag, outer.names[:2]
 
 
 def steps_between(one: Box, other: Box) -> tuple[int, int]:
-    """How many levels each of two boxes lies below the nearest box that holds both."""
+    """Return how many levels each of two boxes lies below the nearest box that holds both."""
     outer = one
     while outer.parent and not (outer.start <= other.start < outer.end and outer.depth <= other.depth):
         outer = outer.parent

@@ -32,9 +32,9 @@ def page_numbers(document: Document, following: str | None, rows: set[Element]) 
 
     Links inside the `rows` lead to the pages of one item.
     """
-    own = document.url or ""
+    this_page = document.url or ""
     links = _links_by_series(document, rows)
-    known = [series for address in (following, own) for series, _ in cuts(address or "")]
+    known = [series for address in (following, this_page) for series, _ in cuts(address or "")]
     series = max(known, key=lambda one: (len(links[one]), is_page_number(one)), default=None)
     shown = links[series] if series else []
     labelled = [(int(label[1]), value, link) for value, link in shown if (label := _label_of(link))]
@@ -48,7 +48,7 @@ def page_numbers(document: Document, following: str | None, rows: set[Element]) 
         # A last page may offer a next one that does not exist, so that link shows no page.
         addresses = {number: url for number, url in others.items() if url != following} | addresses
     around = list(islice(labelled[-1][2].iterancestors(), PAGER_LEVELS))
-    _, current = numbers_beside(around, document, own)
+    _, current = numbers_beside(around, document, this_page)
     return PageNumbers(current[0] if len(current) == 1 else None, addresses)
 
 

@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
+from operator import itemgetter
 from os.path import commonprefix
 from urllib.parse import unquote
 
@@ -20,9 +21,13 @@ from wrapper.structure.trees import UNKNOWN, fitted
 
 MIN_PAGER_LIKELIHOOD = 0.4
 PAGER_LEVELS = 4  # of elements around a link, among which its pager is
-MAX_PAGER_ELEMENTS = 150
+MAX_PAGER_ELEMENTS = 150  # a larger block is no pager
+MAX_LINKS = 4  # to one address; the last are taken, since a pager follows its list
+MAX_NUMBERS = 8  # of an address; a page's number is among the last
+DAYS_A_WEEK = 7  # more numbers in the cells of a table are a calendar
 MAX_WORDED_CHARS = 40  # a longer text is a title that happens to hold the word
 NUMBER = re.compile(r"(?<!\d)(\d{1,9})(?!\d)")
+WORD = re.compile(r"[^\W\d_]+")
 PAGE_NUMBER = re.compile(r"(?i)\W*(?:page|seite|第)?\s*(\d{1,5})\s*[页頁]?\W*")
 PARAMETER = re.compile(
     r"(?i)(?:\b|_)(?:pa?ge?\w*|p|pn|seite|strona|start\w*|offset|from|skip|index|list)[\W_]*$"
@@ -54,57 +59,69 @@ NAMES = {
     "other_thing": r"calendar|datepick|month|carousel|slide|swiper|gallery|owl-|slick|post-nav",
     "disabled": r"disabled|inactive",
 }
-_WORDS, _NAMES = ({name: re.compile(each, re.I) for name, each in own.items()} for own in (WORDS, NAMES))
+_WORDS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in WORDS.items()}
+_NAMES = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in NAMES.items()}
+# An address with none of the first features is not scored. The second are also compared with rivals'.
+SIGNS = "rel_next is_number says_next says_older says_arrow says_arrows named_next inside_pager".split()
+RIVALLED = ("rel_next", "says_next", "says_arrow", "named_next", "follows_current")
 
 
 def next_page(document: Document) -> str | None:
-    """An absolute address. A page whose own address is unknown has one only if its link is absolute."""
+    """Return the next page's absolute address. If the page's is unknown, only an absolute link gives one."""
     features = pager_features(document)
     scored = zip(fitted("pager").likelihoods(list(features.values())), features)
-    likelihood, address = max(scored, key=lambda each: each[0], default=(0, ""))
-    return address if likelihood >= MIN_PAGER_LIKELIHOOD and re.match("(?i)https?://", address) else None
+    likelihood, address = max(scored, key=itemgetter(0), default=(0, ""))
+    if likelihood >= MIN_PAGER_LIKELIHOOD and re.match("(?i)https?://", address):
+        return address
+    return None
 
 
 def pager_features(document: Document) -> dict[str, dict[str, float]]:
-    """For each address that could be the next page's. What one link to it shows counts for all of them."""
-    own = (document.url or "").partition("#")[0]
+    """Return the features of each address that could be the next page's. One link speaks for all."""
+    this_page = (document.url or "").partition("#")[0]
+    links = _links_by_address(document)
+    links.pop(this_page, None)
+    series = _Series(this_page, list(links))
+    by_address = {}
+    for address, elements in links.items():
+        of_links = [_of_link(element, document, this_page) for element in elements[-MAX_LINKS:]]
+        merged = {name: float(max(link[name] for link in of_links)) for name in of_links[0]}
+        if any(merged[name] for name in SIGNS):
+            by_address[address] = merged | series.features(address) | {"links": len(elements)}
+    for features in by_address.values():
+        rivals = [other for other in by_address.values() if other is not features]
+        for name in RIVALLED:
+            features[f"rival_{name}"] = max((rival[name] for rival in rivals), default=0)
+    return by_address
+
+
+def _links_by_address(document: Document) -> dict[str, list[Element]]:
     links: dict[str, list[Element]] = defaultdict(list)
     for link in may_lead_somewhere(document.root):
         is_declared = link.tag == "link" and "next" in link.get("rel", "").lower()
-        if target := link.get("href", "").strip() if is_declared else target_of(link):
+        target = link.get("href", "").strip() if is_declared else target_of(link)
+        if target:
             links[document.absolute(target).partition("#")[0]].append(link)
-    links.pop(own, None)
-    series = _Series(own, list(links))
-    features = {}
-    for address, elements in links.items():
-        each = [_of_link(element, document, own) for element in elements[-PAGER_LEVELS:]]
-        merged = {name: float(max(one[name] for one in each)) for name in each[0]}
-        if any(merged[name] for name in ("rel_next", "is_number", *_SIGNS)):
-            features[address] = merged | series.features(address) | {"links": len(elements)}
-    for one in features.values():
-        for name in ("rel_next", "says_next", "says_arrow", "named_next", "follows_current"):
-            one[f"rival_{name}"] = max(
-                (each[name] for each in features.values() if each is not one), default=0
-            )
-    return features
-
-
-_SIGNS = ("says_next", "says_older", "says_arrow", "says_arrows", "named_next", "inside_pager")
+    return links
 
 
 def _names(element: Element) -> str:
     return " ".join(element.get(name, "") for name in ("class", "id", "aria-label", "data-testid", "src"))
 
 
-def _of_link(link: Element, document: Document, own: str) -> dict[str, float]:
-    text, inner = " ".join(whole_text(link).split()), list(islice(link.iter(), PAGER_LEVELS))
-    titles = (each.get(name, "") for each in inner for name in ("title", "alt", "aria-label"))
-    said = [each for each in (text, *titles) if 0 < len(each) <= MAX_WORDED_CHARS]
+def _of_link(link: Element, document: Document, this_page: str) -> dict[str, float]:
+    text = " ".join(whole_text(link).split())
+    inner = list(islice(link.iter(), PAGER_LEVELS))
     around = list(islice(link.iterancestors(), PAGER_LEVELS))
-    near = " ".join(map(_names, [*inner, *(each for each in around[:1] if len(each) == 1)]))
-    far = " ".join(f"{_names(each)}" for each in (link, *around) if each.tag != "body")
+    titles = (element.get(name, "") for element in inner for name in ("title", "alt", "aria-label"))
+    said = [words for words in (text, *titles) if 0 < len(words) <= MAX_WORDED_CHARS]
+    wrapper = [parent for parent in around[:1] if len(parent) == 1]
+    near = " ".join(map(_names, inner + wrapper))
+    far = " ".join(_names(element) for element in (link, *around) if element.tag != "body")
     number = PAGE_NUMBER.fullmatch(text)
-    numbers, current = numbers_beside(around, document, own) if len(text) <= MAX_WORDED_CHARS else ((), ())
+    numbers, current = (
+        numbers_beside(around, document, this_page) if len(text) <= MAX_WORDED_CHARS else ((), ())
+    )
     return {
         **{f"says_{name}": any(map(pattern.search, said)) for name, pattern in _WORDS.items()},
         **{f"named_{name}": bool(pattern.search(near)) for name, pattern in _NAMES.items()},
@@ -116,69 +133,76 @@ def _of_link(link: Element, document: Document, own: str) -> dict[str, float]:
         "has_current": bool(current),
         "follows_current": bool(number and int(number[1]) - 1 in current),
         "current_is_last": bool(current) and min(current) == max(numbers) > 1,
-        "in_table": len(numbers) > 7 and any(each.tag == "td" for each in around[:1]),
+        "in_table": len(numbers) > DAYS_A_WEEK and around[0].tag == "td",
     }
 
 
-def numbers_beside(around: list[Element], document: Document, own: str) -> tuple[list[int], list[int]]:
-    """The numbers in the nearest block that has several, and those of them that are shown as this page's."""
+def numbers_beside(around: list[Element], document: Document, this_page: str) -> tuple[list[int], list[int]]:
+    """Return the numbers in the nearest block that has several, and those that are shown as this page's."""
     for block in around:
-        if (name := (block, "numbers")) not in document.views:
-            document.views[name] = list(_numbers_in(block, document, own))
-        if len(found := document.views[name]) > 1:
+        key = block, "numbers"
+        if key not in document.views:
+            document.views[key] = list(_numbers_in(block, document, this_page))
+        found = document.views[key]
+        if len(found) > 1:
             return [number for number, _ in found], [number for number, is_current in found if is_current]
     return [], []
 
 
-def _numbers_in(block: Element, document: Document, own: str) -> Iterator[tuple[int, bool]]:
+def _numbers_in(block: Element, document: Document, this_page: str) -> Iterator[tuple[int, bool]]:
     if next(islice(block.iter(), MAX_PAGER_ELEMENTS, None), None) is not None:
         return
     for text in block.xpath(".//text()[normalize-space()]"):
-        if number := PAGE_NUMBER.fullmatch(text):
-            owner = text.getparent().getparent() if text.is_tail else text.getparent()
-            path = [owner, *islice(owner.iterancestors(), 1)]
-            around = (owner, *islice(owner.iterancestors(), PAGER_LEVELS))
-            target = next(filter(None, map(target_of, around)), "#")
-            is_marked = any(
-                each.get("aria-current") or CURRENT.search(each.get("class", "")) for each in path
-            )
-            yield int(number[1]), is_marked or target.startswith("#") or document.absolute(target) == own
+        number = PAGE_NUMBER.fullmatch(text)
+        if not number:
+            continue
+        owner = text.getparent().getparent() if text.is_tail else text.getparent()
+        around = (owner, *islice(owner.iterancestors(), PAGER_LEVELS))
+        target = next(filter(None, map(target_of, around)), "#")
+        leads_here = target.startswith("#") or document.absolute(target) == this_page
+        yield int(number[1]), leads_here or any(map(_is_marked_current, around[:2]))
+
+
+def _is_marked_current(element: Element) -> bool:
+    return bool(element.get("aria-current") or CURRENT.search(element.get("class", "")))
 
 
 class _Series:
     """Addresses that differ only in one number, as those of a listing's pages do."""
 
-    def __init__(self, own: str, addresses: list[str]) -> None:
-        self.own = unquote(own)
-        self.own_numbers = dict(cuts(own))
+    def __init__(self, this_page: str, addresses: list[str]) -> None:
+        self.this_page = unquote(this_page)
+        self.present_numbers = dict(cuts(this_page))
         self.numbers: dict[tuple[str, str], set[int]] = defaultdict(set)
         for address in addresses:
             for rest, number in cuts(address):
                 self.numbers[rest].add(number)
 
     def features(self, address: str) -> dict[str, float]:
-        plain = unquote(address)
-        words, own_words = (set(re.findall(r"[^\W\d_]+", each)) for each in (plain, self.own))
-        rest, number = max(
-            cuts(address),
-            key=lambda each: (
-                each[0] in self.own_numbers,
-                len(self.numbers[each[0]]),
-                is_page_number(each[0]),
-            ),
-            default=(("", ""), 0),
-        )
-        own = self.own_numbers.get(rest)
-        later = [each for each in self.numbers[rest] if each > (1 if own is None else own)]
-        return {
-            "step": UNKNOWN if own is None else number - own,
-            "first_number": number if own is None else UNKNOWN,
+        rest, number = max(cuts(address), key=self._rank, default=(("", ""), 0))
+        present = self.present_numbers.get(rest)
+        later = [other for other in self.numbers[rest] if other > (1 if present is None else present)]
+        return self._beside_this_page(unquote(address)) | {
+            "step": UNKNOWN if present is None else number - present,
+            "first_number": number if present is None else UNKNOWN,
             "series": len(self.numbers[rest]),
             "is_least_later": number == min(later, default=-1),
             "has_parameter": is_page_number(rest),
-            "same_start": len(commonprefix([plain, self.own])) / len(self.own) if self.own else UNKNOWN,
-            "words_lost": len(own_words - words) if self.own else UNKNOWN,
-            "words_gained": len(words - own_words) if self.own else UNKNOWN,
+        }
+
+    def _rank(self, cut: tuple[tuple[str, str], int]) -> tuple[bool, int, bool]:
+        """Return a key by which the number of an address that is likeliest the page's sorts last."""
+        rest, _ = cut
+        return rest in self.present_numbers, len(self.numbers[rest]), is_page_number(rest)
+
+    def _beside_this_page(self, address: str) -> dict[str, float]:
+        if not self.this_page:
+            return dict.fromkeys(("same_start", "words_lost", "words_gained"), UNKNOWN)
+        words, present_words = set(WORD.findall(address)), set(WORD.findall(self.this_page))
+        return {
+            "same_start": len(commonprefix([address, self.this_page])) / len(self.this_page),
+            "words_lost": len(present_words - words),
+            "words_gained": len(words - present_words),
         }
 
 
@@ -189,5 +213,5 @@ def is_page_number(rest: tuple[str, str]) -> bool:
 def cuts(address: str) -> Iterator[tuple[tuple[str, str], int]]:
     """Yield each of its last numbers, with what stands before and after it."""
     plain = unquote(address)
-    for number in list(NUMBER.finditer(plain))[-2 * PAGER_LEVELS :]:
+    for number in list(NUMBER.finditer(plain))[-MAX_NUMBERS:]:
         yield (plain[: number.start()], plain[number.end() :]), int(number[1])

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING
 
@@ -14,53 +15,55 @@ if TYPE_CHECKING:
 
 MAX_GAP = 2  # texts between two pairs of a block, such as a subheading and a link
 MOST = 0.6  # of a block's labels; if so many come again in a block like it, the blocks are records
+MIN_RECORDS = 3  # two blocks that share just some of their labels tell of two sides of one subject
 
 Block = list[Pair]
 
 
 def blocks_of(pairs: Sequence[Pair]) -> list[Block]:
-    """Without the rows of lists, which have the same labels again and again."""
+    """Return the blocks, without the rows of lists, which have the same labels again and again."""
+    pairs = [pair for pair in pairs if not pair.is_heading]
     blocks: list[Block] = []
-    for pair in (pair for pair in pairs if not pair.is_heading):
-        last = blocks[-1][-1] if blocks else None
-        is_near = last and pair.stretches.start - last.stretches.stop <= MAX_GAP + 1
-        if not (last and is_near and pair.is_titled == last.is_titled):
-            blocks.append([])
-        blocks[-1].append(pair)
-    repeated = _in_records([pair for block in blocks for pair in block])
-    twins = Counter(frozenset(pair.key for pair in block) for block in blocks)
+    for pair in pairs:
+        if blocks and _continues(blocks[-1][-1], pair):
+            blocks[-1].append(pair)
+        else:
+            blocks.append([pair])
+    repeats = _repeats_in_records(pairs)
+    blocks_with = Counter(frozenset(pair.key for pair in block) for block in blocks)
 
     def is_record(block: Block) -> bool:
-        """Two blocks that share just some of their labels tell of two sides of one subject."""
-        counts = sorted(repeated.get(pair, 0) for pair in block)
-        keys = {pair.key for pair in block}
-        is_twin = twins[frozenset(keys)] > 1 or 2 * len(keys) == len(block)
-        return counts[int((1 - MOST) * len(block))] > 2 - is_twin
+        labels = frozenset(pair.key for pair in block)
+        has_a_twin = blocks_with[labels] > 1 or len(block) == 2 * len(labels)
+        counts = sorted(repeats[pair] for pair in block)
+        repeats_of_most = counts[int((1 - MOST) * len(block))]
+        return repeats_of_most >= (2 if has_a_twin else MIN_RECORDS)
 
     kept = (
-        [pair for pair in block if repeated.get(pair, 0) <= 2] for block in blocks if not is_record(block)
+        [pair for pair in block if repeats[pair] < MIN_RECORDS] for block in blocks if not is_record(block)
     )
     return list(filter(None, kept))
 
 
-def _in_records(pairs: Sequence[Pair]) -> dict[Pair, int]:
-    """Those whose label stands over another value in a sibling block that is built like theirs, and how
-    often.
-    """
+def _continues(last: Pair, pair: Pair) -> bool:
+    texts_between = pair.stretches.start - last.stretches.stop - 1  # one is the pair's label
+    return texts_between <= MAX_GAP and pair.is_titled == last.is_titled
+
+
+def _repeats_in_records(pairs: Sequence[Pair]) -> Counter[Pair]:
+    """Return how often a pair's label comes, if it stands over another value in a like sibling block."""
     alike: dict[tuple[str, str], list[Pair]] = defaultdict(list)
     for pair in pairs:
         alike[pair.key, pair.style].append(pair)
-    repeated: dict[Pair, int] = {}
+    repeats: Counter[Pair] = Counter()
     for same in alike.values():
-        for one, other in zip(same, same[1:]):
-            if (
-                one.row
-                and other.row
-                and (len(same) > 2 or one.text != other.text)
-                and _are_siblings(one.row, other.row)
-            ):
-                repeated[one] = repeated[other] = len(same)
-    return repeated
+        is_a_copy = len(same) == 2 and same[0].text == same[1].text
+        if is_a_copy:
+            continue
+        for one, other in pairwise(same):
+            if one.row and other.row and _are_siblings(one.row, other.row):
+                repeats[one] = repeats[other] = len(same)
+    return repeats
 
 
 def _are_siblings(one: Box, other: Box) -> bool:
@@ -77,5 +80,5 @@ def box_of(block: Block) -> Box:
 
 
 def of_the_subject(block: Block, subject: "Subject") -> float:
-    """How likely the block tells of the page's subject. One with no values does not."""
+    """Return how likely the block tells of the page's subject. One with no values does not."""
     return fmean([subject.of(Run(GROUP, pair.items)) for pair in block if pair.items] or [0])

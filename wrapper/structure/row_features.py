@@ -4,13 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 from statistics import fmean, median
+from typing import NamedTuple
 
 from wrapper.page.items import HEADINGS
-from wrapper.structure.outline import Outline, common_box
-from wrapper.structure.row_proposals import ALIKE, ProposedRow, Proposer, Rows, shared
+from wrapper.similarity import jaccard
+from wrapper.structure.outline import Outline, Stretch, common_box
+from wrapper.structure.row_proposals import ALIKE, ProposedRow, Proposer, Rows
 from wrapper.structure.sections import under_other_pages
 
-JUDGED_ROWS = 30
+JUDGED_ROWS = 30  # from both ends of a list
+MAX_RIVALS = 30  # the proposals that are worth most; each proposal is compared with these
+FULL_ROW, FULL_LIST = 4, 8  # texts and rows; more of them make a list worth no more
+MIN_INNER_TEXTS = 1.5  # a list of single texts inside a row is one of its cells
 REGIONS = ("menu", "foot", "side", "related", "comments", "form", "head", "main", "link", "bold")
 TAGS = ("li", "tr", "td", "div", "article", "a", "p", "span", "table", "ul", "section", "#group", "#line")
 LIST_WORDS = frozenset("result item product card row entry post listing article hit offer".split())
@@ -20,17 +25,18 @@ class _Sums:
     """Running totals over a page's stretches, so that a row's share of each takes two look-ups."""
 
     def __init__(self, outline: Outline) -> None:
-        stretches, counts = outline.stretches, Counter(each.text for each in outline.stretches)
+        stretches = outline.stretches
+        counts = Counter(stretch.text for stretch in stretches)
         columns: dict[str, list[float]] = {
-            "mass": [len(each.text.encode()) ** 0.5 * (not each.box.is_in("hidden")) for each in stretches],
-            "chars": [len(each.text.encode()) for each in stretches],
-            "digits": [at in outline.with_digits for at in range(len(stretches))],
-            "headings": [bool(each.box.heading) for each in stretches],
-            "repeated": [counts[each.text] > 2 for each in stretches],
-            "labels": [each.text[-1] in ":：" or each.box.tag in ("th", "dt") for each in stretches],
+            "mass": list(map(_mass, stretches)),
+            "chars": [len(stretch.text.encode()) for stretch in stretches],
+            "digits": [position in outline.with_digits for position in range(len(stretches))],
+            "headings": [bool(stretch.box.heading) for stretch in stretches],
+            "repeated": [counts[stretch.text] > 2 for stretch in stretches],
+            "labels": [stretch.text[-1] in ":：" or stretch.box.tag in ("th", "dt") for stretch in stretches],
             "other_pages": list(under_other_pages(outline)[:-1]),
         }
-        columns |= {f"in_{name}": [each.box.is_in(name) for each in stretches] for name in REGIONS}
+        columns |= {f"in_{name}": [stretch.box.is_in(name) for stretch in stretches] for name in REGIONS}
         self.totals = {name: [0, *accumulate(values)] for name, values in columns.items()}
 
     def of(self, name: str, rows: Sequence[ProposedRow]) -> float:
@@ -38,74 +44,99 @@ class _Sums:
         return sum(total[row.end] - total[row.start] for row in rows)
 
 
+def _mass(stretch: Stretch) -> float:
+    """Return how much of the page a text is. A long one counts for less than several short ones."""
+    if stretch.box.is_in("hidden"):
+        return 0
+    return float(len(stretch.text.encode()) ** 0.5)
+
+
+class _Described(NamedTuple):
+    rows: Sequence[ProposedRow]
+    starts: set[int]
+    features: dict[str, float]
+
+    @property
+    def like_mass(self) -> float:
+        return self.features["mass"] * self.features["alike"]
+
+    @property
+    def worth(self) -> float:
+        """Return a rough measure of how much of a list it is, by which the rivals are picked."""
+        texts = min(self.features["texts"], FULL_ROW)
+        count = min(self.features["count"], FULL_LIST)
+        return float(self.like_mass * texts * count**0.5)
+
+
 def row_features(page: Proposer, proposals: Sequence[Rows]) -> list[dict[str, float]]:
+    """Return the features of each proposal: those of its rows, and how it compares with its rivals."""
     sums = _Sums(page.outline)
-    rows = [_of_rows(page, sums, each) for each in proposals]
-    # A list of like rows that is larger, or lies inside these, is a rival.
-    worth = [row["mass"] * row["alike"] * min(row["texts"], 4) * min(row["count"], 8) ** 0.5 for row in rows]
-    best = sorted(range(len(rows)), key=lambda at: -worth[at])[:JUDGED_ROWS]
-    starts = {at: {row.start for row in proposals[at].rows} for at in best}
-    for at, (row, each) in enumerate(zip(rows, proposals)):
-        first, last, own = each.rows[0], each.rows[-1], {row.start for row in each.rows}
-        others = [(rows[n], worth[n], proposals[n].rows, len(own & starts[n])) for n in best if n != at]
-        inner = [
-            other
-            for other, _, theirs, _ in others
-            if first.start <= theirs[0].start and theirs[-1].end <= last.end and len(theirs) > len(own)
-        ]
-        longer = [
-            other for other, _, theirs, same in others if same > len(own) / 2 and len(theirs) > len(own)
-        ]
-        shorter = [
-            other for other, _, theirs, same in others if same > len(theirs) / 2 and len(theirs) < len(own)
-        ]
-        row["worth"] = worth[at] / (worth[best[0]] or 1)
-        row["inner_mass"] = max(
-            (other["mass"] * other["alike"] * (other["texts"] > 1.5) for other in inner), default=0
-        ) / (row["mass"] or 1)
-        row["longer_alike"] = max(
-            (other["least_alike"] - row["least_alike"] for other in longer if other["mass"] > row["mass"]),
-            default=-1,
-        )
-        row["shorter_alike"] = max(
-            (other["least_alike"] - row["least_alike"] for other in shorter), default=-1
-        )
-        row["fuller"] = max(
-            (
-                other["mass"] * other["alike"]
-                for other, _, theirs, _ in others
-                if abs(len(theirs) - len(own)) < 2
-                and theirs[0].start < first.end
-                and first.start < theirs[0].end
-            ),
-            default=0,
-        ) / (row["mass"] * row["alike"] or 1)
-    return rows
+    described = [
+        _Described(proposal.rows, {row.start for row in proposal.rows}, _of_rows(page, sums, proposal))
+        for proposal in proposals
+    ]
+    best = sorted(described, key=lambda proposal: -proposal.worth)[:MAX_RIVALS]
+    for proposal in described:
+        proposal.features["worth"] = proposal.worth / (best[0].worth or 1)
+        proposal.features.update(_beside_rivals(proposal, [rival for rival in best if rival is not proposal]))
+    return [proposal.features for proposal in described]
+
+
+def _beside_rivals(proposal: _Described, rivals: Sequence[_Described]) -> dict[str, float]:
+    """A rival lies inside these rows, has more or fewer of them, or has fuller rows."""
+    first, last, count = proposal.rows[0], proposal.rows[-1], len(proposal.starts)
+    mass = proposal.features["mass"]
+    inner, longer, shorter, fuller = [], [], [], []
+    for rival in rivals:
+        shared_rows = len(proposal.starts & rival.starts)
+        more_alike = rival.features["least_alike"] - proposal.features["least_alike"]
+        if len(rival.rows) > count:
+            lies_inside = first.start <= rival.rows[0].start and rival.rows[-1].end <= last.end
+            if lies_inside and rival.features["texts"] > MIN_INNER_TEXTS:
+                inner.append(rival.like_mass)
+            if shared_rows > count / 2 and rival.features["mass"] > mass:
+                longer.append(more_alike)
+        elif len(rival.rows) < count and shared_rows > len(rival.rows) / 2:
+            shorter.append(more_alike)
+        starts_alike = rival.rows[0].start < first.end and first.start < rival.rows[0].end
+        if starts_alike and abs(len(rival.rows) - count) < 2:
+            fuller.append(rival.like_mass)
+    return {
+        "inner_mass": max(inner, default=0) / (mass or 1),
+        "longer_alike": max(longer, default=-1),
+        "shorter_alike": max(shorter, default=-1),
+        "fuller": max(fuller, default=0) / (proposal.like_mass or 1),
+    }
 
 
 def _of_rows(page: Proposer, sums: _Sums, proposal: Rows) -> dict[str, float]:
     rows, outline = proposal.rows, page.outline
-    judged = rows if len(rows) <= JUDGED_ROWS else [*rows[: JUDGED_ROWS // 2], *rows[-JUDGED_ROWS // 2 :]]
-    sizes, usual = [row.end - row.start for row in judged], page.usual_shape(judged)
-    alike, size = [shared(page.shape(row), usual) for row in judged], median(sizes)
     first, last, middle = rows[0], rows[-1], rows[len(rows) // 2]
-    texts, mass = sum(sizes), sums.of("mass", rows)
-    block = common_box(first.parent, last.end - 1)
+    judged = rows if len(rows) <= JUDGED_ROWS else [*rows[: JUDGED_ROWS // 2], *rows[-JUDGED_ROWS // 2 :]]
+    sizes = [row.size for row in judged]
+    size, texts = median(sizes), sum(sizes)
+    usual = page.usual_shape(judged)
+    alike = [jaccard(page.shape(row), usual) for row in judged]
     starts = [outline.stretches[row.start] for row in judged]
-    own, containers = {row.box for row in rows}, {row.parent for row in rows}
-    siblings = [box for box in page.children[middle.parent] if box not in own][:JUDGED_ROWS]
-    beside = [
-        shared(page.shape(ProposedRow(box.element, box.start, box.end, box, middle.parent)), usual)
-        for box in siblings
-    ]
+    ends = [outline.stretches[row.end - 1] for row in judged]
+    containers = {row.parent for row in rows}
+    block = common_box(first.parent, last.end - 1)
+    page_mass = sums.totals["mass"][-1] or 1
+    holds_title = any(row.start <= outline.title < row.end for row in judged)
+
+    boxes = {row.box for row in rows}
+    siblings = [box for box in page.children[middle.parent] if box not in boxes][:JUDGED_ROWS]
+    as_rows = [ProposedRow(box.element, box.start, box.end, box, middle.parent) for box in siblings]
+    beside = [jaccard(page.shape(row), usual) for row in as_rows]
+
     features = {name: sums.of(name, judged) / texts for name in sums.totals if name != "mass"}
     features |= {f"is_{tag}": middle.item.tag == tag for tag in TAGS}
     return features | {
         "count": len(rows),
-        "mass": mass / (sums.totals["mass"][-1] or 1),
+        "mass": sums.of("mass", rows) / page_mass,
         "texts": size,
-        "lines": median(outline.stretches[row.end - 1].line - each.line for row, each in zip(judged, starts)),
-        "size_spread": fmean(abs(each - size) for each in sizes) / size,
+        "lines": median(end.line - start.line for start, end in zip(starts, ends)),
+        "size_spread": fmean(abs(other - size) for other in sizes) / size,
         "smallest": min(sizes) / size,
         "largest": max(sizes) / size,
         "first_size": sizes[0] / size,
@@ -120,20 +151,19 @@ def _of_rows(page: Proposer, sums: _Sums, proposal: Rows) -> dict[str, float]:
         "is_named": bool(page.kind(middle.box)[1]),
         "is_called_item": not LIST_WORDS.isdisjoint((*middle.box.names, *middle.parent.names)),
         "kinds": len({page.kind(row.box) for row in judged}),
-        "starts_with_link": fmean(each.box.is_in("link") or bool(each.box.heading) for each in starts),
-        "starts_differ": len({each.text for each in starts}) / len(judged),
-        "starts_alike": Counter(page.kind(each.box) for each in starts).most_common(1)[0][1] / len(judged),
+        "starts_with_link": fmean(start.box.is_in("link") or bool(start.box.heading) for start in starts),
+        "starts_differ": len({start.text for start in starts}) / len(judged),
+        "starts_alike": Counter(page.kind(start.box) for start in starts).most_common(1)[0][1] / len(judged),
         "containers": len(containers),
         "depths": len({box.depth for box in containers}),
-        "density": sum(row.end - row.start for row in rows) / (last.end - first.start),
-        "of_block": sum(row.end - row.start for row in rows) / block.size,
+        "density": proposal.size / (last.end - first.start),
+        "of_block": proposal.size / block.size,
         "before_in_block": (first.start - first.parent.start) / size,
         "after_in_block": (last.parent.end - last.end) / size,
-        "alike_beside": sum(each >= ALIKE for each in beside),
+        "alike_beside": len([likeness for likeness in beside if likeness >= ALIKE]),
         "most_alike_beside": max(beside, default=0),
-        "position": sums.totals["mass"][first.start] / (sums.totals["mass"][-1] or 1),
-        "end_position": sums.totals["mass"][last.end] / (sums.totals["mass"][-1] or 1),
+        "position": sums.totals["mass"][first.start] / page_mass,
+        "end_position": sums.totals["mass"][last.end] / page_mass,
         "from_title": first.start - outline.title,
-        "holds_title": any(row.start <= outline.title < row.end for row in judged)
-        and outline.stretches[outline.title].box.heading == 1,
+        "holds_title": holds_title and outline.stretches[outline.title].box.heading == 1,
     }

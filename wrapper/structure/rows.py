@@ -1,5 +1,4 @@
-"""The one finder of lists. Every run of like parts is scored by how likely it is just the rows of the main
-list.
+"""The finder of lists. Every run of like parts is scored by how likely it is just the main list's rows.
 
 >>> from wrapper.page.parse import Page, parse
 >>> cards = "".join(f"<li><a href=/{n}>Stool no. {n}</a> <b>£{n}0</b> <i>Oak</i></li>" for n in range(5))
@@ -9,7 +8,7 @@ list.
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 from wrapper.page.items import HEADINGS, Item, Run, holder
@@ -31,24 +30,27 @@ SAME_ROWS = 0.85  # a header or an advert may have been taken for a row
 def _scored(outline: Outline) -> list[Rows]:
     proposer = Proposer(outline)
     proposals = proposer.proposals()
-    features = row_features(proposer, proposals)
-    for each, own, likelihood in zip(proposals, features, fitted("rows").likelihoods(features)):
-        each.likelihood = likelihood
-        each.has_cells = own["texts"] >= MIN_CELLS
-        each.is_uniform = each.has_cells and bool(own["is_named"]) and own["least_alike"] == own["kinds"] == 1
-    return sorted(proposals, key=lambda each: -each.likelihood)
+    all_features = row_features(proposer, proposals)
+    likelihoods = fitted("rows").likelihoods(all_features)
+    for proposal, features, likelihood in zip(proposals, all_features, likelihoods):
+        proposal.likelihood = likelihood
+        proposal.has_cells = features["texts"] >= MIN_CELLS
+        are_built_the_same = features["least_alike"] == 1 and features["kinds"] == 1
+        proposal.is_uniform = proposal.has_cells and bool(features["is_named"]) and are_built_the_same
+    return sorted(proposals, key=lambda proposal: -proposal.likelihood)
 
 
 def find_lists(outline: Outline, least: float = MIN_LIST_LIKELIHOOD) -> list[Rows]:
-    """The likeliest first. No two share a text. Uniform rows are a list, though not the main one."""
+    """Return the lists, the likeliest first. No two share a text. Uniform rows are always a list."""
     found: list[Rows] = []
     taken: set[int] = set()
-    for each in outline.view(_scored):
-        if each.likelihood < least and not each.is_uniform:
+    for proposal in outline.view(_scored):
+        if proposal.likelihood < least and not proposal.is_uniform:
             continue
-        if taken.isdisjoint(own := [at for row in each.rows for at in range(row.start, row.end)]):
-            found.append(each)
-            taken.update(own)
+        stretches = [position for row in proposal.rows for position in range(row.start, row.end)]
+        if taken.isdisjoint(stretches):
+            found.append(proposal)
+            taken.update(stretches)
     return found
 
 
@@ -70,47 +72,53 @@ def all_rows(outline: Outline, found: Rows) -> list[Item]:
 
 
 def list_with(outline: Outline, rows: Collection[Item]) -> Rows | None:
-    """The likeliest list that has nearly all of these among its rows."""
+    """Return the likeliest list that has nearly all of these among its rows."""
     starts = {outline.start_of(row) for row in rows} - {-1}
-    ends = {inside[-1] + 1 for row in rows if (inside := outline.inside(row))}
-    for each in outline.view(_scored) if starts else ():
-        same = sum(
-            row.start in starts and (row.end in ends or isinstance(row.item, Run)) for row in each.rows
-        )
-        if same >= SAME_ROWS * len(starts):
-            return each
+    if not starts:
+        return None
+    ends = {inside[-1] + 1 for inside in map(outline.inside, rows) if inside}
+    for proposal in outline.view(_scored):
+        starting_so = [row for row in proposal.rows if row.start in starts]
+        same = [row for row in starting_so if row.end in ends or isinstance(row.item, Run)]
+        if len(same) >= SAME_ROWS * len(starts):
+            return proposal
     return None
 
 
 def group_headings(outline: Outline, found: Rows) -> list[Box]:
-    """One heading of each kind that stands between the list's rows and before them, the outermost first."""
-    headings: dict[tuple[str, str], list[Box]] = defaultdict(list)
-    ends = [max(0, found.rows[0].start - MAX_HEADING_DISTANCE), *(row.end for row in found.rows)]
-    for end, row in zip(ends, found.rows):
-        for each in outline.stretches[max(end, row.start - MAX_HEADING_DISTANCE) : row.start]:
-            box = each.box
+    """Return one heading of each kind that stands before and between the list's rows, the outermost first."""
+    by_kind: dict[tuple[str, str], list[Box]] = defaultdict(list)
+    for box in _lone_texts_before_rows(outline, found):
+        by_kind[kind_of(box)].append(box)
+
+    first_row = found.rows[0]
+    headings = []
+    for (tag, name), boxes in by_kind.items():
+        stands_out = tag in HEADINGS or (name and (tag, name) != kind_of(first_row.box))
+        varies = len({outline.stretches[box.start].text for box in boxes}) > 1
+        if stands_out and varies and boxes[0].start < first_row.start and len(boxes) < len(found.rows):
+            headings.append(boxes[0])
+    return headings
+
+
+def _lone_texts_before_rows(outline: Outline, found: Rows) -> Iterator[Box]:
+    """Yield the boxes shortly before a row that hold one shown text, which is no plain link."""
+    last_end = 0
+    for row in found.rows:
+        for stretch in outline.stretches[max(last_end, row.start - MAX_HEADING_DISTANCE) : row.start]:
+            box = stretch.box
             while box.parent and box.parent.size == box.size and box.tag not in HEADINGS:
                 box = box.parent
-            if box.size == 1 and not box.is_in("hidden") and (box.heading or not each.box.is_in("link")):
-                headings[kind_of(box)].append(box)
-    return [
-        boxes[0]
-        for (tag, name), boxes in headings.items()
-        if boxes[0].start < found.rows[0].start
-        and (tag in HEADINGS or (name and (tag, name) != kind_of(found.rows[0].box)))
-        and len({outline.stretches[box.start].text for box in boxes}) > 1
-        and len(boxes) < len(found.rows)
-    ]
+            if box.size == 1 and not box.is_in("hidden") and (box.heading or not stretch.box.is_in("link")):
+                yield box
+        last_end = row.end
 
 
 def is_about_other_pages(row: Item) -> bool:
-    """Is the nearest heading before it one such as "You may also like"?"""
+    """Return whether the nearest heading before a row is one such as "You may also like"."""
     for text, _ in islice(texts_beside(row, backwards=True), MAX_HEADING_DISTANCE):
-        around = {each.tag for each in (holder(text), *islice(holder(text).iterancestors(), 2))}
-        if not around.isdisjoint(HEADINGS) or (OTHER_PAGES.search(text.text) and "a" not in around):
-            return (
-                "h1" not in around
-                and len(text.text.strip()) <= MAX_LABEL_CHARS
-                and bool(OTHER_PAGES.search(text.text))
-            )
+        tags_around = {outer.tag for outer in (holder(text), *islice(holder(text).iterancestors(), 2))}
+        announces = bool(OTHER_PAGES.search(text.text))
+        if tags_around & HEADINGS or (announces and "a" not in tags_around):
+            return announces and "h1" not in tags_around and len(text.text.strip()) <= MAX_LABEL_CHARS
     return False

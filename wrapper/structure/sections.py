@@ -13,7 +13,7 @@ OTHER_PAGES = re.compile(
 
 
 def sections(outline: Outline) -> list[tuple[Box, int]]:
-    """Each heading, and where the block ends that it stands over."""
+    """Return each heading, and where the block ends that it stands over."""
     found = []
     for box in outline.boxes.values():
         is_called = box.size == 1 and ("title" in box.names or "heading" in box.names)
@@ -25,7 +25,7 @@ def sections(outline: Outline) -> list[tuple[Box, int]]:
 
 
 def under_other_pages(outline: Outline) -> list[bool]:
-    """For each stretch, whether it stands under a heading such as "You may also like"."""
+    """Return for each stretch whether it stands under a heading such as "You may also like"."""
     announced = [False] * (len(outline.stretches) + 1)
     for heading, end in outline.view(sections):
         if heading.tag != "h1" and OTHER_PAGES.search(outline.stretches[heading.start].text[:60]):

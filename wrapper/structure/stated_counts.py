@@ -50,19 +50,23 @@ def stated_counts(outline: Outline, rows: range) -> Stated:
     lines = []
     for _, group in groupby(beside, key=lambda entry: entry[1].line):
         line = list(group)
+        start, first = line[0]
         text = " ".join(f"{stretch.text}{outline.marks.get(at, '')}" for at, stretch in line)
-        before = outline.stretches[max(0, line[0][0] - 1)]
-        is_of_basket = BASKET.search(f"{before.text} {text} {' '.join(line[0][1].box.names)}")
-        if len(text) <= MAX_LINE_CHARS and not (is_of_basket and line[0][0] != rows.stop):
-            lines.append((min(abs(line[0][0] - rows.start), abs(line[0][0] - rows.stop)), text))
+        before = outline.stretches[max(0, start - 1)]
+        # The text before the first line after the list is the last row's, which may say "Add to basket".
+        is_of_basket = start != rows.stop and BASKET.search(
+            f"{before.text} {text} {' '.join(first.box.names)}"
+        )
+        if len(text) <= MAX_LINE_CHARS and not is_of_basket:
+            distance = min(abs(start - rows.start), abs(start - rows.stop))
+            lines.append((distance, text))
     texts = [text for _, text in sorted(lines)]
     return Stated(results_in(*texts), _count(next(filter(None, map(PAGES.search, texts)), None)))
 
 
 def results_in(*texts: str) -> int | None:
-    return _count(
-        next((found for pattern in RESULTS for text in texts if (found := pattern.search(text))), None)
-    )
+    matches = (pattern.search(text) for pattern in RESULTS for text in texts)
+    return _count(next(filter(None, matches), None))
 
 
 def _count(found: re.Match[str] | None) -> int | None:

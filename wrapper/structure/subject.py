@@ -35,21 +35,25 @@ class Subject:
 
     @cached_property
     def features(self) -> dict[str, NDArray[np.float32]]:
-        return subject_features(self.parts, [each.view(Parts) for each in self.others])
+        return subject_features(self.parts, [other.view(Parts) for other in self.others])
 
     @cached_property
     def likelihoods(self) -> NDArray[np.float32]:
-        """Those of the stretches, and then those of the pictures."""
+        """Return those of the stretches, and then those of the pictures."""
         return fitted("subject").of_columns(self.features)
 
     def of(self, item: Item) -> float:
-        """The mean over its texts. A part with none counts as its pictures do, or as the text after it."""
-        own = self.outline.inside(item)
-        if not own and (box := self.outline.boxes.get(holder(item))):
-            own = list(self.parts.pictures_in(box)) or [box.start] * (box.start < len(self.outline.stretches))
-        return float(self.likelihoods[own].mean()) if own else 0
+        """Return the mean over its texts. A part with none counts as its pictures, or as the next text."""
+        parts = self.outline.inside(item)
+        if not parts and (box := self.outline.boxes.get(holder(item))):
+            parts = list(self.parts.pictures_in(box))
+            if not parts and box.start < len(self.outline.stretches):
+                parts = [box.start]
+        return float(self.likelihoods[parts].mean()) if parts else 0
 
     def best_in(self, item: Item) -> float:
-        box = self.outline.boxes.get(item) if isinstance(item, Element) else None
-        own = [*self.outline.inside(item), *(self.parts.pictures_in(box) if box else ())]
-        return float(self.likelihoods[own].max()) if own else self.of(item)
+        """Return the likelihood of its likeliest text or picture."""
+        parts = self.outline.inside(item)
+        if isinstance(item, Element) and (box := self.outline.boxes.get(item)):
+            parts += self.parts.pictures_in(box)
+        return float(self.likelihoods[parts].max()) if parts else self.of(item)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from wrapper.page.script_json import LINKED_DATA, leaves
 from wrapper.page.spelling import letters
 from wrapper.page.visible_text import image_address, is_button
 from wrapper.structure.cues import Cues
-from wrapper.structure.outline import HIDDEN, REGIONS, Box, Outline, slot_of
+from wrapper.structure.outline import REGION_BITS, Box, Outline, slot_of
 from wrapper.structure.sections import sections, under_other_pages
 from wrapper.structure.trees import UNKNOWN
 
@@ -45,10 +45,9 @@ class Parts:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
         self.pictures = [box for box in outline.boxes.values() if box.tag == "img"]
-        self.boxes = [each.box for each in outline.stretches] + self.pictures
-        self.texts = [each.text + each.box.element.get("datetime", "") for each in outline.stretches] + [
-            image_address(box.element) for box in self.pictures
-        ]
+        self.boxes = [stretch.box for stretch in outline.stretches] + self.pictures
+        self.texts = [stretch.text + stretch.box.element.get("datetime", "") for stretch in outline.stretches]
+        self.texts += [image_address(box.element) for box in self.pictures]
         self.said = set(self.texts)
 
     @cached_property
@@ -64,16 +63,17 @@ class Parts:
         return {box.element: at for at, box in enumerate(self.pictures, len(self.outline.stretches))}
 
     def pictures_in(self, box: Box) -> Iterable[int]:
-        return (at for each in box.element.iter("img") if (at := self._picture_numbers.get(each)) is not None)
+        numbers = self._picture_numbers
+        return (numbers[picture] for picture in box.element.iter("img") if picture in numbers)
 
     @cached_property
     def own_features(self) -> dict[str, Column]:
-        """Those that need no other page."""
+        """Return the features that need no other page."""
         return _of_texts(self) | _of_boxes(self) | _of_pictures(self)
 
     @cached_property
     def blocks(self) -> dict[str, NDArray[np.intp]]:
-        """For each part, where the blocks around it start and end."""
+        """Return for each part where the blocks around it start and end."""
         outline, top = self.outline, self.outline.top
         kinds = Counter(
             (box.parent, box.tag, box.names[:1]) for box in outline.boxes.values() if box.size > 1
@@ -100,52 +100,66 @@ class Parts:
 def subject_features(page: Parts, others: Sequence[Parts]) -> dict[str, Column]:
     if not page.boxes:
         return {}
-    own, count = page.own_features, len(page.outline.stretches)
-    unknown = np.full(len(page.boxes), UNKNOWN, np.float32)
-    recurs = (
-        column(sum(text in each.said for each in others) for text in page.texts) / len(others)
-        if others
-        else unknown
-    )
-    slot_recurs = (
-        column(sum(slot in each.slot_counts for each in others) for slot in page.slots) / len(others)
-        if others
-        else unknown
-    )
-    mass = np.sqrt(own["chars"]) * (1 - np.nan_to_num(recurs)) * (1 - own["in_hidden"])
-    features = own | {"recurs": recurs, "slot_recurs": slot_recurs}
-    summed = {
-        "links": own["in_link"],
-        "recurs": recurs,
-        "chars": own["chars"],
-        "digits": own["digits"] > 0,
-        "mass": mass,
-    }
-    totals = {name: np.concatenate([[0], np.cumsum(values[:count])]) for name, values in summed.items()}
-    pictures = np.array([box.start for box in page.pictures])
-    with np.errstate(all="ignore"):
-        for block, (start, end, depth) in page.blocks.items():
-            size = np.where(end > start, end - start, np.nan)
-            features |= {
-                f"{block}_{name}": (total[end] - total[start]) / size for name, total in totals.items()
-            }
-            features[f"{block}_mass"] = features[f"{block}_mass"] * size / totals["mass"][-1]
-            features[f"{block}_size"] = size
-            features[f"{block}_pictures"] = (pictures.searchsorted(end) - pictures.searchsorted(start)) / size
-            features[f"{block}_height"] = own["depth"] - depth + 0 * size
-        at = own["position"].astype(int)
-        title = totals["mass"][min(page.outline.title, count)]
-        features["mass_from_title"] = (totals["mass"][at] - title) / totals["mass"][-1]
-        features["page_links"] = np.full(len(at), (mass * own["in_link"]).sum() / mass.sum())
-        features["page_cards"] = np.full(len(at), np.nanmax([0, *features["cards_mass"]]))
-        features["position"] = at / max(count, 1)
+    features = page.own_features | _recurrence(page, others)
+    # How much a text adds to the page: nothing if it is hidden or on every page, and less than its length.
+    is_new = 1 - np.nan_to_num(features["recurs"])
+    mass = np.sqrt(features["chars"]) * is_new * (1 - features["in_hidden"])
+    count = len(page.outline.stretches)
+    mass_before = _running_total(mass[:count])
+    position = features["position"].astype(int)
+    with np.errstate(all="ignore"):  # a page with no mass has unknown shares
+        features |= _of_blocks(page, features, mass_before)
+        before_title = mass_before[min(page.outline.title, count)]
+        features["mass_from_title"] = (mass_before[position] - before_title) / mass_before[-1]
+        features["page_links"] = np.full(len(position), (mass * features["in_link"]).sum() / mass.sum())
+        features["page_cards"] = np.full(len(position), np.nanmax([0, *features["cards_mass"]]))
+    features["position"] = position / max(count, 1)
     del features["depth"]
     return features
 
 
+def _recurrence(page: Parts, others: Sequence[Parts]) -> dict[str, Column]:
+    """Return the share of the other pages that have each text, and that have its markup."""
+    if not others:
+        unknown = np.full(len(page.boxes), UNKNOWN, np.float32)
+        return {"recurs": unknown, "slot_recurs": unknown}
+    texts = [column(text in other.said for text in page.texts) for other in others]
+    slots = [column(slot in other.slot_counts for slot in page.slots) for other in others]
+    return {"recurs": np.mean(texts, axis=0), "slot_recurs": np.mean(slots, axis=0)}
+
+
+def _running_total(values: Column) -> Column:
+    return np.concatenate([[0], np.cumsum(values)])
+
+
+def _of_blocks(page: Parts, features: dict[str, Column], mass_before: Column) -> dict[str, Column]:
+    """Return the features of the blocks around each part: the means over their texts, and their sizes."""
+    count = len(page.outline.stretches)
+    averaged = {
+        "links": features["in_link"],
+        "recurs": features["recurs"],
+        "chars": features["chars"],
+        "digits": features["digits"] > 0,
+    }
+    totals = {name: _running_total(values[:count]) for name, values in averaged.items()}
+    pictures = np.array([box.start for box in page.pictures])
+    of_blocks = {}
+    for block, (start, end, depth) in page.blocks.items():
+        exists = end > start
+        size = np.where(exists, end - start, UNKNOWN)
+        for name, total in totals.items():
+            of_blocks[f"{block}_{name}"] = (total[end] - total[start]) / size
+        share_of_mass = (mass_before[end] - mass_before[start]) / mass_before[-1]
+        of_blocks[f"{block}_mass"] = np.where(exists, share_of_mass, UNKNOWN)
+        of_blocks[f"{block}_size"] = size
+        of_blocks[f"{block}_pictures"] = (pictures.searchsorted(end) - pictures.searchsorted(start)) / size
+        of_blocks[f"{block}_height"] = np.where(exists, features["depth"] - depth, UNKNOWN)
+    return of_blocks
+
+
 def _of_texts(page: Parts) -> dict[str, Column]:
     outline = page.outline
-    texts = [each.text for each in outline.stretches] + [""] * len(page.pictures)
+    texts = [stretch.text for stretch in outline.stretches] + [""] * len(page.pictures)
     spellings = outline.spellings + [letters(box.element.get("alt", "")[:200]) for box in page.pictures]
     linked = letters(
         " ".join(text for _, text in leaves(outline.document.scripts.source(LINKED_DATA)))[:MAX_LINKED_CHARS]
@@ -163,24 +177,39 @@ def _of_texts(page: Parts) -> dict[str, Column]:
     }
 
 
+class _Inherited(NamedTuple):
+    """What a box has from the boxes around it."""
+
+    is_control: bool = False
+    in_form: bool = False  # some sites wrap a whole page in a form, which does not count
+    has_property: bool = False
+    link: str = ""
+
+
+def _inherited(outline: Outline) -> dict[Box | None, _Inherited]:
+    inherited: dict[Box | None, _Inherited] = {None: _Inherited()}
+    for box in outline.boxes.values():
+        outer, element = inherited[box.parent], box.element
+        is_control = box.tag == "label" or (0 < box.size < 3 and is_button(element))
+        is_form = box.tag == "form" and box.size < len(outline.stretches) / 2
+        fills_its_parent = box.parent is not None and box.parent.size == box.size
+        inherited[box] = _Inherited(
+            outer.is_control or is_control,
+            outer.in_form or is_form,
+            "itemprop" in element.attrib or (fills_its_parent and outer.has_property),
+            element.get("href", "#") if box.tag == "a" else outer.link,
+        )
+    return inherited
+
+
 def _of_boxes(page: Parts) -> dict[str, Column]:
     outline, stretches = page.outline, page.outline.stretches
     at = np.array([*range(len(stretches)), *(box.start for box in page.pictures)])
     regions = np.array([box.regions for box in page.boxes])
-    features = {f"in_{name}": (regions >> bit & 1).astype(np.float32) for bit, name in enumerate(REGIONS)}
-    # What a box inherits: that it is a control, lies in a form or has a property, and the heading over it.
-    inherited: dict[Box | None, tuple[bool, bool, bool, str]] = {None: (False, False, False, "")}
-    for box in outline.boxes.values():
-        is_control, in_form, _, link = inherited[box.parent]
-        element = box.element
-        inherited[box] = (
-            is_control or box.tag == "label" or (0 < box.size < 3 and is_button(element)),
-            in_form or (box.tag == "form" and 2 * box.size < len(stretches)),
-            "itemprop" in element.attrib
-            or (box.parent is not None and box.parent.size == box.size and inherited[box.parent][2]),
-            element.get("href", "#") if box.tag == "a" else link,
-        )
+    features = {f"in_{name}": (regions & bit > 0).astype(np.float32) for name, bit in REGION_BITS.items()}
+    inherited = _inherited(outline)
     controls, forms, properties, links = zip(*(inherited[box] for box in page.boxes))
+    # For each stretch, one more than the position of the heading over it, or 0.
     reach = np.zeros(len(stretches) + 1, np.float32)
     for heading, end in outline.view(sections):
         reach[heading.start : end] = heading.start + 1
@@ -189,7 +218,6 @@ def _of_boxes(page: Parts) -> dict[str, Column]:
     title = stretches[outline.title].box if stretches else outline.top
     return features | {
         "in_breadcrumb": column(box.start in crumbs for box in page.boxes),
-        "in_hidden": (regions & HIDDEN > 0).astype(np.float32),
         "is_control": column(controls),
         "in_form_tag": column(forms),
         "has_property": column(properties),
@@ -214,21 +242,30 @@ def _of_boxes(page: Parts) -> dict[str, Column]:
 
 def _of_pictures(page: Parts) -> dict[str, Column]:
     count = len(page.outline.stretches)
-    pictures = list(zip(page.pictures, page.texts[count:]))
-    widths = [box.element.get("width", "") for box in page.pictures]
+    addresses = page.texts[count:]
     head = page.outline.document.head_text
-    features: dict[str, list[object]] = {
-        "is_picture": [1] * len(pictures),
-        "is_decoration": [
-            bool(DECORATION.search(f"{address[-60:]} {' '.join(box.names)}")) for box, address in pictures
-        ],
-        "width": [int(width) if width.isdecimal() and len(width) < 6 else UNKNOWN for width in widths],
-        "picture_in_head": [
-            len(name := address.partition("?")[0].rpartition("/")[2][:12]) > 5 and name in head
-            for _, address in pictures
-        ],
-    }
+
+    def after_texts(values: Iterable[object], of_texts: float = 0) -> Column:
+        return column([*[of_texts] * count, *values])
+
     return {
-        name: column([UNKNOWN if name == "width" else 0] * count + values)
-        for name, values in features.items()
+        "is_picture": after_texts(True for _ in page.pictures),
+        "is_decoration": after_texts(map(_is_decoration, page.pictures, addresses)),
+        "width": after_texts(map(_width_of, page.pictures), of_texts=UNKNOWN),
+        "picture_in_head": after_texts(_is_named_in(head, address) for address in addresses),
     }
+
+
+def _is_decoration(picture: Box, address: str) -> bool:
+    return bool(DECORATION.search(f"{address[-60:]} {' '.join(picture.names)}"))
+
+
+def _width_of(picture: Box) -> float:
+    width = picture.element.get("width", "")
+    return int(width) if width.isdecimal() and len(width) < 6 else UNKNOWN
+
+
+def _is_named_in(head: str, address: str) -> bool:
+    """Only the start of a file's name is compared, since its end tells of the size."""
+    start = address.partition("?")[0].rpartition("/")[2][:12]
+    return len(start) > 5 and start in head

@@ -25,7 +25,7 @@ Members = Any  # an array of row numbers
 
 
 def group(features: Sequence[Any]) -> list[int | None]:
-    """Each page's group, the largest being 0; None for a page that is like no other."""
+    """Return each page's group, the largest being 0; None for a page that is like no other."""
     matrix = _matrix(features)
     groups: list[Members] = []
     # An order that depends on the pages alone, and that mixes them.
@@ -39,7 +39,7 @@ def group(features: Sequence[Any]) -> list[int | None]:
         sites, waiting = _sites(matrix, waiting)
         groups += [members for site in sites for members in _templates(matrix, site)]
     labels: list[int | None] = [None] * len(features)
-    ranked = sorted((each for each in groups if len(each) > 1), key=lambda each: (-len(each), each.min()))
+    ranked = sorted((rows for rows in groups if len(rows) > 1), key=lambda rows: (-len(rows), rows.min()))
     for number, members in enumerate(ranked):
         for row in members:
             labels[row] = number
@@ -62,7 +62,7 @@ def _linked(rows: Any, **stop: Any) -> Any:
 
 
 def _nearest(unit: Any, seeds: Members, labels: Any, others: Members) -> tuple[Any, Any]:
-    """For each of the others, the group of seeds that it is most like on average, and how much."""
+    """Return for each of the others the group of seeds that it is most like on average, and how much."""
     shares = sparse.csr_matrix((1 / numpy.bincount(labels)[labels], (labels, numpy.arange(len(seeds)))))
     centres = (shares @ unit[seeds]).T.tocsr()
     best, likeness = numpy.zeros(len(others), int), numpy.zeros(len(others))
@@ -79,8 +79,8 @@ def _sites(matrix: Any, waiting: Members) -> tuple[list[Members], Members]:
     best, likeness = _nearest(unit, seeds, labels, others)
     joins = likeness >= SAME_SITE
     sites = [
-        numpy.concatenate([seeds[labels == each], others[joins & (best == each)]])
-        for each in range(labels.max() + 1)
+        numpy.concatenate([seeds[labels == label], others[joins & (best == label)]])
+        for label in range(labels.max() + 1)
     ]
     return sites, others[~joins]
 
@@ -96,45 +96,51 @@ def _templates(matrix: Any, site: Members) -> Iterator[Members]:
 
 
 def _parts(rows: Any) -> list[Members]:
-    """The group cut in two, or in a few, if each part has a build of its own."""
+    """Return the group cut in two, or in a few, if each part has a build of its own."""
     count = rows.shape[0]
     unit, seeds, others = normalize(rows), numpy.arange(min(count, ROUND)), numpy.arange(ROUND, count)
     for wanted in range(2, min(count, MAX_PARTS + 1)):
         labels = _linked(unit[seeds], n_clusters=wanted)
         labels = numpy.concatenate([labels, _nearest(unit, seeds, labels, others)[0]])
-        parts = [numpy.flatnonzero(labels == each) for each in range(wanted)]
+        parts = [numpy.flatnonzero(labels == label) for label in range(wanted)]
         shares = [numpy.asarray(rows[part].mean(axis=0)).ravel() for part in parts]
         kin = _kin(shares, list(map(len, parts)))
         if len(set(kin)) > 1:
-            return [numpy.flatnonzero(numpy.array(kin)[labels] == each) for each in sorted(set(kin))]
+            return [numpy.flatnonzero(numpy.array(kin)[labels] == family) for family in sorted(set(kin))]
     return []
 
 
 def _kin(shares: Sequence[Any], sizes: Sequence[int]) -> list[int]:
-    """A number for each part, the same for those that belong together."""
+    """Return a number for each part, the same for those that belong together."""
 
     def differ(one: int, other: int) -> bool:
         pages = min(sizes[one], sizes[other])
-        return _has_own(shares[one], shares[other], pages) and _has_own(shares[other], shares[one], pages)
+        return _has_features_beyond(shares[one], shares[other], pages) and _has_features_beyond(
+            shares[other], shares[one], pages
+        )
 
     def is_bare_frame(part: int) -> bool:
         """A plain home or error page has nothing against either of two templates, and must not join them."""
         alike = [other for other in range(len(sizes)) if other != part and not differ(part, other)]
-        return any(
-            differ(one, other)
-            and (pages := min(sizes[one], sizes[other])) > 1
-            and all(_has_own(shares[each], shares[part], pages) for each in (one, other))
-            for one, other in combinations(alike, 2)
-        )
+        for one, other in combinations(alike, 2):
+            pages = min(sizes[one], sizes[other])
+            both_have_more = all(
+                _has_features_beyond(shares[side], shares[part], pages) for side in (one, other)
+            )
+            if pages > 1 and both_have_more and differ(one, other):
+                return True
+        return False
 
     kin = list(range(len(sizes)))
     for other, one in combinations([part for part in kin if not is_bare_frame(part)], 2):
         if not differ(one, other):
-            kin = [kin[other] if each == kin[one] else each for each in kin]
+            kin = [kin[other] if family == kin[one] else family for family in kin]
     return kin
 
 
-def _has_own(mine: Any, theirs: Any, pages: int) -> bool:
+def _has_features_beyond(mine: Any, theirs: Any, pages: int) -> bool:
+    """Return whether a group has enough steady features that the other never has."""
     steady = mine >= STEADY
-    own = int((steady & (theirs <= NEVER)).sum())
-    return own >= max(MIN_OWN, (MIN_OWN_SHARE + CHANCE_SHARE / pages) * int(steady.sum()))
+    exclusive = numpy.count_nonzero(steady & (theirs <= NEVER))
+    needed_share = MIN_OWN_SHARE + CHANCE_SHARE / pages
+    return bool(exclusive >= max(MIN_OWN, needed_share * numpy.count_nonzero(steady)))

@@ -3,8 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
-from wrapper.match.features import marks_of, overlap
+from wrapper.majority import most
+from wrapper.match.features import marks_of
 from wrapper.match.match_tables import ANY_HEADER, SAME_TABLE, header_set, heading_of
 from wrapper.model.template import ROW_HEADING, TABLE, TRANSPOSED_TABLE, Node
 from wrapper.page.items import GROUP, STYLING
@@ -12,11 +15,19 @@ from wrapper.page.labels import COLON, MAX_LABEL_CHARS, has_letter
 from wrapper.page.table_grid import Grid
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import first_text
+from wrapper.similarity import overlap
 from wrapper.template.samples import Sample
 
 FULL_ROWS = 0.7  # of a data table's rows; where fewer have every cell, a record spans several rows
 MIN_PLAIN_COLUMNS = 3  # for a header that nothing marks; two cells are a label and its value
 LOOKED_AT = 4  # rows under a header
+
+
+class _Identity(NamedTuple):
+    """What a table is known by on any page."""
+
+    transposed: bool
+    header: frozenset[str]
 
 
 @dataclass(eq=False)
@@ -32,51 +43,54 @@ class TableFamily:
 
     @property
     def heading(self) -> str:
-        """The heading that they all stand under."""
+        """Return the heading that they all stand under, if it is known to be constant."""
         headings = {heading_of(grid) for _, grid in self.grids}
-        return headings.pop() if len(headings) == 1 and (self.is_keyed or len(self.samples) > 1) else ""
+        if len(headings) == 1 and (self.is_keyed or len(self.samples) > 1):
+            return headings.pop()
+        return ""
 
     @property
     def headers(self) -> list[str]:
-        """In the order of the widest table. One that is another on every sample is ANY_HEADER."""
+        """Return the headers in the widest table's order. One that always differs is ANY_HEADER."""
         all_keys = sorted((grid.keys for _, grid in self.grids), key=len, reverse=True)
         counts = Counter(key for keys in all_keys for key in keys)
-        if len(all_keys) > 1 and len(all_keys[0]) == len(all_keys[-1]):
-            columns = list(zip(*all_keys))
-            varying = [all(counts[key] == 1 for key in column) for column in columns]
-            if all(is_varying or len(set(column)) == 1 for column, is_varying in zip(columns, varying)):
-                return [
-                    ANY_HEADER if is_varying else column[0] for column, is_varying in zip(columns, varying)
-                ]
-        return list(counts)
+        if len(all_keys) < 2 or len(all_keys[0]) != len(all_keys[-1]):
+            return list(counts)
+        headers = []
+        for column in zip(*all_keys):
+            if all(counts[key] == 1 for key in column):
+                headers.append(ANY_HEADER)
+            elif len(set(column)) == 1:
+                headers.append(column[0])
+            else:  # the columns stand in other orders
+                return list(counts)
+        return headers
+
+    def takes_in(self, other: "TableFamily") -> bool:
+        """Return whether the other is the same table, on further samples and with a slightly other header."""
+        grid, other_grid = self.grids[0][1], other.grids[0][1]
+        header, other_header = header_set(grid.keys), header_set(other_grid.keys)
+        if grid.transposed != other_grid.transposed or overlap(header, other_header) < SAME_TABLE:
+            return False
+        if not self.samples.isdisjoint(other.samples):
+            return False
+        return header <= other_header or other_header <= header or heading_of(grid) == heading_of(other_grid)
 
 
 def find_tables(samples: Sequence[Sample], by_heading: bool) -> list[TableFamily]:
     """With `by_heading`, tables with one header are kept apart if constant headings tell them apart."""
-    by_header: dict[tuple[bool, frozenset[str]], TableFamily] = defaultdict(TableFamily)
+    by_identity: dict[_Identity, TableFamily] = defaultdict(TableFamily)
     for sample, grid in _data_grids(samples):
-        by_header[grid.transposed, header_set(grid.keys)].grids.append((sample, grid))
-    families: dict[tuple[bool, frozenset[str]], TableFamily] = {}
-    for key, family in sorted(by_header.items(), key=lambda each: -len(each[1].grids)):
-        kin = (
-            other
-            for (transposed, header), other in families.items()
-            if transposed == key[0]
-            and overlap(header, key[1]) >= SAME_TABLE
-            and other.samples.isdisjoint(family.samples)
-            and (
-                header <= key[1]
-                or key[1] <= header
-                or heading_of(family.grids[0][1]) == heading_of(other.grids[0][1])
-            )
-        )
-        if other := next(kin, None):
-            other.grids += family.grids
+        by_identity[_identity(grid)].grids.append((sample, grid))
+    families: list[TableFamily] = []
+    for family in sorted(by_identity.values(), key=lambda family: -len(family.grids)):
+        if larger := next((other for other in families if other.takes_in(family)), None):
+            larger.grids += family.grids
         else:
-            families[key] = family
-    return [
-        part for family in families.values() for part in (_by_heading(family) if by_heading else [family])
-    ]
+            families.append(family)
+    if by_heading:
+        return [part for family in families for part in _by_heading(family)]
+    return families
 
 
 def table_place(family: TableFamily) -> Node:
@@ -95,11 +109,14 @@ def _by_heading(family: TableFamily) -> list[TableFamily]:
     parts: dict[str, TableFamily] = defaultdict(lambda: TableFamily(is_keyed=True))
     for sample, grid in family.grids:
         parts[heading_of(grid)].grids.append((sample, grid))
-    is_constant = all(
-        len(part.samples) == len(part.grids) > (len(family.samples) > 1) for part in parts.values()
-    )
     has_twins = len(family.grids) > len(family.samples)
-    return list(parts.values()) if has_twins and is_constant and "" not in parts else [family]
+    if not has_twins or "" in parts:
+        return [family]
+    least_samples = min(2, len(family.samples))
+    for part in parts.values():
+        if len(part.grids) > len(part.samples) or len(part.samples) < least_samples:
+            return [family]
+    return list(parts.values())
 
 
 def _data_grids(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Grid]]:
@@ -109,84 +126,108 @@ def _data_grids(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Grid]]:
         for sample in samples
         for table in sample.document.body.iter("table")
     ]
-    pages: dict[tuple[object, ...], set[Sample]] = defaultdict(set)
-    widths: dict[tuple[object, ...], set[int]] = defaultdict(set)
+    pages: dict[_Identity, set[Sample]] = defaultdict(set)
+    lengths: dict[_Identity, set[int]] = defaultdict(set)
     for sample, *grids in both_ways:
         for grid in filter(_is_regular, grids):
             pages[_identity(grid)].add(sample)
-            widths[_identity(grid)].add(len(grid.rows))
+            lengths[_identity(grid)].add(len(grid.rows))
+
+    def recurs(grid: Grid) -> bool:
+        return len(pages[_identity(grid)]) > 1
+
+    def is_a_comparison(grid: Grid, turned: Grid) -> bool:
+        """Return whether its records are its columns, as where products stand side by side."""
+        record_counts = lengths[_identity(turned)]
+        if recurs(grid) or not recurs(turned) or max(record_counts) < 2:
+            return False
+        return (grid.has_marked_header or len(record_counts) > 1) and _is_full(turned)
+
     for sample, grid, turned in both_ways:
-        recurs = len(pages[_identity(grid)]) > 1
-        has_columns = max(widths[_identity(turned)], default=0) > 1
-        is_comparison = grid.has_marked_header or len(widths[_identity(turned)]) > 1
-        if (
-            len(pages[_identity(turned)]) > 1
-            and not recurs
-            and has_columns
-            and is_comparison
-            and _is_full(turned)
-        ):
+        if is_a_comparison(grid, turned):
             yield sample, turned
-        elif _is_regular(grid) and (
-            grid.has_marked_header or _has_plain_header(grid, recurs, len(samples) == 1)
-        ):
+        elif not _is_regular(grid):
+            continue
+        elif grid.has_marked_header or _has_plain_header(grid, recurs(grid), len(samples) == 1):
             yield sample, grid
 
 
-def _identity(grid: Grid) -> tuple[object, ...]:
-    return grid.transposed, header_set(grid.keys)
+def _identity(grid: Grid) -> _Identity:
+    return _Identity(grid.transposed, header_set(grid.keys))
 
 
 def _is_regular(grid: Grid) -> bool:
     if not grid.header:
         return False
-    full = sum(not row.is_short for row in grid.rows)
+    full = [row for row in grid.rows if not row.is_short]
     has_detail_rows = grid.full_width_rows > max(1, FULL_ROWS * len(grid.rows))
-    return full >= FULL_ROWS * len(grid.rows) and not has_detail_rows
+    return len(full) >= FULL_ROWS * len(grid.rows) and not has_detail_rows
 
 
 def _is_full(grid: Grid) -> bool:
     """A column of colons or of spacers beside a column of values is no comparison."""
-    cells = [cell is not None and bool(first_text(cell)) for row in grid.rows for cell in row.cells]
-    return sum(cells) >= FULL_ROWS * len(cells)
+    cells = [cell for row in grid.rows for cell in row.cells]
+    filled = [cell for cell in cells if cell is not None and first_text(cell)]
+    return len(filled) >= FULL_ROWS * len(cells)
+
+
+class _TopOfColumn(NamedTuple):
+    header: str
+    cell: Element  # the lowest one of the header
+    below: list[Element]
+
+    @property
+    def is_filled(self) -> bool:
+        return any(first_text(cell) or len(cell) for cell in self.below)
+
+    @property
+    def stands_out(self) -> bool:
+        return _markup(self.cell) not in map(_markup, self.below)
+
+    @property
+    def has_words_over_numbers(self) -> bool:
+        texts = list(filter(None, map(first_text, self.below)))
+        return bool(has_letter(self.header)) and bool(texts) and not any(map(has_letter, texts))
+
+    @property
+    def has_links_throughout(self) -> bool:
+        return _has_link(self.cell) and any(map(_has_link, self.below))
 
 
 def _has_plain_header(grid: Grid, recurs: bool, is_only_sample: bool) -> bool:
     """A first row of <td> is a header if it reads like labels and differs in kind from the rows under it."""
-    named = [(at, path) for at, path in enumerate(grid.header) if path]
-    colons = {bool(COLON.search(path)) for _, path in named}
-    if not grid.rows or not (recurs or is_only_sample) or len(colons) > 1:
+    if not grid.rows or not (recurs or is_only_sample) or not _reads_like_labels(grid):
         return False
-    if any(len(path) > MAX_LABEL_CHARS for _, path in named) or 2 * sum(
-        bool(has_letter(p)) for _, p in named
-    ) <= len(named):
+    tops = _tops_of_columns(grid)
+    if not all(top.is_filled for top in tops[:2]):
         return False
-    if len({cell.tag for column in grid.header_cells for cell in column}) > 1:
+    if all(top.stands_out for top in tops):
+        return True
+    if len(tops) < MIN_PLAIN_COLUMNS or tops[0].header.rstrip(".") == "1":
         return False
-    below = {
-        at: [cell for row in grid.rows[:LOOKED_AT] if (cell := row.cells[at]) is not None] for at, _ in named
-    }
-    if not all(any(first_text(cell) or len(cell) for cell in cells) for cells in list(below.values())[:2]):
+    if any(top.has_words_over_numbers for top in tops):
+        return True
+    # Two listings may start with the same story. Its row has links, as the rows under it do.
+    return recurs and len(grid.rows) > 2 and not any(top.has_links_throughout for top in tops)
+
+
+def _reads_like_labels(grid: Grid) -> bool:
+    headers = list(filter(None, grid.header))
+    if len({bool(COLON.search(header)) for header in headers}) > 1:  # labels and values take turns
         return False
-    stands_out = all(
-        _markup(grid.header_cells[at][-1]) not in map(_markup, cells) for at, cells in below.items()
-    )
-    over_numbers = any(
-        has_letter(path)
-        and not any(has_letter(first_text(cell)) for cell in below[at])
-        and any(map(first_text, below[at]))
-        for at, path in named
-    )
-    # Two listings may start with the same story. Its row has a link or a number, as the rows under it do.
-    is_a_row = any(
-        _has_link(grid.header_cells[at][-1]) and any(map(_has_link, below[at])) and not over_numbers
-        for at, _ in named
-    ) or any(path.rstrip(".") == "1" for _, path in named[:1])
-    if is_a_row and not stands_out:
+    if any(len(header) > MAX_LABEL_CHARS for header in headers) or not most(map(has_letter, headers)):
         return False
-    return stands_out or (
-        len(named) >= MIN_PLAIN_COLUMNS and (over_numbers or (recurs and len(grid.rows) > 2))
-    )
+    return len({cell.tag for column in grid.header_cells for cell in column}) <= 1
+
+
+def _tops_of_columns(grid: Grid) -> list[_TopOfColumn]:
+    tops = []
+    for position, header in enumerate(grid.header):
+        if header:
+            cells = (row.cells[position] for row in grid.rows[:LOOKED_AT])
+            below = [cell for cell in cells if cell is not None]
+            tops.append(_TopOfColumn(header, grid.header_cells[position][-1], below))
+    return tops
 
 
 def _has_link(cell: Element) -> bool:
@@ -194,10 +235,8 @@ def _has_link(cell: Element) -> bool:
 
 
 def _markup(cell: Element) -> tuple[object, ...]:
-    looks = [
-        each.get(name)
-        for each in (cell, cell.getparent())
-        if each is not None
-        for name in ("class", "bgcolor")
-    ]
-    return cell.tag, *looks, *sorted({str(inner.tag) for inner in cell.iter(*STYLING)})
+    """Return what decides how a cell looks: its tag, its and its row's class and colour, and its styling."""
+    elements = [cell, *islice(cell.iterancestors(), 1)]
+    looks = [element.get(name) for element in elements for name in ("class", "bgcolor")]
+    styling = sorted({str(inner.tag) for inner in cell.iter(*STYLING)})
+    return cell.tag, *looks, *styling

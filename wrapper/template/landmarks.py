@@ -11,7 +11,7 @@ from wrapper.template.survey import Survey
 
 MAX_WORDS = 6  # a block's few own words tell it from the others; more would copy the page
 MAX_COUNTED = 20  # rows of a page that are looked at
-NEARLY_EVERY = 0.8
+NEARLY_EVERY = 0.8  # of the items at a place have a word that is constant; a few may lack a part
 
 
 class Landmarks:
@@ -24,15 +24,21 @@ class Landmarks:
         return [self.counter.of(item) for items in self.survey.items(node) for item in items[:MAX_COUNTED]]
 
     def words(self, node: Node) -> list[str]:
-        if sum(map(bool, self.survey.items(node))) < 2:  # one page can't show what is constant
+        """Return the commonest constant texts inside a place."""
+        pages_with_it = [items for items in self.survey.items(node) if items]
+        if len(pages_with_it) < 2:  # one page can't show what is constant
             return [node.label] if node.label else []
-        contents = self._contents(node)
-        counts = Counter(word for each in contents for word in each.words)
-        steady = {word for word, count in counts.items() if count >= NEARLY_EVERY * len(contents)}
-        return sorted(sorted(steady - self.values, key=lambda word: (-counts[word], word[::-1]))[:MAX_WORDS])
+        all_contents = self._contents(node)
+        counts = Counter(word for contents in all_contents for word in contents.words)
+        steady = {word for word, count in counts.items() if count >= NEARLY_EVERY * len(all_contents)}
+        ranked = sorted(steady - self.values, key=lambda word: (-counts[word], word[::-1]))
+        return sorted(ranked[:MAX_WORDS])
 
     def extent(self, node: Node) -> list[int]:
-        filled = [each for each in self._contents(node) if each.texts]
+        """Return how many texts and characters a place usually has, or nothing if it never has text."""
+        filled = [contents for contents in self._contents(node) if contents.texts]
         if not filled:
             return []
-        return [median_low(each.texts for each in filled), median_low(each.chars for each in filled)]
+        texts = median_low(contents.texts for contents in filled)
+        chars = median_low(contents.chars for contents in filled)
+        return [texts, chars]

@@ -7,8 +7,9 @@ of the alignment is a place to be learned in the same way.
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import count
+from itertools import chain
 
+from wrapper.match.features import ANY_NUMBER, Sketch, is_class, is_id
 from wrapper.match.match_tables import assign_columns, columns_of
 from wrapper.model.template import MAX_TEMPLATE_DEPTH, Node
 from wrapper.page.items import GROUP, LINE, MARK, TEXT, Item, Run, children, join_lines, join_running_text
@@ -17,18 +18,20 @@ from wrapper.page.visible_text import NOT_READ, text_of
 from wrapper.template.align_children import AlignedColumn, align
 from wrapper.template.find_lists import fold
 from wrapper.template.find_tables import TableFamily, find_tables, table_place
+from wrapper.template.running_text import running_text_tags
 from wrapper.template.samples import Sample, compare
 from wrapper.template.siblings import (
     Instance,
     Sibling,
     mark_found_rows,
     mark_listed,
-    running_text_tags,
     sketch_siblings,
 )
 
 MAX_SHAPE = 24  # features kept of a place
 MAX_INSTANCES = 400  # rows that a list is learned from; more only repeat what these show
+ALWAYS_OPENED = 2  # levels: <html>, and <head> and <body>, have places inside even if nothing varies
+STABLE_SHARE = 0.25  # of a place's members have a mark that is kept
 
 
 def induce(
@@ -37,7 +40,7 @@ def induce(
     listed: Collection[Item] = (),
     is_taught: bool = False,
 ) -> Node:
-    """The template of the samples.
+    """Return the template of the samples.
 
     A constant block stays one place unless it is among `opened`. What is `listed` is known to repeat.
     """
@@ -46,7 +49,7 @@ def induce(
     induction = _Induction(opened, listed)
     induction.grow(root, [Instance(sample, sample.document.root) for sample in samples], 0)
     root.children += map(induction.table, find_tables(samples, by_heading=is_taught))
-    for number, node in zip(count(), root.walk()):
+    for number, node in enumerate(root.walk()):
         node.id = number
     return root
 
@@ -57,54 +60,84 @@ class _Induction:
         self.listed = listed
 
     def table(self, family: TableFamily) -> Node:
-        """Each column is a place, learned from its cells."""
+        """Return the table's place. Each column is a place too, which is learned from its cells."""
         table = table_place(family)
-        laid = [(sample, grid, assign_columns(family.headers, grid.keys)[0]) for sample, grid in family.grids]
-        for number, column in enumerate(columns_of(table)):
-            cells = dict.fromkeys(
-                Instance(sample, cell)
-                for sample, grid, positions in laid
-                for each in grid.rows
-                if number in positions and (cell := each.cells[positions[number]]) is not None
-            )
-            self.grow(column, list(cells), 2)
+        columns = columns_of(table)
+        cells: list[list[Instance]] = [[] for _ in columns]
+        for sample, grid in family.grids:
+            positions, _ = assign_columns(family.headers, grid.keys)
+            for number, position in positions.items():
+                in_column = (row.cells[position] for row in grid.rows)
+                cells[number] += (Instance(sample, cell) for cell in in_column if cell is not None)
+        for column, instances in zip(columns, cells):
+            self.grow(column, list(dict.fromkeys(instances)), depth=ALWAYS_OPENED)
         return table
 
     def grow(self, node: Node, instances: Sequence[Instance], depth: int) -> None:
+        """Learn the places inside a place, from its instances."""
         node.varies = len({_digest(instance) for instance in instances}) > 1
-        # What one page alone has can't be called constant.
-        alone = len({instance.sample for instance in instances}) == 1
-        wanted = any(instance.item in self.opened for instance in instances)
-        if depth >= MAX_TEMPLATE_DEPTH or node.tag == TEXT or node.tag in NOT_READ:
+        if not self._is_worth_opening(node, instances, depth):
             return
-        if not (node.varies or alone or wanted or depth < 2 or node.tag in (GROUP, LINE)):
+        instances = self._at_most(MAX_INSTANCES, instances)
+        contents = _contents(node, instances)
+        if contents is None:
             return
-        if len(instances) > MAX_INSTANCES:
-            step = len(instances) // MAX_INSTANCES + 1
-            instances = [each for n, each in enumerate(instances) if not n % step or each.item in self.opened]
-        contents = [children(instance.item) for instance in instances]
-        if node.tag != GROUP and _is_text(contents):
-            return
-        node.breaks = 0 if node.tag in (GROUP, LINE) else _breaks_in(instances, contents)
-        if node.breaks:
-            contents = [join_lines(items, node.breaks) for items in contents]
-        if inline := [] if node.tag == GROUP or node.breaks else running_text_tags(contents):
-            contents = [join_running_text(items, inline) for items in contents]
-            if _is_text(contents):
-                return
-        node.inline = inline
-        rows = sketch_siblings(instances, contents)
-        mark_listed(rows, self.listed)
-        for line in (each for row in rows for each in row if each.item.tag == LINE):
-            line.set_listed(LINE)
-        mark_found_rows(rows, in_a_row=node.tag in (GROUP, LINE))
-        cells = fold(rows, may_group=node.tag != GROUP, list_tag=node.tag in ("ul", "ol"))
-        for column in align(cells):
+
+        siblings = sketch_siblings(instances, contents)
+        mark_listed(siblings, self.listed)
+        for sibling in chain.from_iterable(siblings):
+            if sibling.item.tag == LINE:
+                sibling.set_listed(LINE)
+        mark_found_rows(siblings, in_a_row=node.tag in (GROUP, LINE))
+
+        occupants = fold(siblings, may_group=node.tag != GROUP, list_tag=node.tag in ("ul", "ol"))
+        for column in align(occupants):
             child, members = _place(column, len(instances))
             node.children.append(child)
             self.grow(child, members, depth + 1)
             if child.keyed and not child.is_key and _only_starts_with_label(child):
                 child.keyed = False
+
+    def _is_worth_opening(self, node: Node, instances: Sequence[Instance], depth: int) -> bool:
+        if depth >= MAX_TEMPLATE_DEPTH or node.tag == TEXT or node.tag in NOT_READ:
+            return False
+        if node.varies or depth < ALWAYS_OPENED or node.tag in (GROUP, LINE):
+            return True
+        if len({instance.sample for instance in instances}) == 1:  # one page can't show what is constant
+            return True
+        return any(instance.item in self.opened for instance in instances)
+
+    def _at_most(self, count: int, instances: Sequence[Instance]) -> Sequence[Instance]:
+        """Return evenly spread instances, and also all that must be opened."""
+        if len(instances) <= count:
+            return instances
+        step = len(instances) // count + 1
+        return [
+            instance
+            for position, instance in enumerate(instances)
+            if position % step == 0 or instance.item in self.opened
+        ]
+
+
+def _contents(node: Node, instances: Sequence[Instance]) -> list[list[Item]] | None:
+    """Return the children of each instance, or None if each holds just one text.
+
+    Children are joined into lines or running text where that fits, which is noted in the node.
+    """
+    contents = [children(instance.item) for instance in instances]
+    if node.tag == GROUP:
+        return contents
+    if _is_text(contents):
+        return None
+    if node.tag != LINE and (breaks := _breaks_in(instances, contents)):
+        node.breaks = breaks
+        return [join_lines(items, breaks) for items in contents]
+    if inline := running_text_tags(contents):
+        contents = [join_running_text(items, inline) for items in contents]
+        if _is_text(contents):
+            return None
+        node.inline = inline
+    return contents
 
 
 def _breaks_in(instances: Sequence[Instance], contents: Sequence[list[Item]]) -> int:
@@ -114,13 +147,14 @@ def _breaks_in(instances: Sequence[Instance], contents: Sequence[list[Item]]) ->
 
 
 def _only_starts_with_label(node: Node) -> bool:
-    """Is its label just the first of several inside it? That one may be absent from the next page."""
+    """Return whether its label is just the first of several inside it, which the next page may lack."""
     label = node.label
-    while len(inner := [child for child in node.children if child.keyed]) < 2:
-        if not (starts := [child for child in node.children if child.label == label]):
+    while len([child for child in node.children if child.keyed]) < 2:
+        starting = [child for child in node.children if child.label == label]
+        if not starting:
             return False
-        node = starts[0]
-    return bool(inner)
+        node = starting[0]
+    return True
 
 
 def _is_text(contents: Sequence[list[Item]]) -> bool:
@@ -137,11 +171,13 @@ def _digest(instance: Instance) -> object:
 
 
 def _place(column: AlignedColumn, parents: int) -> tuple[Node, list[Instance]]:
-    cells = [cell for _, cell in sorted(column.cells.items())]
-    units = [unit for cell in cells for unit in cell.units]
-    node = Node(0, GROUP, optional=len(cells) < parents, repeats=any(cell.repeats for cell in cells))
-    if cells[0].sketch.tag == GROUP:
-        return node, [Instance(unit[0].sample, Run(GROUP, [each.item for each in unit])) for unit in units]
+    """Return the place that a column of the alignment stands for, and its instances."""
+    occupants = [occupant for _, occupant in sorted(column.occupants.items())]
+    units = [unit for occupant in occupants for unit in occupant.units]
+    repeats = any(occupant.repeats for occupant in occupants)
+    node = Node(0, GROUP, optional=len(occupants) < parents, repeats=repeats)
+    if occupants[0].sketch.tag == GROUP:
+        return node, [Instance(unit[0].sample, Run(GROUP, [part.item for part in unit])) for unit in units]
     members = [unit[0] for unit in units]
     _describe(node, members)
     return node, [Instance(member.sample, member.item) for member in members]
@@ -152,19 +188,29 @@ def _describe(node: Node, members: Sequence[Sibling]) -> None:
     sketches = [member.sketch for member in members]
     first = sketches[0]
     node.tag = Counter(sketch.tag for sketch in sketches).most_common(1)[0][0]
-    marks = Counter(mark for sketch in sketches for mark in sketch.marks)
-    stable = {mark for mark, seen in marks.items() if seen >= min(len(members), max(2, len(members) / 4))}
-    if any(
-        mark[0] == "." for mark in stable
-    ):  # a numbered id adds nothing to a class, and is slow to look up
-        stable = {mark for mark in stable if mark[0] != "#" or "*" not in mark}
-    node.marks = sorted(stable)
-    node.marks_optional = any(stable.isdisjoint(sketch.marks) for sketch in sketches)
+    marks = _stable_marks(sketches)
+    node.marks = sorted(marks)
+    node.marks_optional = any(marks.isdisjoint(sketch.marks) for sketch in sketches)
     node.after = first.after
     if all(sketch.label == first.label for sketch in sketches):
         node.label, node.keyed, node.is_key = first.label, first.keyed, members[0].is_key
-    shape = Counter(feature for sketch in sketches for feature in sketch.shape)
-    usual = [
-        feature for feature, seen in shape.items() if 2 * seen > len(members) or 2 * seen == len(members) > 2
-    ]
-    node.shape = sorted(sorted(usual, key=lambda feature: (-shape[feature], feature[::-1]))[:MAX_SHAPE])
+    node.shape = _usual_shape(sketches)
+
+
+def _stable_marks(sketches: Sequence[Sketch]) -> set[str]:
+    counts = Counter(mark for sketch in sketches for mark in sketch.marks)
+    needed = max(2, STABLE_SHARE * len(sketches)) if len(sketches) > 1 else 1
+    marks = {mark for mark, count in counts.items() if count >= needed}
+    if any(map(is_class, marks)):  # a numbered id adds nothing to a class, and is slow to look up
+        return {mark for mark in marks if not (is_id(mark) and ANY_NUMBER in mark)}
+    return marks
+
+
+def _usual_shape(sketches: Sequence[Sketch]) -> list[str]:
+    """Return the commonest of the features that half of the members have. Of two members, both must."""
+    counts = Counter(feature for sketch in sketches for feature in sketch.shape)
+    needed = 2 if len(sketches) == 2 else len(sketches) / 2
+    usual = [feature for feature, count in counts.items() if count >= needed]
+    # Ties are broken by the features' ends, since by their starts one kind would crowd out the others.
+    usual.sort(key=lambda feature: (-counts[feature], feature[::-1]))
+    return sorted(usual[:MAX_SHAPE])

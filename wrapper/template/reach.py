@@ -7,13 +7,14 @@ from wrapper.model.template import Node
 from wrapper.page.items import TRANSPARENT
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import is_hidden
+from wrapper.structure.outline import Box
 from wrapper.structure.row_proposals import Rows
 from wrapper.structure.rows import list_with, outermost_boxes
 from wrapper.template.survey import Survey
 
 
 def found_at(survey: Survey, row: Node) -> list[Rows | None]:
-    """On each sample, the list that the finder sees in the rows at this place."""
+    """Return for each sample the list that the finder sees in the rows at this place."""
     return [list_with(sample.outline, items) for sample, items in zip(survey.samples, survey.items(row))]
 
 
@@ -22,16 +23,22 @@ def widen(survey: Survey, row: Node, left_out: Collection[Element] = ()) -> set[
 
     It ends below the first block that holds something `left_out`.
     """
-    lineage = survey.lineage(row)[row.tag[0] == "#" :]
-    if len(lineage) < 3 or lineage[0].tag[0] == "#":
+    lineage = survey.lineage(row)
+    if not row.is_element:  # rows that span siblings are gathered by their containers
+        lineage = lineage[1:]
+    if len(lineage) < 3 or not lineage[0].is_element:
         return set()
-    pattern, others = RowPattern(lineage), set[Element]()
+    pattern = RowPattern(lineage)
+    others: set[Element] = set()
     for found, known in zip(found_at(survey, row), survey.items(lineage[0])):
-        boxes = [*(each.box for each in found.rows), *outermost_boxes(found)] if found else []
-        if found and row.tag[0] == "#":
-            boxes = [each.parent for each in found.rows]
-        elements = {_with_tag(box.element, lineage[0].tag) for box in boxes} - set(known)
-        others.update(each for each in elements if each is not None and pattern.fits(each))
+        if found is None:
+            continue
+        listed = set(known)
+        for box in _gathered_boxes(found, row):
+            element = _with_tag(box.element, lineage[0].tag)
+            if element is not None and element not in listed and pattern.fits(element):
+                others.add(element)
+
     gained: set[Element] = set()
     for level, outer in enumerate(lineage[1:-1], 1):
         if gained == others:
@@ -45,6 +52,14 @@ def widen(survey: Survey, row: Node, left_out: Collection[Element] = ()) -> set[
     return gained
 
 
+def _gathered_boxes(found: Rows, row: Node) -> list[Box]:
+    if row.is_element:
+        return [proposed.box for proposed in found.rows] + outermost_boxes(found)
+    return [proposed.parent for proposed in found.rows]
+
+
 def _with_tag(element: Element, tag: str) -> Element | None:
-    """The element itself, or the table around a <tbody>."""
-    return element if element.tag == tag else element.getparent() if element.tag in TRANSPARENT else None
+    """Return the element itself if it has this tag, or else the table around a <tbody>."""
+    if element.tag == tag:
+        return element
+    return element.getparent() if element.tag in TRANSPARENT else None

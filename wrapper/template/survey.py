@@ -11,7 +11,7 @@ from wrapper.match.features import marks_of
 from wrapper.model.template import ROW_HEADING, TABLES, Node
 from wrapper.page.items import Item, holder
 from wrapper.page.labels import label_of
-from wrapper.page.trees import Element
+from wrapper.page.trees import Element, self_and_ancestors
 from wrapper.page.visible_text import text_of
 from wrapper.structure.subject import UNLIKELY
 from wrapper.template.samples import Sample
@@ -19,6 +19,7 @@ from wrapper.template.samples import Sample
 CORE_SHARE = 0.8  # of the varying text: the block that holds this much is the page without its frame
 MIN_CORE_PLACES = 4  # with fewer, one absent part would decide the fit
 JUDGED_ITEMS = 12  # of a place on one sample
+LINK_SHARE = 0.5  # what the text of a link counts for, since menus and teasers are links
 
 
 class Survey:
@@ -34,7 +35,7 @@ class Survey:
         self._texts: dict[int, list[list[str]]] = {}
 
     def items(self, node: Node) -> list[list[Item]]:
-        """On each page, the items at this place."""
+        """Return for each page the items at this place."""
         return [match.found.items.get(node.id, []) for match in self.matches]
 
     def first_item(self, node: Node) -> Item | None:
@@ -56,21 +57,18 @@ class Survey:
         return [node, *self.ancestors(node)]
 
     def in_list(self, node: Node) -> bool:
-        return any(each.repeats for each in self.lineage(node))
+        return any(outer.repeats for outer in self.lineage(node))
 
     @cached_property
     def tables(self) -> list[Node]:
         return [node for node in self.template.children if node.tag in TABLES]
 
     def _places_of(self, tops: Sequence[Node]) -> dict[Element, Node]:
-        return {
-            item: node
-            for top in tops
-            for node in top.walk()
-            for items in (self.items(node) if node.header != ROW_HEADING else ())
-            for item in items
-            if isinstance(item, Element)
-        }
+        places = {}
+        for node in (node for top in tops for node in top.walk() if node.header != ROW_HEADING):
+            for items in self.items(node):
+                places.update({item: node for item in items if isinstance(item, Element)})
+        return places
 
     @cached_property
     def node_of(self) -> dict[Element, Node]:
@@ -82,73 +80,79 @@ class Survey:
         return self._places_of([table.children[0] for table in self.tables])
 
     def nearest_node(self, element: Element) -> tuple[Element, Node]:
-        """The innermost place that an element lies in, with that place's own element."""
-        outer = next(each for each in (element, *element.iterancestors()) if each in self.node_of)
+        """Return the innermost place that an element lies in, after the element that stands at it."""
+        outer = next(outer for outer in self_and_ancestors(element) if outer in self.node_of)
         return outer, self.node_of[outer]
 
     def nearest_nodes(self, element: Element) -> list[tuple[Element, Node]]:
         """What lies in a data table has two places: first one in its column, then one by position."""
-        outer = next(
-            (each for each in (element, *element.iterancestors()) if each in self._table_node_of), None
-        )
-        return [*([] if outer is None else [(outer, self._table_node_of[outer])]), self.nearest_node(element)]
+        by_position = self.nearest_node(element)
+        for outer in self_and_ancestors(element):
+            if outer in self._table_node_of:
+                return [(outer, self._table_node_of[outer]), by_position]
+        return [by_position]
 
     def in_page(self, node: Node) -> Node:
-        """The place itself or, for a part of a data table, the place where that table stands."""
-        top = self.lineage(node)[-2:][0]
-        table = self.element(top) if top.tag in TABLES else None
-        return node if table is None else self.nearest_node(table)[1]
+        """Return the place itself or, for a part of a data table, the place where that table stands."""
+        for outer in self.lineage(node):
+            if outer.tag in TABLES and (table := self.element(outer)) is not None:
+                return self.nearest_node(table)[1]
+        return node
 
     @cached_property
     def varying_text(self) -> dict[int, float]:
-        """How much varying text lies under each place. Long texts and links count for less."""
-        varying_text: dict[int, float] = {}
-        for node in reversed(list(self.template.walk())):
-            varying_text[node.id] = sum(varying_text[child.id] for child in node.children)
-            if not node.children:
-                pages = [set(texts) for texts in self.texts(node)]
-                present = [texts for texts in pages if texts]
-                everywhere = set.intersection(*present) if len(present) > 1 else set()
-                own = sum(sqrt(len(text)) for texts in pages for text in texts - everywhere)
-                varying_text[node.id] = own * len(present) / len(pages) / (2 if node.tag == "a" else 1)
-        return varying_text
+        """Return how much varying text lies under each place."""
+        amounts: dict[int, float] = {}
+        for node in reversed(self.nodes.values()):
+            if node.children:
+                amounts[node.id] = sum(amounts[child.id] for child in node.children)
+            else:
+                amounts[node.id] = self._varying_text_at(node)
+        return amounts
+
+    def _varying_text_at(self, leaf: Node) -> float:
+        """Long texts, links and what few pages have count for less."""
+        present = [set(texts) for texts in self.texts(leaf) if texts]
+        constant = set.intersection(*present) if len(present) > 1 else set()
+        amount = sum(sqrt(len(text)) for texts in present for text in texts - constant)
+        amount = amount * len(present) / len(self.samples)
+        return amount * LINK_SHARE if leaf.tag == "a" else amount
 
     @cached_property
     def heading(self) -> Node | None:
-        """The page's own heading."""
-        headings = [
-            node
-            for node in self.body.walk()
-            if node.tag == "h1"
-            and self.varying_text[node.id]
-            and (not self.in_list(node) or all(len(items) == 1 for items in self.items(node)))
+        """Return the place of the page's own heading: the varying <h1> that fewest samples lack."""
+        varying = [node for node in self.body.walk() if node.tag == "h1" and self.varying_text[node.id]]
+        single = [
+            node for node in varying if not self.in_list(node) or set(map(len, self.items(node))) == {1}
         ]
-        return min(headings, key=lambda node: sum(not items for items in self.items(node)), default=None)
+        return min(single, key=lambda node: self.items(node).count([]), default=None)
 
     @cached_property
     def required(self) -> set[int]:
-        """The places, outside lists, that every sample has."""
+        """Return the places, outside lists, that every sample has."""
         return {
             node.id
             for node in self.template.walk()
             if all(self.items(node)) and not self.in_list(node) and node.tag not in TABLES
         }
 
+    def count_required(self, top: Node) -> int:
+        return len([node for node in top.walk() if node.id in self.required])
+
     @cached_property
     def core(self) -> Node:
-        node, enough = self.body, CORE_SHARE * self.varying_text[self.body.id]
-        title = {each.id for each in self.lineage(self.heading)} if self.heading else None
-        while node.children:
-            inner = max(node.children, key=lambda child: self.varying_text[child.id])
-            places = sum(each.id in self.required for each in inner.walk())
-            if (
-                self.varying_text[inner.id] < enough
-                or places <= MIN_CORE_PLACES
-                or (title and inner.id not in title)
-            ):
+        """Return the innermost place that holds the heading and most of the varying text."""
+        enough = CORE_SHARE * self.varying_text[self.body.id]
+        around_heading = {node.id for node in self.lineage(self.heading)} if self.heading else None
+        core = self.body
+        while core.children:
+            inner = max(core.children, key=lambda child: self.varying_text[child.id])
+            if self.varying_text[inner.id] < enough or self.count_required(inner) <= MIN_CORE_PLACES:
                 break
-            node = inner
-        return node
+            if around_heading and inner.id not in around_heading:
+                break
+            core = inner
+        return core
 
     @cached_property
     def _by_tag(self) -> list[dict[object, list[tuple[Element, frozenset[str]]]]]:
@@ -161,23 +165,26 @@ class Survey:
         return pages
 
     def is_unique(self, node: Node) -> bool:
-        """Has nothing else on any sample its marks, or its label?"""
+        """Return whether nothing else on any sample has the place's label, or else its marks."""
         if self.in_list(node) or node.tag in TABLES or not (node.keyed or node.tag == "h1" or node.marks):
             return False
-        return all(
-            sum(
-                label_of(each) == node.label if node.keyed else marks.issuperset(node.marks)
-                for each, marks in page.get(node.tag, ())
-            )
-            < 2
-            for page in self._by_tag
-        )
+        for page in self._by_tag:
+            with_its_tag = page.get(node.tag, [])
+            if node.keyed:
+                alike = [element for element, _ in with_its_tag if label_of(element) == node.label]
+            else:
+                alike = [element for element, marks in with_its_tag if marks.issuperset(node.marks)]
+            if len(alike) > 1:
+                return False
+        return True
 
     def variants(self, node: Node) -> list[Node]:
-        """The same block, where the pages that lack it have it."""
+        """Return the other places of the same block, if no sample has it at two of them."""
         alike = self._alike.get((node.tag, *node.marks), [])
-        is_exclusive = all(sum(map(bool, page)) < 2 for page in zip(*map(self.items, alike)))
-        return [other for other in alike if other is not node] if is_exclusive else []
+        for match in self.matches:
+            if len([other for other in alike if match.found.items.get(other.id)]) > 1:
+                return []
+        return [other for other in alike if other is not node]
 
     @cached_property
     def _alike(self) -> dict[tuple[str, ...], list[Node]]:
@@ -188,23 +195,20 @@ class Survey:
         return alike
 
     def lies_in_core(self, node: Node) -> bool:
-        return any(each is self.core for each in self.lineage(node))
+        return any(outer is self.core for outer in self.lineage(node))
 
     def likelihood(self, node: Node) -> float:
-        """How likely what stands there tells of the page's subject."""
+        """Return how likely what stands at a place tells of the page's subject."""
         if node.id not in self._likelihoods:
-            pages = [
-                (sample, items[:JUDGED_ITEMS])
-                for sample, items in zip(self.samples, self.items(node))
-                if items
+            pages = zip(self.samples, self.items(node))
+            by_page = [
+                fmean(map(sample.subject.of, items[:JUDGED_ITEMS])) for sample, items in pages if items
             ]
-            self._likelihoods[node.id] = fmean(
-                [fmean(map(sample.subject.of, items)) for sample, items in pages] or [0]
-            )
+            self._likelihoods[node.id] = fmean(by_page or [0])
         return self._likelihoods[node.id]
 
     def is_frame(self, node: Node) -> bool:
-        """Is nothing in it likely to tell of the subject, on any sample?"""
+        """Return whether nothing at a place is likely to tell of the subject, on any sample."""
         return all(
             sample.subject.best_in(item) < UNLIKELY
             for sample, items in zip(self.samples, self.items(node))

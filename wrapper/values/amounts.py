@@ -32,7 +32,7 @@ class Priced(NamedTuple):
 
 
 def read_number(text: str, decimal: str) -> int | float:
-    found = [_priced(each) for each in numerals(text)]
+    found = [_priced(numeral) for numeral in numerals(text)]
     if len(found) != 1:
         raise ValueError("it holds several numbers" if found else "it holds no number")
     numeral, currency, before = found[0]
@@ -51,7 +51,7 @@ def read_price(text: str, decimal: str) -> dict[str, Any]:
     text = re.sub(r"(?<=\d)\^(\d\d)\b", rf"{decimal or '.'}\1", text)  # raised cents
     text = re.sub(r"(?<=\d)\s?€\s?(\d\d)$", rf"{decimal or ','}\1€", text) if text.count("€") == 1 else text
     text = re.sub(r"(?<=\d)[.,]-+\s?", " ", text)  # 5,- has no cents
-    found = [_priced(each) for each in numerals(text) if not each.after.lstrip().startswith("%")]
+    found = [_priced(numeral) for numeral in numerals(text) if not numeral.after.lstrip().startswith("%")]
     if not found:
         raise ValueError("it holds no amount")
     first, *others = found
@@ -61,9 +61,9 @@ def read_price(text: str, decimal: str) -> dict[str, Any]:
         hundredths = sign(first.before, "") * magnitude(first.numeral, decimal)
         return {"amount": plain(hundredths / 100), "currency": "£" if PENCE.match(after) else None}
     amount = _amount(first, decimal)
-    for each in others:
-        is_repeated = each.currency and text.count(each.currency) > 1 and _amount(each, decimal) == amount
-        if not (is_repeated or (first.currency and _qualifies(each))):
+    for other in others:
+        is_repeated = other.currency and text.count(other.currency) > 1 and _amount(other, decimal) == amount
+        if not (is_repeated or (first.currency and _qualifies(other))):
             raise ValueError("it holds several amounts")
     if not first.currency and _is_a_phrase(first.numeral):
         raise ValueError("it has words, but no currency")
@@ -98,7 +98,7 @@ def _amount(priced: Priced, decimal: str) -> int | float:
 
 def _priced(numeral: Numeral) -> Priced:
     left = re.search(r"((?:[A-Z]{2,3} )?[^\s:(/-]+?)([\s.:]*-?\s?)$", numeral.before)
-    if left and (currency := _symbol(left[1] + "." * left[2].startswith("."))):
+    if left and (currency := _symbol(f"{left[1]}." if left[2].startswith(".") else left[1])):
         rest = numeral.before[: left.start()]
         return Priced(numeral, currency, "-" if "-" in left[2] else rest)
     try:

@@ -16,7 +16,7 @@ is mk sq af""".split()
 def folded(word: str) -> str:
     """Without case and accents."""
     parts = unicodedata.normalize("NFKD", word.casefold().rstrip("."))
-    return unicodedata.normalize("NFC", "".join(each for each in parts if not "\u0300" <= each <= "\u036f"))
+    return unicodedata.normalize("NFC", "".join(part for part in parts if not "\u0300" <= part <= "\u036f"))
 
 
 def _locales() -> Iterator[Any]:
@@ -27,7 +27,7 @@ def _locales() -> Iterator[Any]:
 
 def _words_in(pattern: str) -> str:
     words = unicodedata.normalize("NFKC", re.sub(r"\{0\}|['0¤]", "", pattern))
-    return " ".join("".join(each for each in words if unicodedata.category(each) != "Cf").split()).rstrip(".")
+    return " ".join("".join(word for word in words if unicodedata.category(word) != "Cf").split()).rstrip(".")
 
 
 @cache
@@ -38,8 +38,8 @@ def magnitudes() -> tuple[dict[str, set[int]], set[str]]:
     ({3}, {9})
     """
     after, before = defaultdict(set), set()
-    for forms in (forms for each in _locales() for forms in each.compact_decimal_formats.values()):
-        for size, form in (each for by_size in forms.values() for each in by_size.items()):
+    for forms in (forms for locale in _locales() for forms in locale.compact_decimal_formats.values()):
+        for size, form in (patterns for by_size in forms.values() for patterns in by_size.items()):
             pattern = form.pattern.partition(";")[0].lstrip("\u200f")
             if (word := _words_in(pattern)) and pattern.startswith("0"):
                 after[word if len(word) < 3 else word.casefold()].add(len(size) - pattern.count("0"))
@@ -55,7 +55,7 @@ def months() -> dict[str, dict[bool, set[int]]]:
     for locale in _locales():
         for context in ("format", "stand-alone"):
             for number, name in (
-                each for width in ("wide", "abbreviated") for each in locale.months[context][width].items()
+                name for width in ("wide", "abbreviated") for name in locale.months[context][width].items()
             ):
                 found[folded(name)]["d." in locale.date_formats["long"].pattern].add(number)
     return dict(found)
@@ -70,7 +70,7 @@ def time_units(units: tuple[str, ...]) -> dict[str, set[str]]:
                 f"duration-{unit}", {}
             )  # Babel has no public table of them
             for pattern in (
-                each for forms in by_width.values() if hasattr(forms, "values") for each in forms.values()
+                form for forms in by_width.values() if hasattr(forms, "values") for form in forms.values()
             ):
                 if pattern.startswith("{0}"):
                     found[folded(_words_in(pattern))].add(unit)

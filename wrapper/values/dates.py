@@ -68,7 +68,8 @@ def read_date(text: str, order: str) -> str:
     try:
         whole = date(year, month, 1 if day is None else day)
     except ValueError as error:
-        raise ValueError("there is no such date" + f" in the order {order}" * bool(order)) from error
+        in_order = f" in the order {order}" if order else ""
+        raise ValueError(f"there is no such date{in_order}") from error
     if year > MAX_YEAR:
         raise ValueError("its year is of another calendar")
     if day is None:
@@ -81,11 +82,11 @@ def _one_day(text: str, order: str) -> Day:
     if not found:
         months = _matches(text, MONTH_FORMS)
         found = [
-            each for each in months if not re.search(r"\d", text.replace(each[0], "")) and _is_clear(each)
+            month for month in months if not re.search(r"\d", text.replace(month[0], "")) and _is_clear(month)
         ]
     if not found:
         return _by_dateparser(text)
-    days = {_day(each, order) for each in found}
+    days = {_day(match, order) for match in found}
     if any(map(_is_of_another_calendar, found)):
         raise ValueError("its year is of another calendar")
     if len(days) > 1 or any(map(_is_in_a_range, found)):
@@ -103,7 +104,7 @@ def _is_of_another_calendar(found: re.Match[str]) -> bool:
 def _matches(text: str, forms: list[re.Pattern[str]]) -> Iterator[re.Match[str]]:
     """Of two that overlap, that of the earlier form."""
     taken: set[int] = set()
-    for found in (each for form in forms for each in form.finditer(text)):
+    for found in (match for form in forms for match in form.finditer(text)):
         name, span = found.groupdict().get("name"), range(*found.span())
         if (name is None or month_of(name)) and taken.isdisjoint(span):
             taken.update(span)
@@ -123,12 +124,14 @@ def _is_clear(month: re.Match[str]) -> bool:
 
 def _is_in_a_range(found: re.Match[str]) -> bool:
     is_day_first = found[0][0].isdigit() and found.groupdict().get("name")
-    ends_a_range = _ENDS_A_RANGE.format(_TO + "|," * bool(is_day_first))  # 3, 4 May 2020
+    ends_a_range = _ENDS_A_RANGE.format(f"{_TO}|," if is_day_first else _TO)  # 3, 4 May 2020
     neighbours = (
         re.search(ends_a_range, found.string[: found.start()]),
         STARTS_A_RANGE.match(found.string, found.end()),
     )
-    return any(each and (not each["name"] or month_of(each["name"])) for each in neighbours)
+    return any(
+        neighbour and (not neighbour["name"] or month_of(neighbour["name"])) for neighbour in neighbours
+    )
 
 
 def _day(found: re.Match[str], order: str) -> Day:
@@ -167,9 +170,11 @@ def _by_dateparser(text: str) -> Day:
         and not ERA.search(re.split(r"\d", text)[0])
         and (moment := _parser().get_date_data(text).date_obj)
     ):
-        shown = [int(each) for each in numbers]
+        shown = [int(number) for number in numbers]
         if moment.year in shown:
-            expected = sorted([moment.day, *[moment.month] * bool(is_worded), moment.year])
+            expected = sorted(
+                [moment.day, moment.month, moment.year] if is_worded else [moment.day, moment.year]
+            )
             is_shown = sorted(shown) == expected and moment.year >= 1000
         else:
             is_shown = shown == [moment.day, moment.year % 100] and len(numbers[1]) == 2

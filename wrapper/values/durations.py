@@ -63,7 +63,7 @@ def _in_words(text: str, decimal: str) -> dict[str, Fraction]:
             unit = "minute"
         if not unit or (numeral is not found[-1] and not AND.fullmatch(rest)):
             raise ValueError("it holds several times" if found[1:] else "it has no unit of time")
-        if any(UNITS.index(each) >= UNITS.index(unit) for each in parts):
+        if any(UNITS.index(part) >= UNITS.index(unit) for part in parts):
             raise ValueError("it holds several times")
         parts[unit] = magnitude(numeral, decimal)
     if not parts or parts.get("year", 0) > MAX_YEARS:
@@ -97,7 +97,9 @@ def _iso(parts: dict[str, Fraction]) -> str:
     long = {"Y": parts.get("year", 0), "M": parts.get("month", 0), "D": days}
     short = {"H": seconds // 3600, "M": seconds % 3600 // 60, "S": seconds % 60}
     dated, timed = (
-        "".join(f"{plain(round(Fraction(count), 3))}{sign}" for sign, count in each.items() if count)
-        for each in (long, short)
+        "".join(f"{plain(round(Fraction(count), 3))}{sign}" for sign, count in units.items() if count)
+        for units in (long, short)
     )
-    return f"P{dated}" + f"T{timed}" * bool(timed) if dated or timed else "PT0S"
+    if timed:
+        return f"P{dated}T{timed}"
+    return f"P{dated}" if dated else "PT0S"

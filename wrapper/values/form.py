@@ -59,6 +59,11 @@ class Form(Part):
     kind: str = ""  # that all of them had: a key of KINDS, "quantity" or "words"
     counts: list[str] = []  # how the words start that stood with the number in all of them, as in "12 bids"
 
+    @property
+    def is_telling(self) -> bool:
+        """Return whether the values were of a kind that most texts are not, such as a price or a date."""
+        return self.kind not in ("", "words")
+
 
 def coarse_form(text: str) -> str:
     """One of four forms, by which matching tells places apart."""
@@ -87,7 +92,9 @@ def _symbol(token: re.Match[str]) -> str:
     word = token[3]
     if not word:
         return "9" if token[1] else "字"
-    return "A" if word.isupper() else "Aa" if word[0].isupper() else "a"
+    if word.isupper():
+        return "A"
+    return "Aa" if word[0].isupper() else "a"
 
 
 def shared_kind(values: Iterable[str]) -> str:
@@ -108,7 +115,7 @@ def form_of(values: Iterable[str]) -> Form | None:
     kind = shared_kind(values) or ("quantity" if all(map(_is_quantity, values)) else "")
     if not kind and all(has_letter(value) and not _is_quantity(value) for value in values):
         kind = "words"
-    patterns = sorted({pattern_of(value) for value in values}, key=lambda each: (len(each), each))
+    patterns = sorted({pattern_of(value) for value in values}, key=lambda pattern: (len(pattern), pattern))
     spread = patterns[:: -(-len(patterns) // MAX_PATTERNS)]
     return Form(spread, min(map(len, values)), max(map(len, values)), kind, _counted(values))
 
@@ -121,7 +128,7 @@ def _counted(values: Sequence[str]) -> list[str]:
     if len(values) < 2 or not all(COUNT.fullmatch(value) and not MEASURE.search(value) for value in values):
         return []
     stems = [_stems(value) for value in values]
-    return sorted(stems[0]) if all(each == stems[0] for each in stems) else []
+    return sorted(stems[0]) if all(other == stems[0] for other in stems) else []
 
 
 def counts_another_thing(text: str, form: Form) -> bool:
@@ -130,16 +137,18 @@ def counts_another_thing(text: str, form: Form) -> bool:
     >>> [counts_another_thing(text, bids) for text in ("28 watchers", "3 bids", "No bids", "4")]
     [True, False, False, False]
     """
-    own = _stems(text) if form.counts and COUNT.fullmatch(text) else set()
-    return bool(own) and 2 * len(own.intersection(form.counts)) < min(len(own), len(form.counts)) + (
-        len(form.counts) > 1
-    )
+    stems = _stems(text) if form.counts and COUNT.fullmatch(text) else set()
+    if not stems:
+        return False
+    shared = len(stems.intersection(form.counts))
+    half = min(len(stems), len(form.counts)) / 2
+    return shared <= half if len(form.counts) > 1 else shared < half
 
 
 def form_similarity(text: str, form: Form) -> float:
     """From 0 to 1: how near the text is to the nearest known value, in its pattern and its length."""
     pattern = pattern_of(text)
-    alike = max((Indel.normalized_similarity(pattern, each) for each in form.patterns), default=0.0)
+    alike = max((Indel.normalized_similarity(pattern, known) for known in form.patterns), default=0.0)
     short, long = sorted((len(text), min(max(len(text), form.shortest), form.longest)))
     return float(alike * ((short + LENGTH_SLACK) / (long + LENGTH_SLACK)) ** 0.5)
 

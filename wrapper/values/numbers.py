@@ -74,7 +74,9 @@ def normalized(text: str) -> str:
     text = re.sub(rf"(?<=\d)({SUPERSCRIPT})", r"^\1", text)
     text = re.sub(rf"(?<![\d^⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹]){SUPERSCRIPT}", "", text)  # m², or a footnote
     text = re.sub(r"(?:(\d)\s?)?([¼-¾⅐-⅞])", _spelled_fraction, text)
-    text = "".join(each for each in text if unicodedata.category(each) != "Cf")  # such as direction marks
+    text = "".join(
+        character for character in text if unicodedata.category(character) != "Cf"
+    )  # such as direction marks
     return " ".join(unicodedata.normalize("NFKC", text).translate(SIGNS).split())
 
 
@@ -85,9 +87,12 @@ def _spelled_fraction(found: re.Match[str]) -> str:
 
 def numerals(text: str) -> Iterator[Numeral]:
     found = list(NUMBER.finditer(text))
-    ends, starts = [0, *(each.end() for each in found)], [*(each.start() for each in found[1:]), len(text)]
-    for each, start, end in zip(found, ends, starts):
-        yield Numeral(each, text[start : each.start()], text[each.end() : end])
+    ends, starts = (
+        [0, *(match.end() for match in found)],
+        [*(match.start() for match in found[1:]), len(text)],
+    )
+    for match, start, end in zip(found, ends, starts):
+        yield Numeral(match, text[start : match.start()], text[match.end() : end])
 
 
 def magnitude(numeral: Numeral, decimal: str, usual: str = ".") -> Fraction:
@@ -182,7 +187,7 @@ def scale(numeral: Numeral, is_money: bool) -> tuple[int, str]:
 
 def _magnitude_after(text: str) -> tuple[str, str, set[int]]:
     """The word or two at its start, the rest, and the powers of ten that they may stand for."""
-    for found in filter(None, (each.match(text) for each in (TWO_WORDS, WORD_AFTER))):
+    for found in filter(None, (pattern.match(text) for pattern in (TWO_WORDS, WORD_AFTER))):
         word, rest = found[2], text[found.end() :]
         if power := SCALES.get(word.lower()) or LETTER_SCALES.get(word):
             return word, rest, {power}

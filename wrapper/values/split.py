@@ -78,8 +78,8 @@ def split_items(items: Sequence[Item], at_every_slash: bool = True, depth: int =
         for item in items
         if not (isinstance(item, Element) and (is_hidden(item) or item.tag in NOT_READ))
     ]
-    own = [item for item in shown if not (isinstance(item, Element) and _is_control(item))]
-    for part in _parts(own if depth or any(map(first_text, own)) else shown):
+    without_controls = [item for item in shown if not (isinstance(item, Element) and _is_control(item))]
+    for part in _parts(without_controls if depth or any(map(first_text, without_controls)) else shown):
         if part[0].tag == "br":
             continue
         only = part[0] if len(part) == 1 else None
@@ -106,7 +106,7 @@ def is_listed(items: Sequence[Item]) -> bool:
     elements = [item for item in items if isinstance(item, Element)]
     whole = len(text_of(Run(GROUP, list(items))))
     return any(
-        2 * sum(len(text_of(inner)) for each in elements for inner in each.iter(tag)) > whole
+        2 * sum(len(text_of(inner)) for element in elements for inner in element.iter(tag)) > whole
         for tag in ("li", "a")
     )
 
@@ -154,7 +154,7 @@ def _are_listed(one: Item, other: Item) -> bool:
     """Two links, or two words marked up alike, with nothing but space between them."""
     if not isinstance(one, Element) or not isinstance(other, Element):
         return False
-    classes, others = (set(each.get("class", "").split()) for each in (one, other))
+    classes, others = (set(element.get("class", "").split()) for element in (one, other))
     alike = 2 * len(classes & others) > len(classes | others) or (
         one.get("itemprop") and one.get("itemprop") == other.get("itemprop")
     )

@@ -42,7 +42,9 @@ def without_time(text: str) -> tuple[str, time | None]:
         return rest, None
     hour, half = int(match["hour"]), (match["half"] or HALF_DAY_WORDS.get(match["word"], "")).lower()
     if half and hour <= 12 and not (match["word"] == "中午" and hour == 11):
-        hour = hour % 12 + 12 * (half == "p")
+        hour %= 12
+        if half == "p":
+            hour += 12
     microsecond = int((match["fraction"] or "")[:6].ljust(6, "0"))
     return rest, time(hour, int(match["minute"] or 0), int(match["second"] or 0), microsecond, _zone(match))
 

@@ -38,4 +38,6 @@ def month_of(word: str, after_stop: bool | None = None) -> int | None:
         if len(numbers) > 1:
             raise ValueError(f"{word!r} is one month in one language and another in another")
     name = meanings(MONTHS).get(key)
-    return min(numbers) if numbers else MONTHS.index(name) + 1 if name else None
+    if numbers:
+        return min(numbers)
+    return MONTHS.index(name) + 1 if name else None

@@ -42,18 +42,20 @@ class Candidates:
         }
         spots = [
             ValuePosition(case.sample, one.element, one.attribute)
-            for own in found.values()
-            for one in own
+            for occurrences in found.values()
+            for one in occurrences
             if not one.inside
         ]
         if case.scope.data is None:
             yield from self._of_slots(index, shown, self.slots.at(dict.fromkeys(spots), self.many))
-        for value, own in found.items():
-            for one in [one for one in own if not one.inside][:MAX_NARROWED]:
+        for value, occurrences in found.items():
+            for one in [one for one in occurrences if not one.inside][:MAX_NARROWED]:
                 yield from narrow.within_blocks(self.survey, case, one, value, self.many)
             is_shown = any(one.whole and not one.attribute for one in case.occurrences(value))
             if not is_shown:
-                yield from self._in_attributes(case, [one for one in own if one.inside][:MAX_NARROWED])
+                yield from self._in_attributes(
+                    case, [one for one in occurrences if one.inside][:MAX_NARROWED]
+                )
             if whole and not (value.at or value.read_from or is_shown):
                 yield from self._in_scripts(case, value)
             if whole and case.row is not None and not case.occurrences(value):

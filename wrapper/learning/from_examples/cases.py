@@ -71,16 +71,16 @@ class Case:
     def has(self, item: Item) -> bool:
         """Return whether the item starts in this row."""
         first = next(pieces(item))
-        own = () if self.row is None else pieces(self.row)
-        return holder(first) in self._elements or spot(first) in map(spot, own)
+        parts = () if self.row is None else pieces(self.row)
+        return holder(first) in self._elements or spot(first) in map(spot, parts)
 
     def occurrences(self, value: Value) -> list[Occurrence]:
         if self.scope.data is not None:
             return []
         return [
-            each
-            for each in self.search.occurrences(value)
-            if self.row is None or each.element in self._elements
+            occurrence
+            for occurrence in self.search.occurrences(value)
+            if self.row is None or occurrence.element in self._elements
         ]
 
 

@@ -46,12 +46,12 @@ class Example:
     chosen_lists: dict[str, Records] = field(default_factory=dict)  # where a judge found the rows
 
     def all_values(self, parent: str = "") -> list[tuple[str, Value]]:
-        own = [(parent + name, value) for name, values in self.values.items() for value in values]
-        return own + [
-            each
+        direct = [(parent + name, value) for name, values in self.values.items() for value in values]
+        return direct + [
+            value
             for name, rows in self.rows.items()
             for row in rows
-            for each in row.all_values(f"{parent}{name}.")
+            for value in row.all_values(f"{parent}{name}.")
         ]
 
 
@@ -112,8 +112,8 @@ def _position(key: object, pages: Sequence[PageName]) -> int:
     parts = PurePath(text.replace("\\", "/")).parts
 
     def ends_so(page: PageName, fold: bool) -> bool:
-        own = PurePath(page.name or "").parts[-len(parts) :]
-        return [p.casefold() for p in own] == [p.casefold() for p in parts] if fold else own == parts
+        ending = PurePath(page.name or "").parts[-len(parts) :]
+        return [p.casefold() for p in ending] == [p.casefold() for p in parts] if fold else ending == parts
 
     def is_address_of(page: PageName) -> bool:
         return page.url is not None and unquote(text) == unquote(page.url)
@@ -153,7 +153,7 @@ def as_example(given: Mapping[str, Any], where: str, depth: int = 0) -> Example:
             example.rows[name] = [as_example(row, where, depth + 1) for row in items]
         else:
             values = [as_value(item, f"{name!r} of {where}") for item in items if item is not None]
-            example.values[name] = [each for each in values if each.text]
+            example.values[name] = [value for value in values if value.text]
     return example
 
 

@@ -82,7 +82,7 @@ def _values(slot: Slot, number: int, many: bool, document: Document) -> list[Val
         slot = next((one for one in (slot, *slot.copies) if one.pairs or not one.many), slot)
         found = slot.found[number]
         if slot.pairs and len(found) > 1 and (pair := slot.pairs[number]):
-            found = [(pair.text, found[0][1])]
+            found = [Found(pair.text, found[0].item)]
     return [Value(text, read_from=FoundAt(slot, item)) for text, item in found]
 
 
@@ -98,4 +98,6 @@ def _split(slot: Slot, number: int, document: Document) -> Sequence[Found]:
         if len(lines) > 1:  # a comma in one of several lines is no separator
             return lines
         return read_items(items, replace(whole, split=LIST_SEPARATORS), document) or found
-    return [(name, item) for text, item in found for part in split_text(text) for name in split_names(part)]
+    return [
+        Found(name, item) for text, item in found for part in split_text(text) for name in split_names(part)
+    ]

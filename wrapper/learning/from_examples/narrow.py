@@ -56,7 +56,9 @@ def within_blocks(
                     *(_in_section(top, found.element) if many else ()),
                 ]
                 yield from (BySelector(block.id, path, attribute=found.attribute) for path in paths)
-        for block in () if found.attribute else blocks[: 2 if many else 1]:
+        if found.attribute:
+            continue
+        for block in blocks[: 2 if many else 1]:
             if others := [child.id for child in block.children if _is_beside(case, child, value)]:
                 yield AtNode(block.id, without=others)
 
@@ -91,7 +93,7 @@ def _is_heading(element: Element) -> bool:
 def splits(case: Case, locator: Locator, values: Sequence[Value]) -> Iterator[Locator]:
     """Yield locators that split one text into a list."""
     if sum(map(len, case.read(locator))) > MAX_SEARCHED_CHARS + MAX_SURPLUS * sum(
-        len(each.text) for each in values
+        len(value.text) for value in values
     ):
         return
     yield from (replace(locator, split=separators) for separators in NAMED_SEPARATORS)

@@ -61,7 +61,7 @@ class ExampleSearch:
         return [
             body,
             *root.iterfind("head/title"),
-            *(each for each in body.iterdescendants() if is_hidden(each) or is_struck(each)),
+            *(inner for inner in body.iterdescendants() if is_hidden(inner) or is_struck(inner)),
             *body.iter("select", "button"),
         ]
 
@@ -106,7 +106,7 @@ class ExampleSearch:
         if value.read_from:
             return _where_read(value.read_from)
         if value not in self._found:
-            found = [each for root in self._roots for each in self._in_text(root, value.text)]
+            found = [occurrence for root in self._roots for occurrence in self._in_text(root, value.text)]
             found += [
                 Occurrence(element, name, letters(text) == letters(value.text), path)
                 for element, name, path, text in self._attribute_values
@@ -114,7 +114,8 @@ class ExampleSearch:
             ]
             found = self._pinned(value, found) if value.at else found
             self._found[value] = sorted(
-                dict.fromkeys(found), key=lambda each: (not each.whole, bool(each.attribute))
+                dict.fromkeys(found),
+                key=lambda occurrence: (not occurrence.whole, bool(occurrence.attribute)),
             )
         return self._found[value]
 
@@ -129,14 +130,14 @@ class ExampleSearch:
         while pending:
             element = pending.pop()
             inner = [
-                each
-                for each in element
-                if each.tag not in NOT_READ and not is_hidden(each) and may_hold(each)
+                child
+                for child in element
+                if child.tag not in NOT_READ and not is_hidden(child) and may_hold(child)
             ]
             pending += reversed(inner)
             text = self.text(element)
             besides = letters(text).count(needle) > sum(
-                letters(self.text(each)).count(needle) for each in inner
+                letters(self.text(child)).count(needle) for child in inner
             )
             if (besides or not inner) and _shows(element, text, value):
                 yield Occurrence(element, "", letters(text) == needle)
@@ -167,7 +168,11 @@ class ExampleSearch:
             element = element.getparent() if getattr(hit, "is_tail", False) else element
             attribute = getattr(hit, "attrname", None)
             inside = set() if element is None else set(element.iter())
-            kept += [each for each in found if each.element in inside and attribute in (None, each.attribute)]
+            kept += [
+                occurrence
+                for occurrence in found
+                if occurrence.element in inside and attribute in (None, occurrence.attribute)
+            ]
         return kept
 
     def has_in_comments(self, example: Example) -> bool:
@@ -180,14 +185,16 @@ class ExampleSearch:
     def as_on_page(self, name: str, value: Value) -> Value:
         """The value as `apply` would give it. One that the page lacks is an error."""
         spelled = [value._replace(text=text) for text in (value.text, *value.spellings)]
-        for each in sorted(
-            spelled, key=lambda each: not any(found.whole for found in self.occurrences(each))
+        for spelling in sorted(
+            spelled, key=lambda spelling: not any(found.whole for found in self.occurrences(spelling))
         ):
-            found = self.occurrences(each)
+            found = self.occurrences(spelling)
             if found and found[0].whole and found[0].attribute in ("href", "src"):
-                return each._replace(text=attribute_of(found[0].element, found[0].attribute, self.document))
-            if found or (not each.at and self.in_scripts(each)):
-                return each
+                return spelling._replace(
+                    text=attribute_of(found[0].element, found[0].attribute, self.document)
+                )
+            if found or (not spelling.at and self.in_scripts(spelling)):
+                return spelling
         if value.at and self.occurrences(value._replace(at="")):
             raise LearnError(f"{name}: {value.text!r} is on {self.sample.name}, but not at {value.at}.")
         reason = self._wrong_encoding(value.text) or self._nearest(value.text)
@@ -205,9 +212,9 @@ class ExampleSearch:
     def _nearest(self, value: str) -> str:
         texts = list(map(clean, shown_texts(self.document.root)))
         texts += [
-            self.text(each)
-            for each in self.document.body.iter()
-            if 0 < len(each) < 6 and self.sample.sizes[each] < 6
+            self.text(element)
+            for element in self.document.body.iter()
+            if 0 < len(element) < 6 and self.sample.sizes[element] < 6
         ]
         texts += [
             text for _, name, text in self._attributes if name in ("href", "src", "content", "alt", "title")
@@ -216,9 +223,10 @@ class ExampleSearch:
         texts += [text for _, text in self._script_values]
 
         def closeness(wanted: str, text: str, **_: object) -> float:
-            return max(
-                fuzz.ratio(wanted, text), 0.9 * fuzz.partial_ratio(wanted, text) * (len(text) > len(wanted))
-            )
+            whole: float = fuzz.ratio(wanted, text)
+            if len(text) <= len(wanted):
+                return whole
+            return max(whole, 0.9 * fuzz.partial_ratio(wanted, text))
 
         best = process.extractOne(value[:NEAREST_CHARS], texts, scorer=closeness, processor=str.casefold)
         if best is None:

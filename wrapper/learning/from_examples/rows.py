@@ -30,19 +30,19 @@ def possible_lists(survey: Survey, cases: Sequence[Case], name: str) -> Iterator
     seen: set[object] = set()
     for case in cases:
         for _, value in (
-            each for row in case.example.rows.get(name, [])[:2] for each in row.all_values()[:4]
+            value for row in case.example.rows.get(name, [])[:2] for value in row.all_values()[:4]
         ):
             found = case.occurrences(value)
             for occurrence in found[:MAX_OCCURRENCES]:
                 places = [place for _, place in survey.nearest_nodes(occurrence.element)]
-                for node in (each for place in places for each in (*place.children, *survey.lineage(place))):
+                for node in (near for place in places for near in (*place.children, *survey.lineage(place))):
                     is_inside = node.id in case.scope.items and case.row not in case.scope.items[node.id]
                     if node.repeats and is_inside and node.id not in seen:
                         seen.add(node.id)
                         yield Records(name, node.id)
             for path in (
                 ()
-                if any(each.whole and not each.inside for each in found)
+                if any(occurrence.whole and not occurrence.inside for occurrence in found)
                 else _lists_in_scripts(case, value)
             ):
                 if tuple(path) not in seen:
@@ -63,7 +63,9 @@ def _lists_in_scripts(case: Case, value: Value) -> Iterator[list[str | int]]:
             if isinstance(step, int):
                 yield from ([*start, EVERY] for start in starts)
             elif index + 1 < len(path) and is_own_key(step):  # the rows stand under their ids
-                yield from ([*start, each] for start in starts for each in (unnumbered(step), EVERY_VALUE))
+                yield from (
+                    [*start, next_step] for start in starts for next_step in (unnumbered(step), EVERY_VALUE)
+                )
 
 
 def row_cases(survey: Survey, cases: Sequence[Case], records: Records) -> tuple[list[Case], float]:
@@ -71,26 +73,26 @@ def row_cases(survey: Survey, cases: Sequence[Case], records: Records) -> tuple[
     rows: list[Case] = []
     placed = given = 0
     for case in cases:
-        own = list(_rows(survey, case, records))
+        page_rows = list(_rows(survey, case, records))
         start = 0
         for example in case.example.rows.get(records.name, []):
             free = [
                 index
-                for index in (*range(start, len(own)), *range(start))
-                if not own[index].example.all_values()
+                for index in (*range(start, len(page_rows)), *range(start))
+                if not page_rows[index].example.all_values()
             ]
             best, most, values = None, 0, example.all_values()
             for index in free:
-                if (held := sum(_holds(own[index], value) for _, value in values)) > most:
+                if (held := sum(_holds(page_rows[index], value) for _, value in values)) > most:
                     best, most = index, held
                 if most == len(values):
                     break
             given += 1
             if best is not None:
-                own[best].example, start = example, best + 1
+                page_rows[best].example, start = example, best + 1
                 placed += 1
-        unlabelled = [row for row in own if not row.example.all_values()]
-        rows += [row for row in own if row.example.all_values()] + unlabelled[:MAX_UNLABELLED_ROWS]
+        unlabelled = [row for row in page_rows if not row.example.all_values()]
+        rows += [row for row in page_rows if row.example.all_values()] + unlabelled[:MAX_UNLABELLED_ROWS]
     return rows, placed / (given or 1)
 
 
@@ -118,8 +120,10 @@ def _holds(row: Case, value: Value) -> bool:
 
 def _lone_row(search: ExampleSearch, row: Example) -> list[Element]:
     """The innermost element that holds all the values of a list's only row."""
-    found = [each[0].element for _, value in row.all_values() if (each := search.occurrences(value))]
-    paths = [[each, *each.iterancestors()][::-1] for each in found]
+    found = [
+        occurrences[0].element for _, value in row.all_values() if (occurrences := search.occurrences(value))
+    ]
+    paths = [[element, *element.iterancestors()][::-1] for element in found]
     return [steps[0] for steps in zip(*paths) if len(set(steps)) == 1][-1:]
 
 
@@ -140,5 +144,5 @@ def listed_elements(search: ExampleSearch, example: Example) -> Iterator[Element
                     value, occurrence.element
                 )
         for one, other in pairwise(max(alike.values(), key=len, default={}).values()):
-            paths = [[each, *each.iterancestors()][::-1] for each in (one, other)]
+            paths = [[element, *element.iterancestors()][::-1] for element in (one, other)]
             yield from next(((a, b) for a, b in zip(*paths) if a is not b), ())

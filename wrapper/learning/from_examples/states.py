@@ -31,11 +31,13 @@ def state_paths(top: Element, element: Element, many: bool) -> Iterator[str]:
     """Each selects `element` inside `top`, and leaves out some of the elements with its tag."""
     tag = str(element.tag)
     inside = list(islice(top.iter(), MAX_ELEMENTS + 1))
-    peers = [each for each in inside[1:] if each.tag == tag]
+    peers = [element for element in inside[1:] if element.tag == tag]
     if len(inside) > MAX_ELEMENTS or len(peers) < 2 or not PLAIN_NAME.fullmatch(tag):
         return
     tests = list(_own_states(element, peers)) if many else []
-    if STATE_WORD.search(" ".join([f"{name} {value}" for each in inside for name, value in each.items()])):
+    if STATE_WORD.search(
+        " ".join([f"{name} {value}" for element in inside for name, value in element.items()])
+    ):
         is_a_choice = " and not(@value='')" if tag == "option" else ""
         tests += [*map(_has, CHOSEN), *(f"not({_has(state)}){is_a_choice}" for state in DISABLED)]
     for path in (f".//{tag}[{test}]" for test in tests):
@@ -45,10 +47,10 @@ def state_paths(top: Element, element: Element, many: bool) -> Iterator[str]:
 
 def _own_states(element: Element, peers: Sequence[Element]) -> Iterator[str]:
     """Yield a test for each class and attribute that tells the element from some of its like."""
-    own = _states_of(element)
+    states = _states_of(element)
     like = [peer for peer in peers if _depth(peer) == _depth(element)][:MAX_OPTIONS]
-    others = dict.fromkeys(state for peer in like for state in _states_of(peer) if state not in own)
-    telling = [state for state in own if any(state not in _states_of(peer) for peer in like)]
+    others = dict.fromkeys(state for peer in like for state in _states_of(peer) if state not in states)
+    telling = [state for state in states if any(state not in _states_of(peer) for peer in like)]
     if len(others) + len(telling) <= MAX_STATES:  # more are no states, but what each option says of itself
         yield from map(_has, telling)
         yield from (f"not({_has(state)})" for state in others)

@@ -39,7 +39,8 @@ from wrapper.slots.main_text import find_body
 from wrapper.template.merge_pages import induce
 from wrapper.template.prune import prune
 from wrapper.template.reach import found_at, widen
-from wrapper.template.samples import Sample, compare, distinct, outliers
+from wrapper.template.samples import Sample, compare
+from wrapper.template.sort_samples import distinct, outliers
 from wrapper.template.survey import Survey
 
 # It adds examples of further names to the cases, and returns those names.
@@ -55,7 +56,9 @@ def teach_model(pages: Iterable[PageLike], examples: Examples, name: str, conten
 def examples_for(
     samples: Sequence[Sample], examples: Examples, warnings: Sequence[Notice]
 ) -> dict[int, Mapping[str, Any]]:
-    names = sorted(PageName(each.position, each.document.page.name, each.document.url) for each in samples)
+    names = sorted(
+        PageName(sample.position, sample.document.page.name, sample.document.url) for sample in samples
+    )
     try:
         return by_position(examples, names)
     except LearnError as error:  # the page may be one that couldn't be read
@@ -76,8 +79,10 @@ def teach_from(
     samples = _of_one_template(samples, given, warnings)
     examples = {sample: as_example(given.get(sample.position, {}), sample.name) for sample in samples}
     searches = {sample: ExampleSearch(sample) for sample in samples}
-    if reads_comments := any(searches[each].has_in_comments(examples[each]) for each in samples):
-        opened_samples = [Sample(each.name, each.position, each.document.with_comments()) for each in samples]
+    if reads_comments := any(searches[sample].has_in_comments(examples[sample]) for sample in samples):
+        opened_samples = [
+            Sample(sample.name, sample.position, sample.document.with_comments()) for sample in samples
+        ]
         samples, examples = opened_samples, dict(zip(opened_samples, examples.values()))
         searches = {sample: ExampleSearch(sample) for sample in samples}
     for sample in samples:
@@ -87,8 +92,8 @@ def teach_from(
     compare(
         samples,
         {
-            each: frozenset(letters(value.text) for _, value in examples[each].all_values())
-            for each in samples
+            sample: frozenset(letters(value.text) for _, value in examples[sample].all_values())
+            for sample in samples
         },
     )
     names = list(dict.fromkeys(key for values in given.values() for key in values))
@@ -122,19 +127,21 @@ def teach_from(
         model.content = body.rule
     elif content:
         taught.warn("no-content", "content", "these pages have no main text.")
-    for records in (each for each in model.records if each.node):
+    for records in (records for records in model.records if records.node):
         _settle_groups(survey, cases, records, model.records, taught)
     _forget_values(survey, model, values)
     model.template = prune(survey, model.wanted_nodes(), values)
     describe_values(model, samples)
     find_odd_rows(model, samples)
     note_other_lists(model, samples)
-    for records in (each for each in model.records if each.odd_rows):  # that is the row which had no place
-        taught.warnings = [each for each in taught.warnings if each["field"] != records.name]
+    for records in (
+        records for records in model.records if records.odd_rows
+    ):  # that is the row which had no place
+        taught.warnings = [warning for warning in taught.warnings if warning["field"] != records.name]
     if not quick:
         add_xpaths(model, samples)
         note_pair_paths(model, samples)
-        note_meaning(model, sorted(samples, key=lambda each: each.position not in given))
+        note_meaning(model, sorted(samples, key=lambda sample: sample.position not in given))
     return Lesson(model, survey, warnings + taught.warnings)
 
 
@@ -155,9 +162,11 @@ def _aligned_and_taught(
 
     survey, cases, taught = attempt(set())
     if min(taught.scores, default=1) < NEARLY_EQUAL or any(
-        each.many and len(each.locators) > 1 for each in taught.fields
+        field.many and len(field.locators) > 1 for field in taught.fields
     ):
-        listed = {each for sample in samples for each in listed_elements(searches[sample], examples[sample])}
+        listed = {
+            element for sample in samples for element in listed_elements(searches[sample], examples[sample])
+        }
         if listed and _standing((second := attempt(listed))[2]) >= _standing(taught):
             survey, cases, taught = second
     return survey, cases, taught
@@ -165,7 +174,7 @@ def _aligned_and_taught(
 
 def _standing(taught: TaughtRules) -> tuple[float, int]:
     """A column that reads nothing at all still gives the examples in which it is absent."""
-    return taught.score, sum(bool(each.samples) for records in taught.lists for each in records.columns)
+    return taught.score, sum(bool(column.samples) for records in taught.lists for column in records.columns)
 
 
 def _upheld(given: Mapping[str, Any], example: Example) -> dict[str, Any]:
@@ -183,18 +192,18 @@ def _settle_groups(
     """A few rows stand for all groups, unless the examples pass over a group or give it to another list."""
     node = survey.nodes[records.node]
     shown = {
-        each.name: [
+        records.name: [
             row.row
-            for row in row_cases(survey, cases, each)[0]
+            for row in row_cases(survey, cases, records)[0]
             if row.example.all_values() and isinstance(row.row, Element)
         ]
-        for each in lists
-        if each.node
+        for records in lists
+        if records.node
     }
-    own, placed = shown[records.name], {row for items in survey.items(node) for row in items}
+    shown_rows, placed = shown[records.name], {row for items in survey.items(node) for row in items}
     left_out = {row for name, rows in shown.items() if name != records.name for row in rows}
     for found in filter(None, found_at(survey, node)):
-        earlier = list(takewhile(lambda row: row not in own, found.items))
+        earlier = list(takewhile(lambda row: row not in shown_rows, found.items))
         if len(earlier) < len(found.rows):
             left_out.update(row for row in earlier if isinstance(row, Element) and row not in placed)
     widen(survey, node, left_out)
@@ -230,8 +239,10 @@ def _respell(search: ExampleSearch, example: Example, parent: str) -> None:
 
 
 def _opened(search: ExampleSearch, example: Example) -> set[Element]:
-    values = [value for each in example.values.values() for value in telling(each)]
-    elements = {each.element for value in values for each in search.occurrences(value)[:MAX_OCCURRENCES]}
+    values = [value for values in example.values.values() for value in telling(values)]
+    elements = {
+        occurrence.element for value in values for occurrence in search.occurrences(value)[:MAX_OCCURRENCES]
+    }
     inner = (_opened(search, row) for rows in example.rows.values() for row in rows[:3])
     return elements.union(*(element.iterancestors() for element in elements), *inner)
 
@@ -239,15 +250,15 @@ def _opened(search: ExampleSearch, example: Example) -> set[Element]:
 def _forget_values(survey: Survey, model: Model, values: Sequence[str]) -> None:
     """A value that all samples share looked like a label. The next page will have another."""
     texts = {as_label(value) for value in values} - {""}
-    for locator in (locator for each in model.all_fields() for locator in each.locators):
+    for locator in (locator for field in model.all_fields() for locator in field.locators):
         for number in locator.without if isinstance(locator, AtNode) else ():
             survey.nodes[number].keyed = False  # it is left out whatever it says
         place = survey.nodes[locator.node]
         for node in (*place.walk(), *survey.ancestors(place)):
-            own = node.label in texts or (
+            is_a_value = node.label in texts or (
                 node is place and locator.pattern and any(text in node.label for text in texts)
             )
-            if own:
+            if is_a_value:
                 for sibling in survey.parents[node.id].children:
                     sibling.after = "" if sibling.after == node.label else sibling.after
                 node.label, node.keyed, node.is_key = "", False, False

@@ -8,7 +8,8 @@ from statistics import fmean
 from wrapper.errors import LearnError
 from wrapper.extract.result import Notice
 from wrapper.learning.from_examples.cases import Case, agreement
-from wrapper.learning.from_examples.choose import Chooser, LocatorChoice, Option
+from wrapper.learning.from_examples.choose import Chooser, LocatorChoice
+from wrapper.learning.from_examples.options import Option
 from wrapper.learning.from_examples.rows import possible_lists, row_cases
 from wrapper.model.locators import (
     pick_of,
@@ -73,7 +74,7 @@ def teach_rules(
     ]
     for chooser in choosers:
         _forget_constants(chooser)
-    choosers = [_outvoted(each) if each.name in stale else each for each in choosers]
+    choosers = [_outvoted(chooser) if chooser.name in stale else chooser for chooser in choosers]
     firsts = _told_apart(choosers)
     for chooser in choosers:
         choice = chooser.choose(firsts.get(chooser))
@@ -89,7 +90,7 @@ def _forget_constants(chooser: Chooser) -> None:
     """What reads the same on every page, while the examples differ, equals one of them by chance."""
     examples = {tuple(letters(value.text) for value in values) for values in chooser.wanted.values()}
     if len(examples) > 1:
-        varying = [each for each in chooser.options if any(v != each.values[0] for v in each.values)]
+        varying = [option for option in chooser.options if any(v != option.values[0] for v in option.values)]
         chooser.options = varying or chooser.options
 
 
@@ -116,9 +117,11 @@ def _told_apart(choosers: Sequence[Chooser]) -> dict[Chooser, Option]:
     firsts: dict[Chooser, Option] = {}
     for group in (group for group in alike.values() if len(group) > 1):
         taken: set[object] = set()
-        for chooser in sorted(group, key=lambda each: len(each.equals())):
+        for chooser in sorted(group, key=lambda chooser: len(chooser.equals())):
             if free := chooser.equals(taken):
-                firsts[chooser] = min(free, key=lambda each: (pick_of(each.locator) or 0, each.locator.node))
+                firsts[chooser] = min(
+                    free, key=lambda option: (pick_of(option.locator) or 0, option.locator.node)
+                )
                 taken.add(chooser.location(firsts[chooser].locator))
     return firsts
 
@@ -188,7 +191,7 @@ def _teach_list(
     names = list(dict.fromkeys(key for row in examples for key in row.names))
     laid = [(records, *row_cases(survey, cases, records)) for records in possible_lists(survey, cases, name)]
     best: tuple[float, Records, TaughtRules] = 0, Records(name, 0), TaughtRules([Field(key) for key in names])
-    for records, rows, placed in sorted(laid, key=lambda each: -each[2])[:MAX_LISTS_TRIED]:
+    for records, rows, placed in sorted(laid, key=lambda entry: -entry[2])[:MAX_LISTS_TRIED]:
         if placed > best[0]:
             stale = names if is_stale else ()
             inner = teach_rules(survey, survey.nodes[records.node], rows, f"{parent}{name}.", names, stale)

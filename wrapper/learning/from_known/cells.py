@@ -48,10 +48,10 @@ class KnownCell(NamedTuple):
 def items_of(value: Any) -> list[Any]:
     """The values in a cell. A price gives its amount, and what is missing gives none."""
     items = value if isinstance(value, list | tuple) else [value]
-    items = [each.get("amount") if isinstance(each, dict) else each for each in items]
+    items = [item.get("amount") if isinstance(item, dict) else item for item in items]
     if isinstance(value, Untyped):
-        items = [Untyped(each.removeprefix("'")) for each in value.split(JOINER)]
-    return [each for each in items if str(each).strip() not in MISSING]
+        items = [Untyped(part.removeprefix("'")) for part in value.split(JOINER)]
+    return [item for item in items if str(item).strip() not in MISSING]
 
 
 def sort_of(values: Sequence[Any]) -> Sort:
@@ -84,11 +84,17 @@ def cell_of(value: Any, sort: Sort) -> KnownCell:
 def readings_of(text: str, sort: Sort) -> set[Any]:
     if sort == "text":
         return {letters(text)}
-    readings: set[Any] = {each.key for each in dates(text, "")} if sort == "date" else set()
-    for decimal in (".", ",") if sort == "number" else () if readings else ("",):
+    readings: set[Any] = {spotted.key for spotted in dates(text, "")} if sort == "date" else set()
+    if readings:
+        return readings
+    for decimal in (".", ",") if sort == "number" else ("",):
         with suppress(ValueError):
             value = convert(text, sort, decimal)
-            readings.add(float(value) if sort == "number" else value[:10] if sort == "date" else value)
+            if sort == "number":
+                value = float(value)
+            elif sort == "date":
+                value = value[: len("2020-05-03")]
+            readings.add(value)
     return readings
 
 
@@ -101,8 +107,8 @@ class Spellings:
 
     @cached_property
     def _letters(self) -> str:
-        stated = (value for each in self.outline.statements for value in each.values)
-        texts = (*(each.text for each in self.outline.stretches), self.outline.head_title, *stated)
+        stated = (value for statement in self.outline.statements for value in statement.values)
+        texts = (*(stretch.text for stretch in self.outline.stretches), self.outline.head_title, *stated)
         return "".join(map(letters, (*texts, *(text for _, text in self.search.document.scripts.values()))))
 
     def has(self, cell: KnownCell, sort: Sort) -> bool:
@@ -155,13 +161,13 @@ def stands_for(cell: KnownCell, sort: Sort, text: str) -> bool:
 def _parts(text: str, sort: Sort) -> list[str]:
     """The whole of a short text with one value, since its type reads that. Else each value in it."""
     if sort == "boolean":
-        return [text.rpartition(":")[2].strip()] * (len(text) <= MAX_WHOLE_CHARS)
+        return [text.rpartition(":")[2].strip()] if len(text) <= MAX_WHOLE_CHARS else []
     if len(text) > MAX_SEARCHED_CHARS or not DIGIT.search(text):
         return []
     found = (
-        [each[:2] for each in dates(text, "")]
+        [spotted[:2] for spotted in dates(text, "")]
         if sort == "date"
-        else [each.span() for each in NUMERAL.finditer(text)]
+        else [match.span() for match in NUMERAL.finditer(text)]
     )
     parts = [text[start:end] for start, end in dict.fromkeys(found)]
     is_whole = len(parts) == 1 and len(text) <= MAX_WHOLE_CHARS and readings_of(text, sort)

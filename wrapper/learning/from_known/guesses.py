@@ -58,17 +58,21 @@ class KnownRows:
     ) -> None:
         self.pages = {sample: Spellings(search) for sample, search in searches.items()}
         samples = list(searches)
-        rows = [_asked(given, each) for each in samples[:ASKED_PAGES]] if callable(given) else given
+        rows = [_asked(given, sample) for sample in samples[:ASKED_PAGES]] if callable(given) else given
         column = None if callable(given) else key_column(rows, samples, key)
         self.names = list(dict.fromkeys(name for row in rows for name in row if name != column))
         self.lists = {name for row in rows for name, value in row.items() if is_rows(value)}
         values = [
             {name: items_of(row.get(name)) for name in self.names if name not in self.lists} for row in rows
         ]
-        self.sorts = {name: sort_of([each for row in values for each in row[name]]) for name in values[0]}
+        self.sorts = {name: sort_of([value for row in values for value in row[name]]) for name in values[0]}
         self.many = {name for row in rows for name in self.sorts if _is_several(row.get(name))}
         cells = [
-            {name: [cell_of(each, self.sorts[name]) for each in own] for name, own in row.items() if own}
+            {
+                name: [cell_of(value, self.sorts[name]) for value in values]
+                for name, values in row.items()
+                if values
+            }
             for row in values
         ]
         if callable(given):
@@ -93,7 +97,7 @@ class KnownRows:
             rows = {
                 sample: self._shown_rows(sample, row.get(name) or ()) for sample, row in self.rows.items()
             }
-            return {sample: own for sample, own in list(rows.items())[:ASKED_PAGES] if own}
+            return {sample: row for sample, row in list(rows.items())[:ASKED_PAGES] if row}
         given = self._given(name)
         found = {sample: self._shown(sample, cells) for sample, cells in given.items()}
         shown = {sample: texts if name in self.many else texts[0] for sample, texts in found.items() if texts}
@@ -142,25 +146,29 @@ class KnownRows:
     def _shown_rows(self, sample: Sample, rows: Sequence[Row]) -> list[dict[str, Any]]:
         shown = []
         for row in rows[:MAX_TAUGHT_ROWS]:
-            own = {
-                name: self._shown(sample, [cell_of(each, "text") for each in items_of(row[name])])
+            texts_by_name = {
+                name: self._shown(sample, [cell_of(item, "text") for item in items_of(row[name])])
                 for name in row
             }
             shown.append(
-                {name: texts if _is_several(row[name]) else texts[0] for name, texts in own.items() if texts}
+                {
+                    name: texts if _is_several(row[name]) else texts[0]
+                    for name, texts in texts_by_name.items()
+                    if texts
+                }
             )
         return list(filter(None, shown))
 
     def agreement(self, model: Model) -> dict[str, Agreement]:
         """It also gives each field of numbers, dates or booleans the type under which most rows agree."""
         extractor = Extractor(model)
-        read = {each: result_of(extractor.read(each.document), typed=False).fields for each in self.cells}
-        fields = [each for each in model.fields if each.name in self.sorts]
+        read = {cell: result_of(extractor.read(cell.document), typed=False).fields for cell in self.cells}
+        fields = [field for field in model.fields if field.name in self.sorts]
         decimals: Sequence[DecimalSign] = ("", ".", ",")
         model.decimal = max(
             decimals,
             key=lambda sign: sum(
-                self._agreement(each, read, self.sorts[each.name], sign)["agree"] for each in fields
+                self._agreement(field, read, self.sorts[field.name], sign)["agree"] for field in fields
             ),
         )
         report = {}
@@ -185,12 +193,12 @@ class KnownRows:
         for sample, cells in given.items():
             texts = items_of(read[sample][field.name])
             if len(texts) != len(cells) or not all(
-                _agrees(*each, kind, decimal) for each in zip(texts, cells)
+                _agrees(*compared, kind, decimal) for compared in zip(texts, cells)
             ):
                 others.append(
                     {
                         "page": sample.name,
-                        "known": JOINER.join(each.text for each in cells),
+                        "known": JOINER.join(cell.text for cell in cells),
                         "read": JOINER.join(texts),
                     }
                 )
@@ -228,8 +236,8 @@ def _is_several(value: object) -> bool:
 def _asked(function: Any, sample: Sample) -> Row:
     """The page's text has a line for each of its blocks."""
     lines: dict[int, str] = defaultdict(str)
-    for at, each in enumerate(sample.outline.stretches):
-        lines[each.line] += each.item.text + sample.outline.marks.get(at, "") + " "
+    for at, stretch in enumerate(sample.outline.stretches):
+        lines[stretch.line] += stretch.item.text + sample.outline.marks.get(at, "") + " "
     text = "\n".join(map(clean, lines.values()))
     answer = function(text)
     answer = answer.model_dump() if hasattr(answer, "model_dump") else answer or {}

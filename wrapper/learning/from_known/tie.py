@@ -23,11 +23,13 @@ def _names(text: str) -> list[str]:
     text = unquote(text.strip()).casefold()
     if "://" in text:
         parts = urlsplit(text.replace("[", "").replace("]", ""))
-        path = parts.path.rstrip("/") + f"?{parts.query}" * bool(parts.query)
+        path = parts.path.rstrip("/")
+        if parts.query:
+            path += f"?{parts.query}"
         names = [parts.netloc.removeprefix("www.") + path, path, path.rpartition("/")[2]]
     else:
-        own = PureWindowsPath(text)  # it takes either kind of slash
-        names = [own.as_posix(), "/".join(own.parts[-2:]), own.name, own.stem]
+        as_path = PureWindowsPath(text)  # it takes either kind of slash
+        names = [as_path.as_posix(), "/".join(as_path.parts[-2:]), as_path.name, as_path.stem]
     return list(filter(None, names))
 
 
@@ -45,10 +47,10 @@ def by_key(rows: Sequence[Row], samples: Sequence[Sample], key: str) -> dict[Sam
         ]
         for sample in samples
     }
-    counts = Counter(name for own in names.values() for name in set(own))
+    counts = Counter(name for of_sample in names.values() for name in set(of_sample))
     tied: dict[Sample, int] = {}
-    for sample, own in names.items():
-        for name in (name for name in own if counts[name] == 1 and name in named):
+    for sample, of_sample in names.items():
+        for name in (name for name in of_sample if counts[name] == 1 and name in named):
             if len({str(rows[number][key]) for number in named[name]}) == 1:
                 tied.setdefault(sample, max(named[name]))  # of two rows for one page, the later is newer
     return tied

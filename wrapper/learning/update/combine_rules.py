@@ -52,7 +52,7 @@ class Attempt:
         self.lesson, self.standing, self.order = lesson, standing, order
         self.model = deepcopy(old)
         self.target = (self.model, *self.model.earlier)[version]
-        documents = [each.document for each in lesson.survey.samples]
+        documents = [sample.document for sample in lesson.survey.samples]
         self.merged = TemplateMerge(self.target.template, lesson.model.template, documents, strict)
         self.changed: list[Field | Records] = []
         self.warnings: list[Notice] = []
@@ -61,18 +61,18 @@ class Attempt:
         """False if a name changes between field and list, or a list between markup and JSON."""
         (fields, lists), (new_fields, new_lists) = _parts(old), _parts(new)
         for field in new_fields:
-            previous = next((each for each in fields if each.name == field.name), None)
-            if any(each.name == field.name for each in lists):
+            previous = next((other for other in fields if other.name == field.name), None)
+            if any(records.name == field.name for records in lists):
                 return False
             if previous is None:
-                position = sum(not each.own_rule or each.overrides for each in fields)
+                position = sum(not field.own_rule or field.overrides for field in fields)
                 fields.insert(position, self.merged.field(field))
                 self.changed.append(fields[position])
             elif not self.standing(parent + field.name).is_right:
                 self._combine(previous, field, parent + field.name)
         for records in new_lists:
-            known = next((each for each in lists if each.name == records.name), None)
-            if any(each.name == records.name for each in fields):
+            known = next((other for other in lists if other.name == records.name), None)
+            if any(field.name == records.name for field in fields):
                 raise LearnError(
                     f"{parent}{records.name} is a field. Drop it first, or give the list another name."
                 )
@@ -91,10 +91,10 @@ class Attempt:
         else:
             lists.append(new)
         for inner in new.walk():
-            self.changed += [inner, *(each for each in inner.columns if not each.own_rule)]
+            self.changed += [inner, *(column for column in inner.columns if not column.own_rule)]
 
     def _combine(self, old: Field, taught: Field, path: str) -> None:
-        placed = [each for each in taught.locators if not is_page_wide(each)]
+        placed = [locator for locator in taught.locators if not is_page_wide(locator)]
         # Behind a selector that finds nothing, the old place would count as restyled and give no value.
         new = self.merged.field(replace(taught, locators=placed or taught.locators))
         _, is_wrong, is_settled, _ = self.standing(path)
@@ -116,7 +116,7 @@ class Attempt:
 
     def _warn_if_untried(self, path: str) -> None:
         if untried := self.standing(path).untried:
-            pages = ", ".join(each.page or "a page with no name" for each in untried[:SHOWN_PAGES])
+            pages = ", ".join(example.page or "a page with no name" for example in untried[:SHOWN_PAGES])
             message = (
                 f"{path}: its new rule comes first, and could not be tried on the earlier examples "
                 f"({pages}). Give those pages too, or run check on them."
@@ -130,14 +130,14 @@ def _parts(holder: Model | Records) -> tuple[list[Field], list[Records]]:
 
 def _names(records: Records) -> set[str]:
     """Of the learned columns and the nested lists."""
-    learned = [each for each in records.columns if not each.own_rule]
-    return {each.name for each in learned} | {each.name for each in records.nested}
+    learned = [column for column in records.columns if not column.own_rule]
+    return {other.name for other in learned} | {inner.name for inner in records.nested}
 
 
 def _distinct(locators: Sequence[Locator]) -> list[Locator]:
     kept: dict[bytes, Locator] = {}
-    for each in locators:
-        kept.setdefault(encode(replace(each, context=None)), each)
+    for locator in locators:
+        kept.setdefault(encode(replace(locator, context=None)), locator)
     return list(kept.values())
 
 
@@ -146,8 +146,8 @@ def _both_forms(old: Form | None, new: Form | None) -> Form | None:
         return old or new
     patterns = list(dict.fromkeys([*new.patterns[: MAX_PATTERNS // 2], *old.patterns]))[:MAX_PATTERNS]
     return Form(
-        sorted(patterns, key=lambda each: (len(each), each)),
+        sorted(patterns, key=lambda pattern: (len(pattern), pattern)),
         min(old.shortest, new.shortest),
         max(old.longest, new.longest),
-        old.kind * (old.kind == new.kind),
+        old.kind if old.kind == new.kind else "",
     )

@@ -82,7 +82,7 @@ class Fix:
             attempt.lesson.warnings = lesson.warnings
         add_xpaths(attempt.target, attempt.lesson.survey.samples, only=attempt.changed)
         self._renew_profiles(attempt)
-        for field in (each.part for each in edit.entries(attempt.model) if each.path in self.named):
+        for field in (entry.part for entry in edit.entries(attempt.model) if entry.path in self.named):
             if isinstance(field, Field):
                 field.confidence = 1  # an example has confirmed it
         warnings += attempt.lesson.warnings + attempt.warnings
@@ -91,22 +91,24 @@ class Fix:
     def _renew_profiles(self, attempt: Attempt) -> None:
         """A field that is new, or was read wrongly, has to be known by its new values after a redesign."""
         taught = attempt.lesson.model
-        fields = [each for each in attempt.target.fields if each in attempt.changed]
-        fields = [each for each in fields if not each.profile or self._standing(each.name).is_wrong]
+        fields = [field for field in attempt.target.fields if field in attempt.changed]
+        fields = [field for field in fields if not field.profile or self._standing(field.name).is_wrong]
         if fields and attempt.target.site:
             note_meaning(
                 taught, sorted(attempt.lesson.survey.samples, key=lambda s: s.position not in self.given)
             )
             for field in fields:
-                field.profile = next(each.profile for each in taught.fields if each.name == field.name)
+                field.profile = next(other.profile for other in taught.fields if other.name == field.name)
 
     def _attempts(self) -> Iterator[Attempt]:
         """A rule from all examples, then from the new ones alone, for each layout that the wrapper knows."""
         choices: list[tuple[Given, list[Sample]]] = [(self.given, self.samples)]
         if any(value for values in self.stated.values() for value in values.values()):
-            own = [each for each in self.samples if each.position in self.stated]
-            choices += [(self.stated, self.samples)] * (self.given != self.stated)
-            choices += [(self.stated, own)] * (own != self.samples)
+            with_examples = [sample for sample in self.samples if sample.position in self.stated]
+            if self.given != self.stated:
+                choices.append((self.stated, self.samples))
+            if with_examples != self.samples:
+                choices.append((self.stated, with_examples))
         for (given, samples), (number, version) in product(choices, enumerate((self.old, *self.old.earlier))):
             lesson = self._lesson(given, samples, version.parser)
             if self._takes_a_value_for_a_label(lesson.model):
@@ -119,12 +121,12 @@ class Fix:
     def _takes_a_value_for_a_label(self, taught: Model) -> bool:
         """In two versions of one page, or in a single page, a title looks as constant as a label."""
         fields = (result.fields for result in self.known.values())
-        values = {as_label(value) for each in fields for value in each.values() if isinstance(value, str)}
-        locators = (each for field in taught.all_fields() for each in field.locators)
-        return any(isinstance(each, UnderLabel) and each.label in values for each in locators)
+        values = {as_label(value) for field in fields for value in field.values() if isinstance(value, str)}
+        locators = (locator for field in taught.all_fields() for locator in field.locators)
+        return any(isinstance(locator, UnderLabel) and locator.label in values for locator in locators)
 
     def _lesson(self, given: Given, pages: Sequence[Sample], parser: Parser) -> Lesson:
-        samples = [Sample(each.name, each.position, each.document.parsed_by(parser)) for each in pages]
+        samples = [Sample(page.name, page.position, page.document.parsed_by(parser)) for page in pages]
         return teach_from(samples, self._with_a_value(given), self.old.name, [], quick=True)
 
     def accept_relearned(self, model: Model, warnings: list[Notice]) -> None:
@@ -145,7 +147,7 @@ class Fix:
         warnings.append({"code": "relearned", "field": None, "message": message})
 
     def _refuse_other_names(self) -> None:
-        for entry in (each for each in edit.entries(self.old) if each.path in self.named):
+        for entry in (entry for entry in edit.entries(self.old) if entry.path in self.named):
             if (
                 isinstance(entry.part, Field)
                 and entry.part.own_rule
@@ -155,7 +157,7 @@ class Fix:
                     f"{entry.path} is set by your own selector. "
                     "Change it with edit, or drop it and then teach it."
                 )
-            if isinstance(entry.part, Key) and all(each.name != entry.path for each in self.old.fields):
+            if isinstance(entry.part, Key) and all(field.name != entry.path for field in self.old.fields):
                 raise LearnError(
                     f"{entry.path} is read under its label, not from examples. To add a label, use "
                     f"edit --rename pairs.LABEL={entry.path}; or teach the value under another name."
@@ -164,14 +166,14 @@ class Fix:
     def _is_redesigned(self, apart_from: Collection[str]) -> bool:
         """Is a page with examples of another template, or have most values on a page moved?"""
         aside = {path.partition(".")[0] for path in apart_from}
-        own = {each.name for each in self.old.fields if each.own_rule}
+        written = {field.name for field in self.old.fields if field.own_rule}
         for sample, result in self.known.items():
-            codes = {each["code"] for each in result.warnings}
+            codes = {warning["code"] for warning in result.warnings}
             if codes & {"mismatch", "redesigned"} and sample.position in self.stated:
                 return True
             read = {name for name, value in (result.fields | result.records).items() if value}
-            moved = {each["field"] for each in result.warnings if each["code"] in MOVED} - aside
-            if len(moved) > len(read - moved - aside - own):
+            moved = {warning["field"] for warning in result.warnings if warning["code"] in MOVED} - aside
+            if len(moved) > len(read - moved - aside - written):
                 return True
         return False
 
@@ -202,18 +204,18 @@ class Fix:
         shown = [(sample, result) for sample, result in results.items() if sample.position in self.given]
         return Shortfall(
             sum(len(self.faults(result, sample, path)) for sample, result in shown for path in self.named),
-            sum(self._is_named(each["field"] or "") for _, result in shown for each in result.warnings),
+            sum(self._is_named(warning["field"] or "") for _, result in shown for warning in result.warnings),
         )
 
     def _is_named(self, path: str) -> bool:
-        return any(f"{each}.".startswith(f"{path}.") for each in self.named)
+        return any(f"{name}.".startswith(f"{path}.") for name in self.named)
 
     def _changed_others(self, results: Mapping[Sample, Result], with_warnings: bool = True) -> Sample | None:
         """The first page on which a value that the examples don't name has changed, or has a new warning."""
         for sample, before in self.known.items():
             after = results[sample]
-            known = {(each["field"], each["code"]) for each in before.warnings}
-            new = {(each["field"], each["code"]) for each in after.warnings} - known
+            known = {(warning["field"], warning["code"]) for warning in before.warnings}
+            new = {(warning["field"], warning["code"]) for warning in after.warnings} - known
             if self._others(before) != self._others(after) or (
                 with_warnings and not all(self._is_named(path or "") for path, _ in new)
             ):
@@ -229,11 +231,11 @@ class Fix:
         if path in self._guesses:
             return Standing(is_right=False, is_wrong=True, is_settled=True, untried=[])
         failed = [result for sample, result in self.known.items() if self.faults(result, sample, path)]
-        untried = [each for each in self.absent if _shows(each.values, path)]
+        untried = [example for example in self.absent if _shows(example.values, path)]
         return Standing(
             is_right=not failed,
             is_wrong=any(result.fields.get(path) for result in failed),  # a column may only have gaps
-            is_settled=not untried and sum(_shows(each, path) for each in self.given.values()) > 1,
+            is_settled=not untried and sum(_shows(values, path) for values in self.given.values()) > 1,
             untried=untried,
         )
 

@@ -43,9 +43,11 @@ def _as_example(
 ) -> dict[str, Any]:
     """What the old wrapper found. What it didn't find may still be there, so nothing is said of it."""
     example = {field.name: cells[field.name] for field in fields if cells[field.name] and not field.own_rule}
-    for each in lists:
-        if rows := [_as_example(each.columns, each.nested, row) for row in cells[each.name][:EXAMPLE_ROWS]]:
-            example[each.name] = rows
+    for records in lists:
+        if rows := [
+            _as_example(records.columns, records.nested, row) for row in cells[records.name][:EXAMPLE_ROWS]
+        ]:
+            example[records.name] = rows
     return example
 
 
@@ -66,7 +68,7 @@ def _renamed(
         fields.append(replace(field, name=name))
     lists = []
     for name, records in _counterparts(old[1], new[1], before, after):
-        previous = next(each for each in old[1] if each.name == name)
+        previous = next(other for other in old[1] if other.name == name)
         rows = [
             [row for cells in pages for row in cells[key]]
             for pages, key in ((before, name), (after, records.name))
@@ -102,8 +104,8 @@ def _texts(value: Any) -> Counter[str]:
     if isinstance(value, dict | list):
         return Counter(
             text
-            for each in (value.values() if isinstance(value, dict) else value)
-            for text in _texts(each).elements()
+            for inner in (value.values() if isinstance(value, dict) else value)
+            for text in _texts(inner).elements()
         )
     return Counter([letters(value)] if value else [])
 
@@ -116,7 +118,7 @@ def in_old_order(
     for previous in old:
         field = fresh.pop(previous.name, None)
         if field is None and previous.own_rule:
-            field = replace(previous, locators=[replace(each, node=node) for each in previous.locators])
+            field = replace(previous, locators=[replace(locator, node=node) for locator in previous.locators])
         elif field is None:
             field = replace(previous, locators=[], usual=False, form=None, xpath="")
             warnings.append(_unseen(previous.name))

@@ -29,21 +29,21 @@ class TemplateMerge:
         self.numbers = count(max(node.id for node in target.walk()) + 1)
 
     def field(self, field: Field) -> Field:
-        return replace(field, locators=[self._locator(each) for each in field.locators])
+        return replace(field, locators=[self._locator(locator) for locator in field.locators])
 
     def records(self, records: Records) -> Records:
         return replace(
             records,
             node=self.place(records.node).id,
-            odd_rows=[self.place(each).id for each in records.odd_rows],
-            columns=[self.field(each) for each in records.columns],
-            nested=[self.records(each) for each in records.nested],
+            odd_rows=[self.place(row).id for row in records.odd_rows],
+            columns=[self.field(column) for column in records.columns],
+            nested=[self.records(inner) for inner in records.nested],
         )
 
     def _locator(self, locator: Locator) -> Locator:
         moved = replace(locator, node=self.place(locator.node).id)
         if isinstance(moved, AtNode):
-            moved.without = [self.place(each).id for each in moved.without]
+            moved.without = [self.place(node).id for node in moved.without]
         return moved
 
     def place(self, number: int) -> Node:
@@ -54,7 +54,7 @@ class TemplateMerge:
             if number in self.counterparts:  # it came with its parent
                 pass
             elif not around.children:
-                around.children = [self._copy(each) for each in parent.children]
+                around.children = [self._copy(child) for child in parent.children]
                 around.inline, around.breaks = parent.inline, parent.breaks
             elif same := self._same(node, around):
                 self.counterparts[number] = same
@@ -63,8 +63,12 @@ class TemplateMerge:
         return self.counterparts[number]
 
     def _same(self, node: Node, around: Node) -> Node | None:
-        alike = (each for each in around.children if self._share_a_part(each, node) and each.tag == node.tag)
-        return next((each for each in alike if not self.strict or self._stands_for(each, node)), None)
+        alike = (
+            child for child in around.children if self._share_a_part(child, node) and child.tag == node.tag
+        )
+        return next(
+            (candidate for candidate in alike if not self.strict or self._stands_for(candidate, node)), None
+        )
 
     def _stands_for(self, ours: Node, theirs: Node) -> bool:
         """A place with children is shared by the other fields, and is known by those."""
@@ -82,7 +86,7 @@ class TemplateMerge:
         held = (
             at
             for at, ours in enumerate(around.children, 1)
-            if any(self._share_a_part(ours, each) for each in before)
+            if any(self._share_a_part(ours, other) for other in before)
         )
         return max(held, default=0)
 
@@ -90,7 +94,7 @@ class TemplateMerge:
         """It has no weight, since the earlier samples fitted without it."""
         copy = replace(node, id=next(self.numbers), weight=0, core=False, optional=optional or node.optional)
         self.counterparts[node.id] = copy
-        copy.children = [self._copy(each) for each in node.children]
+        copy.children = [self._copy(child) for child in node.children]
         return copy
 
 

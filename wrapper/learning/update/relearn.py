@@ -46,7 +46,7 @@ def update_model(
     if examples is not None and not any(stated.values()):
         raise LearnError("The examples hold no value. Give at least one as it stands on its page.")
     named = {path for values in stated.values() for path in paths_in(values)}
-    earlier = {each.digest: each for each in current_examples(old)}
+    earlier = {example.digest: example for example in current_examples(old)}
     at_hand = {
         sample.position: page.values
         for sample in samples
@@ -80,14 +80,14 @@ def _relearned(
     if old.taught:
         restated = {name for values in stated.values() for name in values}  # its old rule is not trusted
         learned = {
-            each.path for each in entries(old) if isinstance(each.part, Field) and not each.part.own_rule
+            entry.path for entry in entries(old) if isinstance(entry.part, Field) and not entry.part.own_rule
         }
         given = {}
         for sample, result in known.items():
             read = as_examples(old, result)
-            own = {name: value for name, value in read.items() if name not in restated}
+            unchanged = {name: value for name, value in read.items() if name not in restated}
             earlier = with_paths(at_hand.get(sample.position, {}), learned)
-            if values := own | merged(earlier, stated.get(sample.position, {})):
+            if values := unchanged | merged(earlier, stated.get(sample.position, {})):
                 given[sample.position] = values
         lesson = teach_from(samples, given, old.name, warnings, content=bool(old.content))
     else:
@@ -98,8 +98,8 @@ def _relearned(
     new.fields = in_old_order(old.fields, new.fields, lesson.warnings, new.template.id)
     new.records = lists_in_old_order(old.records, new.records, lesson.warnings)
     for block in new.pair_blocks if old.pair_blocks else ():  # its values are split as they were
-        block.splits_at_slash = any(each.splits_at_slash for each in old.pair_blocks)
-        block.keeps_prose = any(each.keeps_prose for each in old.pair_blocks)
+        block.splits_at_slash = any(block.splits_at_slash for block in old.pair_blocks)
+        block.keeps_prose = any(block.keeps_prose for block in old.pair_blocks)
     labels = {key.label for key in old.keys}
     new.keys = deepcopy(old.keys) + [key for key in new.keys if not (key.label in labels or old.choices)]
     new.choices = old.choices

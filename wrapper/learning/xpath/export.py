@@ -11,6 +11,7 @@ from wrapper.extract.locate import first_found, locate
 from wrapper.learning.xpath.nearby import paths_nearby, quoted, script_rules, starts
 from wrapper.learning.xpath.trial import MAX_TRIED, Check, Exported, first_right
 from wrapper.match.exact_walk import Scope
+from wrapper.match.features import is_class, is_id
 from wrapper.match.match_tables import TableRow, columns_of, header_set
 from wrapper.model.exported import exported
 from wrapper.model.locators import (
@@ -52,10 +53,12 @@ def add_xpaths(
         return
     pages = [extractor.pairs.first_pairs(match) for match in matches]
     for key in model.keys[:MAX_SEARCHED_KEYS]:
-        own = [page.get(key.label) for page in pages]
-        pairs = [each[0] for each in own if each]
-        checks = [Check(root, page, each[1] if each else []) for (root, page, _), each in zip(scopes, own)]
-        if pair := next((each for each in pairs if each.items), None):
+        on_pages = [page.get(key.label) for page in pages]
+        pairs = [found[0] for found in on_pages if found]
+        checks = [
+            Check(root, page, found[1] if found else []) for (root, page, _), found in zip(scopes, on_pages)
+        ]
+        if pair := next((pair for pair in pairs if pair.items), None):
             nearby = paths_nearby(Run(GROUP, pair.items), None, [key.label], "")
             key.xpath, regex = first_right(chain(_pair_paths(pair), nearby), checks, "", many=True)
             key.xpath_regex = regex or None
@@ -98,13 +101,15 @@ class _XPathWriter:
                 continue
             for path in islice(self._paths(self.nodes[records.node], first, top), MAX_TRIED_LISTS):
                 selected = [_selects(path, context) for context, _, _ in scopes]
-                if all(_are_the_rows(own, rows, records.node) for own, rows in zip(selected, pages)):
+                if all(
+                    _are_the_rows(elements, rows, records.node) for elements, rows in zip(selected, pages)
+                ):
                     if self.only is None or records in self.only:
                         records.xpath = path
                     inner = [
                         (element, document, row)
-                        for (_, document, _), own, rows in zip(scopes, selected, pages)
-                        for element, row in zip(own, rows[:MAX_CHECKED_ROWS])
+                        for (_, document, _), elements, rows in zip(scopes, selected, pages)
+                        for element, row in zip(elements, rows[:MAX_CHECKED_ROWS])
                     ]
                     self.fill(records.columns, records.nested, inner, self.nodes[records.node])
                     break
@@ -113,35 +118,43 @@ class _XPathWriter:
         self, field: Field, scopes: Sequence[tuple[Element, Document, Scope]], top: Node
     ) -> Exported:
         checks = [Check(e, d, [text for text, _ in first_found(field, scope, d)]) for e, d, scope in scopes]
-        if not any(each.wanted for each in checks):
+        if not any(check.wanted for check in checks):
             return Exported()
         old = Exported(field.xpath, exported(replace(field, regex=""))["regex"] or "")
         if old.xpath and len(field.locators) > 1:  # a fix added a locator, and its pages are not all samples
             paths = (
-                f"{old.xpath} | {path}" for each in field.locators for path in self._to(each, scopes, top)
+                f"{old.xpath} | {path}"
+                for locator in field.locators
+                for path in self._to(locator, scopes, top)
             )
             new = first_right(chain([old.xpath], paths), checks, old.regex, field.many)
             return new if new.regex == old.regex else Exported()
         first = field.locators[0]
         if isinstance(first, InScript):
             rules = (first_right([path], checks, regex, field.many) for path, regex in script_rules(first))
-            return next((each for each in rules if each.xpath), Exported())
+            return next((rule for rule in rules if rule.xpath), Exported())
         whole = first_right(self._to(first, scopes, top), checks, first.pattern, field.many)
         if whole.xpath or len(field.locators) == 1:
             return whole
         parts = []
         for locator in field.locators:  # each must be right where it gives values
-            own = [Check(e, d, [text for text, _ in locate(locator, scope, d)]) for e, d, scope in scopes]
-            own = [
-                each._replace(wanted=each.wanted[: None if field.many else 1]) for each in own if each.wanted
+            of_locator = [
+                Check(e, d, [text for text, _ in locate(locator, scope, d)]) for e, d, scope in scopes
+            ]
+            of_locator = [
+                check._replace(wanted=check.wanted[: None if field.many else 1])
+                for check in of_locator
+                if check.wanted
             ]
             parts += (
-                [first_right(self._to(locator, scopes, top), own, locator.pattern, field.many)] if own else []
+                [first_right(self._to(locator, scopes, top), of_locator, locator.pattern, field.many)]
+                if of_locator
+                else []
             )
         paths = (
-            " | ".join(dict.fromkeys(each.xpath for each in parts[:n])) for n in range(2, len(parts) + 1)
+            " | ".join(dict.fromkeys(part.xpath for part in parts[:n])) for n in range(2, len(parts) + 1)
         )
-        return first_right(chain((each.xpath for each in parts), paths), checks, first.pattern, field.many)
+        return first_right(chain((part.xpath for part in parts), paths), checks, first.pattern, field.many)
 
     def _to(
         self, locator: Locator, scopes: Sequence[tuple[Element, Document, Scope]], top: Node
@@ -176,7 +189,7 @@ class _XPathWriter:
             yield from (path for pair in pairs for path in _pair_paths(pair))
             return
         if is_page_wide(locator):
-            yield locator.xpath + f"/@{locator.attribute}" * bool(locator.attribute)
+            yield f"{locator.xpath}/@{locator.attribute}" if locator.attribute else locator.xpath
             return
         item, names = items[0], [locator.attribute]
         if locator.attribute == "src":
@@ -191,13 +204,15 @@ class _XPathWriter:
             yield from (f"{path}/@{name}" if name else path for name in names)
 
     def _table_rows(self, table: Node, cell: Element) -> list[str]:
-        header = next((starts(each.header) for each in columns_of(table) if header_set([each.header])), "")
+        header = next(
+            (starts(column.header) for column in columns_of(table) if header_set([column.header])), ""
+        )
         tables = [
             f"//{step}" for step in _steps(replace(table, tag="table", keyed=False), cell) if table.marks
         ]
         return [
-            f"{each}//tr[td]{rest}"
-            for each in (*tables, f"//table[.//tr/*{header}]")
+            f"{start}//tr[td]{rest}"
+            for start in (*tables, f"//table[.//tr/*{header}]")
             for rest in ("", "[position() > 1]")
         ]
 
@@ -214,7 +229,7 @@ class _XPathWriter:
         element: Element | None = first.owner if isinstance(first, Text) else first
         tails = [""]
         if isinstance(first, Text):
-            position = sum(bool(each and each.strip()) for each in _texts_before(first)) + 1
+            position = sum(bool(text and text.strip()) for text in _texts_before(first)) + 1
             element = first.owner.getparent() if first.is_tail else first.owner
             tails = [f"/text()[normalize-space()][{position}]", "/text()[normalize-space()]"]
             if node.after:
@@ -261,7 +276,7 @@ def _texts_before(text: Text) -> list[str | None]:
     parent = text.owner.getparent()
     if not text.is_tail or parent is None:
         return []
-    return [parent.text, *(each.tail for each in text.owner.itersiblings(preceding=True))]
+    return [parent.text, *(sibling.tail for sibling in text.owner.itersiblings(preceding=True))]
 
 
 def _steps(node: Node, element: Element) -> list[str]:
@@ -273,13 +288,16 @@ def _steps(node: Node, element: Element) -> list[str]:
         return [tag + starts(node.label)]
     marks = [] if node.marks_optional else [mark for mark in node.marks if "*" not in mark]
     for mark in sorted(marks, key=lambda mark: (mark[0] == ".", mark[0] == "#", -len(mark)))[:1]:
-        name, _, value = (
-            mark.partition("=")
-            if mark[0] not in ".#"
-            else ("id" if mark[0] == "#" else "class", "", mark[1:])
-        )
+        if is_id(mark):
+            name, value = "id", mark[1:]
+        elif is_class(mark):
+            name, value = "class", mark[1:]
+        else:
+            name, _, value = mark.partition("=")
         exact = f"{tag}[@{name}={quoted(value)}]"
         within = f"{tag}[contains(concat(' ', normalize-space(@class), ' '), {quoted(f' {value} ')})]"
-        return [exact] if name != "class" else [exact, within] if element.get("class") == value else [within]
+        if name != "class":
+            return [exact]
+        return [exact, within] if element.get("class") == value else [within]
     position = len(list(element.itersiblings(node.tag, preceding=True))) + 1
     return [tag, f"{tag}[{position}]", f"{tag}[td]"][: 3 if node.repeats and tag == "tr" else 2]

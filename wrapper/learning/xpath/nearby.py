@@ -26,24 +26,24 @@ def starts(label: str) -> str:
 
 def paths_nearby(item: Item, row: Element | None, labels: Collection[str], attribute: str) -> Iterator[str]:
     """From the value's label, then from the named elements around it, then from the root or the `row`."""
-    first = next((each for each in pieces(item) if not isinstance(each, Text) or each.text.strip()), item)
+    first = next((piece for piece in pieces(item) if not isinstance(piece, Text) or piece.text.strip()), item)
     element = first if isinstance(first, Element) and len(list(pieces(item))) == 1 else holder(item)
     tails = [f"/@{attribute}"] if attribute else ["", *_text_tails(first, element)]
     start = "//" if row is None else ".//"
     if isinstance(first, Element) and first is not element and not attribute:  # the first of several values
         yield from (start + step for step in _named(first))
     for label, owner in _labels_before(first, labels):
-        own = f"({start}text(){starts(label)})[1]"
+        label_text = f"({start}text(){starts(label)})[1]"
         if not attribute:
-            yield from (f"{own}/following::{TEXT}[{count}]" for count in (1, 2))  # past a colon
-            yield own
+            yield from (f"{label_text}/following::{TEXT}[{count}]" for count in (1, 2))  # past a colon
+            yield label_text
         around = [owner, *owner.iterancestors()]
-        common = next(each for each in around if each is element or each in element.iterancestors())
+        common = next(outer for outer in around if outer is element or outer in element.iterancestors())
         up = "/.." * (around.index(common) + 1)
-        yield from (own + up + down + tail for down in _ways_down(common, element) for tail in tails)
+        yield from (label_text + up + down + tail for down in _ways_down(common, element) for tail in tails)
     lineage = [element, *element.iterancestors()]
     lineage = lineage[: lineage.index(row)] if row in lineage else lineage
-    for anchor, step in islice(((each, step) for each in lineage for step in _named(each)), MAX_ANCHORS):
+    for anchor, step in islice(((outer, step) for outer in lineage for step in _named(outer)), MAX_ANCHORS):
         yield from (start + step + down + tail for down in _ways_down(anchor, element) for tail in tails)
     top, start = (lineage[-1], "/html") if lineage and lineage[-1].getparent() is None else (row, ".")
     if top is not None and (row is None) == (start == "/html"):
@@ -51,10 +51,10 @@ def paths_nearby(item: Item, row: Element | None, labels: Collection[str], attri
 
 
 def _text_tails(first: Item, element: Element) -> list[str]:
-    own = [element.text, *(each.tail for each in element)]
+    texts = [element.text, *(child.tail for child in element)]
     position = 1
     if isinstance(first, Text) and first.is_tail and first.owner.getparent() is element:
-        position += sum(bool(each and each.strip()) for each in own[: element.index(first.owner) + 1])
+        position += sum(bool(text and text.strip()) for text in texts[: element.index(first.owner) + 1])
     return [f"/{TEXT}[{position}]", f"/{TEXT}", "//a", "//li"] if len(element) else []
 
 
@@ -87,11 +87,11 @@ def _ways_down(top: Element, element: Element) -> list[str]:
     """To the element and its like, to it alone, and to the last of them."""
     lineage = [element, *element.iterancestors()]
     below = lineage[: lineage.index(top)][::-1]
-    numbers = [len(list(each.itersiblings(_tag(each), preceding=True))) + 1 for each in below]
-    steps = [f"/{_tag(each)}[{number}]" for each, number in zip(below, numbers)]
-    loose = "".join(steps[:-1]) + f"/{_tag(element)}" * bool(below)
-    ways = dict.fromkeys([loose, "".join(steps), loose + "[last()]" * bool(below)])
-    return [each.replace("/tbody[1]/", "//") for each in ways]
+    numbers = [len(list(step.itersiblings(_tag(step), preceding=True))) + 1 for step in below]
+    steps = [f"/{_tag(step)}[{number}]" for step, number in zip(below, numbers)]
+    loose = "".join([*steps[:-1], f"/{_tag(element)}"]) if below else ""
+    ways = dict.fromkeys([loose, "".join(steps), f"{loose}[last()]"] if below else [""])
+    return [way.replace("/tbody[1]/", "//") for way in ways]
 
 
 def script_rules(locator: InScript) -> Iterator[tuple[str, str]]:

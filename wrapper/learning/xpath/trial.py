@@ -35,21 +35,23 @@ class Exported(NamedTuple):
 
 def first_right(paths: Iterable[str], checks: Sequence[Check], pattern: str, many: bool) -> Exported:
     """One that needs no regex but `pattern` comes before one that needs another."""
-    checks = sorted(checks, key=lambda each: not each.wanted)  # most XPaths fail on the first
+    checks = sorted(checks, key=lambda check: not check.wanted)  # most XPaths fail on the first
     holding = []
     for path in islice(_each_once(paths), MAX_TRIED):
         try:
             texts = list(
-                takewhile(lambda each: each is not None, (_holding(path, each, many) for each in checks))
+                takewhile(lambda held: held is not None, (_holding(path, check, many) for check in checks))
             )
         except (etree.XPathError, ValueError):  # a name or a label that XPath can't spell
             continue
         if len(texts) == len(checks):
-            found = [(own or [], each.wanted) for own, each in zip(texts, checks)]
+            found = [(of_check or [], check.wanted) for of_check, check in zip(texts, checks)]
             if _gives(found, pattern, many):
                 return Exported(path, pattern)
             if all(
-                len(text) <= MAX_CUT_CHARS + len("".join(wanted)) for own, wanted in found for text in own
+                len(text) <= MAX_CUT_CHARS + len("".join(wanted))
+                for selected, wanted in found
+                for text in selected
             ):
                 holding.append((path, found))
     right = (
@@ -73,7 +75,7 @@ def _holding(path: str, check: Check, many: bool) -> list[str] | None:
     """The texts that it selects, or None if they lack a wanted value."""
     texts = [_as_read(hit, check.document) for hit in compiled(path)(check.context)[: None if many else 1]]
     whole = _squeezed("".join(texts))
-    return texts if all(_squeezed(each) in whole for each in check.wanted) else None
+    return texts if all(_squeezed(value) in whole for value in check.wanted) else None
 
 
 def _as_read(hit: Element | str, document: Document) -> str:
@@ -96,13 +98,13 @@ def _gives(found: Found, regex: str, many: bool) -> bool:
         if not regex:
             return [text]
         return (
-            [each[bool(each.re.groups)] or "" for each in re.finditer(regex, text)]
+            [match[bool(match.re.groups)] or "" for match in re.finditer(regex, text)]
             if many
             else [cut(text, regex)]
         )
 
     return all(
-        [each for text in texts for each in map(_squeezed, values(text)) if each]
+        [value for text in texts for value in map(_squeezed, values(text)) if value]
         == list(map(_squeezed, wanted))
         for texts, wanted in found
     )
@@ -119,14 +121,16 @@ def _regexes(found: Found) -> Iterator[str]:
     values = [value for _, wanted in found for value in wanted]
     if not gaps:
         return
-    separators = sorted({_literal(TOKEN.findall(each)) for gap in gaps for each in gap[1:-1]})
+    separators = sorted({_literal(TOKEN.findall(between)) for gap in gaps for between in gap[1:-1]})
     if len(separators) > 1 or separators == [""]:
         return
     before = _shared([TOKEN.findall(gap[0])[::-1] for gap in gaps])[:MAX_EDGE_TOKENS][::-1]
     after = _shared([TOKEN.findall(gap[-1]) for gap in gaps if gap[-1].strip()])[:1]
     # With one value, all that stands before it is shared, though only its end may be constant.
-    starts = [_literal(before)] * (len(set(values)) > 1) + [_literal(before[-2:])] if before else ["^"]
-    ends = [*separators, *[_literal(after)] * bool(after), "$"]
+    starts = [_literal(before[-2:])] if before else ["^"]
+    if before and len(set(values)) > 1:
+        starts.insert(0, _literal(before))
+    ends = [*separators, _literal(after), "$"] if after else [*separators, "$"]
     shapes = {_shape(value) for value in values}
     bodies = [rf"(.+?)(?=\s*(?:{'|'.join(ends)}))" if ends[1:] else "(.+)"]
     bodies += [f"({shape})" for shape in shapes if len(shapes) == 1 and r"\d" in shape]
@@ -149,7 +153,7 @@ def _gaps(texts: Sequence[str], wanted: Sequence[str]) -> Iterator[list[str]]:
 
 
 def _shared(rows: Sequence[list[str]]) -> list[str]:
-    return [tokens[0] for tokens in takewhile(lambda each: len(set(each)) == 1, zip(*rows))]
+    return [tokens[0] for tokens in takewhile(lambda tokens: len(set(tokens)) == 1, zip(*rows))]
 
 
 def _escaped(text: str) -> str:
