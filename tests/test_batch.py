@@ -111,6 +111,28 @@ def test_a_worker_that_dies(many, run):
     assert_whole()
 
 
+DIES_IN_A_RESULT = """
+import os
+from multiprocessing.connection import Connection
+from wrapper.batch.workers import in_order
+
+def work(page):
+    def send_half(self, data):
+        os.write(self.fileno(), data[:6])
+        os._exit(9)
+    Connection._send = send_half
+
+list(in_order(work, ["<p>A page</p>"], jobs=2))
+"""
+
+
+def test_a_worker_that_dies_while_it_sends_a_result():
+    ended = subprocess.run(
+        [sys.executable, "-c", DIES_IN_A_RESULT], capture_output=True, text=True, timeout=60
+    )
+    assert "WrapperError: A worker died" in ended.stderr
+
+
 def test_workers_end_with_a_killed_parent(many):
     process = under_way("-j", "2")
     workers = workers_of(process)

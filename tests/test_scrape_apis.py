@@ -122,6 +122,21 @@ def test_every_page_is_read_into_flat_columns(scrape_api, style):
     ]
 
 
+@pytest.mark.parametrize("name", ["from", "start", "p"])
+def test_a_filter_with_the_name_of_an_offset_is_left_as_it_is(scrape_api, web, name):
+    assert len(scrape_api(as_json({"items": ITEMS[:8], name: 2020}), f"?{name}=2020")) == 8
+    assert len(scrape_api(api("offset in the address"), f"?{name}=2020&offset=0")) == 21
+    assert all(f"{name}=2020" in path for path in web.paths)
+
+
+def test_such_a_name_is_an_offset_if_it_starts_at_zero(scrape_api):
+    def answer(request):
+        at = int(request.path.rpartition("=")[2])
+        return as_json({"items": ITEMS[at : at + SIZE]})
+
+    assert len(scrape_api(answer, "?from=0")) == 21
+
+
 def test_one_reply_is_enough_and_rows_may_be_arrays(scrape_api):
     reply = {"columns": ["id", "city"], "rows": [[1, "Oslo"], [2, "Lima"]], "facets": [{"a": "b"}] * 9}
     assert scrape_api(as_json(reply))[1] == {"id": "2", "city": "Lima", "status": "ok"}

@@ -76,7 +76,12 @@ def test_a_fragment_may_come_in_json(scrape):
 
 @pytest.mark.parametrize(
     "reply",
-    [(500, {}, ""), '{"items": [{"id": 1}, {"id": 2}]}', '<p class="other">Rows in other markup</p>' * 8],
+    [
+        (500, {}, ""),
+        '{"items": [{"id": 1}, {"id": 2}]}',
+        '<p class="other">Rows in other markup</p>' * 8,
+        '<p><a href="/item/109">One row</a></p>',
+    ],
 )
 def test_more_rows_that_cannot_be_read_are_a_gap(scrape, reply):
     scrape(site(Shop(), CONTROLS["htmx"].format(2), lambda *_: reply), "--no-details", code=1)

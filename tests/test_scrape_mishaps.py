@@ -94,6 +94,7 @@ def test_an_incomplete_table_goes_beside_a_complete_one(scrape, web, run):
         ("<p>Page <select><option>1<option>2</select> of 2</p>", 1),
         ('<div class="page"><script>writePager(4, 0, "index")</script></div>', 1),
         ('<div hx-get="/more?after=8" hx-trigger="revealed">Loading…</div>', 1),
+        ('<div class="infinite-scroll-trigger"></div>', 1),
         ('<p><a href="/bag">Your bag</a></p><p>30 items</p>', 0),
         ("<h2>About us</h2><p>We sew…</p><button>Show more</button>", 0),
         ("<p>Showing 1–8 of 8</p>", 0),

@@ -38,7 +38,7 @@ def test_an_item_of_two_listings_stands_once_with_the_first(shop, web, run):
 def test_a_listing_that_fails_or_is_unlike_the_first_is_a_gap_and_an_empty_one_is_none(shop, web):
     web.routes |= {
         "/none/": shop.framed("Stoves", "<p>No products found.</p>"),
-        "/odd/": "<h1>Our story</h1>",
+        "/odd/": "<header><p>0 items</p></header><h1>Our story</h1><p>Your basket: no items</p>",
     }
     with pytest.warns(UserWarning) as caught:
         urls = [web.url + path for path in ("/tents/", "/gone/", "/none/", "/odd/", "/sale/")]
@@ -47,6 +47,21 @@ def test_a_listing_that_fails_or_is_unlike_the_first_is_a_gap_and_an_empty_one_i
     assert [path in str(one.message) for one, path in zip(caught, ("/gone/", "/odd/"), strict=True)] == [
         True
     ] * 2
+
+
+def test_rows_with_no_address_stand_with_each_listing_that_has_them(shop, web):
+    def timetable(*towns):
+        rows = "".join(
+            f"<tr><td>{town}</td><td>{len(town)}:15</td><td>Bay {town[0]}</td></tr>" for town in towns
+        )
+        return shop.framed("Buses", f"<table><tr><th>To<th>Leaves<th>From</tr>{rows}</table>")
+
+    web.routes |= {
+        "/mon": timetable("Ashby", "Colne", "Deal", "Ely"),
+        "/tue": timetable("Deal", "Frome", "Goole"),
+    }
+    rows = wrapper.scrape([f"{web.url}/mon", f"{web.url}/tue"], delay=0)
+    assert [row["listing"][-3:] for row in rows if "Deal" in row.values()] == ["mon", "tue"]
 
 
 def test_the_listings_share_the_limit_on_pages(shop, web, run):

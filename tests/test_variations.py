@@ -161,7 +161,7 @@ def test_known_labels_are_read_without_the_finder(row, monkeypatch):
 
     learned = wrapper.learn(map(facts, range(3)))
     assert learned.apply(facts(3, Cover="Soft")).pairs["Cover"] == ["Soft"]
-    monkeypatch.delattr("wrapper.extract.labelled.find_pairs")
+    monkeypatch.delattr("wrapper.extract.pair_search.find_pairs")
     assert learned.apply(facts(3)).pairs == {"Author": ["Dee Ann"], "Price": ["£15.00"], "Pages": ["203"]}
 
 

@@ -7,11 +7,12 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from operator import methodcaller
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -29,9 +30,15 @@ if TYPE_CHECKING:
 CHUNK_PAGES, CHUNK_BYTES = 64, 4 * 2**20  # enough work to hide the cost of sending it
 CHUNKS_AHEAD = 8  # for each worker, so that none waits while another is at a slow chunk
 CONNECT_SECONDS = 20
+WATCH_SECONDS = 1  # between two looks at whether the workers are alive
 
 Answer = TypeVar("Answer")
-Pool = tuple[Callable[..., Any], Callable[[], int]]  # to submit a task, and to count the workers
+
+
+class Pool(NamedTuple):
+    submit: Callable[..., Any]
+    count_workers: Callable[[], int]
+    result_of: Callable[[Any], Any]  # waits for what `submit` returned
 
 
 def apply_all(
@@ -75,15 +82,15 @@ def _in_parallel(
     work: Callable[[PageLike], Answer], chunks: Iterator[list[PageLike]], jobs: int, scheduler: str | None
 ) -> Iterator[Answer]:
     waiting: deque[Future[list[Answer]]] = deque()
-    with _cluster(scheduler) if scheduler else _processes(jobs) as (submit, count_workers):
+    with _cluster(scheduler) if scheduler else _processes(jobs) as pool:
         while True:
-            room = CHUNKS_AHEAD * max(1, count_workers()) - len(waiting)
+            room = CHUNKS_AHEAD * max(1, pool.count_workers()) - len(waiting)
             for chunk in islice(chunks, max(0, room)):
-                waiting.append(submit(_each, work, chunk))
+                waiting.append(pool.submit(_work_through, work, chunk))
             if not waiting:
                 return
             try:
-                answers = waiting.popleft().result()
+                answers = pool.result_of(waiting.popleft())
             except Exception as error:
                 if not scheduler or isinstance(error, PageError | MemoryError):
                     raise
@@ -111,12 +118,39 @@ def _processes(jobs: int) -> Iterator[Pool]:
             with _ctrl_c_held_back():  # the first task starts the workers
                 return pool.submit(*task)
 
+        def result_of(future: Future[Answer]) -> Answer:
+            while wait([future], WATCH_SECONDS).not_done:
+                _break_if_a_worker_died(pool)
+            return future.result()
+
         try:
-            yield submit, lambda: workers
+            yield Pool(submit, lambda: workers, result_of)
         except BrokenExecutor as error:
             raise WrapperError("A worker died, perhaps for lack of memory.") from error
         finally:
-            pool.shutdown(kill_workers=True)
+            _shut_down(pool)
+
+
+def _shut_down(pool: Any) -> None:
+    """The thread that sends tasks frees a lock as it ends. If Python exits first, loky warns of a leak."""
+    _break_if_a_worker_died(pool)
+    sender = pool._call_queue._thread
+    pool.shutdown(kill_workers=True)
+    if sender:
+        sender.join(WATCH_SECONDS)
+
+
+def _break_if_a_worker_died(pool: Any) -> None:
+    """A worker that is killed in the middle of a result leaves loky waiting for the rest of it for ever.
+
+    loky notices once every writing end of that pipe is closed. It has no public way to close them.
+    """
+    processes = list(pool._processes.values())
+    if all(process.exitcode in (None, 0) for process in processes):
+        return
+    for process in processes:
+        process.terminate()
+    pool._result_queue._writer.close()
 
 
 @contextmanager
@@ -154,10 +188,11 @@ def _cluster(address: str) -> Iterator[Pool]:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except (OSError, ValueError) as error:
             raise WrapperError(f"No Dask scheduler with workers answers at {address}: {error}.") from error
-        yield partial(client.submit, pure=False), lambda: sum(client.nthreads().values())
+        submit = partial(client.submit, pure=False)
+        yield Pool(submit, lambda: sum(client.nthreads().values()), methodcaller("result"))
 
 
-def _each(work: Callable[[PageLike], Answer], chunk: list[PageLike]) -> list[Answer]:
+def _work_through(work: Callable[[PageLike], Answer], chunk: list[PageLike]) -> list[Answer]:
     return [work(page) for page in chunk]
 
 

@@ -10,11 +10,10 @@ from wrapper.page.trees import Element, select
 from wrapper.structure.controls import control_after
 from wrapper.structure.outline import outline_of
 from wrapper.structure.pager import next_page
-from wrapper.structure.rows import find_lists
+from wrapper.structure.rows import main_list_of
 
 MAX_STEPS = 500  # presses or scrolls for one control; a feed may have no end
 MAX_CONTROLS = 3  # on one page; a list may scroll for a while, and then show a button
-ANY_LIST = 0.03  # no less likely list is the main one
 NUMBER = "data-wrapper-number"  # more_rows.js gives one to each element
 ENDING = "wrapper-loaded-rows"  # the <meta> in which the kept page says how the loading ended
 AT_THE_END = "all"
@@ -31,11 +30,10 @@ class PressPlan(TypedDict):
 def plan_for(numbered_html: str, url: str) -> PressPlan | None:
     """Return None if the page has no list, or if a plain link leads to its next page."""
     document = parse(Page(numbered_html, url=url))
-    outline = outline_of(document)
-    found = next(iter(find_lists(outline, ANY_LIST)), None)
+    found = main_list_of(document)
     if not found:
         return None
-    element, control = control_after(outline, found.rows[-1].end) or (None, None)
+    element, control = control_after(outline_of(document), found.rows[-1].end) or (None, None)
     pressed = _number_of(element) if control and control.can_be_pressed else None
     rows = [number for row in found.rows if (number := _number_of(row.box.element)) is not None]
     if linked_next_page(document) or not rows:

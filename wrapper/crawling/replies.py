@@ -17,6 +17,7 @@ from wrapper.crawling.frontier import Frontier, Row
 from wrapper.crawling.scope import MAX_ADDRESS_CHARS, MAX_REDIRECTS, Link
 from wrapper.crawling.store import Store
 from wrapper.errors import PageError
+from wrapper.page import json_reply
 from wrapper.page.parse import Document, parse
 from wrapper.page.source import Page, as_page
 from wrapper.sources.crawl_folder import stored_page, timestamp
@@ -29,7 +30,7 @@ NEEDS_LOG_IN = "; it needs a login, which --cookies or --header can give, or ref
 NO_CONTENT = 204
 WHOLE_PAGE = re.compile(rb"(?i)<(?:!doctype|html|head|body|title|script)\b")
 EMPTY = "the page is empty"
-JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"')  # some APIs call their replies text/html
+JSON_START = re.compile(json_reply.START.encode())  # some APIs call their replies text/html
 TOTAL_HEADERS, PAGES_HEADERS = (
     ("x-total-count", "x-total", "x-wp-total"),
     ("x-total-pages", "x-wp-totalpages"),

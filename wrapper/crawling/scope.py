@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
@@ -102,12 +103,16 @@ def named_domain(name: str) -> Domain:
 
 def _roots(starts: list[Address]) -> list[Domain]:
     """That of www.shop.co.jp is shop.co.jp. An IP address has none."""
-    suffixes = PublicSuffixList()
     named = (start for start in starts if not re.fullmatch(r"[\d.]+|.*:.*", start.hostname))
     return [
-        Domain(suffixes.privatesuffix(address.hostname) or address.hostname, address.port)
-        for address in named
+        Domain(_suffixes().privatesuffix(start.hostname) or start.hostname, start.port) for start in named
     ]
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    """The list takes a tenth of a second to read, and one scrape has several scopes."""
+    return PublicSuffixList()
 
 
 def _repeats_itself(url: str) -> bool:

@@ -8,46 +8,60 @@ from typing import NamedTuple
 from wrapper.judges.namer import name_of
 from wrapper.judges.untaught import HOPELESS
 from wrapper.judges.verdict import Verdict
-from wrapper.page.spelling import letters
+from wrapper.page.spelling import is_cut_short, letters, plain
 from wrapper.slots.overlap import MAX_AROUND, Taken
-from wrapper.slots.text_parts import FORMS
 from wrapper.values.convert import convert
 from wrapper.values.form import ValueType
+from wrapper.values.patterns import IN_TEXT
 
 MOST_ITEMS = 0.8  # of those that have both values; a price may have changed since the card was made
 MIN_CUT_LETTERS = 12  # of a text that the card cuts short
 MIN_EXCERPT_LETTERS = 40  # a longer text may be cut short with no sign of it
 MIN_TELLING_CHARS = 3  # shorter values, such as counts, agree by chance unless they vary
 PLAUSIBLE = 0.1  # a slot that is so likely is wanted if the other side shows its values too
+CURRENCY_CODE = re.compile("[A-Z]{3}")
 ORDERS_OF_A_DATE: tuple[ValueType, ...] = ("date-dmy", "date-mdy")
 
 
 def say_the_same(card: str, page: str) -> bool:
-    """Return whether a card's text is its page's, or the start of it, or the same price or date."""
+    """Return whether a card's text is its page's, or the start of it, or the same price or date.
+
+    >>> [say_the_same("$1,200", page) for page in ("1200.00 USD", "€1,200", "$1,300")]
+    [True, False, False]
+    """
+    if re.fullmatch(IN_TEXT["price"], card) and re.fullmatch(IN_TEXT["price"], page):
+        return _are_one_price(card, page)
     start, whole = letters(card), letters(page)
     if start == whole:
         return True
-    if is_cut(card) and len(start) >= MIN_CUT_LETTERS:
+    if is_cut_short(card) and len(start) >= MIN_CUT_LETTERS:
         return whole.startswith(start[:-1][:MIN_EXCERPT_LETTERS])
     if len(start) >= MIN_EXCERPT_LETTERS and len(whole) < MAX_AROUND * len(start):
         return whole.startswith(start)
-    return not _meanings(card).isdisjoint(_meanings(page))
+    return not _days(card).isdisjoint(_days(page))
 
 
-def _meanings(text: str) -> set[object]:
-    """Return the amount that a text is, or the days that it may be."""
-    meanings: set[object] = set()
-    if re.fullmatch(FORMS["price"], text):
+def _are_one_price(card: str, page: str) -> bool:
+    """One may have a sign and the other a code, but two signs or two codes are two currencies."""
+    try:
+        one, other = convert(card, "price"), convert(page, "price")
+    except ValueError:
+        return letters(card) == letters(page)
+    currencies = {plain(price["currency"] or "") for price in (one, other)}
+    are_two_codes = all(map(CURRENCY_CODE.fullmatch, currencies))
+    are_two_signs = all(len(currency) == 1 and not currency.isalpha() for currency in currencies)
+    differ_in_currency = len(currencies) > 1 and (are_two_codes or are_two_signs)
+    has_one_amount = one["amount"] == other["amount"] or letters(card) == letters(page)
+    return has_one_amount and not differ_in_currency
+
+
+def _days(text: str) -> set[str]:
+    """Return the days that a text may be."""
+    days = set()
+    for order in ORDERS_OF_A_DATE if re.fullmatch(IN_TEXT["date"], text) else ():
         with suppress(ValueError):
-            meanings.add(convert(text, "price")["amount"])
-    for order in ORDERS_OF_A_DATE if re.fullmatch(FORMS["date"], text) else ():
-        with suppress(ValueError):
-            meanings.add(convert(text, order))
-    return meanings
-
-
-def is_cut(text: str) -> bool:
-    return text.rstrip(" ])").endswith(("…", "..."))
+            days.add(convert(text, order))
+    return days
 
 
 class Items(NamedTuple):

@@ -7,6 +7,7 @@ from math import nextafter
 
 from wrapper.judges.verdict import IN_SUBJECT, SURELY_WANTED, WANTED, WANTED_CELL, WANTED_FACT, Verdict
 from wrapper.page.items import Item
+from wrapper.page.spelling import is_cut_short
 from wrapper.slots.overlap import MAX_FACT_CHARS
 from wrapper.slots.slot import Slot, SlotTable
 from wrapper.slots.text_parts import CURRENCY
@@ -191,7 +192,7 @@ def _says_it_again(slot: Slot, once: Slot) -> bool:
 
 
 def _is_cut_from(slot: Slot, full: Slot) -> bool:
-    both = [(cut, text) for cut, text in zip(slot.texts, full.texts) if cut.endswith(("…", "..."))]
+    both = [(cut, text) for cut, text in zip(slot.texts, full.texts) if is_cut_short(cut)]
     is_mostly_cut = 2 * len(both) > sum(map(bool, slot.texts))
     return is_mostly_cut and all(
         len(text) > len(cut) and text.startswith(cut[:CUT_CHARS]) for cut, text in both

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import cache
 
 from wrapper.meaning.kinds import kinds, look_alike_properties, standard_profile
-from wrapper.meaning.spot_values import SPOTTERS
 from wrapper.model.profile import Profile
 from wrapper.page.spelling import letters
 from wrapper.structure.cues import Cues, Words, words_of
+from wrapper.values.spot import SPOTTERS
 
 STEM_CHARS = 4  # "publisher", "published" and "publication" share a stem
 

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from wrapper.meaning.clues import Clues, standard_clues
 from wrapper.meaning.kinds import standard_called, standard_names, standard_profile
 from wrapper.meaning.mentions import key_of
-from wrapper.meaning.spot_values import SPOTTERS
 from wrapper.meaning.value_features import marks_around
 from wrapper.model.profile import Profile, Shape
 from wrapper.page.class_words import MUTE_WORDS, words_in
@@ -20,6 +19,7 @@ from wrapper.page.spelling import letters, spans
 from wrapper.structure.cues import words_of
 from wrapper.structure.outline import Box, Outline
 from wrapper.values.form import MAX_PATTERNS, Form, form_of
+from wrapper.values.spot import SPOTTERS
 
 MAX_NOTED = 8  # labels, classes, properties or words of one field
 MAX_VALUES = 3

@@ -8,9 +8,9 @@
 import re
 from functools import lru_cache
 
-from wrapper.meaning.spot_values import dates, prices
 from wrapper.meaning.vectors import nearness
 from wrapper.page.class_words import words_in
+from wrapper.values.spot import dates, prices
 
 UNRELATED = 0.4  # two words that have nothing in common are seldom nearer
 

@@ -7,14 +7,13 @@ from functools import cache
 from math import nan
 from typing import get_args
 
-from rapidfuzz import fuzz
-
 from wrapper.meaning.clues import Clues, stems
 from wrapper.meaning.mentions import Mention
 from wrapper.model.profile import Shape
 from wrapper.page.labels import ends_in_colon
 from wrapper.page.site_names import TITLE_PARTS
 from wrapper.page.spelling import letters
+from wrapper.similarity import sequence_similarity
 from wrapper.structure.cues import MAX_LABEL_WORDS, Cues, Words, words_of
 from wrapper.structure.outline import REGIONS, Box, Outline, slot_of, steps_between
 from wrapper.values.form import form_similarity
@@ -198,7 +197,7 @@ class ValueFeatures:
             "is_guess": mention.is_guess,
             "value_words": self.clues.words.share(words),
             "known_value": letters(text) in self.clues.values,
-            "like_value": max((fuzz.ratio(text, value) / 100 for value in profile.values), default=nan),
+            "like_value": max((sequence_similarity(text, value) for value in profile.values), default=nan),
             "like_form": form_similarity(text, profile.form) if profile.form else nan,
         }
 
@@ -215,10 +214,10 @@ class ValueFeatures:
             "in_linked_data": any(source.startswith("json-ld") for source in self.stated.get(key, ())),
             "times_shown": self.shown[key],
             "title_share": len(spelling) / len(self.title) if is_in_title else 0,
-            "like_title": max(fuzz.ratio(spelling, part) for part in self.title_parts) / 100,
+            "like_title": max(sequence_similarity(spelling, part) for part in self.title_parts),
             "heading_share": len(spelling) / len(self.heading) if spelling in self.heading else 0,
             "starts_heading": self.heading.startswith(spelling),
             "in_address": spelling in self.address.partition(self.outline.host_letters or "/")[2],
-            "is_site_name": fuzz.ratio(spelling, self.outline.host_letters) / 100,
+            "is_site_name": sequence_similarity(spelling, self.outline.host_letters),
             "in_head": spelling in self.outline.head_letters,
         }

@@ -32,6 +32,11 @@ def sameness(one: str, other: str) -> float:
     return 1.0 if plain(one) == plain(other) else NEARLY_EQUAL
 
 
+def is_cut_short(text: str) -> bool:
+    """Return whether a text ends in an ellipsis, which may stand in brackets."""
+    return text.rstrip(" ])").endswith(("…", "..."))
+
+
 def spans(text: str, value: str) -> list[tuple[int, int]]:
     """Where `value` stands in `text`. "17" is not in "2017".
 

@@ -1,6 +1,6 @@
 """The next page of a JSON API, and its stated counts: by a reply's headers, its envelope and its address.
 
->>> paging_of("https://a.test/v1?offset=0", {"items": [{"id": "1"}], "total": "9"}, Reply(), 1).following
+>>> paging_of("https://a.test/v1?offset=0", {"items": [{"id": "1"}], "total": "9"}, Reply(), 1, "").following
 'https://a.test/v1?offset=1'
 """
 
@@ -28,6 +28,8 @@ CURSOR_PARAMETER = re.compile(
 )
 PAGE = re.compile(r"(?:current_)?(?:p|pn|page|paged)(?:_?(?:no|num|number|index))?")
 OFFSET = re.compile(r"(?:page_)?offset|skip|start(?:_index|_at)?|from")
+# These may also name a year, a time or a product. They count pages or rows only if they start at 0 or 1.
+AMBIGUOUS = ("p", "pn", "from", "start")
 HAS_MORE = re.compile(r"has_(?:more|next)(?:_\w+)?|more(?:_results)?")
 TOTAL = re.compile(
     r"(?:odata_)?count|total(?:_?(?:count|items|results|elements|records|entries|rows|hits))?|num_found|nb_hits"
@@ -43,7 +45,8 @@ class Paging(NamedTuple):
     promises_more: bool  # the reply itself says that it is not the last
 
 
-def paging_of(url: str, data: Any, reply: Reply, rows: int) -> Paging:
+def paging_of(url: str, data: Any, reply: Reply, rows: int, first_url: str) -> Paging:
+    """Return the paging of a reply with so many `rows`. The walk along the API began at `first_url`."""
     envelope = dict(_envelope(data, 0))
     stated = Stated(
         _largest(envelope, TOTAL, reply, TOTAL_HEADERS), _largest(envelope, PAGES, reply, PAGES_HEADERS)
@@ -62,8 +65,10 @@ def paging_of(url: str, data: Any, reply: Reply, rows: int) -> Paging:
     for key, value in cursors.items():
         if isinstance(value, str) and value:
             return Paging(add_or_replace_parameter(url, _parameter_for(key, url), value), stated, True)
-    is_last = not rows or "prev" in links
-    return Paging("" if is_last else _counted_on(url, envelope, stated, rows), stated, has_more is True)
+    if not rows or "prev" in links:
+        return Paging("", stated, has_more is True)
+    following = _counted_on(url, _counters(url, first_url, envelope), stated, rows)
+    return Paging(following, stated, has_more is True)
 
 
 def _envelope(data: Any, depth: int) -> Iterator[tuple[str, Any]]:
@@ -116,13 +121,27 @@ def _parameter_for(key: str, url: str) -> str:
     return next(given, usual)
 
 
-def _counted_on(url: str, envelope: Mapping[str, Any], stated: Stated, rows: int) -> str:
+def _counters(url: str, first_url: str, envelope: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Return the address's parameters and then the reply's values, without those that may be filters."""
+    parameters, first_parameters = _parameters(url), _parameters(first_url)
+
+    def may_count(name: str, first_value: object) -> bool:
+        return snake_case(name) not in AMBIGUOUS or str(first_value) in ("0", "1")
+
+    in_address = {
+        name: value for name, value in parameters.items() if may_count(name, first_parameters.get(name, 0))
+    }
+    in_reply = {name: value for name, value in envelope.items() if may_count(name, value)}
+    return [in_address, in_reply]
+
+
+def _counted_on(url: str, counters: list[dict[str, Any]], stated: Stated, rows: int) -> str:
     """Return the address with its page or offset raised. The reply may show one that the address lacks."""
-    for shown in (_parameters(url), envelope):
+    for shown in counters:
         for name, page in _numbers(shown, PAGE).items():
             if stated.pages and page >= stated.pages:
                 return ""
-            parameter = "page" if name.startswith("current") and shown is envelope else name
+            parameter = "page" if name.startswith("current") and shown is counters[-1] else name
             return add_or_replace_parameter(url, parameter, str(page + 1))
         for name, offset in _numbers(shown, OFFSET).items():
             is_last = offset + rows == stated.results and stated.results != rows

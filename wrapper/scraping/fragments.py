@@ -9,10 +9,10 @@ from wrapper.errors import PageError
 from wrapper.page.items import pieces
 from wrapper.page.parse import Document, parse
 from wrapper.page.script_json import leaves
-from wrapper.page.trees import Element
+from wrapper.page.trees import Element, select
 from wrapper.page.visible_text import shown_texts
 from wrapper.slots.find_json import main_array
-from wrapper.structure.row_proposals import Rows, first_name
+from wrapper.structure.row_proposals import Rows, kind_of_element
 
 FEW_TEXTS = 3  # a fragment with no more may only say that the list has ended
 AS_WRITTEN = "wrapper-as-written-"
@@ -35,10 +35,10 @@ def set_into(first: Document, found: Rows, fragment: Document) -> Document | Non
     """Return the first page with the fragment in place of its rows, or None if that has no such rows."""
     old = [part for row in found.rows for part in pieces(row.item) if isinstance(part, Element)]
     old = [part for part in old if part.tag != "tr" or part.find("td") is not None]  # a table's header stays
-    kinds = set(map(_kind_of, old))
-    like = next((element for element in fragment.body.iter() if _kind_of(element) in kinds), None)
+    kinds = set(map(kind_of_element, old))
+    like = next((element for element in fragment.body.iter() if kind_of_element(element) in kinds), None)
     if like is None:
-        if len(list(filter(str.strip, shown_texts(fragment.body)))) > FEW_TEXTS:
+        if not _may_only_say_the_end(fragment):
             raise PageError("its rows are marked up unlike the first page's.")
         return None
     root = deepcopy(first.root)
@@ -46,7 +46,7 @@ def set_into(first: Document, found: Rows, fragment: Document) -> Document | Non
     place, source = _parent(copies[old[0]]), _parent(like)
     _clear_after(copies[old[0]])
     place.remove(copies[old[0]])
-    last = max(at for at, child in enumerate(source) if _kind_of(child) in kinds)
+    last = max(at for at, child in enumerate(source) if kind_of_element(child) in kinds)
     place.extend(source[: last + 1])
     outer = next(place.iterancestors("table"), place)
     for control in reversed(list(fragment.body)):
@@ -64,8 +64,9 @@ def _html_of(root: Element) -> str:
     return etree.tostring(root, method="html", encoding="unicode").replace(f" {AS_WRITTEN}", " ")
 
 
-def _kind_of(element: Element) -> tuple[object, str]:
-    return element.tag, first_name(element.get("class", ""))
+def _may_only_say_the_end(fragment: Document) -> bool:
+    leads_on = select(fragment.body, ".//a[@href][not(starts-with(@href, '#'))]")
+    return not leads_on and len(list(filter(str.strip, shown_texts(fragment.body)))) <= FEW_TEXTS
 
 
 def _parent(element: Element) -> Element:

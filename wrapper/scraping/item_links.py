@@ -15,8 +15,8 @@ from wrapper.page.script_json import leaves
 from wrapper.page.targets import may_lead_somewhere, target_of
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, is_button, shown_texts, text_of
-from wrapper.slots.text_parts import FORMS
 from wrapper.structure.row_proposals import first_name
+from wrapper.values.patterns import IN_TEXT
 
 OWN = 0.9  # of the rows' different titles have an address of their own; two items may share a page
 SOME_ROWS = 0.25  # have the link; the others may be items that have no page yet
@@ -30,7 +30,7 @@ OF_ITS_PAGE = re.compile(
     r"(?:(?:html|web|page|detail|item|product|canonical|absolute|perma)_?)?(?:url|link|href|path)"
 )
 FOR_PEOPLE = re.compile(r"(?i)html|web|page|canonical|perma")
-DATE_OR_PRICE = re.compile("|".join(FORMS[form] for form in ("date", "time", "price")))
+DATE_OR_PRICE = re.compile("|".join(IN_TEXT[form] for form in ("date", "time", "price")))
 MAX_TITLE_BYTES = 60  # a longer text of a link says no more that it is the title
 # What speaks for a link being the item's own. One further link to its address counts 1.
 AS_TITLE, AS_PERSON, FOR_LONGEST_TEXT, FOR_EACH_LINK_BEFORE = 3, -3, 2, -0.1

@@ -17,7 +17,7 @@ from wrapper.extract.result import Notice, Result
 from wrapper.learning.learner import learn_from, with_one_parser
 from wrapper.model.rules import Field, Model, Records
 from wrapper.page.parse import Document
-from wrapper.page.spelling import spans
+from wrapper.page.spelling import is_cut_short, spans
 from wrapper.page.trees import select
 from wrapper.page.visible_text import clean, text_of
 from wrapper.scraping.cards import Card
@@ -50,7 +50,7 @@ def headlines_of(document: Document) -> list[str]:
 
 def has_title(headlines: Iterable[str], title: str) -> bool:
     """Return whether one of a page's headlines has a card's title, which may be cut short."""
-    start = title.rpartition(" ")[0] if title.endswith(("…", "...")) else ""
+    start = title.rpartition(" ")[0] if is_cut_short(title) else ""
     return bool(title) and any(spans(headline, start or title) for headline in headlines)
 
 

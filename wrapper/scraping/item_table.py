@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 
 from wrapper.batch.columns import OTHER_PAIRS
 from wrapper.batch.runs import INCOMPLETE
-from wrapper.judges.twins import is_cut, say_the_same
+from wrapper.extract.to_result import UNCONFIRMED
+from wrapper.judges.twins import say_the_same
 from wrapper.model.columns import Column, cell_of
 from wrapper.model.rules import Field, Key
-from wrapper.page.spelling import letters
+from wrapper.page.spelling import is_cut_short, letters
 from wrapper.scraping.cards import Card
 from wrapper.scraping.item_pages import ItemPage, has_title
+from wrapper.scraping.judge_items import URL
 from wrapper.scraping.layout import CARD, ColumnSource, Joined, TableLayout, is_on_card
 
-LISTING, URL, STATUS = "listing", "url", "status"
+LISTING, STATUS = "listing", "status"
 OUR_COLUMNS = (OTHER_PAIRS, INCOMPLETE, URL, STATUS)
 SHOWN_CHARS = 60
 
@@ -133,7 +135,7 @@ class ItemTable:
         if card is None or page is None:
             return page if card is None else card
         start, whole = _as_text(card), _as_text(page)
-        is_fuller = say_the_same(start, whole) and (is_cut(start) or len(start) > SHOWN_CHARS)
+        is_fuller = say_the_same(start, whole) and (is_cut_short(start) or len(start) > SHOWN_CHARS)
         return (
             page if _is_an_address(card) or is_fuller or isinstance(page, list) and start == whole else card
         )
@@ -165,7 +167,9 @@ class ItemTable:
             return Item(card, on_card, f"mismatch: {reason}, so the row has only the card's values.")
         dropped = (key for column in self.layout.columns if column.is_dropped for key in column.sources)
         hidden = {self._source(key).name for key in dropped if not is_on_card(key)}
-        warnings = [one for one in page.warnings if one["field"] not in hidden and one["code"] != "unsure"]
+        shown = [warning for warning in page.warnings if warning["field"] not in hidden]
+        # A guess that nobody has confirmed is told once for the table, and is no fault of this page.
+        warnings = [warning for warning in shown if not warning["message"].endswith(UNCONFIRMED)]
         if warnings and page.status != "ok":
             return Item(card, values, f"{page.status}: {warnings[0]['message']}")
         for one in (one for one in both if one.differs and not one.column.is_dropped):

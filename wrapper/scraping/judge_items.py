@@ -14,8 +14,8 @@ from wrapper.judges.verdict import Verdict
 from wrapper.meaning.wanted import Wanted
 from wrapper.page.spelling import letters
 
+URL = "url"  # the column that holds an item's address
 MOST = 0.6  # of a slot's values, for it to be the items' addresses or other items' titles
-URL = "url"
 
 
 class ColumnChoice(NamedTuple):

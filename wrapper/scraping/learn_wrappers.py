@@ -1,6 +1,5 @@
 """Learning the wrappers of a listing and of its items' pages, from the first of each."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -36,6 +35,7 @@ from wrapper.scraping.judge_items import (
 from wrapper.slots.overlap import SAME_START
 from wrapper.structure.outline import outline_of
 from wrapper.structure.rows import find_lists
+from wrapper.structure.stated_counts import says_no_results
 from wrapper.template.page_build import structure_of
 from wrapper.template.samples import Sample
 from wrapper.template.sort_samples import distinct
@@ -45,11 +45,6 @@ SAMPLES = 10
 GIVE_A_LISTING = (
     "Give the address of a page that lists the items, such as a category or a search. "
     "To read this page itself, use `wrapper read`."
-)
-NO_RESULTS = re.compile(
-    r"(?i)\b(?:no|0|zero) (?:\w+ )?(?:results?|items|products|matches|records|jobs)\b|nothing (?:was )?found"
-    r"|keine (?:ergebnisse|treffer)|aucun résultat|sin resultados|ничего не найдено"
-    r"|没有找到|暂无|見つかりません|該当する"
 )
 
 
@@ -119,24 +114,33 @@ def _judged_listing(documents: Sequence[Document]) -> tuple[Judged, Verdict]:
                 judgement = judge_replies(samples)
             if rows := next((one for one in judgement.verdicts if one.is_kept and one.slot.rows), None):
                 return judgement, rows
-    raise LearnError(why_no_list(documents[0]))
+    raise no_list_on(documents[0])
 
 
-def why_no_list(document: Document) -> str:
+class NoListing(LearnError):
+    """A page has no list, and nothing on it says why. It may link to pages that have one."""
+
+
+def no_list_on(document: Document) -> LearnError:
+    """Return the error for a page that shows no list, with the likeliest cause."""
     start = f"{document.url} shows no list"
+    if cause := _cause_of_no_list(document):
+        return LearnError(start + cause)
+    return NoListing(f"{start}. {GIVE_A_LISTING}")
+
+
+def _cause_of_no_list(document: Document) -> str:
     if document.reply is not None:
-        return f"{start}: its JSON has no array of objects. Give an address whose reply lists the items."
+        return ": its JSON has no array of objects. Give an address whose reply lists the items."
     if document.body.xpath(".//input[@type='password']") and is_a_notice(document):
-        return f"{start}, but asks for a log-in. Give a valid session with --cookies or --header."
-    if NO_RESULTS.search(text_of(document.body)):
-        return f"{start}, and says that there are no results. Give a search or a category that has some."
+        return ", but asks for a log-in. Give a valid session with --cookies or --header."
+    if says_no_results(outline_of(document)):
+        return ", and says that there are no results. Give a search or a category that has some."
     if is_a_notice(document):
-        return f"{start}, but an error or log-in page. Check the address in a browser."
+        return ", but an error or log-in page. Check the address in a browser."
     if _is_a_shell(document):
-        return (
-            f"{start}, and looks like a shell that a script fills in. Add --render, and perhaps --wait-for."
-        )
-    return f"{start}. {GIVE_A_LISTING}"
+        return ", and looks like a shell that a script fills in. Add --render, and perhaps --wait-for."
+    return ""
 
 
 def _is_a_shell(document: Document) -> bool:

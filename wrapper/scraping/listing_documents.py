@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from wrapper.crawling.addresses import Address, address_of
+from wrapper.crawling.fetching import Reply
 from wrapper.crawling.more_rows import ending_of, linked_next_page
 from wrapper.crawling.on_request import Answer, Answers
 from wrapper.crawling.reading import is_sitemap
@@ -19,11 +20,10 @@ from wrapper.slots.find_json import main_array
 from wrapper.structure.controls import address_of_more
 from wrapper.structure.outline import outline_of
 from wrapper.structure.pager import next_page
-from wrapper.structure.row_proposals import Rows, kind_of
-from wrapper.structure.rows import find_lists
+from wrapper.structure.row_proposals import kind_of
+from wrapper.structure.rows import ANY_LIST, find_lists, main_list_of
 
 SAMPLES = 5  # each has many rows
-ANY_LIST = 0.03  # a page with no list as likely as this is no sample
 # What is noted in a document's views.
 PAGING, IS_FRAGMENT, FOLLOWING = "paging", "is fragment", "next page"
 
@@ -46,12 +46,13 @@ class ListingDocuments:
         if answer.problem:
             hint = " Ask the site's owner for access." if answer.problem == DISALLOWED else ""
             raise CrawlError(f"Can't fetch {self.start.url}: {answer.problem}.{hint}")
-        if is_sitemap(self.answers.reply(answer).body or b""):
+        reply = self.answers.reply(answer)
+        if is_sitemap(reply.body or b""):
             room = max(1, self._limit - 1)
             self.sitemap = read_sitemap(self.start, self.fetch, self.answers, self._scope, room)
             self._parsed[answer.digest] = self.sitemap.document
         else:
-            self._parsed[answer.digest] = self._as_sent(answer)
+            self._parsed[answer.digest] = self._as_sent(answer, reply)
         return self._parsed[answer.digest]
 
     @cached_property
@@ -85,15 +86,16 @@ class ListingDocuments:
 
     def _document(self, answer: Answer) -> Document:
         if answer.digest not in self._parsed:
-            self._parsed[answer.digest] = self._whole(self._as_sent(answer))
+            self._parsed[answer.digest] = self._whole(self._as_sent(answer, self.answers.reply(answer)))
         return self._parsed[answer.digest]
 
-    def _as_sent(self, answer: Answer) -> Document:
-        reply = self.answers.reply(answer)
+    def _as_sent(self, answer: Answer, reply: Reply) -> Document:
         document = parse(as_page(page_in(reply, answer.address.url)))
         if document.reply is not None:
             _, rows = main_array(document.reply)
-            document.views[PAGING] = paging_of(answer.address.url, document.reply, reply, len(rows))
+            document.views[PAGING] = paging_of(
+                answer.address.url, document.reply, reply, len(rows), self.start.url
+            )
         return document
 
     def _whole(self, document: Document) -> Document:
@@ -108,10 +110,6 @@ class ListingDocuments:
             return fragment
         whole.views |= {IS_FRAGMENT: True, FOLLOWING: offered or _more_in(whole)}
         return whole
-
-
-def main_list_of(document: Document) -> Rows | None:
-    return next(iter(find_lists(outline_of(document), ANY_LIST)), None)
 
 
 def following(document: Document) -> Address | None:

@@ -12,17 +12,18 @@ from wrapper.crawling.scope import CrawlScope
 from wrapper.crawling.settings import Settings
 from wrapper.errors import CrawlError, LearnError, PageError
 from wrapper.page.parse import Document
-from wrapper.page.visible_text import text_of
 from wrapper.scraping.cards import Card
 from wrapper.scraping.completeness import limit_reached, lost_pager, steady_walk
 from wrapper.scraping.folder import Extent
 from wrapper.scraping.item_pages import ItemPage, ItemPages
-from wrapper.scraping.learn_wrappers import GIVE_A_LISTING, NO_RESULTS, why_no_list
+from wrapper.scraping.learn_wrappers import NoListing, no_list_on
 from wrapper.scraping.likely_listings import likely_listings
 from wrapper.scraping.listing_documents import SAMPLES, ListingDocuments, are_alike
 from wrapper.scraping.listing_pages import CardReader, ListingPages
 from wrapper.scraping.shelf import Shelf
 from wrapper.scraping.walk import Walk
+from wrapper.structure.outline import outline_of
+from wrapper.structure.stated_counts import says_no_results
 
 
 class Listings:
@@ -69,13 +70,13 @@ class Listings:
                 continue
             walk = Walk(ListingPages(documents, reader, self._cards), room, counts_items)
             if not (walk.good or walks):
-                raise LearnError(why_no_list(first))
+                raise no_list_on(first)
             if not walk.good:
                 gaps += _why_unread(first)
                 continue
             if extents is not None:
-                walk, own_gaps = self._checked(walk, extents)
-                gaps += own_gaps
+                walk, its_gaps = self._checked(walk, extents)
+                gaps += its_gaps
             walks.append(walk)
             room -= walk.kept
             self.is_cut_short |= walk.is_cut_short
@@ -100,10 +101,8 @@ class Listings:
         """If the first page turns out to have no list, let the error name the listings that it links to."""
         try:
             yield
-        except LearnError as error:
-            if not (str(error).endswith(GIVE_A_LISTING) and (named := self._named_listings())):
-                raise
-            raise LearnError(f"{error} {named}") from None
+        except NoListing as error:
+            raise LearnError(f"{error} {self._named_listings()}".rstrip()) from None
 
     def advice_on_a_home_page(self, walk: Walk) -> list[str]:
         """The list of a home page with no pager is mostly a selection."""
@@ -118,6 +117,6 @@ class Listings:
 
 def _why_unread(first: Document) -> list[str]:
     """A listing that says that it is empty lacks nothing."""
-    if first.reply is None and NO_RESULTS.search(text_of(first.body)):
+    if first.reply is None and says_no_results(outline_of(first)):
         return []
     return [f"{first.url} shows no rows like those of the first listing. Scrape it on its own."]

@@ -122,18 +122,21 @@ class Walk:
 
 
 def cards_of(walks: Sequence[Walk]) -> Iterator[Card]:
-    """Yield the cards of several listings. An item that more than one has stands with the first."""
-    earlier: set[object] = set()
+    """Yield the cards of several listings. An item that more than one links to stands with the first.
+
+    Rows with no address are all kept, since two things may well read the same.
+    """
+    earlier: set[str] = set()
     for walk in walks:
-        of_listing: set[object] = set()
+        linked: set[str] = set()
         for card in walk.cards():
-            key = card.address.key if card.address else card.exact
-            if walk is not walks[-1]:
-                of_listing.add(key)
-            if key not in earlier:
-                card.listing = walk.pages.documents.start.url
-                yield card
-        earlier |= of_listing
+            if card.address and card.address.key in earlier:
+                continue
+            if card.address and walk is not walks[-1]:
+                linked.add(card.address.key)
+            card.listing = walk.pages.documents.start.url
+            yield card
+        earlier |= linked
 
 
 def _next_in_series(before: str, url: str) -> Address | None:

@@ -17,19 +17,19 @@ from wrapper.page.plain_words import is_label_word
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import is_struck
 from wrapper.slots.slot import Slot, SlotTable, Source
-from wrapper.slots.text_parts import FORMS
 from wrapper.structure.outline import Box, Outline, common_box
 from wrapper.structure.row_proposals import kind_of
 from wrapper.structure.rows import find_lists, list_with
 from wrapper.structure.trees import UNKNOWN
 from wrapper.template.samples import Sample
 from wrapper.values.form import KINDS, pattern_of
+from wrapper.values.patterns import IN_TEXT
 
 Features = dict[str, float]
 JUDGED_UNITS, JUDGED_ITEMS, JUDGED_VALUES = 5, 6, 12
 SAME_START = 20  # letters; two texts that start alike for so long are one, perhaps cut short
 MAX_PEERS = 40
-PART_FORMS = (*FORMS, "count", "measure", "fact", "framed")
+PART_FORMS = (*IN_TEXT, "count", "measure", "fact", "framed")
 # The features of the finder of the subject that are averaged over a slot's texts.
 OF_TEXTS = """in_menu in_foot in_side in_related in_comments in_form in_caption in_head in_main in_link
 in_bold in_item in_struck in_breadcrumb in_hidden is_control in_form_tag has_property leads_nowhere has_query
@@ -39,9 +39,9 @@ recurs slot_recurs in_3_recurs in_10_recurs in_40_recurs in_3_links in_10_links 
 in_40_mass card_size cards_mass cards_links with_title_size mass_from_title page_cards page_links""".split()
 LOOKS = {
     **{f"is_{kind}": KINDS[kind].fullmatch for kind in ("url", "email", "year", "percent")},
-    **{f"is_{form}": re.compile(rf"\W{{0,2}}(?:{FORMS[form]})\W{{0,2}}").fullmatch for form in FORMS},
-    **{f"has_{form}": re.compile(FORMS[form]).search for form in ("price", "date", "time", "number")},
-    "has_two_prices": re.compile(rf"(?:{FORMS['price']}).*?(?:{FORMS['price']})").search,
+    **{f"is_{form}": re.compile(rf"\W{{0,2}}(?:{IN_TEXT[form]})\W{{0,2}}").fullmatch for form in IN_TEXT},
+    **{f"has_{form}": re.compile(IN_TEXT[form]).search for form in ("price", "date", "time", "number")},
+    "has_two_prices": re.compile(rf"(?:{IN_TEXT['price']}).*?(?:{IN_TEXT['price']})").search,
     "is_phone": re.compile(r"\+?\(?\d{1,4}\)?(?:[ .()/-]{1,2}\d{2,8}){2,5}|\+?\d{9,13}").fullmatch,
     "is_score": re.compile(r"\d[.,]\d\d?(?: ?/ ?\d+)?").fullmatch,
     "is_code": re.compile(r"(?=.*\d)#?[A-Z\d][\w./-]{2,24}", re.A).fullmatch,

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from wrapper.page.spelling import is_cut_short
 from wrapper.slots.main_text import text_size
 from wrapper.slots.slot import SHOWN_SOURCES, Slot, SlotTable
 
@@ -109,7 +110,7 @@ def _says_the_same(slot: Slot, other: Slot, number: int) -> bool:
         return False
     if not long.replace(short, ""):  # it is written out several times
         return True
-    is_excerpt = slot.source == "markup" or slot.texts[number].endswith(("…", "..."))
+    is_excerpt = slot.source == "markup" or is_cut_short(slot.texts[number])
     if is_excerpt and len(short) >= SAME_START and slot.spellings[number][:SAME_START] in long:
         return slot.spellings[number] is short
     return not other.is_column and len(long) < MAX_AROUND * len(short) and short in long

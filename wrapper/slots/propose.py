@@ -17,6 +17,7 @@ from wrapper.page.items import GROUP, Item, Run, Text, has_word, holder
 from wrapper.page.labels import as_key
 from wrapper.page.reading_order import texts_beside
 from wrapper.page.script_json import EVERY, LINKED_DATA, leaves
+from wrapper.page.spelling import is_cut_short
 from wrapper.page.table_grid import PATH_SEPARATOR
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import BACKGROUND, first_text
@@ -182,9 +183,7 @@ def _one_and_many(slot: Slot) -> Iterator[Slot]:
 def _is_one_text_folded(found: Sequence[Found]) -> bool:
     """A page may show the start of a text, and hold all of it for a reader who asks for more."""
     texts = sorted((text for text, _ in found), key=len)
-    return all(
-        text.endswith(("…", "...")) and texts[-1].startswith(text.rstrip("…. ")) for text in texts[:-1]
-    )
+    return all(is_cut_short(text) and texts[-1].startswith(text.rstrip("…. ")) for text in texts[:-1])
 
 
 def _parts(table: SlotTable, place: Place, whole: Slot) -> Iterator[Slot]:

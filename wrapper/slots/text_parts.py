@@ -9,23 +9,8 @@ from wrapper.page.labels import COLON, as_key
 from wrapper.page.spelling import CJK
 from wrapper.slots.text_frames import find_parts
 from wrapper.values.form import MEASURE
+from wrapper.values.patterns import CURRENCY, IN_TEXT, NUMBER
 
-NUMBER = r"\d+(?:[.,'’ \xa0]\d{3}(?!\d))*(?:[.,]\d+)?"
-CURRENCY = (
-    r"[A-Z]{0,2}\$|[£¥￥฿\u20a0-\u20bf]|\b(?:EUR|USD|GBP|CHF|AED|RM|Rp|Rs|kr|zł|Kč|Ft|lei|TL|руб|грн)\b\.?"
-)
-MONTH = r"[^\W\d_]{3,10}\.?"
-# Each is saved as the pattern of a locator, so none has a group of its own.
-FORMS = {
-    "price": rf"(?:{CURRENCY}) ?{NUMBER}|{NUMBER} ?(?:{CURRENCY}|万?[円元]|원)",
-    "date": rf"\d{{4}} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d\d?[日일]?"
-    r"|\d\d? ?[-/.] ?\d\d? ?[-/.] ?(?:\d\d){1,2}(?!\d)"
-    rf"|\d\d?(?:\.|st|nd|rd|th)? (?:de )?{MONTH},? (?:de )?\d{{4}}|{MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
-    r"|(?<![\d.])\d\d\.\d\d\.(?!\d)",
-    "time": r"(?<![\d:])\d\d?:\d\d(?::\d\d)?(?: ?[aApP][mM])?|(?<![\d.])\d\d?(?:\.\d\d)? Uhr",
-    "year": r"(?<![\d.,/-])(?:19|20)\d\d(?![\d/-]|[.,]\d)",
-    "number": NUMBER,
-}
 COUNTED = re.compile(rf"(?<![\d.,:/-]){NUMBER}[kK+]? ?([{CJK}]{{1,3}}|[^\W\d_{CJK}]+[²³]?)")
 BETWEEN_FACTS = r"\s?[|｜·•・]\s?|\s[-–—/]\s|,\s"
 STRAY_SIGNS = r"^[\s:：|｜/·•,;–-]*(.*?)[\s|｜/·•,;–-]*$"
@@ -62,7 +47,7 @@ def text_parts(texts: Sequence[str], is_several: bool, is_title: bool) -> Iterat
         return
     yield from _counts(short)
     yield from _labelled(short)
-    for form, pattern in FORMS.items():
+    for form, pattern in IN_TEXT.items():
         found = [(match[0], text) for text in short[:JUDGED_TEXTS] if (match := re.search(pattern, text))]
         is_a_part = any(value != text for value, text in found)
         if found and (is_several or (is_a_part and 2 * len(found) >= len(short[:JUDGED_TEXTS]))):

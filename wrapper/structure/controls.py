@@ -8,6 +8,7 @@ from typing import NamedTuple
 from wrapper.page.targets import target_of
 from wrapper.page.trees import Element, whole_text
 from wrapper.page.visible_text import clean
+from wrapper.structure.cues import Cues
 from wrapper.structure.outline import PROSE_CHARS, Box, Outline
 from wrapper.structure.pager import (
     CURRENT,
@@ -32,6 +33,7 @@ DOES_NOTHING = re.compile(r"(?i)#?$|javascript:\s*(?:void\s*\(?0\)?)?;?$")
 MAX_DISTANCE = 15  # texts between the last row and a control that belongs to the list
 NEXT_ATTRIBUTE = re.compile(r"data-(?:next|more|load-?more)(?:-?(?:page|url|href|link))*")
 ADDRESS_START = re.compile(r"https?://|\.{0,2}/|\?\w+=")
+SCROLLING = Cues(["infinite", "infinitescroll", "endless", "sentinel", "load more"])  # in a class or an id
 ON_SCROLL = re.compile(r"revealed|intersect")  # the triggers of htmx
 
 
@@ -57,6 +59,10 @@ def control_after(outline: Outline, end: int) -> tuple[Element, Control] | None:
     for box in boxes:
         if box.element.get("hx-get"):
             return box.element, Control("an endless scroll", loads_more=True)
+    for box in boxes:
+        # Such markup stays on the last page too, so it counts only where no pager has led on.
+        if SCROLLING.count(box.names):
+            return box.element, Control("an endless scroll", loads_more=False)
     for box, text in _controls(boxes):
         if (number := PAGE_NUMBER.fullmatch(text)) and _is_a_later_page(outline, box, int(number[1])):
             return box.element, Control(f"a control {text!r}", loads_more=False, can_be_pressed=False)

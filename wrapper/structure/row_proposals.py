@@ -58,9 +58,13 @@ def first_name(classes: str) -> str:
     return next((name for name in classes.split() if not STATE.search(name)), "")
 
 
-def kind_of(box: Box) -> tuple[str, str]:
+def kind_of_element(element: Element) -> tuple[str, str]:
     """Return its tag, and the first class that tells what it is and not where it stands."""
-    return box.tag, first_name(box.element.get("class") or "")
+    return str(element.tag), first_name(element.get("class") or "")
+
+
+def kind_of(box: Box) -> tuple[str, str]:
+    return kind_of_element(box.element)
 
 
 class Proposer:

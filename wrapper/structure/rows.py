@@ -13,14 +13,16 @@ from itertools import islice
 
 from wrapper.page.items import HEADINGS, Item, Run, holder
 from wrapper.page.labels import MAX_LABEL_CHARS
+from wrapper.page.parse import Document
 from wrapper.page.reading_order import texts_beside
-from wrapper.structure.outline import Box, Outline
+from wrapper.structure.outline import Box, Outline, outline_of
 from wrapper.structure.row_features import row_features
 from wrapper.structure.row_proposals import Proposer, Rows, kind_of
 from wrapper.structure.sections import OTHER_PAGES
 from wrapper.structure.trees import fitted
 
 MIN_LIST_LIKELIHOOD = 0.2  # several proposals for one list share its likelihood
+ANY_LIST = 0.03  # enough where the user has said that the page is a listing
 SURELY_MAIN = 0.8  # a list as likely as this is read as one, though it may look like pairs or prose
 MAX_HEADING_DISTANCE = 4  # texts between a group's heading and its first row
 MIN_CELLS = 3  # two texts may be a label and its value
@@ -52,6 +54,11 @@ def find_lists(outline: Outline, least: float = MIN_LIST_LIKELIHOOD) -> list[Row
             found.append(proposal)
             taken.update(stretches)
     return found
+
+
+def main_list_of(document: Document) -> Rows | None:
+    """Return the likeliest list of a page that is known to be a listing."""
+    return next(iter(find_lists(outline_of(document), ANY_LIST)), None)
 
 
 def outermost_boxes(found: Rows) -> list[Box]:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
-from rapidfuzz.distance import Indel
-
 from wrapper.page.labels import MAX_LABEL_CHARS, has_letter
 from wrapper.page.spelling import CJK
 from wrapper.part import Part
+from wrapper.similarity import sequence_similarity, size_similarity
+from wrapper.values.patterns import DATE
 
 ValueType = Literal["text", "number", "price", "date", "date-dmy", "date-mdy", "duration", "boolean"]
 
@@ -20,8 +20,7 @@ KINDS = {
         "email": r"[\w.+-]+@[\w.-]+",
         "price": r"\D{0,4}[$£¥￥\u20a0-\u20bf]\s?[\d.,]+|(?:RM|CHF|EUR|USD|Rp|kr)\.? ?[\d.,]+"
         r"|\d[\d., ]*(?:[£円元원\u20a0-\u20bf]|万[円元]|EUR|USD|zł|Kč|kr|руб\.?)",
-        "date": r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d? [^\W\d]{3,9},? \d{4}"
-        r"|[^\W\d]{3,9}\.? \d\d?,? \d{4})(?!\d).{0,16}",
+        "date": rf"(?:{DATE})(?!\d).{{0,16}}",
         "time": r"\d\d?:\d\d(?::\d\d)?(?: ?[aApP][mM])?",
         "year": r"\(?(?:19|20)\d\d\)?",
         "percent": r"[\d.]+ ?%",
@@ -146,11 +145,11 @@ def counts_another_thing(text: str, form: Form) -> bool:
 
 
 def form_similarity(text: str, form: Form) -> float:
-    """From 0 to 1: how near the text is to the nearest known value, in its pattern and its length."""
+    """Return how near the text is to the nearest known value in pattern and length, from 0 to 1."""
     pattern = pattern_of(text)
-    alike = max((Indel.normalized_similarity(pattern, known) for known in form.patterns), default=0.0)
-    short, long = sorted((len(text), min(max(len(text), form.shortest), form.longest)))
-    return float(alike * ((short + LENGTH_SLACK) / (long + LENGTH_SLACK)) ** 0.5)
+    alike = max((sequence_similarity(pattern, known) for known in form.patterns), default=0.0)
+    nearest_length = min(max(len(text), form.shortest), form.longest)
+    return float(alike * size_similarity(len(text), nearest_length, LENGTH_SLACK) ** 0.5)
 
 
 def is_unlike(text: str, form: Form) -> bool:

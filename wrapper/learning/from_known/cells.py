@@ -16,11 +16,11 @@ from typing import Any, Literal, NamedTuple
 from wrapper.learning.from_examples.examples import Value
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_known.rows import Untyped
-from wrapper.meaning.spot_values import dates
 from wrapper.model.columns import JOINER
 from wrapper.page.spelling import letters, spans
 from wrapper.page.visible_text import DIGIT, attribute_of, clean, text_of
 from wrapper.values.convert import convert
+from wrapper.values.spot import dates
 
 Sort = Literal["text", "number", "date", "boolean"]
 
