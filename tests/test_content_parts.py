@@ -57,7 +57,7 @@ PARTS = {
         r"So $a_1 \le b$ for $5 or $6\_a.",
     ),
     "hidden beside an image": (
-        r'<p>So <span class="mwe-math-element"><span style="display: none"><math alttext="{\displaystyle a_1}"><mi>a</mi></math></span><img src="/f.svg" alt="a_1"></span>.</p>',
+        r'<p>So <span class="formula"><span style="display: none"><math alttext="{\displaystyle a_1}"><mi>a</mi></math></span><img src="/f.svg" alt="a_1"></span>.</p>',
         "So $a_1$.",
     ),
     "fallback first": (

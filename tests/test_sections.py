@@ -28,7 +28,7 @@ def news():
             '<section id="a"><span id=""></span><h2>Fuel<a class="headerlink" href="#a">¶</a></h2></section>',
             "#a",
         ),
-        ('<h2><span id="燃 料">Fuel</span><span class="mw-editsection">edit</span></h2>', "#燃%20料"),
+        ('<h2><span id="燃 料">Fuel</span><a class="permalink">link</a></h2>', "#燃%20料"),
         ('<a name="a"></a><h2>Fuel</h2>', "#a"),
         ('<div><h2>Fuel</h2><a id="a" href="#a"></a></div>', "#a"),
         ('<div id="all"><p>Before</p><h2>Fuel</h2></div>', "#:~:text=Fuel"),

@@ -11,12 +11,13 @@ from lxml import etree
 from wrapper.content.mathml import tex_of
 from wrapper.page.parse import Document, writable
 from wrapper.page.trees import Element, whole_text
+from wrapper.page.visible_text import is_hidden
 
 AS_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 STAND_IN = re.compile(r"Formula7q\d+q7")
 # The elements that hold a formula's source together with the copies that are drawn from it.
 HOLDER = re.compile(
-    r"(?:^|\s)(?:katex(?:-display)?|mwe-math-element|MathJax(?:_(?:Display|SVG|SVG_Display|CHTML|MathML))?"
+    r"(?:^|\s)(?:katex(?:-display)?|MathJax(?:_(?:Display|SVG|SVG_Display|CHTML|MathML))?"
     r"|MJXc-display)(?:\s|$)"
 )
 DRAWN_BY_MATHJAX = re.compile(r"MathJax|MJXc")
@@ -114,9 +115,16 @@ def _holder_of(math: Element, body: Element) -> Element | None:
     for outer in math.iterancestors():
         if outer is body:
             return holder
-        if outer.tag == "mjx-container" or HOLDER.search(outer.get("class", "")):
+        if outer.tag == "mjx-container" or HOLDER.search(outer.get("class", "")) or _draws_it(outer, math):
             holder = outer
     return None
+
+
+def _draws_it(outer: Element, math: Element) -> bool:
+    """Return whether an element holds just a hidden formula and a picture, which shows it in its stead."""
+    if len(outer) != 2 or outer[1].tag != "img" or not is_hidden(outer[0]):
+        return False
+    return whole_text(outer).split() == whole_text(math).split()
 
 
 def _replace(element: Element, text: str) -> None:

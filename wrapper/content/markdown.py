@@ -34,9 +34,8 @@ NEVER_PROSE = tuple(
 )
 # What sites agree on calling the things that they put into an article.
 FURNITURE = re.compile(
-    r"(?:^|[\s_-])(?:ads?|advert\w*|adsbygoogle|sponsor(?:ed)?|promo|share|sharing|sharedaddy|social|related|recommend\w*"
-    r"|newsletter|subscribe|breadcrumbs?|pagination|pager|toc|navbox|editsection|permalink|noprint|printfooter"
-    r"|catlinks|disqus|comments)(?:$|[\s_-])"
+    r"(?:^|[\s_-])(?:ads?|advert\w*|adsbygoogle|sponsor(?:ed)?|promo|share|sharing|social|related|recommend\w*"
+    r"|newsletter|subscribe|breadcrumbs?|pagination|pager|toc|permalink|noprint|disqus|comments)(?:$|[\s_-])"
 )
 MAX_FURNITURE_SHARE = 0.5  # a block with more of the text is the article, whatever it is called
 MAX_HEADING_CHARS = 150  # a longer heading is a paragraph that a site builder made large

@@ -10,8 +10,9 @@ from wrapper.content.figures import settle_figures
 from wrapper.page.declared import MAIN_HEADINGS, Item, declared_items, main_items
 from wrapper.page.parse import Document
 from wrapper.page.visible_text import attribute_of, clean, text_of
+from wrapper.values.patterns import YEAR_FIRST
 
-DATE_IN_TEXT = re.compile(r"\d{4}\s?[-/.年]\s?\d\d?\s?[-/.月]\s?\d\d?日?(?:[ T]?\d\d?:\d\d(?::\d\d)?)?")
+DATE_IN_TEXT = re.compile(rf"{YEAR_FIRST}(?:[ T]?\d\d?:\d\d(?::\d\d)?)?")
 DECLARED = {
     "title": ("headline", "name", "og:title", "itemreviewed"),
     "author": ("author", "creator", "article:author"),
