@@ -9,11 +9,14 @@ demo: .venv/.installed
 	$(BIN)/wrapper learn examples/films/samples -o build/films.json
 	$(BIN)/wrapper apply build/films.json examples/films/new
 
+# Many tests start the command, which would compile the package each time where Python keeps no bytecode.
 test: .venv/.dev-installed
-	$(BIN)/pytest -n auto
+	$(BIN)/python -m compileall -q wrapper
+	$(BIN)/pytest -n auto --dist worksteal
 
 test-lowest: $(LOWEST)/.installed
-	$(LOWEST)/bin/pytest -n auto
+	$(LOWEST)/bin/python -m compileall -q wrapper
+	$(LOWEST)/bin/pytest -n auto --dist worksteal
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

@@ -1,3 +1,5 @@
+import gc
+import os
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,20 @@ from shops import table_in
 
 import wrapper
 from wrapper.cli import main
+
+# The tests already fill every core, so further threads of numpy would only wait on each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a browser or a server."""
+    return os.cpu_count() + 1
+
+
+def pytest_collection_finish():
+    """The garbage collector need not go through all tests and libraries again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

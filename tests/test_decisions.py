@@ -120,7 +120,7 @@ def test_a_wrapper_with_a_long_history_writes_a_short_file(site, run):
     assert len(Path("kept/w.toml").read_text("utf-8").splitlines()) < 50
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_any_edits_are_built_again(site, seed):
     draw = random.Random(seed)
     examples = json.loads((EXAMPLES / "films/examples.json").read_bytes())

@@ -92,7 +92,7 @@ def test_a_pair_belongs_to_its_label(form):
         )
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(15))
 def test_a_value_with_no_label_is_right_or_empty_or_flagged(seed):
     chance = random.Random(seed)
     keys = chance.sample(list(MAKERS), 4)

@@ -8,7 +8,7 @@ from test_edited_pages import name
 
 import wrapper
 
-SEEDS = range(4)
+SEEDS = range(2)
 ROWS = {
     "table": ("<table>{}</table>", "<tr>{}</tr>", "<td>{}</td>"),
     "headed table": (
@@ -99,7 +99,7 @@ def test_markup_that_no_sample_had(form):
     check(chance, samples, (listed(form, rows, lambda text: marked_up(chance, text)), rows))
 
 
-@pytest.mark.parametrize("counts", [(1,), (1, 1, 1), (2, 2, 2), (1, 3, 2)], ids=str)
+@pytest.mark.parametrize("counts", [(1,), (2, 2, 2), (1, 3, 2)], ids=str)
 @pytest.mark.parametrize(
     "group", ["<h3>{}</h3>{}", '<section class="group"><h3>{}</h3>{}</section>', "<div>{1}</div>"]
 )

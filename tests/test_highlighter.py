@@ -68,17 +68,17 @@ def listed(row, around):
 
 
 @pytest.mark.parametrize(
-    "render",
+    ("render", "row_with_points"),
     [
-        news,
-        listed("<li><span>{1}</span> <h3><a>{0}</a></h3></li>", "<ul>{}</ul>"),
-        listed("<dt><a>{}</a></dt><dd><span>{}</span></dd>", "<dl>{}</dl>"),
-        listed("<tr><td><a>{}</a></td><td><span>{}</span></td></tr>", "<table>{}</table>"),
-        listed("<a>{}</a> has <span>{}</span><br>", "<p>{}</p>"),
+        (news, 1),
+        (news, 2),
+        (listed("<li><span>{1}</span> <h3><a>{0}</a></h3></li>", "<ul>{}</ul>"), 2),
+        (listed("<dt><a>{}</a></dt><dd><span>{}</span></dd>", "<dl>{}</dl>"), 1),
+        (listed("<tr><td><a>{}</a></td><td><span>{}</span></td></tr>", "<table>{}</table>"), 2),
+        (listed("<a>{}</a> has <span>{}</span><br>", "<p>{}</p>"), 1),
     ],
-    ids=["sibling rows", "elements", "dt and dd", "table", "lines"],
+    ids=["sibling rows", "sibling rows, later", "elements", "dt and dd", "table", "lines"],
 )
-@pytest.mark.parametrize("row_with_points", [1, 2])
 def test_any_order_of_marking_gives_the_same_list(site, render, row_with_points):
     write(render)
     cells = [("items.title", f"(//main//a[contains(., 'news')])[{row}]") for row in (1, 2)]

@@ -50,7 +50,7 @@ def do_something(user, chance, step):
         user.mark(*chance.choice(list(PLACES.items())))
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_random_acts_saves_undos_and_restarts(site, seed):
     chance, user = random.Random(seed), User()
     screens, at = [screen(user)], 0

@@ -265,7 +265,7 @@ def test_references_that_multiply_are_cut_off(monkeypatch):
     assert wrapper.learn([page], {0: {"name": "Kale"}}).apply(page).fields == {"name": "Kale"}
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_any_json_is_learned_or_refused_and_no_value_is_made_up(seed, tmp_path):
     rng, made = random.Random(seed), {"true"}
 

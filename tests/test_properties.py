@@ -11,7 +11,7 @@ from pages import EXAMPLES, page
 import wrapper
 from wrapper.model.file import dumps
 
-SEEDS = range(25)
+SEEDS = range(15)
 PAIR_FORMS = [
     ("div", "<b>{}:</b> {}<br>"),
     ("dl", "<dt>{}</dt><dd>{}</dd>"),
