@@ -20,7 +20,7 @@ def write_run(path, rows, changed_every):
                 {
                     "sku": f"sku-{n * 7919 % rows}",
                     "name": f"Product number {n}",
-                    "price": 5 + (n % changed_every == 0),
+                    "price": 5 if n % changed_every else 6,
                 }
                 for n in range(start, start + ROWS_A_PAGE)
             ]

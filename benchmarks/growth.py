@@ -80,9 +80,9 @@ def main() -> None:
     costs(rows, 10)  # loads the libraries
     for name in sys.argv[1:] or SHAPES:
         make, size = SHAPES[name]
-        small, large = ([costs(make, each) for _ in range(ROUNDS)] for each in (size, 10 * size))
+        small, large = ([costs(make, count) for _ in range(ROUNDS)] for count in (size, 10 * size))
         ratios = {
-            job: min(each[job] for each in large) / min(each[job] for each in small) for job in small[0]
+            job: min(costs[job] for costs in large) / min(costs[job] for costs in small) for job in small[0]
         }
         shown = ", ".join(f"{job} {ratio:.1f}" for job, ratio in ratios.items())
         print(f"{name}, {10 * size:,} against {size:,}: {shown} times", flush=True)

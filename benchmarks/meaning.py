@@ -34,14 +34,15 @@ Outcomes = Iterator[str]
 
 def is_right(name: str, given: list[str], wanted: list[str], is_coarse: bool) -> bool:
     if is_coarse:  # SWDE labels whole text nodes, each place where the value stands
-        own = letters("".join(given))
+        spelling = letters("".join(given))
         return any(
-            own in each and 2 * len(own) >= len(each) for each in map(letters, ["".join(wanted), *wanted])
+            spelling in true and 2 * len(spelling) >= len(true)
+            for true in map(letters, ["".join(wanted), *wanted])
         )
     clues = standard_clues(standard_called(name) or "title")
     if clues.shape == "lines":
-        own, theirs = (Counter(words_of(" ".join(each))) for each in (given, wanted))
-        return 2 * (own & theirs).total() >= MIN_LIST_F1 * (own.total() + theirs.total())
+        spelling, theirs = (Counter(words_of(" ".join(values))) for values in (given, wanted))
+        return 2 * (spelling & theirs).total() >= MIN_LIST_F1 * (spelling.total() + theirs.total())
     return key_of("".join(given), clues) == key_of("".join(wanted), clues)
 
 
@@ -49,9 +50,14 @@ def judged(
     site: Site, page: LabelledPage, fields: dict, names: Sequence[str], is_ok: bool = False
 ) -> Outcomes:
     for name in (name for name in names if name in page.fields):
-        given = [str(each) for each in as_list(fields.get(name))]
+        given = [str(value) for value in as_list(fields.get(name))]
         right = bool(given) and is_right(name, given, page.fields[name], not site.kind)
-        yield "right" if right else "empty" if not given else "silent" if is_ok else "wrong"
+        if right:
+            yield "right"
+        elif not given:
+            yield "empty"
+        else:
+            yield "silent" if is_ok else "wrong"
 
 
 def taught_on(pages: Sequence[LabelledPage], labelled: int = 2) -> wrapper.Wrapper:
@@ -103,14 +109,14 @@ def bare(site: Site, sites: Sequence[Site]) -> Outcomes:
 
 
 def like(site: Site, sites: Sequence[Site]) -> Outcomes:
-    peers = [each for each in sites if each.subject == site.subject and each is not site][:3]
+    peers = [other for other in sites if other.subject == site.subject and other is not site][:3]
     if site.subject and not site.kind and peers:
         samples = [page.page() for page in site.pages[:3]]
         yield from applied(
             site,
-            lambda: wrapper.learn(samples, like=[taught_on(each.pages[:4]) for each in peers]),
+            lambda: wrapper.learn(samples, like=[taught_on(peer.pages[:4]) for peer in peers]),
             site.pages[3:],
-            _names([page for each in peers for page in each.pages[:2]]),
+            _names([page for peer in peers for page in peer.pages[:2]]),
         )
 
 
@@ -148,7 +154,7 @@ def beside_trafilatura(sites: Sequence[Site], folds: Path) -> None:
         print(f"{reader:12}{shares}  time {seconds[reader] / seconds['trafilatura']:.2f}")
 
 
-TRACKS = {each.__name__: each for each in (second, redesign, kind, bare, like)}
+TRACKS = {track.__name__: track for track in (second, redesign, kind, bare, like)}
 
 
 def main() -> None:
@@ -173,7 +179,7 @@ def main() -> None:
             counts["wrong"] += counts["silent"]
             size = counts.total() - counts["silent"] or 1
             shares = "  ".join(
-                f"{each} {counts[each] / size:.3f}" for each in ("right", "empty", "wrong", "silent")
+                f"{outcome} {counts[outcome] / size:.3f}" for outcome in ("right", "empty", "wrong", "silent")
             )
             print(f"{name:10}{title:10}{size:6} values  {shares}", flush=True)
 

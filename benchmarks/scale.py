@@ -29,7 +29,7 @@ def listing(number: int, rows: int, kind: int = 0, aisles: int = 20) -> str:
         f'<span class="{name}-price">£{chance.randrange(99)}.50</span><p class="{name}-note">{words(12)}</p></li>'
         for _ in range(rows)
     )
-    menu = "".join(f'<li><a href="/c/{each}">Aisle {each}</a></li>' for each in range(aisles))
+    menu = "".join(f'<li><a href="/c/{aisle}">Aisle {aisle}</a></li>' for aisle in range(aisles))
     main = f'<main class="{name}"><h1>{words(2)}</h1><ul class="{name}-items">{items}</ul></main>'
     return f"<html><head><title>Shop</title></head><body><nav><ul>{menu}</ul></nav>{main}</body></html>"
 
@@ -101,7 +101,7 @@ def size(folder: Path, saved: Path) -> None:
     def costs(rows: int) -> tuple[float, float]:
         pages, loaded = [listing(number, rows) for number in range(3)], wrapper.load(saved)
         loaded.apply(pages[0])
-        return seconds(lambda: wrapper.learn(pages)), seconds(lambda: [loaded.apply(each) for each in pages])
+        return seconds(lambda: wrapper.learn(pages)), seconds(lambda: [loaded.apply(page) for page in pages])
 
     rounds = [(*costs(500), *costs(5000)) for _ in range(ROUNDS)]
     learn_small, apply_small, learn_large, apply_large = map(median, zip(*rounds))
@@ -126,7 +126,7 @@ def report(folder: Path, _saved: Path) -> None:
         for name, output in (("learn", "large.json"), ("diff", "report.html"))
     )
     share = (folder / "report.html").stat().st_size / sum(
-        each.stat().st_size for each in pages.rglob("*.html")
+        file.stat().st_size for file in pages.rglob("*.html")
     )
     print(
         f"the report on 20 pages of 500 KB: {writing / learning:.1f} times the time of learning from them, "
@@ -145,7 +145,8 @@ class Shop(BaseHTTPRequestHandler):
         if self.path != "/robots.txt":
             count, number = map(int, self.path.split("/")[2:])
             links = "".join(
-                f'<a href="{each}">More</a>' for each in range(10 * number + 1, min(count, 10 * number + 11))
+                f'<a href="{target}">More</a>'
+                for target in range(10 * number + 1, min(count, 10 * number + 11))
             )
             body = listing(number, 30).replace("</main>", f"{links}</main>").encode()
         self.send_response(200)
@@ -184,7 +185,7 @@ def crawl(folder: Path, _saved: Path) -> None:
 
 
 def main() -> None:
-    parts = {each.__name__: each for each in (workers, memory, size, clusters, report, crawl)}
+    parts = {measure.__name__: measure for measure in (workers, memory, size, clusters, report, crawl)}
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder, "shop.json")
         wrapper.learn([listing(number, 5 + number) for number in range(3)]).save(saved)

@@ -15,7 +15,7 @@ PER_PAGE = 25
 
 def item_page(number: int) -> str:
     facts = (
-        f"<tr><th>{each}</th><td>{word(number, each)}</td></tr>" for each in ("Maker", "Colour", "Cloth")
+        f"<tr><th>{label}</th><td>{word(number, label)}</td></tr>" for label in ("Maker", "Colour", "Cloth")
     )
     text = " ".join(word(number, at) for at in range(30))
     return framed(number, f'<p class="description">{text}.</p><table>{"".join(facts)}</table>')
@@ -27,7 +27,9 @@ def listing_page(items: int, start: int) -> str:
         f'<span class="price">£{at % 97}.50</span></li>'
         for at in range(start, start + PER_PAGE)
     )
-    pager = f'<a rel="next" href="/{items}/from/{start + PER_PAGE}">Next</a>' * (start + PER_PAGE < items)
+    pager = (
+        f'<a rel="next" href="/{items}/from/{start + PER_PAGE}">Next</a>' if start + PER_PAGE < items else ""
+    )
     return framed(-1, f"<ul>{''.join(cards)}</ul>{pager}")
 
 

@@ -1,8 +1,6 @@
 """The CPU time of `apply` beside hand-written XPath and peers, over that of parsing.
 
 usage: speed.py CORPUS [PAGES_A_SITE]
-
-It also checks that a taught wrapper's plan gives the full path's result on every page that it settles.
 """
 
 import sys
@@ -19,7 +17,7 @@ from w3lib.encoding import html_to_unicode
 import wrapper
 
 PATHS = ("string(//title)", "string(//h1)", "string(//*[@class='price'])")
-COMPILED = [etree.XPath(each) for each in PATHS]
+COMPILED = [etree.XPath(path) for path in PATHS]
 
 
 def by_lxml(page: Path) -> list[str]:
@@ -30,7 +28,7 @@ def by_lxml(page: Path) -> list[str]:
 
 def by_parsel(page: Path) -> list[str | None]:
     selector = parsel.Selector(html_to_unicode(None, page.read_bytes())[1])
-    return [selector.xpath(each).get() for each in PATHS]
+    return [selector.xpath(path).get() for path in PATHS]
 
 
 def main() -> None:
@@ -50,10 +48,10 @@ def main() -> None:
             run(site.train[0])
             costs = [cpu_seconds(run, [page]) for page in pages]
             ratios[name].append(sum(costs) / sum(parses))
-            each = (
+            of_pages = (
                 (cost / parse, f"{site.name}/{page.name}") for cost, parse, page in zip(costs, parses, pages)
             )
-            slowest[name] = max(slowest[name], *each)
+            slowest[name] = max(slowest[name], *of_pages)
     print(f"{'times the parse':24}median   mean  slowest page")
     for name, values in ratios.items():
         ratio, page = slowest[name]

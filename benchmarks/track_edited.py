@@ -42,13 +42,18 @@ class Spot:
 
 
 def markup_of(row: Element) -> list[tuple]:
-    return [(each.tag, each.get("class"), set(each.attrib) - {"href", "title"}) for each in row.iter("*")]
+    return [
+        (element.tag, element.get("class"), set(element.attrib) - {"href", "title"})
+        for element in row.iter("*")
+    ]
 
 
 def find_spot(root: Element, value: str) -> Spot | None:
     """None unless exactly one element holds just this value."""
     wanted = squash(value)
-    found = [each for each in root.xpath("body//*") if len(each) == 0 and squash(each.text) == wanted]
+    found = [
+        element for element in root.xpath("body//*") if len(element) == 0 and squash(element.text) == wanted
+    ]
     if not wanted or len(found) != 1:
         return None
     row = found[0]
@@ -70,10 +75,10 @@ def remove_row(spot: Spot) -> None:
 def insert_row(spot: Spot) -> None:
     added = copy.deepcopy(spot.row)
     copies = dict(zip(spot.row.iter(), added.iter()))
-    label = next((each for each in copies if each is not spot.value and squash(each.text)), spot.row)
+    label = next((copy for copy in copies if copy is not spot.value and squash(copy.text)), spot.row)
     texts = {label: NEW_LABEL, spot.value: NEW_VALUE}
-    for original, each in copies.items():
-        each.text, each.tail = texts.get(original), None
+    for original, duplicate in copies.items():
+        duplicate.text, duplicate.tail = texts.get(original), None
     spot.row.addprevious(added)
 
 

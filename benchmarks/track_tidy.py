@@ -47,7 +47,7 @@ def tidy(site: Site, run: Run, note: Note, dictionary: frozenset[str]) -> float 
     """No labels: the share of names with no complaint. A pair's key is the page's own, so any words do."""
     dictionary |= words_of(site.train[0])
     pages = [columns(run(page)) for page in site.train + site.test[:PAGES]]
-    values = {key: [each.get(key, []) for each in pages] for page in pages for key in page if page[key]}
+    values = {key: [page.get(key, []) for page in pages] for page in pages for key in page if page[key]}
     lists = sorted({holder for holder, _ in values} - {"fields", "pairs"})
     complaints = [complaint(path.rpartition("/")[2], dictionary) for path in lists]
     earlier: dict[str, str] = {}
@@ -59,6 +59,6 @@ def tidy(site: Site, run: Run, note: Note, dictionary: frozenset[str]) -> float 
         complaints.append(
             None if holder == "pairs" else complaint(name.removeprefix(f"{holder}/"), dictionary)
         )
-    for each in filter(None, complaints):
-        note(each)
+    for found in filter(None, complaints):
+        note(found)
     return complaints.count(None) / len(complaints) if complaints else None
