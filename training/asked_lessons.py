@@ -185,5 +185,7 @@ def _contests(
         is_kept = is_right | (is_drawn & (scores <= max(WRONG, best - 1 / 2)))
         if is_kept.any():
             table = np.array(list(columns.values()), np.float32).T[is_kept]
-            own = weight * (COMMON_NAME if field.name in ("title", "image") else 1)
-            yield Contest(site.fold, list(columns), table, is_right[is_kept], 1 / kept_share[is_kept], own)
+            row_weight = weight * (COMMON_NAME if field.name in ("title", "image") else 1)
+            yield Contest(
+                site.fold, list(columns), table, is_right[is_kept], 1 / kept_share[is_kept], row_weight
+            )

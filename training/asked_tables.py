@@ -87,7 +87,7 @@ def _of_fields(site: Site, verdicts: Sequence[Verdict]) -> Iterator[Column]:
         truth = {number: page.fields[name] for number, page in enumerate(pages) if name in page.fields}
         is_coarse = site.name.startswith("swde-")
         many = any(len(values) > 1 for values in truth.values())
-        scores = [_agreement(own, truth, is_coarse) for own in texts]
+        scores = [_agreement(text, truth, is_coarse) for text in texts]
         yield Column([name, *site.table.get("names", {}).get(name, [])], many, scores)
 
 
@@ -111,8 +111,8 @@ def _agreement(texts: dict[int, list[str]], truth: dict[int, list[str]], is_coar
         return 1 / 2 if is_near else 0
 
     scores = []
-    for number, own in texts.items():
-        given, values = letters(own[0]), truth.get(number, [])
+    for number, page_texts in texts.items():
+        given, values = letters(page_texts[0]), truth.get(number, [])
         spellings = ["".join(map(letters, values)), *(map(letters, values) if is_coarse else ())]
         if given or values:
             scores.append(max(score(given, label) for label in spellings) if given and values else 0)
@@ -134,6 +134,8 @@ def _of_labels(verdicts: Sequence[Verdict]) -> Iterator[Column]:
     """The value under a kept label is that of the field with the label's English name."""
     for verdict in (verdict for verdict in verdicts if verdict.is_kept and verdict.slot.is_labelled):
         if names := _english_names().get(digest(verdict.slot.label)):
-            truth = {number: own for number, own in by_page(verdict.table, verdict.slot).items() if own[0]}
+            truth = {
+                number: texts for number, texts in by_page(verdict.table, verdict.slot).items() if texts[0]
+            }
             scores = [_agreement(by_page(other.table, other.slot), truth, False) for other in verdicts]
             yield Column(names, verdict.slot.many, scores, is_by_label=True)

@@ -37,7 +37,9 @@ class LabelledPage:
             return page
         root = parse(page).root
         etree.strip_elements(root, "script", "meta", with_tail=False)
-        etree.strip_attributes(root, *MARKUP, *NAMING * (stripped == NAMELESS))
+        etree.strip_attributes(root, *MARKUP)
+        if stripped == NAMELESS:
+            etree.strip_attributes(root, *NAMING)
         return Page(etree.tostring(root, method="html", encoding="unicode"), url=self.url)
 
 
@@ -89,9 +91,9 @@ def judgements(model: str) -> dict[str, dict[str, bool | None]]:
     lines = (line.split("\t") for line in (JUDGED / f"{model}.tsv").read_text("utf-8").splitlines())
     return {
         site: {
-            each: verdict
+            judged: verdict
             for verdict, digests in zip((True, False, None), columns)
-            for each in digests.split()
+            for judged in digests.split()
         }
         for site, *columns in lines
     }

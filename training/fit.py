@@ -42,16 +42,19 @@ def lesson_of(model: str, fold: int, rows: Sequence[tuple[Mapping[str, float], b
         return []
     features, is_right, weights = zip(*rows)
     names = list(features[0])
-    table = np.array([[each[name] for name in names] for each in features], np.float32)
+    table = np.array([[row[name] for name in names] for row in features], np.float32)
     return [Lesson(model, fold, names, table, np.array(is_right), np.array(weights, np.float32))]
 
 
 def fit(recipe: Recipe, lessons: Sequence[Lesson]) -> dict:
     features = lessons[0].features
-    table = np.vstack([each.table[:, [each.features.index(name) for name in features]] for each in lessons])
+    table = np.vstack(
+        [lesson.table[:, [lesson.features.index(name) for name in features]] for lesson in lessons]
+    )
     is_known = ~np.isnan(table).all(axis=0)  # scikit-learn refuses a feature that no row has
     features, table = list(compress(features, is_known)), table[:, is_known]
-    directions = [(name in recipe.speak_for) - (name in recipe.speak_against) for name in features]
+    signs = dict.fromkeys(recipe.speak_for, 1) | dict.fromkeys(recipe.speak_against, -1)
+    directions = [signs.get(name, 0) for name in features]
     classifier = HistGradientBoostingClassifier(
         monotonic_cst=directions,
         min_samples_leaf=30,
@@ -66,7 +69,7 @@ def fit(recipe: Recipe, lessons: Sequence[Lesson]) -> dict:
         max_depth=recipe.depth,
     )
     is_right, weights = (
-        np.hstack(part) for part in zip(*((each.is_right, each.weights) for each in lessons))
+        np.hstack(part) for part in zip(*((lesson.is_right, lesson.weights) for lesson in lessons))
     )
     stored = _as_numbers(classifier.fit(table, is_right, weights), features)
     # The trees are read from scikit-learn's private attributes, so the copy is checked against the original.

@@ -54,7 +54,7 @@ def _fit_member(contests: Sequence[Contest], chance: np.random.Generator) -> dic
         "direct": np.zeros(width, np.float32),
         "base": np.full(1, -4, np.float32),
     }
-    speeds, squares = ({name: np.zeros_like(own) for name, own in weights.items()} for _ in range(2))
+    speeds, squares = ({name: np.zeros_like(array) for name, array in weights.items()} for _ in range(2))
     orders = np.hstack([chance.permutation(len(contests)) for _ in range(EPOCHS)])
     batches = np.array_split(orders, len(orders) // BATCH or 1)
     for step, batch in enumerate(batches, 1):
@@ -83,7 +83,7 @@ def _slopes(weights: dict, batch: Sequence[Contest], chance: np.random.Generator
     shares = odds / np.repeat(1 + np.add.reduceat(odds, starts), sizes)
     due = right / np.repeat(np.add.reduceat(right, starts).clip(1e-20), sizes)
     errors = np.float32((shares - due) * np.repeat([contest.weight for contest in batch], sizes) / len(batch))
-    inner = np.outer(errors, weights["output"]) * (hidden > 0)
+    inner = np.where(hidden > 0, np.outer(errors, weights["output"]), 0)
     return {
         "hidden": inputs.T @ inner,
         "bias": inner.sum(axis=0),

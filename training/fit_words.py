@@ -48,9 +48,11 @@ def _fit(lessons: Sequence[SlotLesson]) -> dict[str, float]:
             sites[term].add(lesson.site)
     common = {term for term in sites if len(sites[term]) >= MIN_SITES}
     vectorizer = DictVectorizer()
-    table = vectorizer.fit_transform(dict.fromkeys(row & common, 1) for each in lessons for row in each.terms)
+    table = vectorizer.fit_transform(
+        dict.fromkeys(row & common, 1) for lesson in lessons for row in lesson.terms
+    )
     is_right, weights = (
-        np.hstack([getattr(each, part) for each in lessons]) for part in ("is_right", "weights")
+        np.hstack([getattr(lesson, part) for lesson in lessons]) for part in ("is_right", "weights")
     )
     classifier = LogisticRegression(C=LOOSENESS, max_iter=200).fit(table, is_right, weights)
     fitted = zip(vectorizer.feature_names_, classifier.coef_[0].round(2).tolist())

@@ -32,13 +32,13 @@ def lessons_of(site: Site, _: Sequence[Site]) -> list[Lesson]:
 
 
 def fit(lessons: Sequence[Lesson]) -> dict:
-    return {"kinds": {name: _fit([each for each in lessons if each.model == name]) for name in kinds()}}
+    return {"kinds": {name: _fit([lesson for lesson in lessons if lesson.model == name]) for name in kinds()}}
 
 
 def _fit(lessons: Sequence[Lesson]) -> dict[str, float]:
     classifier = LogisticRegression(C=2, class_weight="balanced", max_iter=1000)
     classifier.fit(
-        np.vstack([each.table for each in lessons]), np.hstack([each.is_right for each in lessons])
+        np.vstack([lesson.table for lesson in lessons]), np.hstack([lesson.is_right for lesson in lessons])
     )
     numbers = [*zip(lessons[0].features, classifier.coef_[0]), ("base", classifier.intercept_[0])]
     return {feature: round(float(number), 3) for feature, number in numbers}

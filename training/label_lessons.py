@@ -54,8 +54,10 @@ def lessons_of(site: Site, _: Sequence[Site]) -> list[Lesson]:
             {label.key for label, is_label in zip(page.labels, truth) if is_label}
             for page, truth in zip(pages, truths)
         ]
-        hidden = [proposed(_without_markup(*each)) for each in zip(documents, pages, truths)]
-        rows += _rows(hidden, [_by_key(*each) for each in zip(hidden, keys)], chance, others_too=False)
+        hidden = [proposed(_without_markup(*labelled)) for labelled in zip(documents, pages, truths)]
+        rows += _rows(
+            hidden, [_by_key(*labelled) for labelled in zip(hidden, keys)], chance, others_too=False
+        )
         for _ in range(MADE_SITES):
             made = made_site(chance, words)
             pages = [proposed(parse(Page(html))) for html, _ in made]
@@ -88,9 +90,12 @@ def _rows(
 ) -> Iterator[Row]:
     """A page is seen beside the others, and alone."""
     for number, (page, truth) in enumerate(zip(pages[:shown], truths)):
-        others = [each for each in pages if each is not page]
+        others = [other for other in pages if other is not page]
         near = {at + step for at, is_label in enumerate(truth) if is_label for step in range(-1, 3)}
-        for beside in [others] * bool(others) + [[]] * (alone and number == 0):
+        companies = [others] if others else []
+        if alone and number == 0:
+            companies.append([])
+        for beside in companies:
             rows, seen = list(enumerate(label_features(page, beside))), Counter()
             chance.shuffle(rows)
             for at, features in rows:
@@ -107,10 +112,10 @@ def _rows(
 def truth_of(site: Site, page: Proposed, pages: Sequence[Proposed]) -> list[bool | None]:
     """None stands for a text before a colon or after a figure of which nothing is known."""
     judged = judgements("labels").get(site.name, {})
-    stated = {letters(key) for each in site.pages for key in each.truth.get("pairs", {})}
+    stated = {letters(key) for page in site.pages for key in page.truth.get("pairs", {})}
     truth: list[bool | None] = []
     for label, value in zip(page.labels, page.values):
-        recurs = sum(label.key in each.followers for each in pages) > 1
+        recurs = sum(label.key in page.followers for page in pages) > 1
         by_markup = _by_markup(page, label, recurs)
         is_stated = (
             letters(label.key) in stated
@@ -120,8 +125,8 @@ def truth_of(site: Site, page: Proposed, pages: Sequence[Proposed]) -> list[bool
         truth.append(judged.get(digest(label.key, label.style), is_stated or by_markup) if value else None)
     spans = {(label.first, label.rest) for label, is_label in zip(page.labels, truth) if is_label}
     return [
-        False if each is None and (label.first, label.rest) in spans else each
-        for label, each in zip(page.labels, truth)
+        False if is_label is None and (label.first, label.rest) in spans else is_label
+        for label, is_label in zip(page.labels, truth)
     ]
 
 
@@ -146,9 +151,9 @@ def _by_markup(page: Proposed, label: Label, recurs: bool) -> bool | None:
         return True if label.key.count(" ") < 3 else None
     cell = next(
         (
-            each
-            for each in (box, box.parent or box)
-            if each.tag in ("dt", "th") and each.size == label.after - label.first
+            outer
+            for outer in (box, box.parent or box)
+            if outer.tag in ("dt", "th") and outer.size == label.after - label.first
         ),
         None,
     )
@@ -164,7 +169,7 @@ def _by_markup(page: Proposed, label: Label, recurs: bool) -> bool | None:
 
 def _by_key(page: Proposed, keys: set[str]) -> list[bool]:
     """A caption is known by its key with ^ before it."""
-    return ["^" * (label.kind == CAPTION) + label.key in keys for label in page.labels]
+    return [(f"^{label.key}" if label.kind == CAPTION else label.key) in keys for label in page.labels]
 
 
 def _facts(page: Proposed, truth: Sequence[bool | None]) -> list[tuple[str, str]]:
@@ -183,7 +188,7 @@ def _without_markup(document: Document, page: Proposed, truth: Sequence[bool | N
     """The document is changed."""
     for label, is_label in zip(page.labels, truth):
         if is_label and label.kind in (WHOLE, JOINED):
-            for text in (each.item for each in page.texts.stretches[label.after - 1 : label.after + 1]):
+            for text in (stretch.item for stretch in page.texts.stretches[label.after - 1 : label.after + 1]):
                 setattr(
                     text.owner,
                     "tail" if text.is_tail else "text",

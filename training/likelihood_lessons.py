@@ -49,12 +49,12 @@ def _precede(element: Element, chance: random.Random) -> None:
 
 
 def _restyle(element: Element, chance: random.Random) -> None:
-    for each in list(element.getroottree().iter("*")):
+    for other in list(element.getroottree().iter("*")):
         for name in ("class", "id"):
-            if each.get(name):
-                each.set(name, " ".join(f"v2-{word[::-1]}" for word in each.get(name).split()))
-        if each.tag in ("section", "div") and len(each) > 1 and chance.random() < 0.05:
-            each.append(each[0])
+            if other.get(name):
+                other.set(name, " ".join(f"v2-{word[::-1]}" for word in other.get(name).split()))
+        if other.tag in ("section", "div") and len(other) > 1 and chance.random() < 0.05:
+            other.append(other[0])
 
 
 # Each edit, and whether the value is still there after it.
@@ -92,7 +92,9 @@ def _versions(page: LabelledPage, chance: random.Random) -> Iterator[tuple[wrapp
 
     def edited(edit: Callable, value: str) -> wrapper.Page | None:
         root = parse(page.page()).root
-        found = [each for each in root.iterfind("body//*") if each.text and each.text.strip() == value]
+        found = [
+            element for element in root.iterfind("body//*") if element.text and element.text.strip() == value
+        ]
         for element in found if value else [root]:
             edit(element, chance)
         etree.strip_elements(root, "gone", with_tail=False)
@@ -104,7 +106,7 @@ def _versions(page: LabelledPage, chance: random.Random) -> Iterator[tuple[wrapp
     single = [name for name, values in page.fields.items() if len(values) == 1]
     for name, (edit, keeps) in zip(chance.choices(single, k=len(EDITS)) if single else (), EDITS.items()):
         if changed := edited(edit, page.fields[name][0]):
-            yield changed, {name: [None] * (not keeps) + page.fields[name]}, EDITED
+            yield changed, {name: page.fields[name] if keeps else [None, *page.fields[name]]}, EDITED
 
 
 def _rows(reading, truth: list, weight: float) -> Iterator[tuple[str, dict, bool, float]]:
@@ -120,17 +122,19 @@ def _rows(reading, truth: list, weight: float) -> Iterator[tuple[str, dict, bool
 
 
 def fit(lessons: Sequence[Lesson]) -> dict:
-    own = {model: [each for each in lessons if each.model == model] for model in ("value", "absence")}
-    return {"likelihood": {model: _fit(each) for model, each in own.items()}}
+    by_model = {
+        model: [lesson for lesson in lessons if lesson.model == model] for model in ("value", "absence")
+    }
+    return {"likelihood": {model: _fit(of_model) for model, of_model in by_model.items()}}
 
 
 def _fit(lessons: Sequence[Lesson]) -> dict[str, float]:
     """A logistic regression in which support can only count for a value."""
-    names = sorted({name for each in lessons for name in each.features} - {""})
+    names = sorted({name for lesson in lessons for name in lesson.features} - {""})
     table = np.array(
-        [[dict(zip(each.features, each.table)).get(name, 0) for name in names] for each in lessons]
+        [[dict(zip(lesson.features, lesson.table)).get(name, 0) for name in names] for lesson in lessons]
     )
-    signs, weights = np.array([(2 * each.is_right - 1, each.weights) for each in lessons]).T
+    signs, weights = np.array([(1 if lesson.is_right else -1, lesson.weights) for lesson in lessons]).T
     held = SHRINKING * np.array([name not in FREE for name in names])
 
     def loss(numbers: np.ndarray) -> tuple[float, np.ndarray]:
@@ -145,23 +149,24 @@ def _fit(lessons: Sequence[Lesson]) -> dict[str, float]:
 def calibration(lessons: Sequence[Lesson]) -> Iterator[str]:
     """For values in each band of likelihood, how many were right. Each site is judged without its fold."""
     fitted = {
-        fold: fit([each for each in lessons if each.fold != fold]) for fold in {each.fold for each in lessons}
+        fold: fit([lesson for lesson in lessons if lesson.fold != fold])
+        for fold in {lesson.fold for lesson in lessons}
     }
     for model in ("value", "absence"):
-        own = [each for each in lessons if each.model == model]
+        of_model = [lesson for lesson in lessons if lesson.model == model]
         said = expit(
             [
                 sum(
-                    fitted[each.fold]["likelihood"][model].get(name, 0) * value
-                    for name, value in zip(each.features, each.table)
+                    fitted[lesson.fold]["likelihood"][model].get(name, 0) * value
+                    for name, value in zip(lesson.features, lesson.table)
                 )
-                for each in own
+                for lesson in of_model
             ]
         )
-        is_right, weights = np.array([(each.is_right, each.weights) for each in own]).T
+        is_right, weights = np.array([(lesson.is_right, lesson.weights) for lesson in of_model]).T
         for low, high in pairwise((0, 0.2, 0.5, 0.8, 0.93, 1)):
             if (band := (low < said) & (said <= high)).any():
-                means = (np.average(each[band], weights=weights[band]) for each in (said, is_right))
+                means = (np.average(numbers[band], weights=weights[band]) for numbers in (said, is_right))
                 yield f"{model} {low} to {high}: {band.sum()} values, " + "{:.2f} said, {:.2f} right".format(
                     *means
                 )

@@ -71,14 +71,14 @@ class Site:
             if self.is_semantic or tag not in ("nav", "header", "footer", "main", "aside", "section")
             else "div"
         )
-        start = f"<{tag}{self.named_as(name)}{' data-subject' * is_subject}>"
-        return lambda: f"{start}{''.join(each() for each in parts)}</{tag}>"
+        start = f"<{tag}{self.named_as(name)}{' data-subject' if is_subject else ''}>"
+        return lambda: f"{start}{''.join(part() for part in parts)}</{tag}>"
 
     def constant(self, maker: Maker) -> Maker:
         return partial(str, maker())
 
     def some(self, *makers: Maker, share: float = 0.5) -> list[Maker]:
-        return [each for each in makers if self.chance.random() < share]
+        return [maker for maker in makers if self.chance.random() < share]
 
     def links(self, least: int, most: int) -> Maker:
         form = self.chance.choice(("<li>{}</li>", "{} "))
@@ -92,8 +92,8 @@ class Site:
 
     def field(self, kind: str) -> Maker:
         tag = self.chance.choice(("p", "div", "span") if kind != "summary" else ("p", "div"))
-        own = self.block(tag, kind, partial(self.value, kind), is_subject=True)
-        return self.block("div", "box", own) if self.chance.random() < 0.4 else own
+        inner = self.block(tag, kind, partial(self.value, kind), is_subject=True)
+        return self.block("div", "box", inner) if self.chance.random() < 0.4 else inner
 
     def pairs(self) -> Maker:
         around, form = self.chance.choice(
@@ -109,15 +109,15 @@ class Site:
         ]
         values = [(label, partial(self.value, kind)) for label, kind in kinds]
         values[1:] = [
-            (label, self.constant(each) if self.chance.random() < 0.2 else each) for label, each in values[1:]
+            (label, self.constant(make) if self.chance.random() < 0.2 else make) for label, make in values[1:]
         ]
         return self.block(
-            around, "facts", lambda: "".join(form.format(label, each()) for label, each in values)
+            around, "facts", lambda: "".join(form.format(label, make()) for label, make in values)
         )
 
     def records(self, least: int, most: int, is_main: bool, is_linked: bool = True) -> Maker:
         chance = self.chance
-        form = chance.choice([each for each in LISTS if is_linked or " L" not in each])
+        form = chance.choice([words for words in LISTS if is_linked or " L" not in words])
         for name in ("list", "item", "title", "text")[: form.count(" C")]:
             form = form.replace(" C", self.named_as(name), 1)
         around, row = form.split("|")
@@ -127,7 +127,8 @@ class Site:
             for kind in kinds
         ]
         remark = f'<img src="/new.gif"> [<a href="/more">{self.words(1, 1)}</a>]'
-        parts[:0] = [(partial(str, remark), 0.4)] * (chance.random() < 0.25)
+        if chance.random() < 0.25:
+            parts.insert(0, (partial(str, remark), 0.4))
         levels = chance.choice((0, 0, 0, 0, 1, 1, 2)) if is_main and most > 9 else 0
         group = chance.choice(
             ("<section><h2>{}</h2>{}</section>", "<h2>{}</h2>{}", '<div class="line"><!--{}-->{}</div>')
@@ -140,12 +141,12 @@ class Site:
                 "T": self.words(1, 6),
                 "P": " ".join(part() for part, share in parts if chance.random() < share),
             }
-            html = "".join(
-                filled.get(each, each)
-                for each in row.replace(" R", f" data-row={self.rows}" * is_main)
+            letters = (
+                row.replace(" R", f" data-row={self.rows}" if is_main else "")
                 .replace(" L", f' href="/p/{self.rows}"')
                 .replace(" I", f' src="/{self.rows}.jpg"')
             )
+            html = "".join(filled.get(letter, letter) for letter in letters)
             return (
                 html.replace(" data-row", ' class="featured" data-row', 1)
                 if has_odd and chance.random() < 0.2

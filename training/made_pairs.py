@@ -99,7 +99,7 @@ def made_site(chance: random.Random, words: Words) -> list[tuple[str, set[str]]]
     keys = list(dict.fromkeys(key for facts in words for key, _ in facts))
     start, count = chance.randrange(len(keys)), chance.choice((2, 2, 3, 4, 6, 9))
     keys = (keys[start:] + keys[:start])[: count * len(blocks)]
-    values = {key: [value for facts in words for own, value in facts if own == key] for key in keys}
+    values = {key: [value for facts in words for label, value in facts if label == key] for key in keys}
     everything = [value for facts in words for _, value in facts]
     kept, shown, order = (
         chance.choice((1, 1, 0.9, 0.6)),
@@ -143,7 +143,7 @@ def made_site(chance: random.Random, words: Words) -> list[tuple[str, set[str]]]
                         N=[str(chance.randint(1, 10 ** chance.randint(1, 4)))],
                     )
                 )
-                labels.add("^" * ("N" in row) + key)
+                labels.add(f"^{key}" if "N" in row else key)
             parts.append(block.replace("…", "".join(rows)))
         for block, row in look_alikes:
             rows = (
@@ -173,7 +173,8 @@ def _with_classes(chance: random.Random, html: str) -> str:
     first, *others = html.split(" C>")
     share = chance.choice((0, 0.6, 1))
     return first + "".join(
-        (f' class="{chance.choice(CLASSES)}">' if chance.random() < share else ">") + each for each in others
+        (f' class="{chance.choice(CLASSES)}">' if chance.random() < share else ">") + other
+        for other in others
     )
 
 
@@ -184,4 +185,4 @@ def _filled(form: str, **texts: list[str]) -> str:
         used[letter] += 1
         return escape(texts[letter][used[letter] % len(texts[letter])])
 
-    return "".join(text(each) if each in texts else each for each in form)
+    return "".join(text(part) if part in texts else part for part in form)

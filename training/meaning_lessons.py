@@ -37,7 +37,7 @@ is_constant label_cue_behind class_cue_behind class_share_behind own_against own
 RECIPES = {
     "value": Recipe(250, 0.07, 24, 7, SPEAK_FOR, SPEAK_AGAINST),
     # For a line, `class_size` is a count.
-    "line": Recipe(120, 0.1, 20, 6, [each for each in SPEAK_FOR if each != "class_size"], SPEAK_AGAINST),
+    "line": Recipe(120, 0.1, 20, 6, [name for name in SPEAK_FOR if name != "class_size"], SPEAK_AGAINST),
 }
 
 
@@ -54,7 +54,9 @@ class Question(NamedTuple):
 
 def lessons_of(site: Site, sites: Sequence[Site]) -> list[Lesson]:
     chance = random.Random(site.name)
-    return list(filter(None, (_lesson(each, site, chance) for each in questions_of(site, sites, chance))))
+    return list(
+        filter(None, (_lesson(question, site, chance) for question in questions_of(site, sites, chance)))
+    )
 
 
 def questions_of(site: Site, sites: Sequence[Site], chance: random.Random) -> Iterator[Question]:
@@ -67,18 +69,18 @@ def questions_of(site: Site, sites: Sequence[Site], chance: random.Random) -> It
             taught = profiles_from([page for page in pages if page.era == era])
             yield from _asked("redesign", taught, [page for page in pages if page.era != era][:2], True)
     peers = [
-        each for each in sites if site.subject and each.subject == site.subject and each.name != site.name
+        other for other in sites if site.subject and other.subject == site.subject and other.name != site.name
     ]
     if peers and not site.kind:
-        for teachers in (peers[:MAX_TEACHERS], *([each] for each in peers if len(peers) > 1)):
+        for teachers in (peers[:MAX_TEACHERS], *([peer] for peer in peers if len(peers) > 1)):
             yield from _asked("like", taught_on(teachers), pages[:4], has_others=True)
     elif peers:  # fields of any name, so without the cues of the standard ones
         taught = taught_on(chance.sample(peers, chance.randint(1, MAX_TEACHERS)))
-        unknown = {name: replace(each, standard="") for name, each in taught.items()}
+        unknown = {name: replace(profile, standard="") for name, profile in taught.items()}
         yield from _asked("like", unknown, pages[:1], weight=0.5)
     yield from _of_labels(outline_of(site.pages[0]), chance)
     if not site.kind and len(pages) > 2:  # a new design that keeps its labels but not its classes
-        taught = {name: replace(each, marks=[]) for name, each in profiles_from(pages[:2]).items()}
+        taught = {name: replace(profile, marks=[]) for name, profile in profiles_from(pages[:2]).items()}
         yield from _asked("restyle", taught, pages[2:4], True, weight=0.5)
         yield from _asked("restyle", taught, pages[2:5], has_others=True, weight=0.3)
 
@@ -91,12 +93,12 @@ def _of_labels(outline: Outline, chance: random.Random) -> Iterator[Question]:
     stretches = outline.stretches
     pairs = [
         (label, value.text)
-        for at, (each, value) in enumerate(zip(stretches, stretches[1:]))
-        if (label := as_key(each.text))
+        for at, (stretch, value) in enumerate(zip(stretches, stretches[1:]))
+        if (label := as_key(stretch.text))
         and len(words_of(label)) <= 3
-        and is_declared_label(each.item)
-        and not (each.box.is_in("form") or each.box.is_in("comments") or is_declared_label(value.item))
-        and outline.shared(each.box, at + 1) == 2
+        and is_declared_label(stretch.item)
+        and not (stretch.box.is_in("form") or stretch.box.is_in("comments") or is_declared_label(value.item))
+        and outline.shared(stretch.box, at + 1) == 2
         and len(value.text) < 80
         and outline.counts[outline.spellings[at]] == 1
     ]
@@ -120,8 +122,8 @@ def profiles_from(pages: Sequence[LabelledPage]) -> dict[str, Profile]:
 
 def taught_on(sites: Sequence[Site]) -> dict[str, Profile]:
     by_site = [profiles_from(site.pages[: 1 if site.kind else 4]) for site in sites]
-    names = dict.fromkeys(name for each in by_site for name in each)
-    return {name: merged([each[name] for each in by_site if name in each]) for name in names}
+    names = dict.fromkeys(name for profiles in by_site for name in profiles)
+    return {name: merged([profiles[name] for profiles in by_site if name in profiles]) for name in names}
 
 
 def _asked(
@@ -135,7 +137,7 @@ def _asked(
     for name, profile in profiles.items():
         clues = Clues(profile, is_own_site)
         for page in (page for page in pages if name in page.fields):
-            others = [outline_of(each) for each in pages if each is not page and has_others]
+            others = [outline_of(other) for other in pages if other is not page and has_others]
             yield Question(f"{job} {name}", outline_of(page), clues, page.fields[name], others, weight)
 
 
@@ -155,16 +157,26 @@ def _of_kind(site: Site, page: LabelledPage, weight: float) -> Iterator[Question
 def _by_rule(outline: Outline, clues: Clues) -> list[str]:
     """Where the corpus has no label, the page's markup gives one if the page shows the same."""
     mentions = mentions_of(outline, clues)
-    stated = [each for each in mentions if each.source == "json-ld" or each.name == "og:image"]
+    stated = [mention for mention in mentions if mention.source == "json-ld" or mention.name == "og:image"]
     if clues.profile.standard == "availability":
-        shown = [each for each in mentions if each.is_shown and clues.words.share(words_of(each.text)) > 0.6]
-        near = [each.text for each in shown if 0 <= each.start - outline.title < 60 and not each.before]
-        return near[:1] + [each.text for each in stated[:1]]
+        shown = [
+            mention
+            for mention in mentions
+            if mention.is_shown and clues.words.share(words_of(mention.text)) > 0.6
+        ]
+        near = [
+            mention.text
+            for mention in shown
+            if 0 <= mention.start - outline.title < 60 and not mention.before
+        ]
+        return near[:1] + [mention.text for mention in stated[:1]]
     if clues.shape in ("title", "image", "duration", "count"):
         keys = {
-            each.key for each in mentions if each.is_shown and (clues.shape != "title" or each.box.heading)
+            mention.key
+            for mention in mentions
+            if mention.is_shown and (clues.shape != "title" or mention.box.heading)
         }
-        return [each.text for each in stated[:1] if each.key in keys or clues.shape == "image"]
+        return [mention.text for mention in stated[:1] if mention.key in keys or clues.shape == "image"]
     return []
 
 
@@ -176,22 +188,26 @@ def marked(question: Question) -> tuple[list[Features], list[bool]]:
     mentions = mentions_of(outline, clues)
     keys = {key_of(value, clues, outline.language) for value in wanted}
     if question.job.startswith("absent"):  # the page as it would be without the field
-        places = {at for each in mentions if each.key in keys for at in range(each.start, each.end)}
-        kept = (each for each in mentions if not _is_right(each, keys, wanted, clues))
-        mentions = [each for each in kept if places.isdisjoint(range(each.start - 1, each.end + 1))]
+        places = {
+            at for mention in mentions if mention.key in keys for at in range(mention.start, mention.end)
+        }
+        kept = (mention for mention in mentions if not _is_right(mention, keys, wanted, clues))
+        mentions = [
+            mention for mention in kept if places.isdisjoint(range(mention.start - 1, mention.end + 1))
+        ]
     rows = ValueFeatures(outline, clues, mentions, question.others).rows()
-    return rows, [_is_right(each, keys, wanted, clues) for each in mentions]
+    return rows, [_is_right(mention, keys, wanted, clues) for mention in mentions]
 
 
 def _is_right(mention: Mention, keys: set[str], wanted: list[str], clues: Clues) -> bool:
     if mention.key in keys:
         return True
     # Several names in one text; or a label that a benchmark gave as part of the value.
-    is_all = len(wanted) > 1 and all(letters(each) in mention.key for each in wanted)
+    is_all = len(wanted) > 1 and all(letters(value) in mention.key for value in wanted)
     return (
         clues.shape == "name"
         and is_all
-        and len(mention.key) <= sum(len(letters(each)) + 3 for each in wanted)
+        and len(mention.key) <= sum(len(letters(value)) + 3 for value in wanted)
     )
 
 
@@ -200,11 +216,11 @@ def _lines_among(texts: list[str], wanted: list[str]) -> list[bool]:
     pairs, whole = set(zip(words, words[1:])), set(map(letters, wanted))
 
     def is_among(text: str) -> bool:
-        own = list(zip(words_of(text), words_of(text)[1:]))
+        word_pairs = list(zip(words_of(text), words_of(text)[1:]))
         return (
             letters(text) in whole
-            or len(own) > 2
-            and sum(map(pairs.__contains__, own)) >= MIN_LINE_SHARE * len(own)
+            or len(word_pairs) > 2
+            and sum(map(pairs.__contains__, word_pairs)) >= MIN_LINE_SHARE * len(word_pairs)
         )
 
     return list(map(is_among, texts))

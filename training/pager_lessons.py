@@ -53,7 +53,8 @@ DECOYS = """<div class="carousel"><a class="prev" href="/a">‹</a><a class="nex
 def lessons_of(site: Site, _: Sequence[Site]) -> list[Lesson]:
     chance = random.Random(site.name)
     pages = [(page.page(), page.truth["next_page"], 1.0) for page in site.pages if "next_page" in page.truth]
-    pages += [(*made_page(chance), MADE) for _ in range(MADE_PAGES * bool(pages))]
+    if pages:
+        pages += [(*made_page(chance), MADE) for _ in range(MADE_PAGES)]
     rows = [
         (features, is_right := unquote(address) in map(unquote, wanted), weight * (RIGHT if is_right else 1))
         for page, wanted, weight in pages
@@ -74,31 +75,35 @@ def made_page(chance: random.Random) -> tuple[Page, list[str]]:
         return "https://a.test/tents/" + ("" if n == 1 and is_bare else rest)
 
     def link(n: int, text: str, name: str = "") -> str:
-        marks = f' class="{name}"' * bool(is_named and name)
+        marks = f' class="{name}"' if is_named and name else ""
         return item.format(f'<a href="{address(n)}"{marks}>{text}</a>') if text and 1 <= n <= count else ""
 
-    own = chance.choice(
+    shown_current = chance.choice(
         ("<b>{}</b>", "[{}]", '<a class="active" href="ADDRESS">{}</a>', '<a href="ADDRESS">{}</a>')
     )
     shown = sorted({1, count, *range(current - reach, current + reach + 1)}) if reach else []
     parts = [
         link(current - 1, before, "prev"),
         *(
-            item.format(own.format(n).replace("ADDRESS", address(n))) if n == current else link(n, str(n))
+            item.format(shown_current.format(n).replace("ADDRESS", address(n)))
+            if n == current
+            else link(n, str(n))
             for n in shown
         ),
         link(current + 1, after, "next"),
         link(count, last, "last"),
     ]
-    pager = f"<div{chance.choice(('', ' class=pagination'))}>{''.join(parts)}</div>" * (count > 1)
-    head = f'<link rel="next" href="{address(current + 1)}">' * (current < count and chance.random() < 0.15)
+    pager_class = chance.choice(("", " class=pagination"))
+    pager = f"<div{pager_class}>{''.join(parts)}</div>" if count > 1 else ""
+    is_declared = current < count and chance.random() < 0.15
+    head = f'<link rel="next" href="{address(current + 1)}">' if is_declared else ""
     days = "".join(
         f'<td><a href="/2020/05/{n:02}/">{n}</a></td>' if chance.random() < 0.6 else f"<td>{n}</td>"
         for n in range(1, 29)
     )
     decoys = "".join(
-        f"<div>{each.replace('DAYS', days).replace('/N', f'/{chance.randint(1, 900)}')}</div>"
-        for each in chance.sample(DECOYS, chance.randint(0, 3))
+        f"<div>{decoy.replace('DAYS', days).replace('/N', f'/{chance.randint(1, 900)}')}</div>"
+        for decoy in chance.sample(DECOYS, chance.randint(0, 3))
     )
     html = f"<html><head>{head}</head><body><aside>{decoys}{'<p></p>' * 150}</aside>{pager}</body></html>"
-    return Page(html, url=address(current)), [address(current + 1)] * (current < count)
+    return Page(html, url=address(current)), [address(current + 1)] if current < count else []

@@ -40,7 +40,7 @@ def lessons_of(site: Site, _: Sequence[Site]) -> list[Lesson]:
             [letters(str(cell)) for cell in row.values() if not isinstance(cell, list)]
             for row in page.truth["records"]
         ]
-        for stripped in (WHOLE, NAMELESS)[: 2 - bool(number)]:
+        for stripped in (WHOLE,) if number else (WHOLE, NAMELESS):
             rows += _rows(outline_of(page, stripped), truth, 1 / len(pages) ** 0.5)
     for number in range(MADE_SITES):
         outline = Outline(parse(Page(made_site(f"{site.name} rows {number}")[0])))
@@ -61,7 +61,8 @@ def _made_truth(outline: Outline) -> list[list[str]]:
         for box, following in zip(boxes, [*boxes[1:], None])
     ]
     return [
-        [letters(each.text) for each in outline.stretches[box.start : end]] for box, end in zip(boxes, ends)
+        [letters(stretch.text) for stretch in outline.stretches[box.start : end]]
+        for box, end in zip(boxes, ends)
     ]
 
 
@@ -70,8 +71,8 @@ def _rows(
 ) -> list[tuple[dict[str, float], bool, float]]:
     proposer = Proposer(outline)
     proposals = proposer.proposals()
-    spellings = [letters(each.text) for each in outline.stretches]
-    scores = [agreement(each, spellings, truth) for each in proposals]
+    spellings = [letters(stretch.text) for stretch in outline.stretches]
+    scores = [agreement(proposal, spellings, truth) for proposal in proposals]
     best = max(scores, default=0)
     if len(truth) > 1 and best < MIN_BEST:
         return []
@@ -88,7 +89,7 @@ def agreement(proposal: Rows, spellings: Sequence[str], truth: Sequence[list[str
     hits, at = 0.0, 0
     for cells in filter(None, truth):
         for number in range(at, min(len(texts), at + 8)):
-            held = [len(cell) ** 0.5 * (cell in texts[number]) for cell in cells]
+            held = [len(cell) ** 0.5 if cell in texts[number] else 0 for cell in cells]
             if (share := sum(held) / (sum(len(cell) ** 0.5 for cell in cells) or 1)) > 0.5:
                 hits, at = hits + share, number + 1
                 break

@@ -41,9 +41,9 @@ def _lessons(labelled: LabelledTable) -> Iterator[SlotLesson | NameLesson]:
         rows[model_for(slot)].append((verdict, is_right, weight / chances[slot] ** 0.5))
         if column and not (slot.rows or slot.pairs or column.kind == "pair" or column.name == BY_LABEL):
             yield name_lesson(site.fold, verdict, column, labelled.weight)
-    for model, own in rows.items():
-        for lesson in lesson_of(model, site.fold, [(verdict.features, *rest) for verdict, *rest in own]):
-            yield SlotLesson(*lesson, site.name, [terms_of(verdict) for verdict, *_ in own])
+    for model, of_model in rows.items():
+        for lesson in lesson_of(model, site.fold, [(verdict.features, *rest) for verdict, *rest in of_model]):
+            yield SlotLesson(*lesson, site.name, [terms_of(verdict) for verdict, *_ in of_model])
 
 
 def _chance(table: SlotTable, slot: Slot) -> float:

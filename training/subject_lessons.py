@@ -48,14 +48,15 @@ def lessons_of(site: Site, _: Sequence[Site]) -> list[Lesson]:
     for stripped in (WHOLE, NAMELESS):
         pages = [Parts(outline_of(page, stripped)) for page in labelled[: 2 if stripped else PAGES]]
         for number, (page, known) in enumerate(zip(pages[: 1 if stripped else 2], labelled)):
-            others = [each for each in pages if each is not page]
+            others = [other for other in pages if other is not page]
             rows = _chosen(page, truth_of(site, known, page, others), chance)
-            for beside in (
-                [others] * bool(others) + [[]] * (not others or not (number or stripped)) if rows else ()
-            ):
-                lessons.append(_lesson(page, beside, rows, site.fold, 1 / (1 + bool(stripped))))
+            companies = [others] if others else []
+            if not others or not (number or stripped):
+                companies.append([])
+            for beside in companies if rows else ():
+                lessons.append(_lesson(page, beside, rows, site.fold, 0.5 if stripped else 1))
     return lessons + [
-        each for number in range(MADE_SITES) for each in _made(f"{site.name} {number}", site.fold, chance)
+        lesson for number in range(MADE_SITES) for lesson in _made(f"{site.name} {number}", site.fold, chance)
     ]
 
 
@@ -92,16 +93,16 @@ def truth_of(
         block = common_box(stretches[min(true)].box, max(true))
         for at, box in enumerate(page.boxes):
             position = at if at < len(stretches) else box.start
-            nearest = min(true, key=lambda each: abs(each - position))
+            nearest = min(true, key=lambda other: abs(other - position))
             is_near = abs(nearest - position) < NEAR and common_box(box, nearest).size <= NEAR
             if at in true or (
                 is_near
                 and at >= len(stretches)
                 and "records" in known.truth
-                and not any(page.texts[at] in each.said for each in others)
+                and not any(page.texts[at] in other.said for other in others)
             ):
                 truth[at] = True, 1
-            elif not is_near and others and all(page.texts[at] in each.said for each in others):
+            elif not is_near and others and all(page.texts[at] in other.said for other in others):
                 truth[at] = False, 1
             elif (
                 not (is_near or block.start <= position <= block.end or box.heading == 1)
@@ -126,21 +127,25 @@ def _true_stretches(known: LabelledPage, page: Parts) -> set[int]:
     values += [str(value) for cell in cells for value in (cell if isinstance(cell, list) else [cell])]
     whole = Counter(map(letters, values))
     prose = " ".join(
-        each for each in (*whole, letters(truth.get("content") or "")) if len(each) > MIN_PART_CHARS
+        spelling
+        for spelling in (*whole, letters(truth.get("content") or ""))
+        if len(spelling) > MIN_PART_CHARS
     )
     places: dict[str, list[int]] = {}
-    for at, each in enumerate(page.outline.stretches):
-        spelling = letters(each.text)
+    for at, stretch in enumerate(page.outline.stretches):
+        spelling = letters(stretch.text)
         if (
             spelling in whole or (len(spelling) > MIN_PART_CHARS and spelling in prose)
-        ) and not each.box.is_in("hidden"):
+        ) and not stretch.box.is_in("hidden"):
             places.setdefault(spelling, []).append(at)
-    single = sorted(own[0] for own in places.values() if len(own) == 1) or [page.outline.title]
+    single = sorted(positions[0] for positions in places.values() if len(positions) == 1) or [
+        page.outline.title
+    ]
     middle = single[len(single) // 2]
     return {
         at
-        for spelling, own in places.items()
-        for at in sorted(own, key=lambda at: (page.boxes[at].heading != 1, abs(at - middle)))[
+        for spelling, positions in places.items()
+        for at in sorted(positions, key=lambda at: (page.boxes[at].heading != 1, abs(at - middle)))[
             : whole.get(spelling, 1)
         ]
     }
@@ -152,7 +157,8 @@ def _chosen(
     rows, seen = [], Counter()
     for at, (is_right, weight) in chance.sample(list(truth.items()), len(truth)):
         seen[group := (page.slots[at], page.boxes[at].depth, is_right, weight)] += 1
-        if seen[group] <= KEPT_OF_A_SLOT + is_right:
+        if seen[group] <= (KEPT_OF_A_SLOT + 1 if is_right else KEPT_OF_A_SLOT):
             seen[is_right, weight] += 1
-            rows += [(at, is_right, weight)] * (seen[is_right, weight] <= MAX_CONSTANT)
+            if seen[is_right, weight] <= MAX_CONSTANT:
+                rows.append((at, is_right, weight))
     return rows

@@ -35,7 +35,7 @@ BATCH = 512
 
 def chosen_words(tokenizer: Tokenizer) -> list[str]:
     tokens = sorted(tokenizer.get_vocab(), key=tokenizer.token_to_id)  # the commonest come first
-    unspaced = [each for each in tokens if re.fullmatch(r"[぀-ヿ㐀-鿿]+", each)][:CJK_TOKENS]
+    unspaced = [token for token in tokens if re.fullmatch(r"[぀-ヿ㐀-鿿]+", token)][:CJK_TOKENS]
     words = (word for language, count in WORDS.items() for word in top_n_list(language, count))
     return [word for word in dict.fromkeys([*words, *unspaced]) if WORD.fullmatch(word)]
 
@@ -51,13 +51,13 @@ def vectors_of(tokens: np.ndarray, weights: dict[str, np.ndarray]) -> np.ndarray
         return x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
 
     word, position, kind = (
-        weights[f"embeddings.{each}_embeddings.weight"] for each in ("word", "position", "token_type")
+        weights[f"embeddings.{kind}_embeddings.weight"] for kind in ("word", "position", "token_type")
     )
     x = normed(word[tokens] + position[: tokens.shape[1]] + kind[0], "embeddings").reshape(tokens.size, -1)
     for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
         query, key, value = (
-            dense(x, f"{layer}.attention.self.{each}").reshape(*tokens.shape, HEADS, -1).swapaxes(1, 2)
-            for each in ("query", "key", "value")
+            dense(x, f"{layer}.attention.self.{role}").reshape(*tokens.shape, HEADS, -1).swapaxes(1, 2)
+            for role in ("query", "key", "value")
         )
         scores = query @ key.swapaxes(2, 3) / query.shape[-1] ** 0.5
         scores = np.exp(scores - scores.max(-1, keepdims=True))
@@ -92,18 +92,18 @@ def save(words: list[str], signs: np.ndarray, lengths: np.ndarray) -> None:
     """A label of the glossary gets the vector of its English words."""
     table = dict(zip(words, zip(signs, lengths)))
     meanings: dict[str, list[np.ndarray]] = defaultdict(list)
-    for line in (each for each in GLOSSARY.read_text("utf-8").splitlines() if each[0] != "#"):
+    for line in (line for line in GLOSSARY.read_text("utf-8").splitlines() if line[0] != "#"):
         english, labels = (part.split() for part in line.split("\t"))
         parts = [np.unpackbits(table[word][0]) - 0.5 for word in english if word in table]
         for label in [*labels, *(word for word in english if word not in table)] if parts else ():
             meanings[label].append(sum(parts))
     noise = np.random.default_rng(0).normal(0, 0.01, BITS)  # it settles ties
-    table |= {label: (np.packbits(sum(own) + noise > 0), LABEL_LENGTH) for label, own in meanings.items()}
+    table |= {label: (np.packbits(sum(words) + noise > 0), LABEL_LENGTH) for label, words in meanings.items()}
     np.savez_compressed(
         TARGET,
         tokens=np.frombuffer("\n".join(table).encode(), np.uint8),
-        signs=np.array([each for each, _ in table.values()]),
-        lengths=np.array([each for _, each in table.values()], np.float16),
+        signs=np.array([word for word, _ in table.values()]),
+        lengths=np.array([vector for _, vector in table.values()], np.float16),
     )
 
 

@@ -37,14 +37,16 @@ def weights_of(name: str, lessons: Sequence[Lesson]) -> dict[str, dict]:
     if hasattr(module, "fit"):
         return module.fit(lessons)
     return {
-        model: fit(recipe, [each for each in lessons if each.model == model])
+        model: fit(recipe, [lesson for lesson in lessons if lesson.model == model])
         for model, recipe in module.RECIPES.items()
     }
 
 
 def write_weights(name: str, lessons: Sequence[Lesson], folds: Path) -> None:
     folders = {None: WEIGHTS} | {fold: folds / str(fold) for fold in range(FOLDS)}
-    jobs = (delayed(weights_of)(name, [each for each in lessons if each.fold != fold]) for fold in folders)
+    jobs = (
+        delayed(weights_of)(name, [lesson for lesson in lessons if lesson.fold != fold]) for fold in folders
+    )
     for folder, models in zip(folders.values(), Parallel(-1)(jobs)):
         for model, stored in models.items():
             (folder / f"{model}.json").write_text(json.dumps(stored, separators=(",", ":")) + "\n")
@@ -66,8 +68,8 @@ def main() -> None:
     by_fold = sorted(sites, key=lambda site: site.fold)
     for name in args.only or MODELS:
         jobs = (delayed(lessons_of)(name, site, sites, args.folds) for site in by_fold)
-        lessons = [each for own in Parallel(-1, batch_size=8)(jobs) for each in own]
-        print(f"{name}: {sum(np.size(each.is_right) for each in lessons):,} rows", flush=True)
+        lessons = [lesson for of_site in Parallel(-1, batch_size=8)(jobs) for lesson in of_site]
+        print(f"{name}: {sum(np.size(lesson.is_right) for lesson in lessons):,} rows", flush=True)
         write_weights(name, lessons, args.folds)
         for line in getattr(import_module(f"{name}_lessons"), "calibration", lambda _: ())(lessons):
             print(line)

@@ -52,7 +52,9 @@ def columns_in_truth(site: Site) -> Iterator[Wanted]:
         yield Wanted("cell", key, cells, names.get(key, []))
     if any(rows.values()):
         yield Wanted(
-            "list", "", {page: [_as_text([*row.values()]) for row in own] for page, own in rows.items()}
+            "list",
+            "",
+            {page: [_as_text([*row.values()]) for row in of_column] for page, of_column in rows.items()},
         )
 
 
@@ -92,9 +94,9 @@ def agreement(table: SlotTable, slot: Slot, wanted: Wanted, pages: Sequence[Labe
     hits = given = expected = 0.0
     for number, texts in by_page(table, slot).items():
         if wanted.is_judged:
-            own, theirs = signature(texts), wanted.values.get(str(number), [])
-            hits += (Counter(own) & Counter(theirs)).total()
-            given, expected = given + len(own), expected + len(theirs)
+            offered, theirs = signature(texts), wanted.values.get(str(number), [])
+            hits += (Counter(offered) & Counter(theirs)).total()
+            given, expected = given + len(offered), expected + len(theirs)
             continue
         theirs = wanted.values[pages[number].path.name]
         filled = tuple(filter(None, theirs))
