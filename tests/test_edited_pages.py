@@ -80,6 +80,21 @@ def test_a_taught_value_belongs_to_its_label(form, samples):
 
 
 @pytest.mark.parametrize("form", ROW_FORMS, ids=lambda form: form[1] + form[2])
+def test_a_price_under_a_new_label_is_flagged_and_another_fact_in_its_stead_is_not(form):
+    chance = random.Random(str(form))
+    data = [facts(chance, ["Maker", "Price", "Port"]) for _ in range(3)]
+    examples = {n: {"price": data[n]["Price"], "maker": data[n]["Maker"]} for n in range(2)}
+    learned = wrapper.learn([rendered(form, name(chance), rows) for rows in data], examples)
+
+    reworded = learned.apply(rendered(form, "Title", {"Maker": "Ann", "Cost": "£123.45", "Port": "Hull"}))
+    assert reworded.status == "drifted"
+    assert reworded.fields["price"] == "£123.45" or "£123.45" in reworded.warnings[0]["message"]
+
+    replaced = learned.apply(rendered(form, "Title", {"Maker": "Ann", "Flag": "Malta", "Port": "Hull"}))
+    assert (replaced.fields["price"], replaced.status) == (None, "ok")
+
+
+@pytest.mark.parametrize("form", ROW_FORMS, ids=lambda form: form[1] + form[2])
 def test_a_pair_belongs_to_its_label(form):
     chance = random.Random(str(form))
     keys = chance.sample(list(MAKERS), 4)

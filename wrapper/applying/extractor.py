@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from wrapper.errors import PageError
 from wrapper.extract import page_kind
-from wrapper.extract.candidates import FieldLocator
+from wrapper.extract.candidates import FieldSearch
 from wrapper.extract.decide import ABSENT
 from wrapper.extract.explain import explained
 from wrapper.extract.fields import read_field
@@ -46,7 +46,7 @@ class Extractor:
         list_nodes = [records.node for records in model.lists() if not records.path]
         self.matcher = matcher = Matcher(model.template, list_nodes, model.wanted_nodes(), model.row_nodes())
         self.tolerant = TolerantMatcher(matcher, _expected_places(model), _alternative_places(model))
-        self.fields = [FieldLocator(field, matcher, model.template.id) for field in model.fields]
+        self.fields = [FieldSearch(field, matcher, model.template.id) for field in model.fields]
         self.lists = [
             ListReader(records, matcher, model.taught or records.usual) for records in model.records
         ]
@@ -92,8 +92,9 @@ class Extractor:
     def read(self, document: Document, match: Match | None = None) -> PageReading:
         """Read the page by the template, and by meaning where it has lost much of that."""
         exact = match or self.match(document)
-        reading = self._read_layouts(document, exact)
-        if self.model.site and (self._has_gap(reading) or reading.problems()):
+        reading = self._best_of_layouts(document, exact)
+        has_profiles = self.model.site is not None  # they are noted together, when a wrapper is taught
+        if has_profiles and (self._has_gap(reading) or reading.problems()):
             return self.by_meaning.read(reading, exact)
         return reading
 
@@ -103,14 +104,14 @@ class Extractor:
             return False
         return not all(value.chosen for value in reading.values.fields.values())
 
-    def _read_layouts(self, document: Document, exact: Match) -> PageReading:
-        """What the wrapper was before an update serves where it does better, with its own problems."""
-        reading = self._read(exact)
+    def _best_of_layouts(self, document: Document, exact: Match) -> PageReading:
+        """Return the reading by the latest layout, or by one from before an update where that does better."""
+        reading = self._best_of_trees(exact)
         for extractor in self.earlier:
             fields, lists = self._left_to_earlier(reading.values)
             if not (reading.problems() or fields or lists):
                 break
-            older = extractor._read(extractor.match(document))
+            older = extractor._best_of_trees(extractor.match(document))
             if _standing(older) > _standing(reading):
                 reading = self._under_present_names(older, reading.values)
             elif not (older.is_mismatch or reading.is_mismatch):
@@ -133,9 +134,10 @@ class Extractor:
         older.values.lists = {name: ListReading([]) for name in present.lists} | older.values.lists
         return older
 
-    def _read(self, exact: Match) -> PageReading:
+    def _best_of_trees(self, exact: Match) -> PageReading:
+        """Return the page's reading. If that has problems, other trees of the same page are tried."""
         document = exact.document
-        reading = self._read_tree(exact)
+        reading = self._reading_of(exact)
         # The samples' trees were the same in both parsers, but unclosed tags on this page may hide its rows.
         if self.model.parser == "lxml" and reading.has_problem("unread"):
             reading = self._better_of(reading, document.parsed_by("browser"))
@@ -151,9 +153,10 @@ class Extractor:
         return reading
 
     def _better_of(self, reading: PageReading, other_tree: Document) -> PageReading:
-        return max(reading, self._read_tree(Match(self.matcher, other_tree)), key=_standing)
+        return max(reading, self._reading_of(Match(self.matcher, other_tree)), key=_standing)
 
-    def _read_tree(self, exact: Match) -> PageReading:
+    def _reading_of(self, exact: Match) -> PageReading:
+        """Return the values in one tree of the page, or a mismatch."""
         matches = self._matches(exact)
         if not matches:
             return self._mismatch(exact, f"The page has {exact.fit:.0%} of the template")
@@ -177,9 +180,9 @@ class Extractor:
     def read_values(self, matches: Sequence[Match]) -> PageReading:
         """Read every value, with no regard to whether the page is of the template."""
         fields = {}
-        for locator in self.fields:
-            is_expected = self.model.taught or _is_vital(locator.field)
-            fields[locator.field.name] = read_field(locator, matches, is_expected)
+        for search in self.fields:
+            is_expected = self.model.taught or _is_vital(search.field)
+            fields[search.field.name] = read_field(search, matches, is_expected)
         lists = {reader.records.name: reader.read(matches) for reader in self.lists}
         reading = PageReading(self.model, matches[0], 1, RowReading(fields, lists), self.pairs.read(matches))
         if self.model.content:

@@ -35,7 +35,7 @@ class _LookAlikes(NamedTuple):
     is_disturbed: bool  # they are more or fewer than on the samples
 
 
-class FieldLocator:
+class FieldSearch:
     """Finds and weighs the candidates for one field. `within` is the place of the page or the row."""
 
     def __init__(self, field: Field, matcher: Matcher, within: int) -> None:

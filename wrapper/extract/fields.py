@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from wrapper.extract.candidates import FieldLocator
+from wrapper.extract.candidates import FieldSearch
 from wrapper.extract.decide import ABSENT, SHOWN_CHARS, decide, empty_with_warning, judged_empty
 from wrapper.extract.json_fit import other_shape
 from wrapper.extract.locate import items_of
 from wrapper.extract.placed_locator import PlacedLocator
 from wrapper.extract.reading import Reading
+from wrapper.extract.relabelled import relabelled_text, unplaced_near
 from wrapper.match.exact_walk import Match
 from wrapper.match.tolerant_walk import TolerantMatch
 from wrapper.model.locators import AtNode, InScript
@@ -19,37 +20,40 @@ from wrapper.page.visible_text import first_text, is_hidden, text_of
 MAX_LOST_LEVELS = 4  # more lost blocks around a value say nothing further about its absence
 
 
-def read_field(locator: FieldLocator, matches: Sequence[Match], is_expected: bool) -> Reading:
-    """A later match, and then the label, is asked only if the earlier ones give no value."""
-    if not locator.places:
+def read_field(search: FieldSearch, matches: Sequence[Match], is_expected: bool) -> Reading:
+    """Return the reading of one field, from the first of the walks' matches that gives a value.
+
+    If none does, the value is looked for under its label, anywhere on the page.
+    """
+    if not search.places:
         return ABSENT
     candidates = []
     reading = ABSENT
     for match in matches:
-        candidates += locator.candidates(match.found, match)
+        candidates += search.candidates(match.found, match)
         reading = decide(candidates, is_expected)
         if reading.chosen or not is_expected:
             break
     is_mislabelled = any(problem.code == "label" for problem in reading.problems)
-    if locator.field.own_rule or (reading.chosen and not is_mislabelled):
+    if search.field.own_rule or (reading.chosen and not is_mislabelled):
         return reading
 
-    if locator.places[0].context.searchable and (labelled := list(locator.by_label(matches[0]))):
+    if search.places[0].context.searchable and (labelled := list(search.by_label(matches[0]))):
         reading = decide(candidates + labelled, is_expected)
     if reading.chosen:
         return reading
-    if locator.field.usual and is_expected and not reading.rival:
-        reading = _accounted_for(reading, locator, matches[0])
-    return judged_empty(reading, _signs(locator, matches[0], is_expected))
+    if search.field.usual and is_expected and not reading.rival:
+        reading = _accounted_for(reading, search, matches[0])
+    return judged_empty(reading, _signs(search, matches[0], is_expected))
 
 
-def _signs(locator: FieldLocator, match: Match, is_expected: bool) -> dict[str, float]:
+def _signs(search: FieldSearch, match: Match, is_expected: bool) -> dict[str, float]:
     """Return the features by which the model of absence judges an empty value."""
-    place = locator.places[0]
+    place = search.places[0]
     label = place.context.label
     lost = [node for node in place.lineage if node.id not in match.seen]
     return {
-        "usual": locator.field.usual and is_expected,
+        "usual": search.field.usual and is_expected,
         "place_is_there": not lost,
         "lost_levels": min(len(lost), MAX_LOST_LEVELS),
         "lost_fit": 1 - match.fit,
@@ -59,17 +63,20 @@ def _signs(locator: FieldLocator, match: Match, is_expected: bool) -> dict[str, 
         "is_cut": bool(place.locator.pattern),
         "is_attribute": bool(place.locator.attribute),
         "was_in_head": place.context.in_head,
-        "is_list": locator.field.many,
+        "is_list": search.field.many,
     }
 
 
-def _accounted_for(reading: Reading, locator: FieldLocator, match: Match) -> Reading:
+def _accounted_for(reading: Reading, search: FieldSearch, match: Match) -> Reading:
     """A value that every sample had is simply absent only if nothing unread stands where it stood."""
     if isinstance(match, TolerantMatch):
         return empty_with_warning("missing", "It was not found on the changed page.")
-    if unread := _unread_text(locator.places[0], match):
+    if unread := _unread_text(search.places[0], match):
         return empty_with_warning("unread", f"It is empty, but its place holds {unread[:SHOWN_CHARS]!r}.")
-    if any(match.found.at(place.node.id) for place in locator.places):
+    if text := relabelled_text(search.places[0], search.field.form, match):
+        message = f"Its label is gone. It may be {text!r}, which stands under a new one."
+        return empty_with_warning("uncertain", message)
+    if any(match.found.at(place.node.id) for place in search.places):
         return Reading(why_empty="Its place is there, and empty.")
     return reading
 
@@ -97,7 +104,4 @@ def _unread_items(place: PlacedLocator, match: Match) -> Sequence[Item]:
         return ()
     if any(node.is_labelled and node.id not in match.seen for node in place.lineage):
         return ()  # its label is gone too, so it is simply absent
-    for node in place.lineage:
-        if node.id in match.seen:
-            return match.unplaced.get(node.id, ())
-    return ()
+    return unplaced_near(place, match)

@@ -5,7 +5,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from wrapper.extract import evidence
-from wrapper.extract.candidates import FieldLocator
+from wrapper.extract.candidates import FieldSearch
 from wrapper.extract.decide import ABSENT, decide
 from wrapper.extract.locate import read_items
 from wrapper.extract.reading import Candidate, Found, RowReading
@@ -32,7 +32,7 @@ class _PossibleCell(NamedTuple):
     found: list[Found]
 
 
-def read_odd_row(row: Element, columns: Sequence[FieldLocator], document: Document) -> RowReading | None:
+def read_odd_row(row: Element, columns: Sequence[FieldSearch], document: Document) -> RowReading | None:
     """Return the row's cells, or None unless it has one for every usual column of text."""
     inside = list(islice(row.iter(), MAX_ELEMENTS + 1))
     if len(inside) > MAX_ELEMENTS:
@@ -58,7 +58,7 @@ def read_odd_row(row: Element, columns: Sequence[FieldLocator], document: Docume
     return RowReading(cells, {}, row) if needed <= filled else None
 
 
-def _is_usual_text(column: FieldLocator) -> bool:
+def _is_usual_text(column: FieldSearch) -> bool:
     return column.field.usual and bool(column.places) and not column.places[0].locator.attribute
 
 
@@ -67,7 +67,7 @@ def _shows_words(element: Element) -> bool:
 
 
 def _possible_cells(
-    column: FieldLocator, parts: Sequence[Element], row: Element, document: Document
+    column: FieldSearch, parts: Sequence[Element], row: Element, document: Document
 ) -> Iterator[_PossibleCell]:
     locator = column.places[0].locator
     for part in parts:
@@ -76,7 +76,7 @@ def _possible_cells(
             yield _PossibleCell(score, column.field.name, locator.attribute, part, found)
 
 
-def _cell_score(column: FieldLocator, part: Element, row: Element, text: str) -> float:
+def _cell_score(column: FieldSearch, part: Element, row: Element, text: str) -> float:
     place, form = column.places[0], column.field.form
     if form is None or is_unlike(text, form):
         return 0

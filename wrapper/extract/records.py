@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from wrapper.extract import evidence
-from wrapper.extract.candidates import FieldLocator
+from wrapper.extract.candidates import FieldSearch
 from wrapper.extract.decide import SHOWN_CHARS, decide
 from wrapper.extract.evidence import Evidence
 from wrapper.extract.locate import rows_of
@@ -37,7 +37,7 @@ class ListReader:
         """An expected list must not come back empty or cut without a warning."""
         self.records = records
         self.is_expected = is_expected
-        self.columns = [FieldLocator(column, matcher, records.node) for column in records.columns]
+        self.columns = [FieldSearch(column, matcher, records.node) for column in records.columns]
         self.nested = [ListReader(inner, matcher, is_expected=False) for inner in records.nested]
         self.usual = [column.name for column in records.columns if column.usual]
         # What has this cell is a row, whatever else it lacks.
@@ -104,7 +104,7 @@ class ListReader:
         items = scope.items.get(self.records.node)
         return RowReading(cells, lists, items[0] if items else None, scope.data)
 
-    def _cell(self, column: FieldLocator, row: Scope, match: Match) -> Reading:
+    def _cell(self, column: FieldSearch, row: Scope, match: Match) -> Reading:
         if candidate := column.undoubted(row, match):
             return Reading(candidate)
         return decide(column.candidates(row, match), column.field.usual and self.is_expected)
@@ -250,7 +250,7 @@ def _note_rows_left(reading: ListReading, first: Item, rows: Sequence[Item]) -> 
     )
 
 
-def _header_problems(column: FieldLocator, tables: Sequence[TableMatch]) -> Iterator[Problem]:
+def _header_problems(column: FieldSearch, tables: Sequence[TableMatch]) -> Iterator[Problem]:
     places = {place.column for place in column.places}
     if any(places & table.reworded for table in tables):
         yield _problem_of(evidence.REWORDED_HEADER)

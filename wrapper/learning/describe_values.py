@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from wrapper.applying.extractor import Extractor
-from wrapper.extract.candidates import FieldLocator
+from wrapper.extract.candidates import FieldSearch
 from wrapper.extract.locate import first_found, locate, rows_of
 from wrapper.extract.weigh import NEAR_TEXTS, is_in_head, is_struck_out, like_next, said_by, shares_its_line
 from wrapper.match.exact_walk import Match, Scope
@@ -66,9 +66,9 @@ def describe_values(model: Model, samples: Sequence[Sample]) -> None:
             in_a_table.context = Context(
                 neighbours=in_a_table.context.neighbours, among=in_a_table.context.among
             )
-    for locator in Extractor(model).fields:
-        if locator.places and (context := locator.places[0].context).label:
-            context.searchable = all(_is_found_by_label(locator, match) for match in matches)
+    for search in Extractor(model).fields:
+        if search.places and (context := search.places[0].context).label:
+            context.searchable = all(_is_found_by_label(search, match) for match in matches)
     pages = [extractor.pairs.first_pairs(match) for match in matches]
     for key in model.keys:
         values = [page[key.label][1] for page in pages if key.label in page]
@@ -102,9 +102,9 @@ def _form(values: Sequence[str], taught: bool) -> Form | None:
     return form if form is None or taught or len(set(values)) >= MIN_FOR_A_KIND else replace(form, kind="")
 
 
-def _is_found_by_label(locator: FieldLocator, match: Match) -> bool:
-    values = [text for text, _ in first_found(locator.field, match.found, match.document)]
-    return all(candidate.values == values for candidate in locator.by_label(match))
+def _is_found_by_label(search: FieldSearch, match: Match) -> bool:
+    values = [text for text, _ in first_found(search.field, match.found, match.document)]
+    return all(candidate.values == values for candidate in search.by_label(match))
 
 
 def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: bool) -> Context:
