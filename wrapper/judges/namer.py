@@ -12,10 +12,17 @@ from wrapper.page.items import holder
 from wrapper.page.plain_words import QUALIFIERS, SPELLED_OUT, is_data_word
 from wrapper.slots.slot import Slot
 
-SURE_NAME = 0.25  # a standard name that is so likely says more than a class or a heading does
-POSSIBLE = 0.1  # a less likely one would mislead
+# The strength of a claim to a name, by where the name comes from. That of a standard name is its likelihood.
+FIXED = 4  # a pair is called by its label, and the main text `content`, whatever else wants that name
+BY_HEADER = 3  # a table's header, or a label as the page spells it
+BY_LABEL = 2  # a label that is spelled as a name
+BY_MARKUP = 1.5  # an `itemprop`
+GROUP_HEADING = 1.4  # the claim of the heading over some rows to the name `heading`
 PAGE_HEADING = 0.8  # the claim of a page's own heading to the name `title`
 HINTED = 0.5  # the word beside a part of a text names it, unless a standard name is so likely
+OF_A_LIST, NEXT_BEST = 0.5, 0.01  # the claim to a list's best name, and how much less each further one has
+SURE_NAME = 0.25  # a standard name that is so likely says more than a class or a heading does
+POSSIBLE = 0.1  # a less likely one would mislead
 ON_THE_CARD = 0.9  # of a claim; `listed_date` is the next best name for a card's date
 PICTURES = ("image", "logo", "avatar")
 WORTH_A_NUMBER = 0.6  # a column that nothing names is kept only if users want it with this likelihood
@@ -84,36 +91,46 @@ class _Namer:
     def options(self, verdict: Verdict) -> list[tuple[float, str]]:
         """Return the names that would do, the best first, each with the strength of its claim."""
         sides = filter(None, (verdict, self.twins.get(verdict)))
-        options = sorted((option for side in sides for option in self._own(side)), key=lambda one: -one[0])
+        options = [option for side in sides for option in self._options_alone(side)]
+        options.sort(key=lambda option: -option[0])
         if verdict.table.is_list and not all(other.table.is_list for other in self.verdicts):
             claim, name = options[0]  # the item's page may have another value of that name
             options.insert(1, (min(claim, SURE_NAME) * ON_THE_CARD, f"listed_{name}"))
         return options
 
-    def _own(self, verdict: Verdict) -> Iterator[tuple[float, str]]:
+    def _options_alone(self, verdict: Verdict) -> Iterator[tuple[float, str]]:
+        """Yield the names that would do, with no regard to its twin."""
         slot = verdict.slot
         if slot.source == "pair":
-            yield 4, slot.label
+            yield FIXED, slot.label
             return
         if verdict.is_content and not slot.label:
-            yield 4, "content"
+            yield FIXED, "content"
             return
         if slot.is_labelled and not verdict.table.is_list:
-            yield 3, slot.label
+            yield BY_HEADER, slot.label
         if slot.rows:
-            yield from (
-                (0.5 - number / 100, name) for number, name in enumerate(_list_names(verdict)) if name
-            )
+            for rank, name in enumerate(_list_names(verdict)):
+                if name:
+                    yield OF_A_LIST - rank * NEXT_BEST, name
             return
-        yield from ((claim, self._spelled(verdict, name)) for claim, name in self._claims(verdict) if name)
+        for claim, name in self._claims(verdict):
+            if name:
+                yield claim, self._spelled(verdict, name)
 
     def _claims(self, verdict: Verdict) -> Iterator[tuple[float, str]]:
+        """Yield each name that a value could have, with its claim. Some of the names may be empty."""
         slot, words = verdict.slot, verdict.words
         if slot.is_column:
-            yield 3, header_name(slot.label)
-        yield HINTED if slot.source == "part" else 2, self._label(slot)
-        yield 1.5, schema_name(slot.markup_name) if slot.source != "markup" else ""
-        yield 1.4, "heading" if slot.source == "heading" else ""
+            yield BY_HEADER, header_name(slot.label)
+        if slot.source == "part":
+            yield HINTED, self._label(slot)
+        else:
+            yield BY_LABEL, self._label(slot)
+        if slot.source != "markup":
+            yield BY_MARKUP, schema_name(slot.markup_name)
+        if slot.source == "heading":
+            yield GROUP_HEADING, "heading"
         if slot.source == "text" and verdict.features["is_title"] > 0.5 and not verdict.table.is_list:
             yield PAGE_HEADING, "title"
         likelihoods = {

@@ -49,6 +49,7 @@ class Standard(NamedTuple):
 @cache
 def standard() -> Standard:
     table = tomllib.loads(Path(__file__).with_name("names.toml").read_text("utf-8"))
+    table[NONE] = table.pop(NONE)  # it comes last, wherever the file has it
     cues: dict[str, list[int]] = {}
     says: dict[str, list[int]] = {}
     for number, entry in enumerate(table.values()):
@@ -156,6 +157,7 @@ def name_likelihoods(features: Features, words: Words) -> dict[str, float]:
     numbers = {name: number for number, name in enumerate(standard().names)}
     for term, value in terms.items():
         for name, weight in model["terms"].get(term, {}).items():
-            scores[numbers[name]] += weight * value
+            if name in numbers:  # a name may have been removed since the model was trained
+                scores[numbers[name]] += weight * value
     odds = np.exp(scores - scores.max())
     return dict(zip(standard().names, (odds / odds.sum()).tolist()))

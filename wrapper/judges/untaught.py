@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from math import isnan
+from math import inf, isnan
+from typing import NamedTuple
 
 from wrapper.judges.rivals import rival_features
-from wrapper.judges.standard_names import NONE, cues_of, standard
+from wrapper.judges.standard_names import cues_of
 from wrapper.judges.verdict import NEAR_SUBJECT, SURELY_WANTED, WANTED, Verdict, needed
 from wrapper.judges.wholes import prefer_wholes
 from wrapper.page.items import holder
@@ -41,10 +42,10 @@ def described(table: SlotTable, slots: Sequence[Slot]) -> list[Verdict]:
 
 def _cue_features(words: Words) -> Features:
     """Return how much each kind of word speaks for any standard name, and for a control or another page."""
-    none = standard().names.index(NONE)
     features = {}
     for kind, cues in cues_of(words).items():
-        features[kind], features[f"{kind}_none"] = float(cues[:none].max()), float(cues[none])
+        features[kind] = float(cues[:-1].max())
+        features[f"{kind}_none"] = float(cues[-1])  # NONE is the last of the names
     return features | {"has_before": bool(words.before), "has_heading": bool(words.heading)}
 
 
@@ -71,11 +72,14 @@ def judged_alone(table: SlotTable) -> list[Verdict]:
         verdict.features[BY_WORDS] = sum(word_weights.get(term, 0) for term in terms_of(verdict))
     for model in ("slots", "lists"):
         of_this_model = [verdict for verdict in verdicts if model_for(verdict.slot) == model]
-        for verdict, likelihood in zip(
-            of_this_model, fitted(model).likelihoods([verdict.features for verdict in of_this_model])
-        ):
-            verdict.likelihood = 1 if verdict.slot.is_column else likelihood
+        _set_likelihoods(model, {verdict: verdict.features for verdict in of_this_model})
     return sorted(verdicts, key=lambda verdict: -verdict.likelihood)
+
+
+def _set_likelihoods(model: str, features: dict[Verdict, Features]) -> None:
+    """Give each verdict the likelihood that a model gives its features. A data table's column gets 1."""
+    for verdict, likelihood in zip(features, fitted(model).likelihoods(list(features.values()))):
+        verdict.likelihood = 1 if verdict.slot.is_column else likelihood
 
 
 def contenders(table: SlotTable, verdicts: Sequence[Verdict]) -> dict[Verdict, Features]:
@@ -87,29 +91,42 @@ def contenders(table: SlotTable, verdicts: Sequence[Verdict]) -> dict[Verdict, F
 def judged(table: SlotTable, needs_a_list: bool = False) -> list[Verdict]:
     """Return a verdict for each slot, the likeliest first. `needs_a_list` keeps the likeliest list."""
     verdicts = judged_alone(table)
-    rivalry = contenders(table, verdicts)
-    for verdict, likelihood in zip(rivalry, fitted("rivals").likelihoods(list(rivalry.values()))):
-        verdict.likelihood = 1 if verdict.slot.is_column else likelihood
+    _set_likelihoods("rivals", contenders(table, verdicts))
     lists = [verdict for verdict in verdicts if verdict.slot.rows]
     if needs_a_list and lists:
         max(lists, key=lambda verdict: verdict.likelihood).likelihood = 1
     prefer_wholes(table, verdicts)
     verdicts.sort(key=lambda verdict: -verdict.likelihood)
+    _keep_each_thing_once(table, verdicts)
+    return verdicts
+
+
+def _keep_each_thing_once(table: SlotTable, verdicts: Sequence[Verdict]) -> None:
+    """Go from the likeliest slot down, and keep each that is likely enough and says something new."""
     title = None if table.is_list else next(filter(_is_sure_title, verdicts), None)
+    always_enough = _always_enough(verdicts)
     taken = Taken(table)
-    best = max((verdict.likelihood for verdict in verdicts), default=0)
-    # Where nothing is likely, the best is better than nothing.
-    at_most = max(best / 2, HOPELESS) if best < WANTED else 1
     for verdict in verdicts:
-        if verdict.likelihood < min(needed(table, verdict, taken.slots), at_most):
+        slot = verdict.slot
+        if verdict.likelihood < min(needed(table, verdict, taken.slots), always_enough):
             continue
         is_junk = _is_template(table, verdict) or _is_of_other_pages(verdict)
-        if verdict.slot.is_column or verdict is title or not (is_junk or taken.repeats(verdict.slot)):
-            judge_cells(verdict)
-            verdict.is_kept = not verdict.slot.rows or any(cell.is_kept for cell in verdict.cells)
-        if verdict.is_kept:
-            taken.add(verdict.slot)
-    return verdicts
+        is_kept_anyway = slot.is_column or verdict is title
+        if not is_kept_anyway and (is_junk or taken.repeats(slot)):
+            continue
+        judge_cells(verdict)
+        if slot.rows and not any(cell.is_kept for cell in verdict.cells):
+            continue
+        verdict.is_kept = True
+        taken.add(slot)
+
+
+def _always_enough(verdicts: Sequence[Verdict]) -> float:
+    """Return a likelihood that is enough for any slot. Where none is likely, the best ones are kept."""
+    best = max((verdict.likelihood for verdict in verdicts), default=0)
+    if best >= WANTED:
+        return 1
+    return max(best / 2, HOPELESS)
 
 
 def _is_sure_title(verdict: Verdict) -> bool:
@@ -182,15 +199,31 @@ def judge_cells(verdict: Verdict) -> None:
         verdict.cells = judged(rows)
 
 
+class _Position(NamedTuple):
+    """Slots are sorted by each of these in turn."""
+
+    is_after_title: bool
+    column: int  # of a data table
+    is_part_of_cell: bool
+    in_unit: float  # the share of the page or row that comes before it
+    is_link: bool
+
+
 def in_reading_order(table: SlotTable, verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Return the kept ones: a page's title, then the others as a unit shows them, then the markup's."""
     columns = {node.id: number for number, column in enumerate(table.columns) for node in column.walk()}
 
-    def position(verdict: Verdict) -> tuple[object, ...]:
+    def position(verdict: Verdict) -> _Position:
         slot = verdict.slot
-        column = columns.get(slot.locators[0].node, 0) if slot.locators else 0
-        is_title = verdict.name == "title" and not columns
-        share = 2 if slot.source == "markup" else verdict.features["in_unit"]
-        return not is_title, column, not slot.is_column, 2 if isnan(share) else share, slot.source == "link"
+        in_unit = verdict.features["in_unit"]
+        if slot.source == "markup" or isnan(in_unit):
+            in_unit = inf
+        return _Position(
+            is_after_title=verdict.name != "title" or bool(columns),
+            column=columns.get(slot.locators[0].node, 0) if slot.locators else 0,
+            is_part_of_cell=not slot.is_column,
+            in_unit=in_unit,
+            is_link=slot.source == "link",
+        )
 
     return sorted((verdict for verdict in verdicts if verdict.is_kept), key=position)

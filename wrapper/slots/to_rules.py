@@ -50,13 +50,14 @@ def keys_of(survey: Survey, names: Mapping[Slot, str]) -> list[Key]:
 def pair_blocks(
     survey: Survey, kept: Sequence[Slot], fields: Sequence[Slot], headings: set[str]
 ) -> list[PairBlock]:
-    """Return a rule for each place that holds these pairs.
+    """Return a rule for each place that holds some of the kept pairs.
 
-    The kept `fields` keep the labels inside them, and the `headings` of kept lists are no labels.
+    A rule also reads labels that are new on a later page. It ignores the samples' labels that were not kept,
+    the `headings` of kept lists, and whatever stands inside a long text among the kept `fields`.
     """
     pairs = [pair for slot in kept for pair in slot.pairs if pair]
     labels = {slot.label for slot in kept}
-    others = {
+    not_kept = {
         (pair.key, _steady_place(survey, holder(pair.label)).id)
         for sample in survey.samples
         for pair in (*sample.pairs, *sample.possible_pairs)
@@ -66,11 +67,13 @@ def pair_blocks(
     rules = []
     for number, placed in _by_place(survey, [pair for pair in pairs if pair.style != HEADER_ROW]).items():
         inside = {node.id for node in survey.nodes[number].walk()}
+        ignored = {key for key, node in not_kept if node in inside}
+        ignored.update(headings - labels)
         rules.append(
             PairBlock(
                 number,
                 styles=sorted({pair.style for pair in placed}),
-                ignored=sorted({key for key, node in others if node in inside} | headings - labels),
+                ignored=sorted(ignored),
                 splits_at_slash=any(pair.is_parted_by_slashes for pair in placed),
                 keeps_prose=True,
                 prose=prose,
