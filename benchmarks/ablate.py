@@ -23,7 +23,7 @@ from collections.abc import Callable, Iterator, MutableMapping
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property, partial
-from multiprocessing import Manager
+from multiprocessing import Manager, get_context
 from pathlib import Path
 from time import process_time
 from types import ModuleType
@@ -173,9 +173,13 @@ def jobs_in(corpora: list[Path]) -> list[tuple[str, Job]]:
     return jobs
 
 
+def unproven(names: list[str], needed: Needed) -> list[str]:
+    return sorted(set(names) - set(needed.keys()))
+
+
 def search(names: list[str], matter: Matter, needed: Needed, title: str, surely_matter: bool = False) -> bool:
     """Add to `needed` the rules that matter, and return whether there are any."""
-    names = sorted(set(names) - set(needed.keys()))
+    names = unproven(names, needed)
     if not names:
         return False
     is_known_to_matter = surely_matter and len(names) > 1
@@ -215,13 +219,25 @@ class TryTests:
     def __init__(self, needed: Needed) -> None:
         self.needed = needed
 
-    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
-        def fail_it(names: list[str]) -> bool:
-            with without(names, TEST_SECONDS):
-                return any(report.failed for report in runtestprotocol(item, log=False, nextitem=nextitem))
-
-        search(list(rules()), fail_it, self.needed, item.name)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> bool:
+        fail_it = partial(fails_without, item)
+        if fail_it(unproven(list(rules()), self.needed)) and not fail_it([]):
+            search(list(rules()), fail_it, self.needed, item.name, surely_matter=True)
         return True
+
+
+def fails_without(test: pytest.Item, names: list[str]) -> bool:
+    """Each run has a process of its own, so that no fixture carries over what was learned without a rule."""
+
+    def run() -> None:
+        with without(names, TEST_SECONDS):
+            reports = runtestprotocol(test, log=False)
+        sys.exit(any(report.failed for report in reports))
+
+    process = get_context("fork").Process(target=run)
+    process.start()
+    process.join()
+    return process.exitcode != 0
 
 
 def try_tests(needed: Needed, files: list[Path]) -> None:
@@ -245,7 +261,7 @@ def main() -> None:
     with Manager() as manager:
         needed = manager.dict()
         try_all(needed, jobs)
-        print(*sorted(set(rules()) - set(needed.keys())), sep="\n")
+        print(*unproven(list(rules()), needed), sep="\n")
 
 
 if __name__ == "__main__":
