@@ -39,7 +39,7 @@ class NameLesson(NamedTuple):
 
 def name_lesson(fold: int, verdict: Verdict, column: Wanted, weight: float) -> NameLesson:
     names = standard().names
-    name = ALIASES.get(column.name, column.name)
+    name = column.name if column.name in names else ALIASES.get(column.name, column.name)
     fair = [name] if name in names else [name for name in column.fair_names[:2] if name in names]
     is_right = np.isin(names, fair or [NONE])
     return NameLesson("names", fold, name_features(verdict.features, verdict.words), is_right, weight)

@@ -39,7 +39,11 @@ def main() -> None:
     lines = SOURCES.read_text("utf-8").splitlines()
     with httpx.Client(base_url=args.host, timeout=TIMEOUT_SECONDS, follow_redirects=True) as client:
         gathered = [line for line in lines if gather(client, line, args.folder)]
+    if not gathered:
+        sys.exit(f"No site could be downloaded. Check that {args.host} can be reached.")
     print(f"{args.folder} has {len(gathered)} of {len(lines)} sites.")
+    if len(gathered) < len(lines):
+        print("Fewer sites make a worse model. Run this again to try the others once more.")
 
 
 if __name__ == "__main__":

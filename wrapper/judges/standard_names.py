@@ -157,7 +157,6 @@ def name_likelihoods(features: Features, words: Words) -> dict[str, float]:
     numbers = {name: number for number, name in enumerate(standard().names)}
     for term, value in terms.items():
         for name, weight in model["terms"].get(term, {}).items():
-            if name in numbers:  # a name may have been removed since the model was trained
-                scores[numbers[name]] += weight * value
+            scores[numbers[name]] += weight * value
     odds = np.exp(scores - scores.max())
     return dict(zip(standard().names, (odds / odds.sum()).tolist()))
