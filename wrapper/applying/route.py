@@ -28,9 +28,8 @@ class Dispatcher:
         matches.sort(key=lambda entry: (entry[1].fit < DOUBTFUL_FIT, -_standing(entry[1])))
         # A stranger may fit a redesigned page a little better than the wrapper of its own site.
         hosts = set(hosts_of(document)) if matches[1:] and matches[0][1].fit < 1 else set()
-        of_the_site = [
-            entry for entry in matches if (site := entry[0].model.site) and hosts.intersection(site.names)
-        ]
+        sites = {entry: entry[0].model.site for entry in matches}
+        of_the_site = [entry for entry, site in sites.items() if site and hosts.intersection(site.names)]
         readings = {}
         for group in (of_the_site, [entry for entry in matches if entry not in of_the_site]):
             for extractor, match in group:

@@ -147,9 +147,9 @@ class Changes:
                 last = about
                 if not failed:
                     read += 1
-            if failed and (
-                ARCHIVE_NAME.search(source := result.get("source") or "") or "Can't list" in str(about[3])
-            ):
+            source = result.get("source") or ""
+            hides_pages = failed and (ARCHIVE_NAME.search(source) or "Can't list" in str(about[3]))
+            if hides_pages:  # an archive or a folder that failed
                 database.execute("INSERT INTO gaps VALUES (?, ?)", (run, source))
             if not failed:
                 items = ((run, page, key, encode(values)) for key, values in self._items(result, run))

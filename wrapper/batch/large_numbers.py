@@ -11,9 +11,9 @@ Rows = Iterator[list[Any]]
 def within(limit: int, columns: Sequence[Column], rows: Callable[[], Rows]) -> tuple[Sequence[Column], Rows]:
     """Return the columns and the rows, with no integer beyond the limit."""
     numeric = [position for position, column in enumerate(columns) if column.kind == "number"]
-    large = sorted(
-        {at for row in (rows() if numeric else ()) for at in numeric if _is_beyond(row[at], limit)}
-    )
+    if not numeric:
+        return columns, rows()
+    large = sorted({at for row in rows() for at in numeric if _is_beyond(row[at], limit)})
     if not large:
         return columns, rows()
 

@@ -52,21 +52,19 @@ class Tally:
             self._read[wrapper] += 1
             if watch := self._watches.get(wrapper):
                 watch.add(result, result["source"] or f"page {self.statuses.total() - 1}")
-            self._filled.update(
-                [
-                    (wrapper, part, name)
-                    for part in PARTS
-                    for name, value in result[part].items()
-                    if _has(value) and (part != "pairs" or name in self._keys)
-                ]
-            )
+            for part in PARTS:
+                filled = [name for name, value in result[part].items() if _has(value)]
+                if part == "pairs":
+                    filled = [name for name in filled if name in self._keys]
+                self._filled.update([(wrapper, part, name) for name in filled])
             if result["content"]:
                 self._filled[wrapper, "", "content"] += 1
             for name, rows in result["records"].items():
                 self._rows[wrapper, name] += len(rows)
-                self._cells[wrapper, name].update(
-                    [key for row in rows for key, value in row.items() if value or value == 0]
-                )
+                for row in rows:
+                    self._cells[wrapper, name].update(
+                        [key for key, value in row.items() if value or value == 0]
+                    )
 
     def summary(self) -> dict[str, Any]:
         """All that was counted, as plain data. A warning stands once, with its first page and how many had

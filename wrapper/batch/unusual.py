@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from wrapper.model.columns import keys_in
 from wrapper.model.rules import Field, Key, Model
 from wrapper.values.form import FAR_LONGER, LENGTH_SLACK, Form, is_unlike, pattern_of
 
@@ -68,7 +69,9 @@ class _Watched:
         ]
         self.seen += len(values)
         self.empty.add(len(values) - len(filled), source)
-        if self.form and (odd := [value for value in filled if _has_another_form(value, self.form)]):
+        if not self.form:
+            return
+        if odd := [value for value in filled if _has_another_form(value, self.form)]:
             self.unlike.add(len(odd), source, odd[0])
 
     def notices(self) -> Iterator[str]:
@@ -89,7 +92,7 @@ class Watch:
     """Follows the results of one wrapper."""
 
     def __init__(self, model: Model) -> None:
-        keys = {key.name or key.label: key for key in model.keys if not (key.dropped or key.joins)}
+        keys = {key.name or key.label: key for key in keys_in([model])}
         self.values = [(field.part, _Watched(field.name, field.usual, field)) for field in model.fields]
         self.values += [("pairs", _Watched(name, key.usual, key)) for name, key in keys.items()]
         self.values += [

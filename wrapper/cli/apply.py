@@ -124,7 +124,8 @@ def _refuse_conflicts(how: dict[str, Any], output: Path | None, has_content: boo
     from wrapper.batch.outputs import JSON_SUFFIXES
 
     names = (how["columns"] or "").strip(", ")
-    if (names or how["bare"]) and (how["sections"] or how["explain"] or how["metadata"]):
+    adds_more = how["sections"] or how["explain"] or how["metadata"]
+    if (names or how["bare"]) and adds_more:
         raise WrapperError("--columns and --bare write values alone. Leave out the options that add more.")
     if (how["sections"] or how["markdown"]) and not has_content:
         raise WrapperError("This wrapper reads no content. A taught one has to be learned with --content.")
@@ -163,7 +164,8 @@ def report_tally(tally: "Tally", strict: bool, min_fill: float | None) -> bool:
         for percent in sorted({int(100 * rate.share) for rate in fills}, reverse=True):
             names = ", ".join(rate.name for rate in fills if int(100 * rate.share) == percent)
             options.say(fill(names, 100, initial_indent=f"{percent:4}% filled: ", subsequent_indent=" " * 14))
-        low += [prefix + rate.name for rate in fills if rate.usual and rate.share < (min_fill or 0)]
+        if min_fill:
+            low += [prefix + rate.name for rate in fills if rate.usual and rate.share < min_fill]
     notices = list(tally.notices())
     for notice in notices[:SHOWN_NOTICES]:
         options.say(f"Unlike the samples: {notice}")
@@ -171,4 +173,5 @@ def report_tally(tally: "Tally", strict: bool, min_fill: float | None) -> bool:
         options.say(f"{len(notices) - SHOWN_NOTICES} more values are unlike the samples.")
     if low:
         options.say(f"Under the fill rate of {min_fill:.0%}: {', '.join(low)}.")
-    return bool(low or statuses["error"] or statuses["mismatch"] or (strict and statuses["drifted"]))
+    failing = ("error", "mismatch", "drifted") if strict else ("error", "mismatch")
+    return bool(low) or any(statuses[status] for status in failing)

@@ -70,4 +70,5 @@ def changes(
         )
     if found.is_empty:
         options.say("The new run has no page that was read.")
-    sys.exit(strict and bool(failed or found.emptied or found.is_stale or found.is_empty))
+    has_failed = failed or found.emptied or found.is_stale or found.is_empty
+    sys.exit(strict and bool(has_failed))

@@ -66,10 +66,9 @@ def cluster(
     sys.stdout.flush()
     for name, members in groups.items():
         options.say(f"{name}: {options.counted(len(members), 'page')}, such as {found[members[0]].source}")
-    for noun, left in (
-        ("stray", [page.source for page in found if page.group is None and not page.error]),
-        ("unreadable page", [page.error for page in found if page.error]),
-    ):
+    strays = [page.source for page in found if page.group is None and not page.error]
+    errors = [page.error for page in found if page.error]
+    for noun, left in (("stray", strays), ("unreadable page", errors)):
         if left:
             options.say("\n  ".join([f"{options.counted(len(left), noun)}:", *map(str, left[:SHOWN_STRAYS])]))
     sys.exit(any(page.error for page in found))

@@ -135,7 +135,7 @@ def _edit_table(path: Path, output: Path | None, changes: dict[str, Any]) -> Non
     from wrapper.scraping.scrape import read_again
     from wrapper.scraping.write_table import TableWriter
 
-    if output or changes["xpath"] or changes["css"] or changes["lists"] or changes["confirm"]:
+    if output or any(changes[option] for option in ("xpath", "css", "lists", "confirm")):
         raise click.UsageError(
             f"-o, --xpath, --css, --list and --confirm go with one wrapper: edit {path / 'detail.json'} or "
             f"{path / 'listing.json'}."

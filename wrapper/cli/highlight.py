@@ -73,7 +73,8 @@ def highlight(
     options.refuse_overwriting(output, schema, *like, *pages)
     piped = list(find_pages(pages, encoding, only)) if can_be_read_once(pages) else None
     first = api.load(start)._model if start else None
-    if (start or kind or like or wanted) and Files(output).saved() and not (start and start.samefile(output)):
+    starts_from_output = start and output.exists() and start.samefile(output)
+    if any((start, kind, like, wanted)) and Files(output).saved() and not starts_from_output:
         options.say(f"Going on from {output}. To start anew, delete it or give -o another name.")
     elif kind or like or wanted:
         found = api.learn(piped or find_pages(pages, encoding, only), kind=kind, like=like, schema=wanted)

@@ -86,11 +86,9 @@ def learn(
 
     if update and (kind or like):
         raise click.UsageError("--update keeps a wrapper's fields, so it can't take --kind or --like.")
-    if update and (schema or fields or known or key):
+    if update and any((schema, fields, known, key)):
         raise click.UsageError("--update keeps a wrapper's fields, so it can't take a schema or known rows.")
-    if choose is not None and (
-        update or examples_file or values or schema or fields or known or kind or like
-    ):
+    if choose is not None and any((update, examples_file, values, schema, fields, known, kind, like)):
         raise click.UsageError(
             "--choose picks the columns of a new wrapper, so give no other way to say them."
         )

@@ -153,9 +153,8 @@ def _write_main_list(results: "Iterable[Result]", output: Path) -> bool:
     if not rows:
         raise WrapperError(problems[0])
     columns = columns_in(rows)
-    write_table(
-        output, "rows", columns, lambda: ([row.get(one.key) or None for one in columns] for row in rows)
-    )
+    cells = [[row.get(column.key) or None for column in columns] for row in rows]
+    write_table(output, "rows", columns, lambda: iter(cells))
     for line in (*problems, f"Wrote {options.counted(len(rows), 'row')} to {output}."):
         options.say(line)
     return bool(problems)

@@ -69,12 +69,13 @@ class _Cutter:
         tokens = [token for token in markdown_parser().parse(text) if token.map]
         self.frames = [frame for token in tokens if (frame := self._frame(token))]
         fenced = {at for token in tokens if token.type == "fence" for at in range(*token.map)}
-        self.code = [
-            (start + span.start(2), start + span.end(2), span[1])
-            for at, (start, line) in enumerate(zip(self.starts, self.lines))
-            for span in CODE_SPAN.finditer(line)
-            if span[1] and at not in fenced and max_chars >= max(MIN_ROOM, 2 * len(span[1]) + 3)
-        ]
+        self.code: list[tuple[int, int, str]] = []
+        for at, (start, line) in enumerate(zip(self.starts, self.lines)):
+            if at in fenced:
+                continue
+            for span in CODE_SPAN.finditer(line):
+                if span[1] and max_chars >= max(MIN_ROOM, 2 * len(span[1]) + 3):
+                    self.code.append((start + span.start(2), start + span.end(2), span[1]))
         self.fenced = fenced
         self.ranks = dict(self._breaks())
         for token in reversed(tokens):

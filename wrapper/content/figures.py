@@ -50,7 +50,10 @@ def _use_fallback(fallback: Element) -> None:
     # In a browser's tree, what a <noscript> holds is text.
     inner = etree.HTML(f"<p>{fallback.text}") if "<img" in (fallback.text or "") else fallback
     images = list(inner.iter("img"))
-    if len(images) != 1 or is_tracker(real := images[0]) or is_hidden(real) or not image_address(real):
+    if len(images) != 1:
+        return
+    real = images[0]
+    if is_tracker(real) or is_hidden(real) or not image_address(real):
         return
     previews = [image for image in _images_beside(fallback) if _may_be_same(image, real)]
     if not (previews or real.get("alt") or next(fallback.iterancestors("figure"), None) is not None):

@@ -47,9 +47,12 @@ class Formulas:
                 self._put(script, script.text or "", "display" in kind)
         for math in list(body.iter("math", "mjx-math")):
             holder = _holder_of(math, body)
-            if holder is not None and (
-                tex := math.get("data-latex") or (math.tag == "math" and tex_of(math))
-            ):
+            if holder is None:
+                continue
+            tex = math.get("data-latex")
+            if not tex and math.tag == "math":
+                tex = tex_of(math)
+            if tex:
                 signs = [math.get("display"), holder.get("display")]
                 is_display = (
                     "block" in signs or "true" in signs or "-display" in holder.get("class", "").lower()
@@ -59,7 +62,8 @@ class Formulas:
             if image.get("alt") and MATH_CLASS.search(image.get("class", "")):
                 self._put(image, image.get("alt", ""), False)
         text = whole_text(body)
-        if "\\" in text or "$$" in text or (text.count("$") > 1 and ("_" in text or "^" in text)):
+        has_inline_signs = text.count("$") > 1 and ("_" in text or "^" in text)
+        if "\\" in text or "$$" in text or has_inline_signs:
             is_typeset = any(name in document.html for name in TYPESETTERS)
             if is_typeset or any(map(MATH_CLASS.search, set(CLASSES(body)))):
                 self._take_from_text(body, is_typeset)

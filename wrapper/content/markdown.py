@@ -122,17 +122,18 @@ def _remove_furniture(body: Element, rule: Content) -> None:
         # An id is often made from a heading, and "Related work" is no furniture.
         name = element.get("class") or (element.get("id", "") if element.tag == "div" else "")
         is_known = not marks.isdisjoint(furniture_marks(element))
-        return (
-            (is_known or is_called_furniture(name) or (is_hidden(element) and not is_folded(element)))
-            and next(element.iterancestors("pre"), None) is None
-            and _size(element) <= limit
-        )
+        is_suspect = is_known or is_called_furniture(name) or _is_out_of_sight(element)
+        if not is_suspect:
+            return False
+        is_code = next(element.iterancestors("pre"), None) is not None
+        return not is_code and _size(element) <= limit
+
+    def names_furniture(name: str) -> bool:
+        return name in names or is_called_furniture(name)
 
     suspects = [
-        *_having(
-            body, "class", lambda name: name in names or is_called_furniture(name) or is_hiding_class(name)
-        ),
-        *_having(body, "id", lambda name: name in names or is_called_furniture(name)),
+        *_having(body, "class", lambda name: names_furniture(name) or is_hiding_class(name)),
+        *_having(body, "id", names_furniture),
         *_having(body, "style", HIDING_STYLE.search),
         *_having(body, "hidden", lambda _: True),
     ]
@@ -207,3 +208,7 @@ def _settle_links(body: Element, document: Document) -> None:
             image.set("src", writable(document.absolute(address)))
         else:
             image.tag = "span"
+
+
+def _is_out_of_sight(element: Element) -> bool:
+    return is_hidden(element) and not is_folded(element)

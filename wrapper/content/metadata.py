@@ -74,14 +74,7 @@ def _sources(name: str, items: list[Item], document: Document) -> Iterator[tuple
     for item in items:
         for values in filter(None, map(item["properties"].get, DECLARED[name])):
             inner = ("contentUrl", "url") if name == "image" else ("name",)
-            texts = [
-                value
-                if isinstance(value, str)
-                else next(
-                    (t for key in inner for t in value["properties"].get(key, ()) if isinstance(t, str)), ""
-                )
-                for value in values
-            ]
+            texts = [_text_in(value, inner) for value in values]
             if name in DANGLING:
                 texts = [text for text in texts if not DANGLING[name].match(text)] or [""]
             yield (
@@ -131,3 +124,11 @@ def _on_the_page(name: str, document: Document) -> Iterator[str]:
             for text in map(text_of, bylines)
             if len(text) <= MAX_BYLINE_CHARS
         )
+
+
+def _text_in(value: str | Item, keys: tuple[str, ...]) -> str:
+    """Return a text as it is, and of an item the first text under these keys."""
+    if isinstance(value, str):
+        return value
+    inner = [found for key in keys for found in value["properties"].get(key, ())]
+    return next((text for text in inner if isinstance(text, str)), "")

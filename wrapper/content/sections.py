@@ -78,9 +78,9 @@ def _at_definitions(text: str, terms: Mapping[str, list[tuple[str, str]]]) -> li
     for token in (token for token in tokens if token.type == "inline" and token.level == 1):
         spelling = letters(_plain(token.children or []))
         waiting = terms.get(spelling[:TERM_CHARS]) or terms.get(spelling[:1], [])
-        if token.content.startswith("**") and (
-            defined := next((term for term in waiting if spelling.startswith(term[0])), None)
-        ):
+        if not token.content.startswith("**"):
+            continue
+        if defined := next((term for term in waiting if spelling.startswith(term[0])), None):
             waiting.remove(defined)
             cuts.append((token.map[0], fragment(defined[1])))
     ends = [*(line for line, _ in cuts[1:]), len(lines)]

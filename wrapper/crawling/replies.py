@@ -218,12 +218,14 @@ class ReplyHandler:
     def _all_links(self, row: Row, document: Document, text: bytes) -> list[Link]:
         settings = self.store.state.settings
         barren = 0 if self.frontier.is_new_wording(reading.wording(text)) else row["barren"] + 1
-        return [
-            Link(link.address, link.role, link.text, row["url"], row["depth"] + 1, 0, barren)
-            for link in reading.links_of(document, bool(settings.keywords), bool(settings.download))
-            if link.role != "image" or self.scope.downloads(link.address.url)
-            if not (self.store.state.sent_headers and LOG_OUT.search(link.address.url))
-        ]
+        links = []
+        for link in reading.links_of(document, bool(settings.keywords), bool(settings.download)):
+            if link.role == "image" and not self.scope.downloads(link.address.url):
+                continue
+            if self.store.state.sent_headers and LOG_OUT.search(link.address.url):
+                continue
+            links.append(Link(link.address, link.role, link.text, row["url"], row["depth"] + 1, 0, barren))
+        return links
 
     def _keep(self, row: Row, reply: Reply, digest: str, **place: Any) -> None:
         outcome = "new"

@@ -50,11 +50,10 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
 
 def merged(saved: Settings, given: Mapping[str, Any]) -> Settings:
     """The saved settings, with those that are given in their place."""
-    changes = {
-        name: [value] if name in LISTS and isinstance(value, str) else value
-        for name, value in given.items()
-        if value is not None
-    }
+    changes = {name: value for name, value in given.items() if value is not None}
+    for name, value in changes.items():
+        if name in LISTS and isinstance(value, str):
+            changes[name] = [value]
     try:
         settings = msgspec.convert(msgspec.to_builtins(saved) | changes, Settings)
         for regex in (settings.regex, settings.process_regex):

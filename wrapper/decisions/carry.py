@@ -26,11 +26,10 @@ def carried_over(saved: Model, taught: Model, marked: Collection[str] = ()) -> M
     fates = {path: later_path(saved, path) for path in new if path not in marked}
     drops = [path for path, fate in fates.items() if fate is None and path not in origins]
     has_history = bool(saved.steps and saved.steps[0].pages)  # format 1 did not record its renames
-    names = {
-        path: old[origin].part.name
-        for path, origin in origins.items()
-        if path in fates and (fates[path] == origin or not has_history)
-    }
+    names = {}
+    for path, origin in origins.items():
+        if path in fates and (fates[path] == origin or not has_history):
+            names[path] = old[origin].part.name
     kept = {entry.parent + entry.part.name for path, entry in new.items() if path not in (*names, *drops)}
     names = {path: name for path, name in names.items() if new[path].parent + name not in kept}
     model = edit.all_renamed(edit.dropped(taught, drops), names)

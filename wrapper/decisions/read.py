@@ -104,11 +104,10 @@ def _by_path(table: Mapping[str, Any], are_settings: bool, parent: str = "") -> 
         if not isinstance(value, dict):
             yield parent + name, value
             continue
-        direct = {
-            key: float(setting) if isinstance(setting, float) else setting
-            for key, setting in value.items()
-            if are_settings and not isinstance(setting, dict)
-        }
+        direct = {}
+        for key, setting in value.items():
+            if are_settings and not isinstance(setting, dict):
+                direct[key] = float(setting) if isinstance(setting, float) else setting
         if direct:
             yield parent + name, direct
         inner = {key: setting for key, setting in value.items() if key not in direct}

@@ -128,17 +128,18 @@ def _line(key: str, value: Any) -> str:
     return line
 
 
+def _reads_better_as_literal(text: str) -> bool:
+    """Return whether it would need escapes in double quotes, and TOML allows it in single ones."""
+    needs_escapes = "\\" in text or '"' in text
+    return needs_escapes and "'" not in text and text.isprintable()
+
+
 def _inline(value: Any) -> str:
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{_key(key)} = {_inline(inner)}" for key, inner in value.items()) + " }"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
-    if (
-        isinstance(value, str)
-        and ("\\" in value or '"' in value)
-        and "'" not in value
-        and value.isprintable()
-    ):
+    if isinstance(value, str) and _reads_better_as_literal(value):
         return f"'{value}'"
     # TOML spells strings, numbers and booleans as JSON does, but has no null and forbids one more character.
     return msgspec.json.encode("" if value is None else value).decode().replace("\x7f", "\\u007f")

@@ -18,6 +18,7 @@ from wrapper.match.exact_walk import Match, Matcher, Scope
 from wrapper.match.features import marks_of
 from wrapper.model.locators import USUAL_SEPARATORS, AtNode, InScript, is_page_wide, is_plain, pick_of
 from wrapper.model.rules import Field
+from wrapper.model.template import Node
 from wrapper.page.items import GROUP, Run, has_blocks, holder, spot
 from wrapper.page.parse import Document
 from wrapper.page.trees import Element, self_and_ancestors
@@ -202,9 +203,7 @@ class FieldSearch:
         locator, label = place.locator, place.context.label
         if self.field.many and not locator.split:
             locator = replace(locator, split=USUAL_SEPARATORS)
-        labelled = [
-            node for node in place.lineage if node.after == label or (node.keyed and node.label == label)
-        ]
+        labelled = [node for node in place.lineage if _is_known_by(label, node)]
         rows = {holder(item) for node in labelled for item in match.found.at(node.id)}
         for pair in islice(pairs_labelled(label, document), MAX_RIVALS):
             if rows and rows.isdisjoint(self_and_ancestors(holder(pair.items[0]))):
@@ -217,6 +216,11 @@ class FieldSearch:
 
     def _as_wanted(self, found: list[Found]) -> list[Found]:
         return found if self.field.many else found[:1]
+
+
+def _is_known_by(label: str, node: Node) -> bool:
+    """Return whether the place follows this label, or starts with it."""
+    return node.after == label or (node.keyed and node.label == label)
 
 
 def _reads_one_item(place: PlacedLocator) -> bool:

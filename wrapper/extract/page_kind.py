@@ -74,7 +74,8 @@ def _is_a_listing(reading: PageReading) -> bool:
     matcher = reading.match.matcher
     fields = [field for field in reading.model.fields if field.usual and field.locators]
     places = [matcher.nodes[field.locators[0].node] for field in fields]
-    named = [node for node in places if node.unique and node.marks and node.tag not in ("h1", "tr", "table")]
+    marked = [node for node in places if node.unique and node.marks]
+    named = [node for node in marked if node.tag not in ("h1", "tr", "table")]
     if named:
         shown = Counter(map(marks_of, reading.document.body.iter()))
         return most(_times_shown(node, shown) >= MIN_LISTED for node in named)
@@ -114,7 +115,8 @@ def _has_more_than_shape(reading: PageReading, match: TolerantMatch) -> bool:
     if words and len(words & match.words_in(match.document.root)) >= len(words) / 2:
         return True
 
-    marked = [node for node in core if node.marks and node.varies and not node.children]
+    leaves = [node for node in core if not node.children]
+    marked = [node for node in leaves if node.marks and node.varies]
     if most(match.page_marks.intersection(node.marks) for node in marked):
         return True
 

@@ -101,8 +101,8 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, ready for JSON. `error`, `metadata`, `evidence` and `fetched_at` are there if known."""
-        return {
-            key: value
-            for key, value in vars(self).items()
-            if key[0] != "_" and (value is not None or key not in ON_REQUEST)
-        } | ({"next_page": self.next_page} if self._has_pager else {})
+        public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
+        plain = {key: value for key, value in public.items() if value is not None or key not in ON_REQUEST}
+        if self._has_pager:
+            plain["next_page"] = self.next_page
+        return plain

@@ -79,14 +79,13 @@ def row_of(panel: Panel, entry: PanelEntry, page: int, example: Values) -> int |
 
     def evidence(row: int) -> tuple[int, int]:
         chosen = entry.readings[page][row].chosen
-        parts = [
-            part for _, item in (chosen.found if chosen else ()) if item is not None for part in pieces(item)
-        ]
+        found = chosen.found if chosen else []
+        parts = [part for _, item in found if item is not None for part in pieces(item)]
         texts = ((columns[name].readings[page][row].values, _texts(value)) for name, value in cells.items())
-        return (
-            sum(not lineage.isdisjoint(parts) for lineage in lineages),
-            sum(bool(got and wanted) and letters(got[0]) == letters(wanted[0][0]) for got, wanted in texts),
-        )
+        marks_inside = sum(not lineage.isdisjoint(parts) for lineage in lineages)
+        filled = [(got[0], wanted[0][0]) for got, wanted in texts if got and wanted]
+        same_texts = sum(letters(got) == letters(wanted) for got, wanted in filled)
+        return marks_inside, same_texts
 
     best = max(range(len(entry.readings[page])), key=evidence, default=None)
     return best if best is not None and any(evidence(best)) else None

@@ -115,9 +115,7 @@ def _build(element: Element) -> list[object]:
 
 
 def _column(element: Element) -> list[int]:
-    cells = (
-        outer
-        for outer in (element, *element.iterancestors())
-        if outer.tag == "td" or (outer is element and not outer.get("class"))
-    )
+    cells = list(element.iterancestors("td"))
+    if element.tag == "td" or not element.get("class"):
+        cells.insert(0, element)
     return [len(list(cell.itersiblings(str(cell.tag), preceding=True))) for cell in cells]

@@ -30,12 +30,12 @@ class MarkedCell(NamedTuple):
 
 def regrouped(sample: Sample, samples: Sequence[Sample], examples: Sequence[Cells]) -> list[Cells]:
     """One example for each row of `sample` that has marked cells, in the page's order."""
-    cells = [
-        MarkedCell(column, text_in(value), element, number)
-        for number, example in enumerate(examples)
-        for column, value in example.items()
-        if not is_rows(value) and (element := located(sample.document, value)) is not None
-    ]
+    cells = []
+    for number, example in enumerate(examples):
+        for column, value in example.items():
+            element = None if is_rows(value) else located(sample.document, value)
+            if element is not None:
+                cells.append(MarkedCell(column, text_in(value), element, number))
     position = _positions(sample, cells)
     cells.sort(key=lambda cell: (position[cell], cell.column))
     rows: dict[int, list[MarkedCell]] = defaultdict(list)

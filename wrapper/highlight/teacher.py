@@ -51,12 +51,11 @@ class Teacher:
     def taught(self, marks: Marks, saved: Model | None) -> TaughtMarks:
         """`marks` are changed to follow the saved wrapper's names, and lose the assumptions that fail."""
         taught = self._attempt(marks, saved)
-        failed = [
-            entry.path
-            for entry in (taught.panel.entries if taught.panel else ())
-            if any(account.state == "differs" for account in entry.accounts)
-            and any(self._is_shown_by_user(marks, entry.path, key) for key in self.keys)
-        ]
+        failed = []
+        for entry in taught.panel.entries if taught.panel else ():
+            differs = any(account.state == "differs" for account in entry.accounts)
+            if differs and any(self._is_shown_by_user(marks, entry.path, key) for key in self.keys):
+                failed.append(entry.path)
         assumptions = [(path, key) for path in failed for key in self.keys if marks.is_assumed(path, key)]
         for path, key in assumptions:
             marks.unmark(path, key)
@@ -140,9 +139,11 @@ def _edited(saved: Model, marks: Marks) -> Model:
 def _with_keys_as_fields(model: Model) -> Model:
     """A taught wrapper has a field where an untaught one has a key, and that field inherits its settings."""
     taken = {field.name for field in model.fields}
-    fields = [
-        Field(entry.path, required=key.required, type=key.type, regex=key.regex, checks=key.checks)
-        for entry in edit.entries(model)
-        if isinstance(key := entry.part, Key) and entry.path not in taken
-    ]
+    fields = []
+    for entry in edit.entries(model):
+        key = entry.part
+        if isinstance(key, Key) and entry.path not in taken:
+            fields.append(
+                Field(entry.path, required=key.required, type=key.type, regex=key.regex, checks=key.checks)
+            )
     return replace(model, fields=model.fields + fields, keys=[])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
 from wrapper.judges.namer import name_of
@@ -91,10 +92,9 @@ class Items(NamedTuple):
 
 def twins_of_kept(items: Items) -> dict[Verdict, Verdict]:
     """Return the card's slot for each of the page's that has one. Both are kept if either was."""
-    cards, pages = ([one for one in side if one.is_kept or one.likelihood >= HOPELESS] for side in items[:2])
-    pairings = [
-        (count, card, page) for card in cards for page in pages if (count := items.agreeing(card, page))
-    ]
+    cards, pages = _with_a_chance(items.cards), _with_a_chance(items.pages)
+    counted = [(items.agreeing(card, page), card, page) for card, page in product(cards, pages)]
+    pairings = [(count, card, page) for count, card, page in counted if count]
     pairings.sort(key=_strength, reverse=True)
     twins: dict[Verdict, Verdict] = {}
     for count, card, page in pairings:
@@ -160,3 +160,7 @@ def _one_holds_the_other(texts: Sequence[tuple[str, str]]) -> bool:
     spellings = [sorted(map(letters, pair), key=len) for pair in texts]
     held = [short for short, long in spellings if short in long and len(long) < MAX_AROUND * len(short)]
     return bool(held) and len(held) >= MOST_ITEMS * len(texts)
+
+
+def _with_a_chance(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    return [verdict for verdict in verdicts if verdict.is_kept or verdict.likelihood >= HOPELESS]

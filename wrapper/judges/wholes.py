@@ -10,7 +10,7 @@ from wrapper.page.items import Item
 from wrapper.page.spelling import is_cut_short
 from wrapper.slots.overlap import MAX_FACT_CHARS
 from wrapper.slots.slot import Slot, SlotTable
-from wrapper.slots.text_parts import CURRENCY
+from wrapper.values.patterns import CURRENCY
 
 LIKELY_WANTED = 0.5
 NEARLY = 0.75  # of a line's likelihood; the model splits its belief between a line and its parts

@@ -110,11 +110,13 @@ def _is_value(given: Mapping[str, Any]) -> bool:
     return "$text" in given or set(given) == {"amount", "currency"}
 
 
+def _filled_items(value: Any) -> list[Any]:
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if item not in (None, "")]
+
+
 def _is_same(wanted: Any, got: Any, absolute: Callable[[str], str]) -> bool:
-    mine, theirs = (
-        [item for item in (v if isinstance(v, list) else [v]) if item not in (None, "")]
-        for v in (wanted, got)
-    )
+    mine, theirs = _filled_items(wanted), _filled_items(got)
     return len(mine) == len(theirs) and all(
         a == b or _is_spelled(a, b, absolute) for a, b in zip(mine, theirs)
     )

@@ -32,12 +32,8 @@ def find_odd_rows(model: Model, samples: Sequence[Sample]) -> None:
     extractor = Extractor(model)
     matches = [extractor.match(sample.document) for sample in samples]
     for reader in (reader for reader in extractor.lists if not reader.table and reader.is_expected):
-        beside = {
-            child.id
-            for node in reader.lineage[1:3]
-            for child in node.children
-            if child.varies and not child.repeats
-        }
+        near = [child for node in reader.lineage[1:3] for child in node.children]
+        beside = {node.id for node in near if node.varies and not node.repeats}
         beside -= {node.id for node in reader.lineage}
         found: dict[int, list[bool]] = {}
         for match in matches:

@@ -115,7 +115,10 @@ def _context(locator: Locator, many: bool, places: Sequence[Place], is_page: boo
     others: list[Item] = []
     for scope, document, sample in places:
         found = locate(locator, scope, document)[: None if many else 1]
-        if found and (first := found[0][1]) is not None and (last := found[-1][1]) is not None:
+        if not found:
+            continue
+        first, last = found[0].item, found[-1].item
+        if first is not None and last is not None:
             sides = [list(islice(texts_beside(*side), NEAR_TEXTS)) for side in ((first, True), (last, False))]
             sides = [_within(side, None if is_page else scope) for side in sides]
             instances.append(_Instance(found[0][0], first, document, sample.label_of(first), *sides))

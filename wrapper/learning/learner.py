@@ -95,13 +95,8 @@ def describe_rules(model: Model, samples: Sequence[Sample]) -> None:
 
 def _warn_if_mixed(survey: Survey, warnings: list[Notice]) -> None:
     """Templates of one site share its frame, so none is a stray; but their data lies in blocks apart."""
-    blocks = [
-        child
-        for node in survey.body.walk()
-        if node.id in survey.required
-        for child in node.children
-        if not all(survey.items(child))
-    ]
+    steady = [node for node in survey.body.walk() if node.id in survey.required]
+    blocks = [child for node in steady for child in node.children if not all(survey.items(child))]
     blocks.sort(key=lambda node: -survey.varying_text[node.id])
     apart = sum(survey.varying_text[node.id] for node in blocks)
     if len(blocks) < 2 or apart <= MIXED_SHARE * survey.varying_text[survey.body.id]:

@@ -22,14 +22,12 @@ def note_meaning(model: Model, samples: Sequence[Sample]) -> None:
     extractor = Extractor(model)
     matches = [extractor.match(sample.document) for sample in samples[:MAX_PAGES]]
     outlines = [outline_of(match.document) for match in matches]
-    shown = {
-        field.name: [
-            (outline, [text for text, _ in found[: None if field.many else 1]])
-            for outline, match in zip(outlines, matches)
-            if (found := first_found(field, match.found, match.document))
-        ]
-        for field in model.fields
-    }
+    shown: dict[str, list[tuple[Outline, list[str]]]] = {field.name: [] for field in model.fields}
+    for field in model.fields:
+        for outline, match in zip(outlines, matches):
+            texts = [text for text, _ in first_found(field, match.found, match.document)]
+            if texts:
+                shown[field.name].append((outline, texts if field.many else texts[:1]))
     profiles = profiles_of(shown)
     for field in model.fields:
         field.profile = profiles.get(field.name)

@@ -167,7 +167,7 @@ def shape_of(item: Item) -> set[str]:
         if tag not in STYLING and tag != "tbody":
             shape.add(tag)
 
-    worded = [text for text in texts if text and not text.isspace() and has_word(text)]
+    worded = [text for text in filter(None, texts) if not text.isspace() and has_word(text)]
     if len(worded) == 1:
         shape.add(FORM_SIGN + coarse_form(clean(worded[0])))
     else:

@@ -113,11 +113,11 @@ class MeaningSearch:
             _as_shown(mention, scored)
             for mention in (_listed_with(best.mention, scored) if many else [best.mention])
         ]
-        values = [
-            (text, self._item_of(mention))
-            for mention in group
-            for text in (_names_in(mention.text) if many and clues.shape == "name" else [mention.text])
-        ]
+        are_names = many and clues.shape == "name"
+        values = []
+        for mention in group:
+            texts = _names_in(mention.text) if are_names else [mention.text]
+            values += [(text, self._item_of(mention)) for text in texts]
         has_time = any(":" in value for value in clues.profile.values)
         if clues.shape == "date" and has_time:
             values = [
@@ -183,10 +183,8 @@ def _overlap(one: str, other: str) -> bool:
 
 def _listed_with(first: Mention, scored: Sequence[Scored]) -> list[Mention]:
     stated = [candidate.mention for candidate in scored if candidate.mention.source == "json-ld"]
-    stated = sorted(
-        (mention for mention in stated if not (mention.before or mention.after)),
-        key=lambda mention: mention.order,
-    )
+    stated = [mention for mention in stated if not (mention.before or mention.after)]
+    stated.sort(key=lambda mention: mention.order)
     for same in (mention for mention in stated if mention.key == first.key):
         listed = {
             mention.key: mention

@@ -78,7 +78,8 @@ def _row_around(outline: Outline, box: Box) -> Box | None:
             return outer
         are_parts = len({slot_of(start.box) for start in starts}) == len(starts)
         has_amount = any(AMOUNT.match(start.text) and len(start.text) < 15 for start in starts)
-        if not row and len(starts) > 1 and (are_parts or len(starts) == 2) and has_amount:
+        is_made_of_parts = len(starts) == 2 or (len(starts) > 2 and are_parts)
+        if not row and is_made_of_parts and has_amount:
             row = outer if outline.twins[slot_of(outer)] > 1 else None
         outer = outer.parent
     return row

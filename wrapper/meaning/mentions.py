@@ -192,11 +192,12 @@ def _pieces(outline: Outline, at: int) -> Iterator[tuple[str, str, Box, int, int
 def _in_attributes(outline: Outline, clues: Clues) -> Iterator[Mention]:
     if clues.shape not in ("date", "code", "price"):
         return
-    found = (
-        Mention(value, key, "attribute", box, box.start, box.end, box.element, name=name)
-        for name, words, value, box in outline.attributes
-        if clues.classes.share(words) >= 0.5 and (key := key_of(value, clues, outline.language))
-    )
+    found = []
+    for name, words, value, box in outline.attributes:
+        if clues.classes.share(words) < 0.5:
+            continue
+        if key := key_of(value, clues, outline.language):
+            found.append(Mention(value, key, "attribute", box, box.start, box.end, box.element, name=name))
     yield from sorted(found, key=lambda mention: abs(mention.start - outline.title))[:MAX_STATED]
 
 

@@ -51,13 +51,11 @@ class Sighting(NamedTuple):
 def profiles_of(fields: Mapping[str, Shown]) -> dict[str, Profile]:
     """The labels of each field speak against the others."""
     profiles = {name: _profile_of(name, shown) for name, shown in fields.items() if shown}
-    return {
-        name: replace(
-            profile,
-            not_labels=[label for other in profiles if other != name for label in profiles[other].labels],
-        )
-        for name, profile in profiles.items()
-    }
+    opposed = {}
+    for name, profile in profiles.items():
+        others = [profiles[other] for other in profiles if other != name]
+        opposed[name] = replace(profile, not_labels=[label for other in others for label in other.labels])
+    return opposed
 
 
 def _profile_of(name: str, shown: Shown) -> Profile:
@@ -105,18 +103,18 @@ def _shape_of(values: Sequence[str], standard: str, language: str, is_lines: boo
     usual = standard_profile(standard).shape if standard else "text"
     if usual == "lines" or (is_lines and usual != "name"):
         return "lines"
-    if all("/" in value and " " not in value for value in values) and (
-        usual == "image"
-        or all(value.lower().endswith((".jpg", ".jpeg", ".png", ".webp")) for value in values)
-    ):
+    are_addresses = all("/" in value and " " not in value for value in values)
+    are_image_files = all(value.lower().endswith((".jpg", ".jpeg", ".png", ".webp")) for value in values)
+    if are_addresses and (usual == "image" or are_image_files):
         return "image"
     shapes: list[Shape] = [usual, "date", "duration", "price"]
     for shape in (shape for shape in shapes if shape in SPOTTERS):
         spots = [next(SPOTTERS[shape](value, language), None) for value in values]
-        fitting = sum(
-            bool(spot and (shape == usual or not spot.is_guess and 2 * (spot.end - spot.start) >= len(value)))
-            for spot, value in zip(spots, values)
-        )
+        spotted = [(spot, value) for spot, value in zip(spots, values) if spot]
+        if shape != usual:  # it must then be sure, and at least half of the value
+            sure = [(spot, value) for spot, value in spotted if not spot.is_guess]
+            spotted = [(spot, value) for spot, value in sure if 2 * (spot.end - spot.start) >= len(value)]
+        fitting = len(spotted)
         if 2 * fitting > len(values):
             return shape
     return "text"

@@ -64,11 +64,8 @@ class ValueFeatures:
         self.marked_up = {mention.key for mention in mentions if mention.source in SOURCES[:3]}
         self.in_own_item = {mention.key for mention in mentions if mention.type in clues.profile.types}
         self.shown = Counter(mention.key for mention in mentions if mention.is_shown)
-        sure = (
-            mention
-            for mention in mentions
-            if mention.box and not mention.is_guess and mention.start >= outline.title
-        )
+        below_title = [mention for mention in mentions if mention.box and mention.start >= outline.title]
+        sure = [mention for mention in below_title if not mention.is_guess]
         keys = dict.fromkeys(mention.key for mention in sorted(sure, key=lambda mention: mention.start))
         self.ranks = {key: rank for rank, key in enumerate(keys)}
         self.title = letters(outline.head_title)
@@ -119,7 +116,8 @@ class ValueFeatures:
         earlier, _ = self._neighbour(box, mention.start - 2)
         above, _ = self._neighbour(box, outline.over.get(mention.start, -1))
         # A label belongs to the value with which it shares the smaller block.
-        label = before or above or (following if to_next < to_previous and clues.spot else previous)
+        beside = following if to_next < to_previous and clues.spot else previous
+        label = before or above or beside
         has_previous = 0 < mention.start <= len(outline.stretches)
         sibling = box.element.getprevious()
         icon = outline.boxes.get(sibling) if sibling is not None else None

@@ -69,27 +69,18 @@ def like(models: Sequence[Model]) -> list[Wanted]:
     lists: dict[str, list[Records]] = {}
     for records in (records for model in models for records in model.records if records.columns):
         lists.setdefault(records.name, []).append(records)
-    return like_fields([field for model in models for field in model.fields]) + [
-        Wanted(name, columns=like_fields([column for records in listed for column in records.columns]))
-        for name, listed in lists.items()
-    ]
+    wanted = like_fields([field for model in models for field in model.fields])
+    for name, listed in lists.items():
+        columns = [column for records in listed for column in records.columns]
+        wanted.append(Wanted(name, columns=like_fields(columns)))
+    return wanted
 
 
 def like_fields(fields: Sequence[Field]) -> list[Wanted]:
     by_name: dict[str, list[Field]] = {}
     for field in fields:
         by_name.setdefault(field.name, []).append(field)
-    return [
-        Wanted(
-            name,
-            any(field.many for field in fields),
-            type=next((field.type for field in fields if field.type != "text"), "text"),
-            profile=merged(
-                [field.profile for field in fields if field.profile] or list(map(_plain_profile, fields))
-            ),
-        )
-        for name, fields in by_name.items()
-    ]
+    return [_like_all(name, of_this_name) for name, of_this_name in by_name.items()]
 
 
 def _plain_profile(field: Field) -> Profile:
@@ -102,3 +93,15 @@ def _plain_profile(field: Field) -> Profile:
     profile = Profile(shape, labels=labels, form=field.form, values=field.samples, had_label=bool(labels))
     profile.is_heading = standard == "title"
     return named(profile, field.name, standard)
+
+
+def _like_all(name: str, fields: Sequence[Field]) -> Wanted:
+    """Return one wanted field for the fields that have this name in several wrappers."""
+    types = [field.type for field in fields if field.type != "text"]
+    profiles = [field.profile for field in fields if field.profile]
+    return Wanted(
+        name,
+        any(field.many for field in fields),
+        type=types[0] if types else "text",
+        profile=merged(profiles or list(map(_plain_profile, fields))),
+    )

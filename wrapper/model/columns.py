@@ -36,7 +36,8 @@ def flat_columns(models: Sequence[Model]) -> list[Column]:
 
 
 def keys_in(models: Sequence[Model]) -> list[Key]:
-    return [key for model in models for key in model.keys if not (key.dropped or key.joins)]
+    keys = [key for model in models for key in model.keys]
+    return [key for key in keys if not (key.dropped or key.joins)]
 
 
 def row_columns(records: Records) -> list[Column]:
@@ -76,13 +77,8 @@ def kind_of(value_type: str) -> str:
 
 
 def cell_of(value: Any, column: Column) -> Any:
-    if (
-        value
-        and isinstance(value, list)
-        and column.part == "pairs"
-        and not column.many
-        and column.kind != "json"
-    ):
+    takes_one_text = column.part == "pairs" and not column.many and column.kind != "json"
+    if takes_one_text and value and isinstance(value, list):
         value = JOINER.join(value) if all(isinstance(item, str) for item in value) else value[0]
     if column.member and isinstance(value, dict):
         return value[column.member]

@@ -134,13 +134,11 @@ def renamed(model: Model, old: str, new: str) -> Model:
 
 def _can_merge(one: object, other: object) -> bool:
     """Two values that no sample always had, such as a price with and without a sale, can be one."""
-    return (
-        isinstance(one, Field)
-        and isinstance(other, Field)
-        and one.many == other.many
-        and not any(field.own_rule or field.joined for field in (one, other))
-        and not (one.usual and other.usual)
-    )
+    if not (isinstance(one, Field) and isinstance(other, Field)):
+        return False
+    if any(field.own_rule or field.joined for field in (one, other)):
+        return False
+    return one.many == other.many and not (one.usual and other.usual)
 
 
 def with_key(model: Model, label: str) -> Model:

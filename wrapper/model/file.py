@@ -156,7 +156,8 @@ def _check(model: Model) -> None:
 
 def _check_joins(model: Model) -> None:
     named = {key.label for key in model.keys if not key.joins}
-    if lost := next((key for key in model.keys if key.joins and key.joins not in named), None):
+    joining = [key for key in model.keys if key.joins]
+    if lost := next((key for key in joining if key.joins not in named), None):
         raise ValueError(f"the key {lost.label!r} joins {lost.joins!r}, which has no name of its own")
 
 
@@ -165,12 +166,10 @@ def _check_tree(node: Node, depth: int) -> None:
         raise ValueError(f"the template is deeper than {MAX_TEMPLATE_DEPTH}")
     if not all(node.marks) or not all(node.shape):
         raise ValueError(f"place {node.id} has an empty mark")
-    if (
-        len(node.extent) not in (0, 2)
-        or min(node.extent, default=0) < 0
-        or (node.tag == "#group" and not node.children)
-        or (node.tag in TABLES and len(node.children) != 1)
-    ):
+    has_bad_extent = len(node.extent) not in (0, 2) or min(node.extent, default=0) < 0
+    is_empty_group = node.tag == "#group" and not node.children
+    is_table_without_row = node.tag in TABLES and len(node.children) != 1
+    if has_bad_extent or is_empty_group or is_table_without_row:
         raise ValueError(f"place {node.id} is incomplete")
     for child in node.children:
         _check_tree(child, depth + 1)

@@ -72,11 +72,9 @@ def edited(values: Mapping[str, Any], step: Step, parent: str = "") -> dict[str,
 
 
 def is_rows(value: Any) -> bool:
-    return (
-        isinstance(value, list | tuple)
-        and bool(value)
-        and all(isinstance(item, Mapping) and "$text" not in item for item in value)
-    )
+    if not (isinstance(value, list | tuple) and value):
+        return False
+    return all(isinstance(item, Mapping) and "$text" not in item for item in value)
 
 
 def merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:

@@ -83,16 +83,16 @@ class LinkedData:
             "properties": properties,
         }
 
+    def _is_a_reference(self, key: str, text: str) -> bool:
+        """An image's plain address is its value, though an item may have that as its id."""
+        is_an_address = key == "image" and "#" not in text
+        return key in TAKE_ITEMS and not is_an_address and self._id(text) in self._by_id
+
     def _listed(self, key: str, values: Any) -> Iterator[Any]:
         for value in follow(values, [EVERY]):
             if isinstance(value, dict) and ("@list" in value or "@set" in value):
                 yield from follow(value.get("@list") or value.get("@set"), [EVERY])
-            elif (
-                isinstance(value, str)
-                and key in TAKE_ITEMS
-                and ("#" in value or key != "image")
-                and self._id(value) in self._by_id
-            ):
+            elif isinstance(value, str) and self._is_a_reference(key, value):
                 yield {"@id": value}
             else:
                 yield value

@@ -45,7 +45,8 @@ def _properties(items: list[Item], is_inner: bool) -> Iterator[tuple[str, list[s
         values = [value for item in items for value in item["properties"].get(name, ())][:MAX_VALUES]
         if texts := [text for value in values for text in _texts(value, name)]:
             yield name.lower(), texts
-        if not is_inner and (inner := [value for value in values if isinstance(value, dict)]):
+        inner = [value for value in values if isinstance(value, dict)]
+        if inner and not is_inner:
             yield from (
                 (f"{name.lower()}.{step}", texts) for step, texts in _properties(inner, is_inner=True)
             )

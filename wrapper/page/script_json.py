@@ -263,7 +263,9 @@ def _step(data: Any, step: str | int) -> list[Any]:
     if step.startswith(HAVING):
         key, sign, text = step[1:].partition("=")
         items = [item for item in follow(data, [EVERY]) if isinstance(item, dict)]
-        return [[item for item in items if step[1:] in item or (sign and as_text(item.get(key)) == text)]]
+        if not sign:
+            return [[item for item in items if key in item]]
+        return [[item for item in items if step[1:] in item or as_text(item.get(key)) == text]]
     if isinstance(data, list):
         return [item.get(step.removeprefix(LITERAL)) for item in data if isinstance(item, dict)]
     if not isinstance(data, dict):

@@ -83,11 +83,9 @@ class Grid:
     @cached_property
     def _lines(self) -> list[Line]:
         lines = [line for row, line in zip(self.row_elements, self.slots) if line and not is_hidden(row)]
-        lines = (
-            lines
-            if self.with_footer
-            else [line for line in lines if _section_of(line[0]) != "tfoot"] or lines
-        )
+        if not self.with_footer:
+            above_footer = [line for line in lines if _section_of(line[0]) != "tfoot"]
+            lines = above_footer or lines
         if self.transposed:
             return list(map(list, zip(*(line for line in lines if not _is_one_cell(line)))))
         # A title that spans more columns than the table has makes none.
@@ -100,16 +98,9 @@ class Grid:
         lines = self._lines
         start = next((at for at, line in enumerate(lines) if not _is_one_cell(line)), len(lines))
         end = min(start + 1, len(lines))
-        if (
-            not self.transposed
-            and (
-                in_head := sum(
-                    _section_of(line[0]) == "thead" for line in lines[: start + MAX_HEADER_ROWS + 1]
-                )
-            )
-            > start
-            and in_head < len(lines)
-        ):
+        first_lines = [] if self.transposed else lines[: start + MAX_HEADER_ROWS + 1]
+        in_head = sum(_section_of(line[0]) == "thead" for line in first_lines)
+        if start < in_head < len(lines):
             return range(start, in_head)
         while end < min(len(lines) - 1, start + MAX_HEADER_ROWS) and not _is_one_cell(lines[end]):
             above = [cell for cell in lines[end - 1] if cell is not None]
@@ -122,7 +113,8 @@ class Grid:
         return range(start, end)
 
     def _is_marked(self, line: Line) -> bool:
-        cells = [cell for cell in line if cell is not None and (cell.tag == "th" or first_text(cell))]
+        present = [cell for cell in line if cell is not None]
+        cells = [cell for cell in present if cell.tag == "th" or first_text(cell)]
         if cells and not self.transposed and next(cells[0].iterancestors("thead", "table")).tag == "thead":
             return True
         return bool(cells) and all(cell.tag == "th" for cell in cells)
@@ -171,11 +163,9 @@ class Grid:
             elif not any(_reads_alike(line, header_line) for header_line in header):
                 cells = [None if cell is before else cell for before, cell in zip([None, *line], line)]
                 rows.append(GridRow(cells, heading, line[width - 1] is None))
-        return (
-            rows
-            if self.with_footer or len(rows) < 3 or self.transposed
-            else [row for row in rows if not is_totals(row.cells[0])]
-        )
+        if self.with_footer or len(rows) < 3 or self.transposed:
+            return rows
+        return [row for row in rows if not is_totals(row.cells[0])]
 
     @property
     def full_width_rows(self) -> int:
@@ -243,12 +233,15 @@ def span_of(cell: Element, name: str) -> int:
 
 
 def _is_worded(line: Line) -> bool:
-    texts = [text for cell in line if cell is not None and (text := first_text(cell))]
+    starts = [first_text(cell) for cell in line if cell is not None]
+    texts = list(filter(None, starts))
     return len(texts) > 1 and all(map(has_letter, texts))
 
 
 def _is_one_cell(line: Line) -> bool:
-    return all(cell is None or cell is line[0] for cell in line) and (len(line) != 2 or line[0] is line[1])
+    if len(line) == 2:  # a second cell that is absent is a missing value
+        return line[0] is line[1]
+    return all(cell is None or cell is line[0] for cell in line)
 
 
 def _reads_alike(line: Line, header: Line) -> bool:

@@ -125,14 +125,13 @@ def is_folded(hidden: Element) -> bool:
 
 def _is_appended(element: Element, before: list[str]) -> bool:
     """Is it a footnote mark or a button that follows other text?"""
-    return (
-        element.tag in MAY_BE_APPENDED
-        and (
-            element.get("href", "#")[:1] in "#j" or element.get("role") is not None
-        )  # else it leads to a page
-        and (is_footnote(element) or is_button(element) or _is_more_link(element))
-        and any(map(has_word, before))
-    )
+    if element.tag not in MAY_BE_APPENDED:
+        return False
+    leads_to_a_page = element.get("href", "#")[:1] not in "#j" and element.get("role") is None
+    if leads_to_a_page:
+        return False
+    is_a_control = is_footnote(element) or is_button(element) or _is_more_link(element)
+    return is_a_control and any(map(has_word, before))
 
 
 def text_of(item: Item) -> str:
@@ -157,14 +156,13 @@ def text_of(item: Item) -> str:
 
 def _said_by_icon(cell: Element) -> str:
     """A cell with nothing but an icon says what the icon's description does."""
-    said = (
-        inner.get("alt")
-        or inner.get("aria-label")
-        or inner.get("title")
-        or (inner.text if inner.tag == "title" else "")
-        for inner in cell.iterdescendants()
-    )
-    return clean(next(filter(None, said), ""))
+    for inner in cell.iterdescendants():
+        said = inner.get("alt") or inner.get("aria-label") or inner.get("title")
+        if not said and inner.tag == "title":
+            said = inner.text
+        if said:
+            return clean(said)
+    return ""
 
 
 def _as_price(item: Item, text: str) -> str:

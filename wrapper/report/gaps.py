@@ -139,11 +139,11 @@ def gap_of(entry: PanelEntry, reading: PageReading) -> Gap | None:
 def _gap_of_key(key: Key, reading: PageReading) -> Gap | None:
     """Behind the nearest pair that the samples had before it, or else before the first that is left."""
     keys = reading.model.keys
-    found = [
-        (at > keys.index(key), pair.chosen)
-        for at, other in enumerate(keys)
-        if (pair := reading.pairs.get(other.name or other.label)) and pair.chosen
-    ]
+    found = []
+    for at, other in enumerate(keys):
+        pair = reading.pairs.get(other.name or other.label)
+        if pair and pair.chosen:
+            found.append((at > keys.index(key), pair.chosen))
     earlier = [Gap("after", item) for is_later, chosen in found if not is_later for item in items_of(chosen)]
     later = [
         Gap("before", chosen.label) for is_later, chosen in found if is_later and chosen.label is not None

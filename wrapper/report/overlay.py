@@ -106,7 +106,8 @@ def _wrap(owner: Element, is_tail: bool, marks: list[Mark]) -> None:
     edges = sorted({len(text), *(edge for start, end, _ in stretches for edge in (start, end))})
     made: list[Element] = []
     for start, end in pairwise(edges):
-        if covering := [mark for first, last, mark in stretches if first <= start and end <= last]:
+        covering = [mark for first, last, mark in stretches if first <= start and end <= last]
+        if covering:
             made.append(etree.Element("span"))
             made[-1].text = text[start:end]
             _set(made[-1], covering)

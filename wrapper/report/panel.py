@@ -13,6 +13,7 @@ from wrapper.extract.decide import ABSENT
 from wrapper.extract.reading import Candidate, Found, ListReading, PageReading, Reading, RowReading
 from wrapper.extract.result import Result
 from wrapper.extract.to_result import cells_of, result_of
+from wrapper.model.columns import keys_in
 from wrapper.model.rules import Content, Field, Key, Model, Records
 from wrapper.page.items import GROUP, Item, Run, holder
 from wrapper.page.parse import Document
@@ -100,14 +101,17 @@ class Panel:
 
     def _add_field(self, rule: Field, parent: int | None, pages: Sequence[Sequence[Row]]) -> None:
         values = [[cells[rule.name] for _, _, cells in rows] for rows in pages]
-        self._add(
-            PanelEntry(self._path(parent, rule.name), "field" if parent is None else "column", rule, parent),
-            [value[0] for value in values] if parent is None else values,
-            [[row.fields.get(rule.name, ABSENT) for _, row, _ in rows] for rows in pages],
+        entry = PanelEntry(
+            self._path(parent, rule.name), "field" if parent is None else "column", rule, parent
         )
+        readings = [[row.fields.get(rule.name, ABSENT) for _, row, _ in rows] for rows in pages]
+        if parent is None:  # a page is its own one row
+            self._add(entry, [value[0] for value in values], readings)
+        else:
+            self._add(entry, values, readings)
 
     def _add_pairs(self) -> None:
-        keys = {key.name or key.label: key for key in self.model.keys if not (key.dropped or key.joins)}
+        keys = {key.name or key.label: key for key in keys_in([self.model])}
         read = (name for result in self.results for name in result.pairs)
         by_place = {rule.name for rule in self.model.fields if rule.is_pair}
         for name in dict.fromkeys([*keys, *(name for name in read if name not in by_place)]):
@@ -124,10 +128,10 @@ class Panel:
 
     def _add_list(self, records: Records, parent: int | None, pages: Sequence[Sequence[Row]]) -> None:
         inner = [[inner_row for row in rows for inner_row in _rows_in(row, records.name)] for rows in pages]
+        numbers = [[number for number, _, _ in rows] for rows in inner]
+        readings = [[Reading(Candidate([Found("", row.item)], [])) for _, row, _ in rows] for rows in inner]
         listed = self._add(
-            PanelEntry(self._path(parent, records.name), "list", records, parent),
-            [[number for number, _, _ in rows] for rows in inner],
-            [[Reading(Candidate([Found("", row.item)], [])) for _, row, _ in rows] for rows in inner],
+            PanelEntry(self._path(parent, records.name), "list", records, parent), numbers, readings
         )
         for column in records.columns:
             self._add_field(column, listed, inner)

@@ -80,11 +80,10 @@ def describe(model: Model, confidence: Mapping[str, float] | None = None) -> Ite
 
 def describe_agreement(agreement: Mapping[str, Any]) -> Iterator[Text]:
     """How well each known column agrees with the pages, and the rows that don't."""
-    found = {
-        name: counts
-        for name, counts in agreement.items()
-        if any(o["read"] for o in counts["others"]) or counts["agree"]
-    }
+    found = {}
+    for name, counted in agreement.items():
+        if counted["agree"] or any(other["read"] for other in counted["others"]):
+            found[name] = counted
     counts = {name: f"{counts['agree']} of {counts['rows']} agree" for name, counts in found.items()}
     yield from table(
         "known rows", [(name, "", counts.get(name, "nowhere on the pages")) for name in agreement]

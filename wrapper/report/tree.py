@@ -142,12 +142,12 @@ class MergedTree:
             values = [text for text, _ in self._found(locator, page)]
             count = f"({len(values)}) " if len(values) > 1 else ""
             text = count + " | ".join(values) if values else "(absent)"
-            yield line(
-                self._place(captions[row] if row < 2 else "", depth, "cyan" if row else ""),
-                f" {' ' if row else '>'} ",
-                Text(f"{row + 1} ", "dim"),
-                cell(text, self.right - len(f"{row + 1} "), "bold yellow" if values else "dim"),
-            )
+            if row == 0:
+                start = self._place(captions[0], depth, ""), " > "
+            else:
+                start = self._place(captions[1] if row == 1 else "", depth, "cyan"), "   "
+            number, style = f"{row + 1} ", "bold yellow" if values else "dim"
+            yield line(*start, Text(number, "dim"), cell(text, self.right - len(number), style))
 
 
 def _reads_the_text(locator: Locator) -> bool:

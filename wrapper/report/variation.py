@@ -36,14 +36,9 @@ def add_variation(panel: Panel, survey: Survey, left_out: Sequence[Slot]) -> Non
         if any(texts):
             panel.add_parts(name, kind, [Account(text or None, reasons=[reason]) for text in texts], items)
 
+    single = [entry for entry in panel.entries if entry.kind in ("field", "pair")]
     by_text = [
-        {
-            letters(text): entry
-            for entry in panel.entries
-            if entry.kind in ("field", "pair")
-            for value in entry.readings[page]
-            for text in value.values
-        }
+        {letters(text): entry for entry in single for value in entry.readings[page] for text in value.values}
         for page in range(len(order))
     ]
 

@@ -109,7 +109,10 @@ def _unread_rows(walk: Walk) -> Iterator[str]:
 def _unfollowed_control(walk: Walk) -> Iterator[str]:
     """A pager that has led on by addresses ends in a control that does nothing."""
     last = max(walk.good, key=lambda visit: visit.number, default=None)
-    if last and (control := last.page.control) and (control.loads_more or len(walk.good) == 1):
+    if not (last and last.page.control):
+        return
+    control = last.page.control
+    if control.loads_more or len(walk.good) == 1:
         advice = "--render presses it, unless it sends a form." if control.can_be_pressed else ""
         yield _said_of(last, f"has {control.description} that only a script can follow. {advice}").rstrip()
 
@@ -127,7 +130,8 @@ def lost_pager(walk: Walk, before: Extent) -> list[str]:
     last = walk.good[-1]
     is_confirmed = last.page.stated.results == last.page.rows or last.page.stated.pages == 1
     is_full = last.page.rows > FAR_FEWER * before.page_size
-    if len(walk.visits) > 1 or before.pages < 2 or walk.is_cut_short or is_confirmed or not is_full:
+    has_shrunk = len(walk.visits) <= 1 < before.pages and not walk.is_cut_short
+    if not (has_shrunk and is_full) or is_confirmed:
         return []
     return [
         _said_of(

@@ -51,12 +51,10 @@ class LinkedRow(NamedTuple):
 
 def linked_row(row: Item, document: Document) -> LinkedRow:
     parts = [part for part in pieces(row) if isinstance(part, Element)]
-    texts = [
-        clean(text)
-        for part in pieces(row)
-        for text in ([part.text] if isinstance(part, Text) else _texts_in(part))
-        if text.strip()
-    ]
+    texts: list[str] = []
+    for part in pieces(row):
+        inside = [part.text] if isinstance(part, Text) else _texts_in(part)
+        texts += [clean(text) for text in inside if text.strip()]
     return LinkedRow(texts, _title_in(parts, texts), _links_in(parts, document))
 
 

@@ -136,9 +136,10 @@ class ItemTable:
             return page if card is None else card
         start, whole = _as_text(card), _as_text(page)
         is_fuller = say_the_same(start, whole) and (is_cut_short(start) or len(start) > SHOWN_CHARS)
-        return (
-            page if _is_an_address(card) or is_fuller or isinstance(page, list) and start == whole else card
-        )
+        is_split = isinstance(page, list) and start == whole
+        if _is_an_address(card) or is_fuller or is_split:
+            return page
+        return card
 
     def sources_in(self, item: Item) -> Iterator[tuple[str, str, Any]]:
         """Yield the id, the name and the value of all that an item's page gave."""
@@ -197,7 +198,8 @@ class ItemTable:
             return "The item's page is of another template"
         has_other_title = title.differs if title else self.is_headed and not shows_title
         # A card may word its title otherwise. The page is then known by the card's other values.
-        is_known = not (page.is_moved or any(others)) and (shows_title or (others and page.status == "ok"))
+        is_confirmed = shows_title or (others and page.status == "ok")
+        is_known = is_confirmed and not (page.is_moved or any(others))
         if not has_other_title or is_known:
             return ""
         shown = title.page if title else next(iter(page.headlines), "")

@@ -90,6 +90,10 @@ class TableLayout(msgspec.Struct):
     def save(self, path: Path) -> None:
         write_atomically(path, msgspec.json.format(msgspec.json.encode(self)).decode() + "\n")
 
+    def _stays_empty(self, column: Joined) -> bool:
+        """A column that was asked for stays in the table when nothing fills it."""
+        return self.is_closed and not column.is_dropped
+
     def follow(self, sources: Mapping[str, ColumnSource]) -> None:
         """Take in what has changed in the wrappers. A rule joins the column that has its name."""
         for column in self.columns:
@@ -102,7 +106,7 @@ class TableLayout(msgspec.Struct):
         taken = {source for column in self.columns for source in column.sources}
         for source in (source for source in sources if source not in self.known and source not in taken):
             self._add(source, sources[source].name)
-        self.columns = [one for one in self.columns if one.sources or (self.is_closed and not one.is_dropped)]
+        self.columns = [column for column in self.columns if column.sources or self._stays_empty(column)]
         self.known = {source: rule.name for source, rule in sources.items()}
 
     def _add(self, source: str, name: str) -> None:

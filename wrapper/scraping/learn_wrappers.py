@@ -74,7 +74,11 @@ def learn_wrappers(documents: Sequence[Document], pages: ItemPages, room: int, a
     addresses = list(map(link_column(cards).address_in, cards))
     detail, items = None, Items(rows.cells, [], [])
     in_order = sorted(range(len(units)), key=lambda row: units[row].sample.position)
-    linked = {row: address for row in in_order if (address := addresses[row]) and pages.is_a_page(address)}
+    linked = {}
+    for row in in_order:
+        address = addresses[row]
+        if address and pages.is_a_page(address):
+            linked[row] = address
     if samples := _item_samples(cards, linked, pages, min(room, FIRST_PAGES)):
         with suppress(LearnError):  # the rows then say that their pages were not read
             detail = judge_samples(of_one_template(samples, []))
@@ -112,7 +116,8 @@ def _judged_listing(documents: Sequence[Document]) -> tuple[Judged, Verdict]:
                 judgement = judge_samples(samples, needs_a_list=has_a_list)
             else:
                 judgement = judge_replies(samples)
-            if rows := next((one for one in judgement.verdicts if one.is_kept and one.slot.rows), None):
+            lists = [verdict for verdict in judgement.verdicts if verdict.slot.rows]
+            if rows := next((verdict for verdict in lists if verdict.is_kept), None):
                 return judgement, rows
     raise no_list_on(documents[0])
 

@@ -181,9 +181,8 @@ def _blocks_among(rows: list[Element]) -> Iterator[Element]:
     """Yield the rows' other siblings, as far as they are shown and hold no row."""
     around = {outer for row in rows for outer in (row, *row.iterancestors())}
     for parent in dict.fromkeys(row.getparent() for row in rows):
-        yield from (
-            block for block in (() if parent is None else parent) if not (block in around or is_hidden(block))
-        )
+        if parent is not None:
+            yield from (block for block in parent if not (block in around or is_hidden(block)))
 
 
 def status_of(result: Result) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 from statistics import fmean
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -182,13 +182,53 @@ class _Page:
 
 
 _MARKED = ("in_label", "in_pair", "in_main_list", "in_main_text", "is_constant")
-_OF_EXTENT = """texts lines styles starts_constant ends_constant starts_with_heading of_outer outer_texts
-largest_child holds_title is_title is_struck of_text in_unit of_unit has_picture like_siblings main_list
-pair_count of_unit_chars""".split()
-_OF_PAIR = "label_likelihood is_set_off is_titled is_in_text label_is_link block_size block_subject".split()
-_OF_LIST = ("as_main_list", "rows_in_found", "list_mass", "list_subject_mass")
+
+
+class _Extent(NamedTuple):
+    """The features that tell a whole value from a part of it and from a block."""
+
+    texts: int
+    lines: int
+    styles: int
+    starts_constant: bool
+    ends_constant: bool
+    starts_with_heading: bool
+    of_outer: float  # its share of the varying text in the smallest block that holds more
+    outer_texts: int
+    largest_child: float  # that child's share of its varying text
+    holds_title: bool
+    is_title: bool
+    is_struck: bool
+    of_text: float  # the share of its element's text that is the value
+    in_unit: float  # the share of the unit's texts that come before it
+    of_unit: float  # its share of the unit's texts
+    has_picture: bool
+    like_siblings: int
+    main_list: float
+    pair_count: int
+    of_unit_chars: float  # its share of the unit's varying text
+
+
+class _OfPair(NamedTuple):
+    label_likelihood: float
+    is_set_off: bool
+    is_titled: bool
+    is_in_text: bool
+    label_is_link: bool
+    block_size: int
+    block_subject: float
+
+
+class _OfList(NamedTuple):
+    as_main_list: float  # the likelihood that the finder gives it
+    rows_in_found: float  # its share of the rows that the finder sees
+    list_mass: float
+    list_subject_mass: float
+
+
 _NOT_PLACED = dict.fromkeys(
-    (*OF_TEXTS, *_MARKED, "subject", "least_subject", *_OF_EXTENT, *_OF_PAIR, *_OF_LIST), UNKNOWN
+    (*OF_TEXTS, *_MARKED, "subject", "least_subject", *_Extent._fields, *_OfPair._fields, *_OfList._fields),
+    UNKNOWN,
 )
 
 
@@ -207,12 +247,11 @@ def _of_place(table: SlotTable, slot: Slot, pages: dict[Sample, _Page]) -> Featu
     if not means:
         return _NOT_PLACED
     features = _NOT_PLACED | dict(zip(page.names, np.mean(means, axis=0).tolist()))
-    features |= dict(zip(_OF_EXTENT, map(fmean, zip(*extents))))
+    features |= dict(zip(_Extent._fields, map(fmean, zip(*extents))))
     return features | {"least_subject": fmean(least)} | _of_pair(table, slot) | _of_list(table, slot, pages)
 
 
-def _extent(page: _Page, item: Item, unit: Item, value: str) -> tuple[float, ...]:
-    """Return the features of `_OF_EXTENT`, which tell a whole value from a part of it and from a block."""
+def _extent(page: _Page, item: Item, unit: Item, value: str) -> _Extent:
     outline, inside = page.outline, page.outline.inside(item)
     box = outline.boxes.get(holder(item), outline.top)
     start, end = (min(inside), max(inside) + 1) if inside else (box.start, box.start)
@@ -228,27 +267,29 @@ def _extent(page: _Page, item: Item, unit: Item, value: str) -> tuple[float, ...
     whole = box
     while whole.parent and whole.parent.size == whole.size:
         whole = whole.parent
-    return (
-        end - start,
-        len({stretch.line for stretch in stretches}),
-        len({kind_of(stretch.box) for stretch in stretches[:JUDGED_VALUES]}),
-        bool(stretches) and not page.varying(start, start + 1),
-        bool(stretches) and not page.varying(end - 1, end),
-        bool(stretches) and bool(stretches[0].box.heading),
-        varying / (page.varying(outer.start, outer.end) or 1),
-        outer.size,
-        max((page.varying(child.start, child.end) for child in children), default=0) / (varying or 1),
-        start <= outline.title < end,
-        start == outline.title and end - start < 3,
-        any(is_struck(outer.element) for outer in (box, whole, box.parent or box)),
-        min(1, len(value) / (sum(len(stretch.text) for stretch in stretches) or 1)),
-        (start - in_unit[0]) / len(in_unit) if in_unit else 0,
-        (end - start) / len(in_unit) if in_unit else 0,
-        box.element.find(".//img") is not None,
-        sum(kind_of(sibling) == kind_of(whole) for sibling in _children(outline, whole.parent or whole)),
-        page.main_list,
-        page.pair_count,
-        varying / (page.varying(in_unit[0], in_unit[-1] + 1) or 1) if in_unit else 0,
+    largest_child = max((page.varying(child.start, child.end) for child in children), default=0)
+    siblings = _children(outline, whole.parent or whole)
+    return _Extent(
+        texts=end - start,
+        lines=len({stretch.line for stretch in stretches}),
+        styles=len({kind_of(stretch.box) for stretch in stretches[:JUDGED_VALUES]}),
+        starts_constant=bool(stretches) and not page.varying(start, start + 1),
+        ends_constant=bool(stretches) and not page.varying(end - 1, end),
+        starts_with_heading=bool(stretches) and bool(stretches[0].box.heading),
+        of_outer=varying / (page.varying(outer.start, outer.end) or 1),
+        outer_texts=outer.size,
+        largest_child=largest_child / (varying or 1),
+        holds_title=start <= outline.title < end,
+        is_title=start == outline.title and end - start < 3,
+        is_struck=any(is_struck(outer.element) for outer in (box, whole, box.parent or box)),
+        of_text=min(1, len(value) / (sum(len(stretch.text) for stretch in stretches) or 1)),
+        in_unit=(start - in_unit[0]) / len(in_unit) if in_unit else 0,
+        of_unit=(end - start) / len(in_unit) if in_unit else 0,
+        has_picture=box.element.find(".//img") is not None,
+        like_siblings=sum(kind_of(sibling) == kind_of(whole) for sibling in siblings),
+        main_list=page.main_list,
+        pair_count=page.pair_count,
+        of_unit_chars=varying / (page.varying(in_unit[0], in_unit[-1] + 1) or 1) if in_unit else 0,
     )
 
 
@@ -259,18 +300,18 @@ def _children(outline: Outline, box: Box) -> list[Box]:
 def _of_pair(table: SlotTable, slot: Slot) -> Features:
     pairs = [(unit.sample, pair) for unit, pair in zip(table.units, slot.pairs) if pair]
     rows = [
-        (
-            pair.likelihood,
-            pair.is_set_off,
-            pair.is_titled,
-            pair.is_cut,
-            bool((box := sample.outline.boxes.get(holder(pair.label))) and box.is_in("link")),
-            len(pair.block),
-            fmean(sample.subject.of(other.label) for other in pair.block[:JUDGED_VALUES]),
+        _OfPair(
+            label_likelihood=pair.likelihood,
+            is_set_off=pair.is_set_off,
+            is_titled=pair.is_titled,
+            is_in_text=pair.is_cut,
+            label_is_link=bool((box := sample.outline.boxes.get(holder(pair.label))) and box.is_in("link")),
+            block_size=len(pair.block),
+            block_subject=fmean(sample.subject.of(other.label) for other in pair.block[:JUDGED_VALUES]),
         )
         for sample, pair in pairs[:JUDGED_UNITS]
     ]
-    return dict(zip(_OF_PAIR, map(fmean, zip(*rows))))
+    return dict(zip(_OfPair._fields, map(fmean, zip(*rows))))
 
 
 def _of_list(table: SlotTable, slot: Slot, pages: dict[Sample, _Page]) -> Features:
@@ -282,14 +323,14 @@ def _of_list(table: SlotTable, slot: Slot, pages: dict[Sample, _Page]) -> Featur
         found = list_with(page.outline, rows)
         inside = [at for row in rows for at in page.outline.inside(row)]
         by_page.append(
-            (
-                found.likelihood if found else 0,
-                len(rows) / len(found.rows) if found else 0,
-                page.masses[inside].sum() / (page.masses.sum() or 1),
-                page.subject_masses[inside].sum() / (page.subject_masses.sum() or 1),
+            _OfList(
+                as_main_list=found.likelihood if found else 0,
+                rows_in_found=len(rows) / len(found.rows) if found else 0,
+                list_mass=page.masses[inside].sum() / (page.masses.sum() or 1),
+                list_subject_mass=page.subject_masses[inside].sum() / (page.subject_masses.sum() or 1),
             )
         )
-    return dict(zip(_OF_LIST, map(fmean, zip(*by_page))))
+    return dict(zip(_OfList._fields, map(fmean, zip(*by_page))))
 
 
 class _Copies:

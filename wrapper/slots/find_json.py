@@ -89,7 +89,8 @@ def align_json(documents: Sequence[Document]) -> JsonTable:
         if not _is_shared(sources) or _is_machinery(name.lstrip("_#@")):
             continue
         if is_collection(name):
-            starts = [[step] for step in filters_for([item for items in sources for item in items or ()])]
+            members = [item for items in filter(None, sources) for item in items]
+            starts = [[step] for step in filters_for(members)]
         elif name == LINKED_DATA:
             starts = [[kind] for kind in dict.fromkeys(kind for source in sources for kind in source)]
         else:
@@ -148,11 +149,8 @@ def _gather(table: JsonTable, path: Path, instances: Instances, depth: int = 0) 
     """Add to `table` what lies at `path` and below it."""
     present = [value for values in instances for value in values]
     is_page = not table.path
-    if (
-        not present
-        or depth > MAX_DEPTH
-        or (is_page and all(instance == instances[0] for instance in instances))
-    ):
+    is_template = is_page and all(instance == instances[0] for instance in instances)
+    if not present or depth > MAX_DEPTH or is_template:
         return
     if any(isinstance(value, list) for value in present):
         _gather_list(table, [*path, EVERY], _at(instances, [EVERY]), depth)
@@ -199,7 +197,8 @@ def _gather_object(table: JsonTable, path: Path, instances: Instances, depth: in
         plain = [column for column in columns if not ENVELOPE.search(_key_of(column.path))]
         varying = sum(column.varies for column in plain)
         is_subject = varying >= MIN_VARYING_SHARE * len(plain)
-        kept = (column for column in (columns if varying > 1 else plain) if column.varies or is_subject)
+        offered = columns if varying > 1 else plain
+        kept = [column for column in offered if column.varies or is_subject]
         unwanted = set(columns).difference(kept)
         table.columns[start:] = [column for column in table.columns[start:] if column not in unwanted]
 
@@ -236,7 +235,8 @@ def _key_of(path: Path) -> str:
 
 
 def _column(path: Path, instances: Instances, many: bool = False) -> JsonColumn | None:
-    values = [[text for value in instance if (text := as_text(value).strip())] for instance in instances]
+    stripped = [[as_text(value).strip() for value in instance] for instance in instances]
+    values = [list(filter(None, instance)) for instance in stripped]
     texts = [text for value in values for text in value]
     is_token = all(map(TOKEN.fullmatch, texts)) and not IDENTIFIER.search(_key_of(path))
     return JsonColumn(path, values, many) if texts and not is_token else None

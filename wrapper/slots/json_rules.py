@@ -90,16 +90,7 @@ def json_rules(
         options = _names(_keys(part.path, table), subject, isinstance(part, JsonTable), part.path)
         names[part] = next(name for name in options if name not in used)
         used.add(names[part])
-    fields = [
-        Field(
-            names[column],
-            [InScript(column.path)],
-            many=column.many,
-            usual=not column.many and sum(map(bool, column.values)) >= USUAL_SHARE * len(column.values),
-            samples=shown(" ".join(" | ".join(values).split()) for values in column.values if values),
-        )
-        for column in columns
-    ]
+    fields = [_field_of(column, names[column]) for column in columns]
     records = [Records(names[records], 0, *json_rules(records, ()), path=records.path) for records in lists]
     for first_list, first in zip(records, lists[:1]):
         first_list.usual = not table.path and all(first.counts)
@@ -160,3 +151,10 @@ def _names(keys: Sequence[str], subject: list[str], is_list: bool, path: Path) -
     shortest = 1 if is_list else min(2, len(inner_keys))
     yield from ("_".join(keys[-length:]) for length in range(shortest, len(keys) + 1))
     yield from (f"{'_'.join(keys[-shortest:])}_{number}" for number in count(2))
+
+
+def _field_of(column: JsonColumn, name: str) -> Field:
+    filled = list(filter(None, column.values))
+    is_usual = not column.many and len(filled) >= USUAL_SHARE * len(column.values)
+    samples = shown(" ".join(" | ".join(values).split()) for values in filled)
+    return Field(name, [InScript(column.path)], many=column.many, usual=is_usual, samples=samples)

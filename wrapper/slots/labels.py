@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from wrapper.match.features import tooltip_label
 from wrapper.page.labels import LABEL_TAGS, as_key, ends_in_colon
 from wrapper.slots.slot import Slot, SlotTable
-from wrapper.slots.text_parts import CURRENCY
 from wrapper.structure.outline import Outline, common_box
 from wrapper.template.samples import Sample
+from wrapper.values.patterns import CURRENCY
 
 JUDGED_UNITS = 12
 OF_PAGES, OF_ROWS = 0.5, 0.75  # a label is on more; a frequent value, such as a town, may be in half the rows

@@ -67,10 +67,10 @@ def find_body(survey: Survey) -> Body | None:
     if size < MIN_PROSE or size < min(LONG_PROSE, MIN_PROSE_SHARE * whole):
         return None
     others = survey.variants(node)
-    blocks = [
-        [item for place in (node, *others) for item in survey.items(place)[page] if isinstance(item, Element)]
-        for page in range(len(survey.samples))
-    ]
+    blocks = []
+    for page in range(len(survey.samples)):
+        items = [item for place in (node, *others) for item in survey.items(place)[page]]
+        blocks.append([item for item in items if isinstance(item, Element)])
     rule = Content(
         [place.id for place in (node, *others)], _furniture(blocks, constant), _boilerplate(blocks)
     )
@@ -104,11 +104,11 @@ def _blocks(body: Element) -> Iterator[tuple[Element, str]]:
 
 
 def _weigh(body: Element, constant: set[str], prose: Counter[Element]) -> None:
-    amounts = {
-        block: size
-        for block, text in _blocks(body)
-        if text not in constant and (size := text_size(text)) >= MIN_SENTENCE
-    }
+    amounts = {}
+    for block, text in _blocks(body):
+        size = 0 if text in constant else text_size(text)
+        if size >= MIN_SENTENCE:
+            amounts[block] = size
     total = sum(amounts.values())
     for element in reversed(list(body.iter())):
         size = amounts.get(element, 0) + sum(prose[child] for child in element)
@@ -120,23 +120,17 @@ def _weigh(body: Element, constant: set[str], prose: Counter[Element]) -> None:
 def _is_beside_the_text(element: Element, size: float, total: float) -> bool:
     names = f"{element.get('class', '')} {element.get('id', '')}"
     if element.tag == "aside" or READERS_TEXT.search(names) or is_called_furniture(names):
-        return size < MOST * total or (
-            element.find(".//h1") is None
-            and "sidebar" not in names
-            and len(element) > 2
-            and bool(READERS_TEXT.search(names))
-        )
+        if size < MOST * total:
+            return True
+        may_be_misnamed = element.find(".//h1") is not None or "sidebar" in names
+        return not may_be_misnamed and len(element) > 2 and bool(READERS_TEXT.search(names))
     if size > MAX_TEASER or element.tag not in ("li", "div", "article", "tr", "dl"):
         return False
     # One of several blocks that each start with a link to another page.
     link, start = element.find(".//a[@href]"), first_text(element)
-    led = (
-        link is not None
-        and not link.get("href", "").startswith("#")
-        and any(
-            start is not None and element.text == start for a in element.iter("a") for element in a.iter()
-        )
-    )
+    if link is None or link.get("href", "").startswith("#"):
+        return False
+    led = any(inner.text == start for anchor in element.iter("a") for inner in anchor.iter())
     neighbours = (element.getprevious(), element.getnext())
     return led and any(neighbour is not None and neighbour.tag == element.tag for neighbour in neighbours)
 
@@ -168,10 +162,9 @@ def _holder_of_most(
     if best is None or share(best) < MOST:
         return None
     rest = [child for child in children if child is not best]
-    if (
-        any(child.tag in HEADINGS - {"h1"} or child.tag == "p" for child in rest if any(children[child]))
-        and not best.marks
-    ):
+    tags = {child.tag for child in rest if any(children[child])}
+    has_text_beside_it = "p" in tags or bool(tags & (HEADINGS - {"h1"}))
+    if has_text_beside_it and not best.marks:
         return None
     aside = sum(
         sum(children[child]) for child in rest if any(children[child]) and _is_mostly_links(child, survey)
@@ -192,14 +185,12 @@ def _linked(element: Element) -> int:
 def _continues(best: Node, rest: Sequence[Node], prose: dict[Node, list[float]]) -> bool:
     """Does the text go on outside it: in bare paragraphs, or in blocks of its own kind?"""
     has_kind = bool(best.marks) or best.tag == "section"
-    return any(
-        any(prose[child])
-        and (
-            (child.tag == "p" and child.repeats)
-            or (has_kind and child.tag == best.tag and child.marks == best.marks)
-        )
-        for child in rest
-    )
+    for child in rest:
+        is_bare_paragraphs = child.tag == "p" and child.repeats
+        is_of_its_kind = has_kind and (child.tag, child.marks) == (best.tag, best.marks)
+        if (is_bare_paragraphs or is_of_its_kind) and any(prose[child]):
+            return True
+    return False
 
 
 def _furniture(pages: Sequence[Sequence[Element]], constant: set[str]) -> list[str]:
@@ -245,14 +236,10 @@ def _furniture(pages: Sequence[Sequence[Element]], constant: set[str]) -> list[s
 
 def _boilerplate(pages: Sequence[Sequence[Element]]) -> list[str]:
     """How the paragraphs start that every page has."""
-    starts = [
-        {
-            start_of(element)
-            for block in blocks
-            for element in block.iter("p")
-            if len(element) < 4 and len(text_of(element)) >= MIN_NOTICE_CHARS
-        }
-        for blocks in pages
-        if blocks
-    ]
+    starts = []
+    for blocks in filter(None, pages):
+        plain = [paragraph for block in blocks for paragraph in block.iter("p") if len(paragraph) < 4]
+        starts.append(
+            {start_of(paragraph) for paragraph in plain if len(text_of(paragraph)) >= MIN_NOTICE_CHARS}
+        )
     return sorted(set.intersection(*starts)) if len(starts) > 1 else []

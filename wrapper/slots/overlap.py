@@ -89,7 +89,8 @@ def _overlap(slot: Slot, taken: Slot, number: int) -> bool:
     is_apart = spelling not in theirs and theirs not in spelling  # as an old price beside the present one
     if slot.source in ("part", "pair") and taken.source in ("part", "pair"):
         return not is_apart
-    if is_apart and not (slot.many or taken.many or slot.content or taken.content):
+    holds_several = any(either.many or either.content for either in (slot, taken))
+    if is_apart and not holds_several:
         return False
     if taken.content and slot.rows and slot.rows.columns:  # a data table is data wherever it stands
         return False

@@ -1,7 +1,7 @@
 """The places of some units: what the template has aligned, and what one selector reaches in each."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -81,9 +81,8 @@ class Places:
         """Return the places of these elements, and of the loose texts in them."""
         nodes = dict.fromkeys(node for element in elements for node in self.nodes_at(element))
         ends = {box for element in elements if (box := self._box_of(element))}
-        around = {
-            box for end in ends for element in end.element.iterancestors() if (box := self._box_of(element))
-        }
+        ancestors = [element for end in ends for element in end.element.iterancestors()]
+        around = set(filter(None, map(self._box_of, ancestors)))
         return self._places(nodes, ends | around, ends)
 
     def nodes_at(self, element: Element) -> Sequence[Node]:
@@ -159,11 +158,10 @@ def _boxes_with_data(table: SlotTable, sample: Sample) -> set[Box]:
     if table.is_list:
         return set(boxes)
     others = [other.outline.view(Parts).said for other in sample.others]
-    with_data = [
-        box
-        for box, text, likelihood in zip(parts.boxes, parts.texts, sample.subject.likelihoods)
-        if likelihood >= UNLIKELY or not all(text in said for said in others) or not others
-    ]
+    with_data = []
+    for box, text, likelihood in zip(parts.boxes, parts.texts, sample.subject.likelihoods):
+        if likelihood >= UNLIKELY or not _is_said_by_all(text, others):
+            with_data.append(box)
     addresses = [{link.get("href") for link in other.document.body.iter("a")} for other in sample.others]
     for box in boxes:
         is_own_link = box.tag == "a" and not all(box.element.get("href") in known for known in addresses)
@@ -177,3 +175,7 @@ def _boxes_with_data(table: SlotTable, sample: Sample) -> set[Box]:
             wanted.add(outer)
             outer = outer.parent
     return wanted
+
+
+def _is_said_by_all(text: str, pages: Sequence[Container[str]]) -> bool:
+    return bool(pages) and all(text in texts for texts in pages)

@@ -29,9 +29,10 @@ from wrapper.slots.pairs import pair_slots
 from wrapper.slots.places import Place, Places
 from wrapper.slots.slot import SHOWN_SOURCES, Slot, SlotTable, Source, Unit
 from wrapper.slots.split_amounts import is_in_split_amount, split_amount
-from wrapper.slots.text_parts import CURRENCY, STRAY_SIGNS, text_parts
+from wrapper.slots.text_parts import STRAY_SIGNS, text_parts
 from wrapper.structure.outline import Outline
 from wrapper.template.survey import Survey
+from wrapper.values.patterns import CURRENCY
 
 DATA_ATTRIBUTES = ("datetime", "content", "value")
 DESCRIPTIONS = ("title", "aria-label", "alt")  # all that a star rating or an icon says
@@ -157,14 +158,10 @@ def _attributes(item: Item) -> Iterator[tuple[Source, str]]:
 def _read(table: SlotTable, place: Place, source: Source, attribute: str = "", pattern: str = "") -> Slot:
     locators: list[Locator] = [replace(way, attribute=attribute, pattern=pattern) for way in place.locators()]
     is_cell = bool(place.node and place.node.header)  # a tick or a dash there is a value too
-    found = [
-        [
-            value
-            for value in read_items(items, locators[0], unit.sample.document)
-            if is_cell or has_word(value[0])
-        ]
-        for unit, items in zip(table.units, place.items)
-    ]
+    found = []
+    for unit, items in zip(table.units, place.items):
+        values = read_items(items, locators[0], unit.sample.document)
+        found.append([value for value in values if is_cell or has_word(value[0])])
     slot = Slot(source, locators, found, is_aligned=bool(place.node), is_by_position=place.is_by_position)
     for _, item in slot.first_items():
         slot.markup_name = holder(item).get("itemprop", "") if source != "part" else ""

@@ -64,12 +64,14 @@ def as_xpath(selector: Selector) -> tuple[str, int | None]:
 @lru_cache(maxsize=2**14)
 def _class_tests(tag: str, classes: str) -> tuple[list[str], list[str]]:
     """Return the tests for the classes that best name an element, and the tests for all its classes."""
-    names = [name for name in XPATH_SPACE.split(classes) if name and "'" not in name and name.isprintable()]
+    listed = filter(None, XPATH_SPACE.split(classes))
+    names = [name for name in listed if "'" not in name and name.isprintable()]
     tests = {
         name: f"{tag}[contains(concat(' ', normalize-space(@class), ' '), ' {name} ')]" for name in names
     }
     stable = [name for name in names if not POSITIONAL.search(name) or is_generated(f".{name}")]
-    telling = [name for name in stable if telling_words(name) and not re.search(r"[:\[]", name)] or stable
+    plain = [name for name in stable if not re.search(r"[:\[]", name)]
+    telling = list(filter(telling_words, plain)) or stable
     best = [tests[name] for name in dict.fromkeys(telling[-1:] + telling[:1])]
     whole = [f"{tag}[@class='{classes}']"] if len(stable) > 2 and _can_be_quoted(classes) else []
     return best + whole, [*tests.values(), *whole]

@@ -67,20 +67,16 @@ def find_parts(values: Sequence[str], whole: bool = False, title: bool = False) 
     is_serial = numbered and bool(prefix) and prefix[-1].lower() in NUMBER_SIGNS
     if is_serial and all(len(tokens) == len(prefix) + 1 for tokens in texts):
         return _patterns(prefix, [], closed=False)
-    if whole or (not declared and (title or not (numbered or framing))):
+    is_a_label = declared or (not title and (numbered or framing))
+    if whole or not is_a_label:
         prefix = []
     return _patterns(prefix, cuts, closed=bool(cuts) and closes and cuts[-1] == runs[-1][1][-len(cuts[-1]) :])
 
 
 def _common_tokens(texts: list[list[str]]) -> list[str]:
     counts = Counter(token for tokens in texts for token in set(tokens))
-    usual = {
-        token
-        for token, count in counts.items()
-        if count >= FRAMED_SHARE * len(texts)
-        and not re.search(r"\d", token)
-        and not CALENDAR.fullmatch(token)
-    }
+    frequent = [token for token, count in counts.items() if count >= FRAMED_SHARE * len(texts)]
+    usual = {token for token in frequent if not (re.search(r"\d", token) or CALENDAR.fullmatch(token))}
     kept = [[token for token in tokens if token in usual] for tokens in texts]
     complete = [tokens for tokens in kept if len(set(tokens)) == len(usual)]
     frame = min(complete, key=len, default=[])
@@ -126,14 +122,7 @@ def _cut(run: list[str], is_last: bool, spans: list[list[list[str]]], start: int
     """The tokens of a constant run that stand between two values; a unit before them stays."""
     separator = next((index for index, token in enumerate(run) if token in SEPARATORS), None)
     if separator is not None:
-        is_range = run == ["-"] and all(
-            span[start]
-            and span[start + 1]
-            and len(span[start]) == len(span[start + 1])
-            and span[start][-1][-1].isdigit()
-            and span[start + 1][-1][-1].isdigit()
-            for span in spans
-        )
+        is_range = run == ["-"] and all(_are_ends_of_a_range(span[start], span[start + 1]) for span in spans)
         is_label = is_last or _ends_label(run[-1]) or run[-1].lower() in LEAD_INS
         if is_range:
             return []
@@ -165,3 +154,10 @@ def _literal(tokens: list[str], before: str) -> str:
 
 def _words(tokens: list[str]) -> str:
     return " ".join(token.rstrip(":：") for token in tokens if has_letter(token))
+
+
+def _are_ends_of_a_range(low: list[str], high: list[str]) -> bool:
+    """Return whether both have as many tokens, and end in a digit."""
+    if not low or len(low) != len(high):
+        return False
+    return low[-1][-1].isdigit() and high[-1][-1].isdigit()

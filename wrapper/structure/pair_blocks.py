@@ -39,9 +39,8 @@ def blocks_of(pairs: Sequence[Pair]) -> list[Block]:
         repeats_of_most = counts[int((1 - MOST) * len(block))]
         return repeats_of_most >= (2 if has_a_twin else MIN_RECORDS)
 
-    kept = (
-        [pair for pair in block if repeats[pair] < MIN_RECORDS] for block in blocks if not is_record(block)
-    )
+    plain = [block for block in blocks if not is_record(block)]
+    kept = [[pair for pair in block if repeats[pair] < MIN_RECORDS] for block in plain]
     return list(filter(None, kept))
 
 

@@ -115,9 +115,8 @@ def _pairs_like(outline: Outline, known: KnownLabels, least: float) -> list[Pair
     styles = {label.kin for label in worded}  # after a restyle, these show what the style of labels now is
     if not styles or not styles.isdisjoint(known.styles):
         styles = set(known.styles)
-    styled = {
-        label for label in labels if label.kin in styles and (label.kind != INNER or label.after_separator)
-    }
+    in_a_style = [label for label in labels if label.kin in styles]
+    styled = {label for label in in_a_style if label.kind != INNER or label.after_separator}
     familiar = worded | styled
     near = {label.first + step for label in familiar for step in range(-NEAR_TEXTS, NEAR_TEXTS + 1)}
 

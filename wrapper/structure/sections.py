@@ -17,7 +17,9 @@ def sections(outline: Outline) -> list[tuple[Box, int]]:
     found = []
     for box in outline.boxes.values():
         is_called = box.size == 1 and ("title" in box.names or "heading" in box.names)
-        if box.size and (outer := box.parent) and (box.tag in HEADINGS or is_called):
+        outer = box.parent
+        is_a_heading = box.tag in HEADINGS or is_called
+        if is_a_heading and box.size and outer:
             while outer.parent and outer.end - box.end < 2:
                 outer = outer.parent
             found.append((box, outer.end))

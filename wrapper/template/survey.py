@@ -43,9 +43,7 @@ class Survey:
 
     def texts(self, node: Node) -> list[list[str]]:
         if node.id not in self._texts:
-            self._texts[node.id] = [
-                [text for item in items if (text := text_of(item))] for items in self.items(node)
-            ]
+            self._texts[node.id] = [list(filter(None, map(text_of, items))) for items in self.items(node)]
         return self._texts[node.id]
 
     def ancestors(self, node: Node) -> Iterator[Node]:
@@ -130,11 +128,8 @@ class Survey:
     @cached_property
     def required(self) -> set[int]:
         """Return the places, outside lists, that every sample has."""
-        return {
-            node.id
-            for node in self.template.walk()
-            if all(self.items(node)) and not self.in_list(node) and node.tag not in TABLES
-        }
+        on_all = [node for node in self.template.walk() if all(self.items(node))]
+        return {node.id for node in on_all if not self.in_list(node) and node.tag not in TABLES}
 
     def count_required(self, top: Node) -> int:
         return len([node for node in top.walk() if node.id in self.required])
@@ -166,7 +161,8 @@ class Survey:
 
     def is_unique(self, node: Node) -> bool:
         """Return whether nothing else on any sample has the place's label, or else its marks."""
-        if self.in_list(node) or node.tag in TABLES or not (node.keyed or node.tag == "h1" or node.marks):
+        has_a_name = node.keyed or node.tag == "h1" or node.marks
+        if not has_a_name or self.in_list(node) or node.tag in TABLES:
             return False
         for page in self._by_tag:
             with_its_tag = page.get(node.tag, [])

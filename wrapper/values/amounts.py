@@ -57,7 +57,9 @@ def read_price(text: str, decimal: str) -> dict[str, Any]:
     first, *others = found
     if re.fullmatch(r"\([^()]*\)", text) and len(text.split()) < 3:
         raise ValueError("its brackets could make it negative")
-    if not (others or first.currency) and (CENTS.match(after := first.numeral.after) or PENCE.match(after)):
+    after = first.numeral.after
+    is_in_hundredths = CENTS.match(after) or PENCE.match(after)
+    if is_in_hundredths and not (others or first.currency):
         hundredths = sign(first.before, "") * magnitude(first.numeral, decimal)
         return {"amount": plain(hundredths / 100), "currency": "£" if PENCE.match(after) else None}
     amount = _amount(first, decimal)

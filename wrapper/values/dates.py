@@ -165,11 +165,9 @@ def _by_dateparser(text: str) -> Day:
     numbers = re.findall(r"\d+", text)
     has_month_name = any(map(month_of, re.findall(r"[^\W\d_]{3,}", text)))
     is_worded = len(numbers) == 3 and not has_month_name and re.search(r"\d\W*[^\W\d]+\W*\d", text)
-    if (
-        (len(numbers) == 2 or is_worded)
-        and not ERA.search(re.split(r"\d", text)[0])
-        and (moment := _parser().get_date_data(text).date_obj)
-    ):
+    has_era = ERA.search(re.split(r"\d", text)[0])
+    is_worth_trying = (len(numbers) == 2 or is_worded) and not has_era
+    if is_worth_trying and (moment := _parser().get_date_data(text).date_obj):
         shown = [int(number) for number in numbers]
         if moment.year in shown:
             expected = sorted(

@@ -83,7 +83,8 @@ def _unit(text: str) -> tuple[str | None, str]:
 
 def _unit_called(word: str) -> str | None:
     """A single letter of another language is more often another unit: "g" is Italian for a day."""
-    if (unit := MORE_UNITS.get(word) or meanings(UNITS, 1).get(word)) or (len(word) == 1 and word.isascii()):
+    unit = MORE_UNITS.get(word) or meanings(UNITS, 1).get(word)
+    if unit or (len(word) == 1 and word.isascii()):
         return unit
     units = time_units(UNITS).get(word) or set(filter(None, [meanings(UNITS).get(word)]))
     if len(units) > 1:

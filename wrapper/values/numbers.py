@@ -167,13 +167,13 @@ def scale(numeral: Numeral, is_money: bool) -> tuple[int, str]:
     is_spaced = numeral.after.startswith(" ")
     if word.lower() in UNCLEAR_SCALES:
         raise ValueError(f"{word!r} stands for different amounts in different languages")
-    if not powers or (not is_money and is_spaced and word in UNITS and rest[:1] != "."):
+    is_a_unit = is_spaced and word in UNITS and rest[:1] != "."
+    if not powers or (is_a_unit and not is_money):
         return 1, numeral.after
     if word in LETTER_SCALES:
         has_decimals = bool(re.search(r"[.,]\d\d?$", numeral.match[0]))
-        is_clear = (
-            is_money or word == "k" or (not is_spaced and (word in "KM" or (word == "B" and has_decimals)))
-        )
+        is_usual_letter = word in "KM" or (word == "B" and has_decimals)
+        is_clear = is_money or word == "k" or (is_usual_letter and not is_spaced)
         powers = {LETTER_SCALES[word]} if is_clear else set()
     elif len(word.encode()) < 3 and word.lower() not in SCALES and not is_money:
         powers = set()

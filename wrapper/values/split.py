@@ -73,11 +73,7 @@ def trim(text: str) -> str:
 def split_items(items: Sequence[Item], at_every_slash: bool = True, depth: int = 0) -> list[str]:
     """Lines, list items and neighbouring links are values of their own; running text is one."""
     values: list[str] = []
-    shown = [
-        item
-        for item in items
-        if not (isinstance(item, Element) and (is_hidden(item) or item.tag in NOT_READ))
-    ]
+    shown = [item for item in items if not _is_unread(item)]
     without_controls = [item for item in shown if not (isinstance(item, Element) and _is_control(item))]
     for part in _parts(without_controls if depth or any(map(first_text, without_controls)) else shown):
         if part[0].tag == "br":
@@ -159,3 +155,7 @@ def _are_listed(one: Item, other: Item) -> bool:
         one.get("itemprop") and one.get("itemprop") == other.get("itemprop")
     )
     return (one.tag == "a" or bool(alike)) and bool(has_word(text_of(one)) and has_word(text_of(other)))
+
+
+def _is_unread(item: Item) -> bool:
+    return isinstance(item, Element) and (is_hidden(item) or item.tag in NOT_READ)

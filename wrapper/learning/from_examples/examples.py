@@ -115,11 +115,14 @@ def _position(key: object, pages: Sequence[PageName]) -> int:
         ending = PurePath(page.name or "").parts[-len(parts) :]
         return [p.casefold() for p in ending] == [p.casefold() for p in parts] if fold else ending == parts
 
+    def is_path_of(page: PageName) -> bool:
+        return bool(page.name and _is_same_path(page.name, text))
+
     def is_address_of(page: PageName) -> bool:
         return page.url is not None and unquote(text) == unquote(page.url)
 
     tiers = [
-        [page for page in pages if is_address_of(page) or (page.name and _is_same_path(page.name, text))],
+        [page for page in pages if is_address_of(page) or is_path_of(page)],
         [page for page in pages if parts and ends_so(page, fold=False)],
         [page for page in pages if parts and ends_so(page, fold=True)],
         [page for page in pages if text == str(page.position)],

@@ -129,11 +129,8 @@ class ExampleSearch:
         pending = [root] * may_hold(root)
         while pending:
             element = pending.pop()
-            inner = [
-                child
-                for child in element
-                if child.tag not in NOT_READ and not is_hidden(child) and may_hold(child)
-            ]
+            shown = [child for child in element if child.tag not in NOT_READ and not is_hidden(child)]
+            inner = list(filter(may_hold, shown))
             pending += reversed(inner)
             text = self.text(element)
             besides = letters(text).count(needle) > sum(

@@ -179,11 +179,19 @@ def _standing(taught: TaughtRules) -> tuple[float, int]:
 
 def _upheld(given: Mapping[str, Any], example: Example) -> dict[str, Any]:
     """The given values, less those that were outvoted."""
-    return {
-        name: list(map(_upheld, value, example.rows[name])) if name in example.rows else value
-        for name, value in given.items()
-        if name in example.values or name in example.rows
-    }
+    upheld = {}
+    for name, value in given.items():
+        if name in example.rows:
+            upheld[name] = list(map(_upheld, value, example.rows[name]))
+        elif name in example.values:
+            upheld[name] = value
+    return upheld
+
+
+def _shown_rows(survey: Survey, cases: Sequence[Case], records: Records) -> list[Element]:
+    """Return the rows of a list that the examples give values for."""
+    rows = [case.row for case in row_cases(survey, cases, records)[0] if case.example.all_values()]
+    return [row for row in rows if isinstance(row, Element)]
 
 
 def _settle_groups(
@@ -191,15 +199,7 @@ def _settle_groups(
 ) -> None:
     """A few rows stand for all groups, unless the examples pass over a group or give it to another list."""
     node = survey.nodes[records.node]
-    shown = {
-        records.name: [
-            row.row
-            for row in row_cases(survey, cases, records)[0]
-            if row.example.all_values() and isinstance(row.row, Element)
-        ]
-        for records in lists
-        if records.node
-    }
+    shown = {listed.name: _shown_rows(survey, cases, listed) for listed in lists if listed.node}
     shown_rows, placed = shown[records.name], {row for items in survey.items(node) for row in items}
     left_out = {row for name, rows in shown.items() if name != records.name for row in rows}
     for found in filter(None, found_at(survey, node)):
@@ -255,9 +255,10 @@ def _forget_values(survey: Survey, model: Model, values: Sequence[str]) -> None:
             survey.nodes[number].keyed = False  # it is left out whatever it says
         place = survey.nodes[locator.node]
         for node in (*place.walk(), *survey.ancestors(place)):
-            is_a_value = node.label in texts or (
-                node is place and locator.pattern and any(text in node.label for text in texts)
-            )
+            is_cut_out = node is place and locator.pattern
+            is_a_value = node.label in texts
+            if is_cut_out and not is_a_value:
+                is_a_value = any(text in node.label for text in texts)
             if is_a_value:
                 for sibling in survey.parents[node.id].children:
                     sibling.after = "" if sibling.after == node.label else sibling.after

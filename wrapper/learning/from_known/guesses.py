@@ -17,6 +17,7 @@ from wrapper.learning.from_examples.from_slots import show_field
 from wrapper.learning.from_examples.occurrences import ExampleSearch
 from wrapper.learning.from_known.cells import (
     KnownCell,
+    Sort,
     Spellings,
     cell_of,
     items_of,
@@ -67,14 +68,7 @@ class KnownRows:
         ]
         self.sorts = {name: sort_of([value for row in values for value in row[name]]) for name in values[0]}
         self.many = {name for row in rows for name in self.sorts if _is_several(row.get(name))}
-        cells = [
-            {
-                name: [cell_of(value, self.sorts[name]) for value in values]
-                for name, values in row.items()
-                if values
-            }
-            for row in values
-        ]
+        cells = [_cells_of(row, self.sorts) for row in values]
         if callable(given):
             tied = dict(zip(samples, range(len(rows))))
         else:
@@ -244,3 +238,9 @@ def _asked(function: Any, sample: Sample) -> Row:
     if not isinstance(answer, Mapping):
         raise LearnError(f"The function for known values gave a {type(answer).__name__}. {FORMS}")
     return answer
+
+
+def _cells_of(row: Mapping[str, list[Any]], sorts: Mapping[str, Sort]) -> dict[str, list[KnownCell]]:
+    """Return the cells of the columns that the row fills."""
+    filled = [name for name in row if row[name]]
+    return {name: [cell_of(value, sorts[name]) for value in row[name]] for name in filled}

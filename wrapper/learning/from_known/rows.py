@@ -83,7 +83,8 @@ def _from_json(text: str) -> Any:
 def _from_csv(text: str, path: Path) -> list[Row]:
     def lines(delimiter: str) -> Iterable[list[str]]:
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-        return (cells for row in rows if any(cells := [cell.strip() for cell in row]))
+        stripped = ([cell.strip() for cell in row] for row in rows)
+        return filter(any, stripped)
 
     def evenness(delimiter: str) -> tuple[int, int]:
         """How many lines have the usual number of cells, and that number. Decimal commas make it vary."""
@@ -119,7 +120,8 @@ def _under_header(rows: list[list[Any]], path: Path) -> list[Row]:
     start = next((at for at, count in enumerate(filled) if 2 * count > max(filled)), 0)  # below any title
     first, *body = rows[start:] or [[]]
     header = list(map(str, first))
-    if twice := [name for name, count in Counter(header).items() if name and count > 1]:
+    counts = Counter(filter(None, header))
+    if twice := [name for name, count in counts.items() if count > 1]:
         raise LearnError(f"{path} has two columns called {twice[0]!r}. Rename one, or add a header row.")
     if numbers := [name for name in header if re.fullmatch(r"\d+[.,]\d+", name)]:
         raise LearnError(f"{path} starts with values such as {numbers[0]}. Add a first row of column names.")

@@ -39,14 +39,10 @@ def by_key(rows: Sequence[Row], samples: Sequence[Sample], key: str) -> dict[Sam
     for number, row in enumerate(rows):
         for name in _names(str(row.get(key) or "")):
             named[name].add(number)
-    names = {
-        sample: [
-            name
-            for text in (sample.outline.address, sample.document.page.name)
-            for name in _names(text or "")
-        ]
-        for sample in samples
-    }
+    names = {}
+    for sample in samples:
+        address, file = sample.outline.address or "", sample.document.page.name or ""
+        names[sample] = [*_names(address), *_names(file)]
     counts = Counter(name for of_sample in names.values() for name in set(of_sample))
     tied: dict[Sample, int] = {}
     for sample, of_sample in names.items():
@@ -62,11 +58,10 @@ def key_column(rows: Sequence[Row], samples: Sequence[Sample], key: str | None) 
     if key is None:
         paths = (name for name in columns if any(_is_a_path(row.get(name)) for row in rows[:MAX_TRIED_ROWS]))
         return next((name for name in paths if 2 * len(by_key(rows, samples, name)) > len(samples)), None)
-    if not (
-        found := next(
-            (name for name in (key, *columns) if name in columns and name.casefold() == key.casefold()), None
-        )
-    ):
+    if key in columns:
+        return key
+    found = next((name for name in columns if name.casefold() == key.casefold()), None)
+    if not found:
         raise LearnError(f"The known rows have no column {key!r}. Theirs are {', '.join(columns)}.")
     return found
 

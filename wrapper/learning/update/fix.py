@@ -202,10 +202,9 @@ class Fix:
 
     def _shortfall(self, results: Mapping[Sample, Result]) -> Shortfall:
         shown = [(sample, result) for sample, result in results.items() if sample.position in self.given]
-        return Shortfall(
-            sum(len(self.faults(result, sample, path)) for sample, result in shown for path in self.named),
-            sum(self._is_named(warning["field"] or "") for _, result in shown for warning in result.warnings),
-        )
+        faults = [self.faults(result, sample, path) for sample, result in shown for path in self.named]
+        warned = [warning["field"] or "" for _, result in shown for warning in result.warnings]
+        return Shortfall(sum(map(len, faults)), sum(map(self._is_named, warned)))
 
     def _is_named(self, path: str) -> bool:
         return any(f"{name}.".startswith(f"{path}.") for name in self.named)
@@ -216,9 +215,8 @@ class Fix:
             after = results[sample]
             known = {(warning["field"], warning["code"]) for warning in before.warnings}
             new = {(warning["field"], warning["code"]) for warning in after.warnings} - known
-            if self._others(before) != self._others(after) or (
-                with_warnings and not all(self._is_named(path or "") for path, _ in new)
-            ):
+            warns_of_others = not all(self._is_named(path or "") for path, _ in new)
+            if self._others(before) != self._others(after) or (with_warnings and warns_of_others):
                 return sample
         return None
 

@@ -89,9 +89,10 @@ class _XPathWriter:
         scopes: Sequence[tuple[Element, Document, Scope]],
         top: Node,
     ) -> None:
-        for field in (
-            field for field in fields if field.locators and (self.only is None or field in self.only)
-        ):
+        for field in fields:
+            is_asked_for = self.only is None or field in self.only
+            if not (field.locators and is_asked_for):
+                continue
             field.xpath, regex = self._exported(field, scopes, top)
             field.xpath_regex = regex if field.xpath and regex != field.locators[0].pattern else None
         for records in (records for records in lists if records.node):
@@ -244,12 +245,14 @@ class _XPathWriter:
                     return
             elif node.tag == element.tag:
                 steps = _steps(node, element)
-                if node.marks or node.label or node.after or node.tag in ("h1", "title") or top.id:
+                is_a_landmark = any((node.marks, node.label, node.after, node.tag in ("h1", "title")))
+                if is_a_landmark or top.id:
                     yield from (f"{start}{step}{tail}" for step in steps[:2] for tail in tails)
                 tails = [f"/{step}{tail}" for tail in tails for step in steps][:4]
                 node = self.parents[node.id]
             elif element.tag == "tbody" or element.tag in STYLING:
-                tails = [tail if tail.startswith("//") else f"/{tail}" for tail in tails if tail] or tails
+                deeper = [tail if tail.startswith("//") else f"/{tail}" for tail in filter(None, tails)]
+                tails = deeper or tails
             elif node.tag[0] == "#":
                 node = self.parents[node.id]
                 continue

@@ -97,7 +97,8 @@ def _ways_down(top: Element, element: Element) -> list[str]:
 def script_rules(locator: InScript) -> Iterator[tuple[str, str]]:
     """XPaths to the script, each with a regex for the text or number under the path's last keys."""
     source, *path = locator.path
-    keys = [key for key in path if isinstance(key, str) and key != EVERY and re.fullmatch(r"[\w@-]+", key)]
+    named = [step for step in path if isinstance(step, str) and step != EVERY]
+    keys = [key for key in named if re.fullmatch(r"[\w@-]+", key)]
     if not keys:
         return
     script = f"//script[contains(@type, '{LINKED_DATA}')]" if source == LINKED_DATA else "//script"

@@ -103,11 +103,11 @@ def _gives(found: Found, regex: str, many: bool) -> bool:
             else [cut(text, regex)]
         )
 
-    return all(
-        [value for text in texts for value in map(_squeezed, values(text)) if value]
-        == list(map(_squeezed, wanted))
-        for texts, wanted in found
-    )
+    for texts, wanted in found:
+        read = [_squeezed(value) for text in texts for value in values(text)]
+        if list(filter(None, read)) != list(map(_squeezed, wanted)):
+            return False
+    return True
 
 
 def _regexes(found: Found) -> Iterator[str]:
