@@ -21,14 +21,12 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, MutableMapping
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property, partial
 from multiprocessing import Manager, get_context
 from pathlib import Path
 from time import process_time
 from types import ModuleType
 from typing import NamedTuple
-from unittest.mock import patch
 
 import lessons
 import pytest
@@ -120,26 +118,27 @@ def forget_answers() -> None:
                 value.cache_clear()
 
 
-class TooSlow(BaseException):
-    """It is no `Exception`, so that the product does not take it for a bad page."""
+def goes_wrong(is_wrong: Callable[[], bool], seconds: float, names: list[str]) -> bool:
+    """Return whether a trial goes wrong, fails or takes too long without these rules.
 
+    It has a process of its own, so that no cache or fixture keeps what was found without a rule.
+    """
 
-def give_up(*arguments: object) -> None:
-    raise TooSlow
-
-
-@contextmanager
-def without(names: list[str], seconds: float) -> Iterator[None]:
-    with ExitStack() as stack:
+    def run() -> None:
         forget_answers()
-        stack.callback(forget_answers)
         for name in names:
             for holder, attribute in rules()[name].holders:
-                stack.enter_context(patch.object(holder, attribute, rules()[name].switched_off))
-        signal.signal(signal.SIGVTALRM, give_up)
-        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-        stack.callback(signal.setitimer, signal.ITIMER_VIRTUAL, 0)
-        yield
+                setattr(holder, attribute, rules()[name].switched_off)
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)  # its signal ends the process
+        try:
+            sys.exit(is_wrong())
+        except Exception:
+            sys.exit(1)
+
+    process = get_context("fork").Process(target=run)
+    process.start()
+    process.join()
+    return process.exitcode != 0
 
 
 def read_case(folder: Path) -> list:
@@ -203,14 +202,7 @@ def try_job(needed: Needed, title: str, job: Job) -> None:
         return
     seconds = PATIENCE * (process_time() - start) + 1
 
-    def change_the_output(names: list[str]) -> bool:
-        try:
-            with without(names, seconds):
-                return job() != usual
-        except (Exception, TooSlow):
-            return True
-
-    search(list(rules()), change_the_output, needed, title)
+    search(list(rules()), partial(goes_wrong, lambda: job() != usual, seconds), needed, title)
 
 
 class TryTests:
@@ -220,24 +212,14 @@ class TryTests:
         self.needed = needed
 
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool:
-        fail_it = partial(fails_without, item)
+        fail_it = partial(goes_wrong, partial(fails, item), TEST_SECONDS)
         if fail_it(unproven(list(rules()), self.needed)) and not fail_it([]):
             search(list(rules()), fail_it, self.needed, item.name, surely_matter=True)
         return True
 
 
-def fails_without(test: pytest.Item, names: list[str]) -> bool:
-    """Each run has a process of its own, so that no fixture carries over what was learned without a rule."""
-
-    def run() -> None:
-        with without(names, TEST_SECONDS):
-            reports = runtestprotocol(test, log=False)
-        sys.exit(any(report.failed for report in reports))
-
-    process = get_context("fork").Process(target=run)
-    process.start()
-    process.join()
-    return process.exitcode != 0
+def fails(test: pytest.Item) -> bool:
+    return any(report.failed for report in runtestprotocol(test, log=False))
 
 
 def try_tests(needed: Needed, files: list[Path]) -> None:
