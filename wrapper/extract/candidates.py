@@ -150,7 +150,7 @@ class FieldSearch:
 
         for node in place.lineage:
             contest = scope.contests.get(node.id)
-            if not contest or (self.field.many and place.repeats_from(node)):
+            if not contest:
                 continue
             exist = True
             is_disturbed = is_disturbed or contest.is_disturbed

@@ -80,8 +80,3 @@ class PlacedLocator:
         """Return just the classes, which are quick to get, if they are all that the place has."""
         classes = class_marks(item.get("class") or "")
         return classes if self.marks <= classes else marks_of(item)
-
-    def repeats_from(self, node: Node) -> bool:
-        """Return whether this place of its lineage, or one around it, is a list's row."""
-        numbers = [outer.id for outer in self.lineage]
-        return any(outer.repeats for outer in self.lineage[numbers.index(node.id) :])

@@ -8,7 +8,7 @@ from wrapper.extract import evidence
 from wrapper.extract.evidence import Evidence
 from wrapper.extract.reading import Found
 from wrapper.model.locators import Anchor, Context
-from wrapper.page.items import Item, Text, has_word, pieces
+from wrapper.page.items import Item, has_word
 from wrapper.page.labels import (
     MAX_LABEL_CHARS,
     as_label,
@@ -19,7 +19,7 @@ from wrapper.page.labels import (
 )
 from wrapper.page.parse import Document
 from wrapper.page.reading_order import texts_beside
-from wrapper.page.spelling import letters, plain
+from wrapper.page.spelling import letters
 from wrapper.page.trees import Element
 from wrapper.page.visible_text import clean, first_text, is_struck, text_of
 from wrapper.values.form import LENGTH_SLACK, NO_VALUE, Form, form_similarity, is_unlike
@@ -55,8 +55,6 @@ def label_evidence(found: Found, context: Context, is_named: bool) -> list[Evide
         return [evidence.SAME_LINK_TEXT if said_by(item) == context.says else evidence.OTHER_LINK_TEXT]
     if not context.label:
         return []
-    if _follows_label_in_its_text(item, context.label):
-        return [evidence.UNDER_LABEL]
 
     before, is_on_its_line = next(texts_beside(item, backwards=True), (None, False))
     if before and is_same_label(spelled_as_label(before.text), context.label):
@@ -97,15 +95,6 @@ def like_next(item: Item | None) -> Iterator[Element]:
             return
         yield following
         item = following
-
-
-def _follows_label_in_its_text(item: Item, label: str) -> bool:
-    """Return whether the item is the rest of a text such as "Colour: red"."""
-    first = next(pieces(item))
-    if not isinstance(first, Text):
-        return False
-    whole = first.owner.tail if first.is_tail else first.owner.text
-    return whole is not None and whole != first.text and plain(label) in plain(whole)
 
 
 def closer_evidence(

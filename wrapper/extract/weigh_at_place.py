@@ -78,20 +78,13 @@ class Weigher:
             weighed += closer_evidence(found, form, place.context, needs_anchors)
         if not self.is_cell:
             weighed += field_evidence(first, form, place.context, match.document)
-        if unlike and not self._excuses_its_form(weighed, is_in_doubt):
+        if unlike:
             weighed += unlike
             if standing.is_moved:
                 weighed.append(evidence.UNLIKE_AND_MOVED)
 
         measures = None if self.is_cell else self._measures(first.text, place, match)
         return Candidate(found, weighed, place.locator.attribute, measures=measures)
-
-    def _excuses_its_form(self, weighed: Sequence[Evidence], is_in_doubt: bool) -> bool:
-        if evidence.IN_HEAD in weighed:
-            return True
-        # That the samples all had a digit says little, against a label and an undisturbed place.
-        is_mere_quantity = self.field.form is not None and self.field.form.kind == "quantity"
-        return is_mere_quantity and evidence.UNDER_LABEL in weighed and not is_in_doubt
 
     def _measures(self, text: str, place: PlacedLocator, match: Match) -> dict[str, float]:
         return form_measures(text, self.field.form) | {

@@ -7,7 +7,6 @@ from math import nextafter
 
 from wrapper.judges.verdict import IN_SUBJECT, SURELY_WANTED, WANTED, WANTED_CELL, WANTED_FACT, Verdict
 from wrapper.page.items import Item
-from wrapper.page.spelling import is_cut_short
 from wrapper.slots.overlap import MAX_FACT_CHARS
 from wrapper.slots.slot import Slot, SlotTable
 from wrapper.values.patterns import CURRENCY
@@ -19,7 +18,6 @@ FEW_FACTS = 2  # a page with so many labelled values describes a thing, and its 
 SOME_PARAGRAPHS = 0.25  # of the texts of a list, for its rows to be the sections of an article
 SECTION_STYLES = 3  # a section has a heading and paragraphs, where a post also has an author and a date
 SOME_LINKS = 0.1  # of the texts of a list; a teaser has more, since its title is one
-CUT_CHARS = 20  # of a cut text's start, which the full one has too
 
 IsRival = Callable[[Verdict], bool]
 
@@ -106,7 +104,7 @@ def _rivalry(table: SlotTable, whole: Verdict) -> IsRival | None:
         return lambda other: _lacks_the_currency(other.slot, slot)
     if _is_a_list_of_values(whole):
         return lambda other: _is_one_of(other.slot, slot)
-    return lambda other: _is_cut_from(other.slot, slot) or _says_it_again(other.slot, slot)
+    return lambda other: _says_it_again(other.slot, slot)
 
 
 def _is_a_list_of_values(verdict: Verdict) -> bool:
@@ -189,11 +187,3 @@ def _says_it_again(slot: Slot, once: Slot) -> bool:
     """A page may write a text out once for each width of screen."""
     both = zip(slot.spellings, once.spellings)
     return all(len(again) > len(text) and not again.replace(text, "") for again, text in both if again)
-
-
-def _is_cut_from(slot: Slot, full: Slot) -> bool:
-    both = [(cut, text) for cut, text in zip(slot.texts, full.texts) if is_cut_short(cut)]
-    is_mostly_cut = 2 * len(both) > sum(map(bool, slot.texts))
-    return is_mostly_cut and all(
-        len(text) > len(cut) and text.startswith(cut[:CUT_CHARS]) for cut, text in both
-    )

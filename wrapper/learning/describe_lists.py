@@ -42,18 +42,11 @@ def find_odd_rows(model: Model, samples: Sequence[Sample]) -> None:
             ]
             for node, item in (*match.passed, *entered):
                 if node.id in beside and isinstance(item, Element) and not reader.lineage[0].reach:
-                    found.setdefault(node.id, []).append(
-                        bool(read_odd_row(item, reader.columns, match.document))
-                        and (model.taught or not _holds_the_title(item, match.document.body))
-                    )
+                    row = read_odd_row(item, reader.columns, match.document)
+                    found.setdefault(node.id, []).append(bool(row))
         reader.records.odd_rows = sorted(number for number, are_rows in found.items() if all(are_rows))
         inside = {
             node.id for odd_row in reader.records.odd_rows for node in extractor.matcher.nodes[odd_row].walk()
         }
         if not (model.taught or model.choices):
             model.fields = [field for field in model.fields if field.locators[0].node not in inside]
-
-
-def _holds_the_title(block: Element, body: Element) -> bool:
-    """The head of an article has a title, a picture and a date too, but is no row."""
-    return len(headings := body.findall(".//h1")) == 1 and block in headings[0].iterancestors()

@@ -71,12 +71,8 @@ def is_declared_label(text: Text) -> bool:
     element: Element | None = None if text.is_tail else text.owner
     while element is not None and element.tag not in LABEL_TAGS:
         if (tail := (element.tail or "").lstrip()) or element.getnext() is not None:
-            return tail.startswith((":", "：")) or _is_colon(element.getnext())
+            return tail.startswith((":", "："))
         parent = element.getparent()
         is_alone = parent is not None and len(parent) == 1 and not has_word(parent.text or "")
         element = parent if is_alone else None
     return element is not None
-
-
-def _is_colon(element: Element | None) -> bool:
-    return element is not None and (element.text or "").strip() in (":", "：")

@@ -133,7 +133,7 @@ class Grid:
     def header(self) -> list[str]:
         """Each column's header path, such as "2024 / Q1". Empty if the first row can't be a header."""
         cells = {cell for column in self.header_cells for cell in column}
-        if len(cells) < 2 or any(cell.tag == "td" and _holds_a_layout(cell) for cell in cells):
+        if len(cells) < 2:
             return []
         texts = {cell: text_of(cell) for cell in cells}
         if sum(map(bool, texts.values())) < 2 or max(map(len, texts.values())) > MAX_HEADER_CHARS:
@@ -190,13 +190,6 @@ class Grid:
                 return heading
         return None
 
-    def header_of(self, cell: Element) -> str:
-        """The header path above a cell of data."""
-        for row in self.rows if self.header else ():
-            if cell in row.cells:
-                return self.header[row.cells.index(cell)]
-        return ""
-
 
 def _parts(outer: Element, tags: tuple[str, ...]) -> Iterator[Element]:
     """Rows or cells, through <tbody> and through the <form> or <font> that old pages put between."""
@@ -220,10 +213,6 @@ def _shown(cells: list[Element]) -> list[Element]:
 
 def is_totals(row: Item | None) -> bool:
     return row is not None and bool(TOTALS.fullmatch(first_text(row)[:MAX_LABEL_CHARS]))
-
-
-def _holds_a_layout(cell: Element) -> bool:
-    return len(cell) > 0 and cell.find(".//table//table") is not None
 
 
 def span_of(cell: Element, name: str) -> int:

@@ -21,7 +21,6 @@ from wrapper.template.samples import Sample
 LIST_LEVELS = 3  # blocks around a value, of which one may hold the rest of its list
 LABEL_LEVELS = 4  # places around a value, in which its label may be looked for
 MAX_PAIR_BLOCK = 150  # elements; reading a larger block for one label would slow every page
-NAMING_ATTRIBUTES = ("itemprop", "property", "name")
 
 
 class ValuePosition(NamedTuple):
@@ -96,11 +95,6 @@ class SlotsAround:
         element, tag = spot.element, str(spot.element.tag)
         if element in spot.sample.outline.boxes or not PLAIN_NAME.fullmatch(tag):
             return
-        names = ((name, element.get(name, "")) for name in NAMING_ATTRIBUTES)
-        for name, value in names:
-            if value and "'" not in value and value.isprintable():
-                xpath = f"descendant-or-self::{tag}[@{name}='{value}']"
-                yield BySelector(self.table.node.id, xpath, attribute=spot.attribute)
         for node in islice(
             (node for outer in element.iterancestors() for node in self.places.nodes_at(outer)), 1
         ):

@@ -27,7 +27,6 @@ MAX_TEASER = 900
 ALL_PROSE, MOST = 0.88, 0.5
 SIDE_LINKS = 0.3  # of a block's text
 MOST_PAGES = 0.6
-PART_OF_THE_TEXT = re.compile(r"(?i)ref|cit|note|info")  # references and info boxes
 LINKS_ONLY = 0.75
 MIN_NOTICE_CHARS = 25  # a shorter constant text, such as "Note" or "Example", is a heading
 READERS_TEXT = re.compile(r"(?i)comment(?!ary)|repl(?:y|ies)|reviews|sidebar")
@@ -223,7 +222,7 @@ def _furniture(pages: Sequence[Sequence[Element]], constant: set[str]) -> list[s
 
     def is_menu(mark: str) -> bool:
         elements = found[mark]
-        is_lone = len(elements) <= 2 * seen[mark] and not PART_OF_THE_TEXT.search(mark)
+        is_lone = len(elements) <= 2 * seen[mark]
         return (
             is_lone
             and all(element.find(".//table") is None for element in elements)

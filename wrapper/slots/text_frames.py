@@ -14,9 +14,6 @@ TOKEN = re.compile(r"[^\s：｜]*：|｜|[^\s：｜]+")
 SEPARATORS = frozenset("|｜/·•–—-»›>")
 # Words that open a value, where any other word after a number is its unit.
 LEAD_INS = frozenset({"by", "on", "at", "from", "via", "von", "par", "por", "door"})
-NUMBER_SIGNS = frozenset(
-    {"no.", "nr.", "n°", "№", "#"}
-)  # "Case No. 17" is a label and a number, even as a name
 FRAMED_SHARE = 0.9  # one odd row in ten doesn't undo a frame
 MIN_FOR_PLAIN_WORDS = 3  # two values share a first word by chance
 MAX_COMPARED = 60
@@ -64,9 +61,6 @@ def find_parts(values: Sequence[str], whole: bool = False, title: bool = False) 
     enough = len(distinct) >= MIN_FOR_PLAIN_WORDS
     numbered = enough and all(re.search(r"\d", "".join(span[len(prefix)][:2])) for span in spans)
     framing = bool(cuts) and (enough or len(prefix) == 1)
-    is_serial = numbered and bool(prefix) and prefix[-1].lower() in NUMBER_SIGNS
-    if is_serial and all(len(tokens) == len(prefix) + 1 for tokens in texts):
-        return _patterns(prefix, [], closed=False)
     is_a_label = declared or (not title and (numbered or framing))
     if whole or not is_a_label:
         prefix = []

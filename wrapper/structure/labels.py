@@ -40,7 +40,6 @@ BEFORE_A_LABEL = re.compile(r"\s[/|·•▪]\s|[,;，；｜|。]|\s\s|[\u3000\n]
 IN_A_REMARK = re.compile(r"\w ?[(（][^()（）]*$")  # as the colon in "2s (Group: 2s)" is
 ENDS_IN_SEPARATOR = re.compile(r"[/|·•▪,;，；｜\u3000\n]\s*$|\s\s$")
 WORD_START = re.compile(r"(?<=\s)\S")
-PADDED_LABEL = re.compile(rf"(?<![{CJK}])(?:[{CJK}]\s+)+[{CJK}]\s*$")
 NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -253,9 +252,7 @@ def _starts(text: str, begin: int, end: int) -> list[int]:
     gaps = list(BEFORE_A_LABEL.finditer(text, near, end))
     if not follows_a_value:  # spaces alone part no label from the start of a text
         gaps = [gap for gap in gaps if gap[0].strip(" \n\t\r")]
-    if padded := PADDED_LABEL.search(text, near, end):
-        starts.append(padded.start())
-    elif gaps:
+    if gaps:
         starts.append(gaps[-1].end())
     if follows_a_value or AFTER_A_FIGURE.search(text, near, end):
         starts += [word.start() for word in WORD_START.finditer(text, near, end)][-MAX_INNER_WORDS:]

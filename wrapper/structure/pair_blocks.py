@@ -3,15 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import fmean
-from typing import TYPE_CHECKING
 
-from wrapper.page.items import GROUP, Run
-from wrapper.structure.outline import Box, common_box
+from wrapper.structure.outline import Box
 from wrapper.structure.pairs import Pair
-
-if TYPE_CHECKING:
-    from wrapper.structure.subject import Subject
 
 MAX_GAP = 2  # texts between two pairs of a block, such as a subheading and a link
 MOST = 0.6  # of a block's labels; if so many come again in a block like it, the blocks are records
@@ -71,13 +65,3 @@ def _are_siblings(one: Box, other: Box) -> bool:
     while one.parent and other.parent and one.parent is not other.parent:
         one, other = one.parent, other.parent
     return (one.tag, one.names[:1]) == (other.tag, other.names[:1])
-
-
-def box_of(block: Block) -> Box:
-    assert block[0].row and block[-1].row
-    return common_box(block[0].row, block[-1].row.end - 1)
-
-
-def of_the_subject(block: Block, subject: "Subject") -> float:
-    """Return how likely the block tells of the page's subject. One with no values does not."""
-    return fmean([subject.of(Run(GROUP, pair.items)) for pair in block if pair.items] or [0])

@@ -23,7 +23,6 @@ from wrapper.structure.subject_features import Parts, subject_features
 from wrapper.structure.trees import fitted
 
 MIN_SUBJECT_LIKELIHOOD = 0.3  # a missing value costs a user more than a column to drop
-CONSTANT_LIKELY = 0.65  # what it takes for a text that all the samples share
 UNLIKELY = 0.15  # below it lie the frame and the boxes about other pages
 
 

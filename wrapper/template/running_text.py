@@ -9,7 +9,6 @@ from wrapper.page.labels import MAX_LABEL_CHARS
 from wrapper.page.visible_text import first_text, text_of
 
 PHRASE_TAGS = STYLING | {"a", "span", "code", "sup", "sub", "abbr", "q", "cite", "ruby", "kbd", "var", "s"}
-EMPHASIS = ("b", "strong", "em", "i", "mark")
 REGULAR = 0.8  # markup that is this regular is structure; below it, emphasis
 IN_SENTENCES = 1 / 3  # of a tag's uses; a link may also start or end a sentence
 
@@ -25,10 +24,7 @@ def running_text_tags(contents: Contents) -> list[str]:
     for tag, count in uses.items():
         if in_sentences[tag] / count >= IN_SENTENCES and not _is_regular(tag, lines, contents):
             running.add(tag)
-    if not running:
-        return []
-    # The next page may have its emphasis in a tag that no sample had.
-    return sorted(running | {tag for tag in EMPHASIS if tag not in uses})
+    return sorted(running)
 
 
 def _lines(items: list[Item]) -> Iterator[list[Item]]:

@@ -167,8 +167,6 @@ def _told_by(runs: list[Kind], features: Callable[[Sibling], Set[object]], share
 
 def _is_uniform(runs: list[Kind]) -> bool:
     members = [member for run in runs for member in run]
-    if _share_labels([member.sketch.shape for member in members]):
-        return True
     if max(map(len, runs)) < MIN_UNIFORM and members[0].sketch.tag not in LIST_ITEMS:
         return False
     named = members[0].sketch.tag in LIST_ITEMS | {"p", "a"} or bool(_names(typical(members)))
@@ -205,10 +203,3 @@ def typical(members: Sequence[Sibling]) -> Sketch:
 def _in_a_share_of(sets: Sequence[frozenset[str]], share: float) -> frozenset[str]:
     counts = Counter(chain.from_iterable(sets))
     return frozenset(feature for feature, count in counts.items() if count / len(sets) >= share)
-
-
-def _share_labels(shapes: Sequence[frozenset[str]]) -> bool:
-    """Blocks that hold the same labels are records, whatever heading each has."""
-    common = frozenset.intersection(*shapes)
-    labels = list(filter(is_text_feature, common))
-    return len(labels) > 1 and all(len(common) >= MOST * len(shape) for shape in shapes)

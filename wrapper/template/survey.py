@@ -90,13 +90,6 @@ class Survey:
                 return [(outer, self._table_node_of[outer]), by_position]
         return [by_position]
 
-    def in_page(self, node: Node) -> Node:
-        """Return the place itself or, for a part of a data table, the place where that table stands."""
-        for outer in self.lineage(node):
-            if outer.tag in TABLES and (table := self.element(outer)) is not None:
-                return self.nearest_node(table)[1]
-        return node
-
     @cached_property
     def varying_text(self) -> dict[int, float]:
         """Return how much varying text lies under each place."""
@@ -189,9 +182,6 @@ class Survey:
             if node.marks:
                 alike[node.tag, *node.marks].append(node)
         return alike
-
-    def lies_in_core(self, node: Node) -> bool:
-        return any(outer is self.core for outer in self.lineage(node))
 
     def likelihood(self, node: Node) -> float:
         """Return how likely what stands at a place tells of the page's subject."""

@@ -4,11 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from msgspec.json import encode
-
 from wrapper.learning.from_examples.options import FILLED, Option, Options, spelling_of
-from wrapper.model.locators import USUAL_SEPARATORS, AtNode, UnderLabel, is_plain
-from wrapper.page.items import TEXT
+from wrapper.model.locators import USUAL_SEPARATORS, UnderLabel, is_plain
 from wrapper.page.spelling import NEARLY_EQUAL, letters
 from wrapper.values.form import coarse_form, form_of, form_similarity
 
@@ -33,7 +30,6 @@ class Ranking:
     def ranked(self) -> list[Option]:
         """Return the options that are worth keeping, the best first. Their merits are changed on the way."""
         options = [option for option in self.options.tried.values() if option.score]
-        options = [option for option in options if not self._is_one_line_of_its_element(option)]
         options = [option for option in options if _fills_any(option, self.options.shown)] or options
         best_score = max((option.score for option in options), default=0)
         leading = [option for option in options if option.score >= best_score - NEARLY_AS_GOOD - ROUNDING]
@@ -54,14 +50,6 @@ class Ranking:
             return option.score, option.merit
 
         return sorted(options, key=standing, reverse=True)
-
-    def _is_one_line_of_its_element(self, option: Option) -> bool:
-        """A loose text may be all of its element in the examples, while other pages have more there."""
-        node = self.survey.nodes[option.locator.node]
-        if node.tag != TEXT or not is_plain(option.locator) or self.options.many:
-            return False
-        whole = self.options.tried.get(encode(AtNode(self.survey.parents[node.id].id)))
-        return whole is not None and whole.score >= option.score
 
     def _without_neighbours(self, options: list[Option], right: Sequence[Option]) -> list[Option]:
         """Where a value's element is empty or its label is missing, what others read there is a neighbour."""

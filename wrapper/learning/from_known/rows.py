@@ -44,7 +44,9 @@ def _flat(row: Row) -> Row:
     """A result of `apply` gives its values and where they are from."""
     if "status" in row and all(isinstance(row.get(part), Mapping) for part in RESULT_PARTS):
         values = {name: value for part in RESULT_PARTS for name, value in row[part].items()}
-        return {"source": row.get("source")} | values
+        if row.get("source"):
+            return {"source": row["source"]} | values
+        return values
     return {str(name).strip(): value for name, value in row.items() if str(name).strip()}
 
 

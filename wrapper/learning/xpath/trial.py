@@ -14,7 +14,7 @@ from wrapper.page.visible_text import LAZY_SOURCES, clean
 
 MAX_CUT_CHARS = 1000  # around a value; a regex that cuts it out of more text is no rule to rely on
 MAX_CUT_VALUES = 50  # of a list that a regex is to cut out of its text
-MAX_CUT_CHARS = 1000  # a longer value is prose, for which a regex is slow to try and seldom right
+MAX_VALUE_CHARS = 1000  # a longer value is prose, for which a regex is slow to try and seldom right
 MAX_TRIED = 80  # XPaths for one rule
 MAX_EDGE_TOKENS = 6  # of the constant text before a value
 TOKEN = re.compile(r"\w+|[^\w\s]")
@@ -115,7 +115,7 @@ def _regexes(found: Found) -> Iterator[str]:
     yield ""
     if any(len(wanted) > MAX_CUT_VALUES for _, wanted in found):
         return
-    if any(len(value) > MAX_CUT_CHARS for _, wanted in found for value in wanted):
+    if any(len(value) > MAX_VALUE_CHARS for _, wanted in found for value in wanted):
         return
     gaps = [gap for texts, wanted in found for gap in _gaps(texts, wanted)]
     values = [value for _, wanted in found for value in wanted]
