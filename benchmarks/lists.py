@@ -31,8 +31,8 @@ def main() -> None:
         )
     small, large = (cost(listing(0, rows), rows) for rows in (500, 5000))
     print(f"5,000 rows against 500: {large / small:.1f} times")
-    small, large = (cost(listing(0, 25, aisles=links), 25) for links in (2000, 20000))
-    print(f"A menu of 20,000 links against 2,000: {large / small:.1f} times")
+    small, large = (cost(listing(0, 25, aisles=links), 25) for links in (200, 2000))
+    print(f"A menu of 2,000 links against 200: {large / small:.1f} times")
     small, large = (cost(table(columns), 25) for columns in (30, 300))
     print(f"300 columns against 30: {large / small:.1f} times")
 
