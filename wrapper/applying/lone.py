@@ -45,6 +45,8 @@ def _guessed_content(document: Document, title: str | None) -> str | None:
     settle_notes(body)
     terms = terms_in(body)
     settle_definitions(body)
+    for table in list(body.iter("table")):  # a footer is shown last; older trafilatura keeps it in place
+        table.extend(table.findall("tfoot"))
     for image in body.iter("img"):
         image.set("src", writable(image_address(image)))
     headings = [(formulas.restored(text_of(element)), id_of(element)) for element in body.iter(*HEADINGS)]
