@@ -61,10 +61,8 @@ class Tally:
                 self._filled[wrapper, "", "content"] += 1
             for name, rows in result["records"].items():
                 self._rows[wrapper, name] += len(rows)
-                for row in rows:
-                    self._cells[wrapper, name].update(
-                        [key for key, value in row.items() if value or value == 0]
-                    )
+                keys = [key for row in rows for key, value in row.items() if value or value == 0]
+                self._cells[wrapper, name].update(keys)
 
     def summary(self) -> dict[str, Any]:
         """All that was counted, as plain data. A warning stands once, with its first page and how many had
